@@ -1,0 +1,1 @@
+"""Writers: PEX, .pas, .story, IR JSON and diagrams."""

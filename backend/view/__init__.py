@@ -1,0 +1,1 @@
+"""Diagrams, and the page that explores and plays a pack."""

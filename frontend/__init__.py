@@ -1,0 +1,1 @@
+"""Readers: PEX, .pas, .story, IR JSON, archives and plugins."""

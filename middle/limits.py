@@ -1,0 +1,13 @@
+"""Limits on input, set well above real use, so that a hostile or damaged file is refused at once."""
+
+MIB = 1024 * 1024
+
+MAX_PEX_BYTES = 32 * MIB  # also for a script unpacked from an archive
+MAX_TEXT_FILE_BYTES = 256 * MIB  # IR JSON, sidecars, .story and .pas
+MAX_BINDINGS_BYTES = 4 * MIB
+MAX_LINE_LENGTH = MIB  # characters in a line of .story or .pas
+MAX_NESTING = 100  # of JSON, and of brackets in a .story
+MAX_FAULTS_PER_FILE = 50
+MAX_RECORD_BYTES = 64 * MIB  # one plugin record, unpacked
+MAX_ARCHIVE_ENTRIES = 1_000_000
+MAX_ARCHIVE_SCRIPT_BYTES = 1024 * MIB  # all the scripts in one archive, unpacked

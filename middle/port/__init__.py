@@ -1,0 +1,1 @@
+"""Bytecode to the graphs that a story author would have written."""

@@ -1,0 +1,1 @@
+"""The graph player, the bytecode interpreter and their comparison."""

@@ -1,0 +1,51 @@
+"""What conditions and flag operations mean."""
+
+import math
+import operator
+from collections.abc import Mapping, MutableMapping
+
+from ..middle.ir import Condition, FlagValue, Json
+
+_ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
+
+
+class FlagError(Exception):
+    """An operation met a flag of the wrong type."""
+
+
+def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
+    if "flag" not in condition:
+        if "not" in condition:
+            return not holds(condition["not"], flags)
+        if "all" in condition:
+            return all(holds(part, flags) for part in condition["all"])
+        return any(holds(part, flags) for part in condition["any"])
+    op, value = condition["op"], flags.get(condition["flag"])
+    if op in ("set", "unset"):
+        return (value is not None) == (op == "set")
+    wanted = condition["value"]
+    if op in ("eq", "ne"):
+        # Python takes True for 1, and the IR does not.
+        return (value == wanted and isinstance(value, bool) == isinstance(wanted, bool)) == (op == "eq")
+    return type(value) in (int, float) and bool(_ORDERINGS[op](value, wanted))
+
+
+def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
+    flag, op = operation["flag"], operation["op"]
+    if op == "set":
+        flags[flag] = operation["value"]
+    elif op == "unset":
+        flags.pop(flag, None)
+    elif op == "toggle":
+        value = flags.get(flag, False)
+        if not isinstance(value, bool):
+            raise FlagError(f"cannot toggle {flag}: it holds {value!r}, not true or false")
+        flags[flag] = not value
+    else:
+        value = flags.get(flag, 0)
+        if isinstance(value, bool | str):
+            raise FlagError(f"cannot add to {flag}: it holds {value!r}, not a number")
+        total = value + operation["value"]
+        if abs(total) == math.inf:
+            raise FlagError(f"cannot add to {flag}: the sum is not a finite number")
+        flags[flag] = total
