@@ -1,0 +1,131 @@
+"""Parses one line of Papyrus assembly into words, with the grammar in grammar/pas.lark."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from lark import Token, Transformer, UnexpectedInput
+
+from ..grammar import load_parser
+from ..middle.pas_syntax import ESCAPE, ESCAPES, KEYWORDS
+from ..middle.values import BOOL, FLOAT, INT, NAME, STRING, Value, bits_float, float_bits
+
+FLAGS = -1  # the kind of the word `flags(0x84)`
+
+_MAX_DIGITS = 40
+_CURLY_QUOTES = "“”„‘’«»「」＂'"
+
+
+class Word(NamedTuple):
+    text: str
+    value: Value  # an int may be of any size: what fits depends on where it stands
+    offset: int  # from the line's first word
+
+
+class Statement(NamedTuple):
+    head: str  # the directive, mnemonic or label, in lower case
+    words: tuple[Word, ...] = ()  # those after it
+
+
+class BadWord(Exception):
+    def __init__(self, code: str, message: str, offset: int, remedy: str = "") -> None:
+        self.code, self.message, self.offset, self.remedy = code, message, offset, remedy
+
+
+@lru_cache(maxsize=1 << 15)
+def parse_statement(code: str) -> Statement:
+    """Most lines of a script stand in it many times, hence the cache. Raises BadWord."""
+    try:
+        statement: Statement = load_parser("pas", _Words, lexer="basic").parse(code)  # type: ignore[assignment]
+    except UnexpectedInput as error:
+        raise _explain(code, error.pos_in_stream or 0) from None
+    return statement
+
+
+def _word(token: Token, kind: int, data: object) -> Word:
+    return Word(token.value, Value(kind, data), token.start_pos or 0)
+
+
+def _out_of_range(token: Token, what: str) -> BadWord:
+    return BadWord("PAS_RANGE", f"{token[:_MAX_DIGITS]} does not fit in {what}", token.start_pos or 0)
+
+
+def _unescape(token: Token) -> str:
+    def replace(escape: re.Match[str]) -> str:
+        if escape[1] in ESCAPES:
+            return ESCAPES[escape[1]]
+        if len(escape[1]) > 1 and (code := int(escape[1][2:-1], 16)) <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF:
+            return chr(code)
+        remedy = r"write a backslash as \\; the other escapes are \n, \t and \""
+        raise BadWord(
+            "PAS_SYNTAX", f"{escape[0]} is not an escape", (token.start_pos or 0) + 1 + escape.start(), remedy
+        )
+
+    return ESCAPE.sub(replace, token[1:-1])
+
+
+class _Words(Transformer[Token, Statement]):
+    def statement(self, children: list[Token]) -> Statement:
+        return Statement(children[0].lower(), tuple(children[1:]))  # type: ignore[arg-type]
+
+    def name(self, tokens: list[Token]) -> Word:
+        return _word(tokens[0], *KEYWORDS.get(tokens[0].lower(), (NAME, tokens[0].value)))
+
+    def string(self, tokens: list[Token]) -> Word:
+        return _word(tokens[0], STRING, _unescape(tokens[0]))
+
+    def quoted_name(self, tokens: list[Token]) -> Word:
+        return _word(tokens[0], NAME, _unescape(tokens[0]))
+
+    def integer(self, tokens: list[Token]) -> Word:
+        if len(tokens[0]) > _MAX_DIGITS:
+            raise _out_of_range(tokens[0], "Papyrus's 32-bit int")
+        return _word(tokens[0], INT, int(tokens[0], 16 if "x" in tokens[0].lower() else 10))
+
+    def decimal(self, tokens: list[Token]) -> Word:
+        bits = float_bits(float(tokens[0]))
+        if math.isinf(bits_float(bits)):
+            raise _out_of_range(tokens[0], "Papyrus's 32-bit float")
+        return _word(tokens[0], FLOAT, bits)
+
+    def raw(self, tokens: list[Token]) -> Word:
+        tag, _, digits = tokens[0][:-1].partition("(")
+        if tag != "float" and int(digits, 16) > 0xFF:
+            raise _out_of_range(tokens[0], "a byte")
+        return _word(tokens[0], {"float": FLOAT, "bool": BOOL, "flags": FLAGS}[tag], int(digits, 16))
+
+
+def _explain(code: str, offset: int) -> BadWord:
+    word = "".join(code[offset:].split(maxsplit=1)[:1])[:_MAX_DIGITS]
+    closed = re.match(r'"(?:[^"\\]++|\\.)*+"', code[offset:])
+    odd = re.search(r"[^\w:#\[\].+-]", word)
+    if closed and offset:
+        message, remedy = "there is no space after this string", r"write a quote inside a string as \""
+        offset += closed.end()
+    elif word[:1] == '"' and offset:
+        message, remedy = "this string has no closing quote", r"end it on the same line; write a line break as \n"
+    elif re.fullmatch(r"[-+]?\d+,\d+", word):
+        message, remedy = f"'{word}' has a comma in it", "write a decimal with a point, and spaces between operands"
+    elif odd:
+        char, offset = odd[0], offset + odd.start()
+        shown = (
+            f"'{char}'" if char.isascii() else f"'{char}' ({unicodedata.name(char, 'an unknown character').lower()})"
+        )
+        message = f"{shown} cannot stand here"
+        plain = unicodedata.normalize("NFKC", char)
+        remedy = (
+            'put a string in straight double quotes: "like this"'
+            if char in _CURLY_QUOTES
+            else "put only spaces between operands"
+            if plain == ","
+            else "a comment starts with ;"
+            if plain in "/{;"
+            else f"type it as '{plain}'" * (plain != char)
+        )
+    elif offset:
+        message, remedy = f"'{word}' is not a name, number or string", "write one statement a line"
+    else:
+        message, remedy = f"a line cannot start with '{word}'", "start it with a directive, instruction or label"
+    return BadWord("PAS_SYNTAX", message, offset, remedy)
