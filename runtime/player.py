@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..middle import ir
 from ..middle.diagnostics import PexgraphError, did_you_mean, refusal
+from ..middle.flags import FlagError, apply, holds
 from ..middle.ir import Edge, FlagValue, Graph, Json, Step, Text
-from .flags import FlagError, apply, holds
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Mapping, MutableMapping
 
-from ..middle.ir import Condition, FlagValue, Json
+from .ir import Condition, FlagValue, Json
 
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 
@@ -22,12 +22,13 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
         return any(holds(part, flags) for part in condition["any"])
     op, value = condition["op"], flags.get(condition["flag"])
     if op in ("set", "unset"):
-        return (value is not None) == (op == "set")
+        return value is not None if op == "set" else value is None
     wanted = condition["value"]
     if op in ("eq", "ne"):
         # Python takes True for 1, and the IR does not.
-        return (value == wanted and isinstance(value, bool) == isinstance(wanted, bool)) == (op == "eq")
-    return type(value) in (int, float) and bool(_ORDERINGS[op](value, wanted))
+        is_equal: bool = value == wanted and isinstance(value, bool) == isinstance(wanted, bool)
+        return is_equal if op == "eq" else not is_equal
+    return value is not None and not isinstance(value, bool | str) and bool(_ORDERINGS[op](value, wanted))
 
 
 def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
