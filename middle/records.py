@@ -25,11 +25,11 @@ class ButtonCondition:
     """One CTDA field: `function(parameters) op value`. Neighbours joined by `or_next` bind tighter than "and"."""
 
     function: str  # "GetGlobalValue", "GetStage", ...; "Function123" where the name is not known
-    parameters: tuple[FormId | int, ...]  # only those that the function takes, where that is known
+    parameters: tuple[FormId | int | str, ...]  # only those that the function takes, where that is known
     op: str  # eq, ne, lt, le, gt or ge
     value: float | FormId  # a FormId is a global
     or_next: bool = False
-    run_on: str = ""  # "" for the subject; otherwise "target", "reference", ...
+    run_on: str = ""  # "" for the subject; otherwise "target", "reference", "alias 3", ...
     reference: FormId | None = None
 
 
@@ -55,7 +55,7 @@ class Global:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A script on one record or alias, with its properties by lower-case name."""
+    """A script on one record or alias, with its properties, those from a base object too, by lower-case name."""
 
     owner: FormId | AliasId
     properties: dict[str, PropertyValue]

@@ -42,7 +42,7 @@ class Fault(NamedTuple):
 
 
 def check_script(script: Script, place: Callable[[Site, int], Place]) -> list[Diagnostic]:
-    """`place` gets a function's site and an instruction's index; or DECLARATION, with a site that may be no function's."""
+    """`place` gets a function's site and an instruction's index, or any declaration's site and DECLARATION."""
     return [
         Diagnostic(fault.code, fault.message, place(fault.site, fault.instruction), fault.remedy)
         for fault in find_faults(script)
