@@ -128,7 +128,7 @@ class _Index:
         if sum(counts) != file_count:
             raise self.fault("ARCHIVE_DAMAGED", "the header and the folders disagree on the number of files", _DAMAGED)
         at += folder_count * folder_row.size
-        files = []
+        files: list[tuple[bytes, int, int]] = []
         for count in counts:
             folder, at = data[at + 1 : at + data[at]], at + 1 + data[at]
             files += [(folder, *row) for row in _BSA_FILE.iter_unpack(self.table(at, count, _BSA_FILE))]
