@@ -1,1 +1,73 @@
-"""pexgraph."""
+"""A compiler between Papyrus bytecode and script graphs. The names below are its public API.
+
+They are imported on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .backend.ir_json import write_ir as write_ir
+    from .backend.pas import write_pas as write_pas
+    from .backend.pex import write_pex as write_pex
+    from .backend.story import write_story as write_story
+    from .checking import check as check
+    from .compiling import compile as compile
+    from .formatting import fmt as fmt
+    from .frontend.ir_json import read_ir as read_ir
+    from .frontend.pas import read_pas as read_pas
+    from .frontend.pex import read_pex as read_pex
+    from .frontend.story import read_story as read_story
+    from .middle.cfg import control_flow_graph as control_flow_graph
+    from .middle.diagnostics import Diagnostic as Diagnostic
+    from .middle.diagnostics import PexgraphError as PexgraphError
+    from .middle.ir_schema import json_schema as json_schema
+    from .options import Options as Options
+    from .options import Result as Result
+    from .playing import play as play
+    from .runtime.interpreter import Interpreter as Interpreter
+    from .runtime.objects import GameObject as GameObject
+    from .runtime.player import Option as Option
+    from .runtime.player import Player as Player
+    from .runtime.player import Stage as Stage
+    from .verifying import verify as verify
+    from .viewing import view as view
+
+_HOMES = {
+    "Diagnostic": "middle.diagnostics",
+    "GameObject": "runtime.objects",
+    "Interpreter": "runtime.interpreter",
+    "Option": "runtime.player",
+    "Options": "options",
+    "PexgraphError": "middle.diagnostics",
+    "Player": "runtime.player",
+    "Result": "options",
+    "Stage": "runtime.player",
+    "check": "checking",
+    "compile": "compiling",
+    "control_flow_graph": "middle.cfg",
+    "fmt": "formatting",
+    "json_schema": "middle.ir_schema",
+    "play": "playing",
+    "read_ir": "frontend.ir_json",
+    "read_pas": "frontend.pas",
+    "read_pex": "frontend.pex",
+    "read_story": "frontend.story",
+    "verify": "verifying",
+    "view": "viewing",
+    "write_ir": "backend.ir_json",
+    "write_pas": "backend.pas",
+    "write_pex": "backend.pex",
+    "write_story": "backend.story",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pexgraph' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from annotated_types import Interval
 
 from .games import Game
 from .opcodes import Opcode
@@ -14,6 +16,12 @@ READABLE, WRITABLE, AUTO = 1, 2, 4  # property flags
 METHOD, GETTER, SETTER = 0, 1, 2  # kinds of function, as debug entries number them
 
 U16_MAX = 0xFFFF  # every count, string length and line number in a file
+
+# pydantic holds a sidecar to these ranges.
+U8 = Annotated[int, Interval(ge=0, lt=2**8)]
+U16 = Annotated[int, Interval(ge=0, lt=2**16)]
+U32 = Annotated[int, Interval(ge=0, lt=2**32)]
+U64 = Annotated[int, Interval(ge=0, lt=2**64)]
 
 
 class Instruction(NamedTuple):
@@ -36,8 +44,8 @@ class Function:
     params: list[TypedName] = field(default_factory=list)
     locals: list[TypedName] = field(default_factory=list)
     code: list[Instruction] = field(default_factory=list)
-    flags: int = 0
-    user_flags: int = 0
+    flags: U8 = 0
+    user_flags: U32 = 0
     doc: str = ""
 
 
@@ -48,8 +56,8 @@ class Variable:
     name: str
     type: str
     default: Value = NONE
-    user_flags: int = 0
-    const: int = 0
+    user_flags: U32 = 0
+    const: U8 = 0
     doc: str = ""
 
 
@@ -59,11 +67,11 @@ class Property:
 
     name: str
     type: str
-    flags: int = 0
+    flags: U8 = 0
     auto_var: str | None = None
     getter: Function | None = None
     setter: Function | None = None
-    user_flags: int = 0
+    user_flags: U32 = 0
     doc: str = ""
 
 
@@ -85,7 +93,7 @@ class Site(NamedTuple):
     object: str
     state: str
     name: str
-    kind: int
+    kind: U8
 
     def folded(self) -> "Site":
         return Site(self.object.lower(), self.state.lower(), self.name.lower(), self.kind)
@@ -105,8 +113,8 @@ class ScriptObject:
     guards: list[str] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
     states: list[State] = field(default_factory=list)
-    user_flags: int = 0
-    const: int = 0
+    user_flags: U32 = 0
+    const: U8 = 0
     doc: str = ""
 
     def functions(self) -> Iterator[tuple[Site, Function]]:
@@ -125,7 +133,7 @@ class PropertyGroup:
     object: str
     name: str
     properties: list[str] = field(default_factory=list)
-    user_flags: int = 0
+    user_flags: U32 = 0
     doc: str = ""
 
 
@@ -140,7 +148,7 @@ class StructOrder:
 class DebugInfo:
     """Line numbers are not here but on the instructions."""
 
-    modified: int = 0
+    modified: U64 = 0
     groups: list[PropertyGroup] = field(default_factory=list)
     struct_orders: list[StructOrder] = field(default_factory=list)
 
@@ -151,7 +159,7 @@ class DebugEntry:
 
     site: Site
     # Lines past the function's last instruction; all of them if there is no such function.
-    surplus: list[int] = field(default_factory=list)
+    surplus: list[U16] = field(default_factory=list)
     # Set where the file's line count differs from the instruction count: the oddity holds only at this length.
     instructions: int | None = None
 
@@ -161,14 +169,14 @@ class Layout:
     """How one file happened to be written. It changes the bytes, never the meaning; empty, the writer chooses."""
 
     strings: list[str] = field(default_factory=list)
-    unused: list[int] = field(default_factory=list)  # positions in `strings` that nothing refers to
+    unused: list[U16] = field(default_factory=list)  # positions in `strings` that nothing refers to
     # For a string that the table holds more than once: the position that each reference uses, in file order.
-    repeats: dict[str, list[int]] = field(default_factory=dict)
+    repeats: dict[str, list[U16]] = field(default_factory=dict)
     debug_entries: list[DebugEntry] | None = None
     # Each object's size field: whether it counts its own four bytes, or the wrong number that it holds.
-    sizes: list[Literal["inclusive", "exclusive"] | int] = field(default_factory=list)
-    state_trailers: list[int] = field(default_factory=list)
-    debug_marker: int = 1  # the byte that says that there is debug info
+    sizes: list[Literal["inclusive", "exclusive"] | U32] = field(default_factory=list)
+    state_trailers: list[U16] = field(default_factory=list)
+    debug_marker: Annotated[int, Interval(ge=1, lt=2**8)] = 1  # the byte that says that there is debug info
     trailing: str = ""  # bytes after the last object, in hex
 
 
@@ -177,13 +185,13 @@ class Script:
     """One PEX file. Nearly always it holds one object, which gives it its name."""
 
     game: Game
-    version: tuple[int, int]
+    version: tuple[U8, U8]
     objects: list[ScriptObject] = field(default_factory=list)
     source: str = ""
-    compiled: int = 0
+    compiled: U64 = 0
     user: str = ""
     computer: str = ""
-    user_flags: list[tuple[str, int]] = field(default_factory=list)
+    user_flags: list[tuple[str, U8]] = field(default_factory=list)
     debug: DebugInfo | None = None
     encoding: str = DEFAULT_ENCODING
     layout: Layout = field(default_factory=Layout)

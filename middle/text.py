@@ -29,3 +29,12 @@ def encode(text: str, encoding: str) -> bytes:
 
 def has_undecoded(text: str) -> bool:
     return not text.isascii() and _MARK.search(text) is not None
+
+
+def is_usable_encoding(encoding: str) -> bool:
+    """Whether it exists and keeps ASCII as it is, as names in a script need."""
+    sample = "Az09_:+-~\\"
+    try:
+        return sample.encode(encoding) == sample.encode("ascii") and bool(decode(bytes(range(256)), encoding))
+    except (LookupError, ValueError):
+        return False

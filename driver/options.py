@@ -1,0 +1,65 @@
+"""What a command can be told, and what it answers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from .middle.diagnostics import Diagnostic
+from .middle.games import GAMES
+from .middle.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES
+from .middle.text import DEFAULT_ENCODING, is_usable_encoding
+
+StrPath = str | PathLike[str]
+Paths = StrPath | Sequence[StrPath]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The command line's options, by the same names. Raises ValueError for one that makes no sense."""
+
+    exact: bool = False
+    namespace: str = DEFAULT_NAMESPACE
+    game: str | None = None
+    plugins: Sequence[StrPath] = ()
+    bindings: StrPath | None = None
+    encoding: str = DEFAULT_ENCODING
+    wrap: bool = False
+    jobs: int = 1
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(NAMESPACE, self.namespace):
+            raise ValueError(f"the namespace '{self.namespace}' must be up to 64 of a-z, 0-9, '_', '.' and '-'")
+        if self.namespace in (*RESERVED_NAMESPACES, "pex"):
+            raise ValueError(f"the namespace '{self.namespace}' is reserved")
+        if self.game is not None and self.game not in GAMES:
+            raise ValueError(f"the game '{self.game}' is not one of {', '.join(GAMES)}")
+        if not is_usable_encoding(self.encoding):
+            raise ValueError(
+                f"'{self.encoding}' is not an encoding that the games use, such as utf-8, cp1252 or cp1251"
+            )
+        if self.jobs < 1:
+            raise ValueError("there must be at least one job")
+
+
+@dataclass
+class Result:
+    """A command does all that it can, and says here what it could not."""
+
+    summary: str = ""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    written: list[Path] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,101 @@
+"""Reads sidecars."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..middle import ir
+from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place
+from ..middle.games import GAMES
+from ..middle.limits import MAX_FAULTS_PER_FILE
+from ..middle.pex_steps import StepError, json_operand
+from ..middle.script import AUTO, READABLE, WRITABLE
+from ..middle.sidecar import FORMAT_VERSION, Sidecar, numbered_functions
+from ..middle.text import is_usable_encoding
+from ..middle.values import FLAG
+from .json_text import parse_json
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # the dataclasses below take it from here
+    sidecar: Sidecar
+
+
+def read_sidecar(data: bytes, file: str) -> Sidecar:
+    document = parse_json(data, file)
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is int and version > FORMAT_VERSION:
+        message = f"this sidecar has format {version}, and this pexgraph reads up to {FORMAT_VERSION}"
+        raise PexgraphError(Diagnostic("SIDECAR_TOO_NEW", message, Place(file, path=("format",)), "update pexgraph"))
+    faults = list(_revive(document))
+    if not faults:
+        try:
+            sidecar = _File(sidecar=document).sidecar
+        except ValidationError as error:
+            faults = [(fault["loc"][1:], fault["msg"].replace("keyword argument", "field")) for fault in error.errors()]
+        else:
+            faults = list(_contradictions(sidecar))
+    if faults:
+        remedy = "undo the edit, or compile the script into the pack again"
+        faults = faults[:MAX_FAULTS_PER_FILE]
+        raise PexgraphError(*(Diagnostic("SIDECAR_INVALID", why, Place(file, path=at), remedy) for at, why in faults))
+    return sidecar
+
+
+def _objects_at(data: Any, path: JsonPath, *keys: str) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
+    """The objects in the lists under `keys`. Whatever has another shape is left for pydantic to report."""
+    if isinstance(data, dict):
+        if not keys:
+            yield path, data
+        elif isinstance(items := data.get(keys[0]), list):
+            for position, item in enumerate(items):
+                yield from _objects_at(item, (*path, keys[0], position), *keys[1:])
+
+
+def _revive(document: Any) -> Iterator[tuple[JsonPath, str]]:
+    """Turns the game's name and the default values into their models, in place."""
+    script = document.get("script") if isinstance(document, dict) else None
+    if not isinstance(script, dict):
+        return
+    if str(script.get("game")) in GAMES:
+        script["game"] = GAMES[script["game"]]
+    else:
+        yield ("script", "game"), f"the game must be one of {', '.join(GAMES)}"
+    for keys in (("objects", "variables"), ("objects", "structs", "members")):
+        for path, variable in _objects_at(script, ("script",), *keys):
+            try:
+                variable["default"] = json_operand(variable.get("default"))
+            except StepError as error:
+                yield (*path, "default"), str(error)
+            else:
+                if variable["default"].kind == FLAG:
+                    yield (*path, "default"), "a default value cannot be a flag"
+
+
+def _contradictions(sidecar: Sidecar) -> Iterator[tuple[JsonPath, str]]:
+    script = sidecar.script
+    if sidecar.format != FORMAT_VERSION:
+        yield ("format",), f"there is no format {sidecar.format}"
+    if not re.fullmatch(ir.NAMESPACE, sidecar.namespace):
+        yield ("namespace",), "this is not a namespace"
+    if not re.fullmatch("([0-9a-f]{2})*", script.layout.trailing):
+        yield ("script", "layout", "trailing"), "this must be bytes in hex"
+    if not is_usable_encoding(script.encoding):
+        yield ("script", "encoding"), f"there is no text encoding '{script.encoding}'"
+    for index, item in enumerate(script.objects):
+        for position, prop in enumerate(item.properties):
+            wanted = AUTO if prop.flags & AUTO else prop.flags & (READABLE | WRITABLE)
+            present = AUTO * (prop.auto_var is not None) | READABLE * bool(prop.getter) | WRITABLE * bool(prop.setter)
+            if wanted != present:
+                path = ("script", "objects", index, "properties", position, "flags")
+                yield path, "the flags do not match the property's variable and accessors"
+    declared = set()
+    for site, occurrence, function in numbered_functions(script):
+        declared.add((site, occurrence))
+        if function.code:
+            yield ("script",), f"{site} has code, which belongs in its graph"
+    for graph_id, note in sidecar.graphs.items():
+        if (note.site, note.occurrence) not in declared:
+            yield ("graphs", graph_id, "site"), f"the script declares no {note.site}"

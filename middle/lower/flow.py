@@ -1,0 +1,325 @@
+"""Core instructions, conditions and edges as bytecode. A written story and a script's function both build on this."""
+
+import json
+from abc import ABC, abstractmethod
+
+from .. import ir
+from .. import opcodes as ops
+from ..diagnostics import Diagnostic, JsonPath, refusal, warning
+from ..ir import Condition, Document, Edge, Json, Step
+from ..values import FALSE, TRUE, Value, float32, literal, shortest
+from .cells import Cell, Unlowerable
+from .code import Code, Label
+from .flags import Flag
+
+HOST = "PexGraphHost"
+# What `Perform` is told besides stage and extension instructions.
+VOICE_OP, HINT_OP, ERROR_OP = "pexgraph:voice", "pexgraph:hint", "pexgraph:error"
+
+Leaving = list[tuple[int, Edge]]
+
+_LIGHTEST = 1000.0  # weights are scaled up to this, far above the VM's float tolerance
+_ROLL_RESOLUTION = 2**24
+
+
+def compact_json(data: Json) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+class FlowLowering(ABC):
+    document: Document  # the graph being lowered
+
+    def __init__(self, code: Code, warnings: list[Diagnostic]) -> None:
+        self.code, self.warnings = code, warnings
+        self.labels: dict[tuple[str, str], Label] = {}
+        self.path: JsonPath = ()
+        self.following: Label | None = None  # the node that comes next in the code
+        self.uses_host = False
+        self._in_choice = False
+
+    @abstractmethod
+    def flag(self, flag_id: str) -> Flag: ...
+
+    @abstractmethod
+    def spent(self, position: int, edge: Edge) -> Cell:
+        """Whether a `once` edge has been taken."""
+
+    @abstractmethod
+    def lasting(self, type_name: str, purpose: str) -> Value:
+        """A variable that lives across boundaries."""
+
+    @abstractmethod
+    def leave(self, graph_id: str, node: str) -> None:
+        """Follows an edge to a node that has no label here."""
+
+    @abstractmethod
+    def end(self) -> None: ...
+
+    def locate(self, *path: str | int) -> None:
+        self.path = path
+
+    def warn(self, code: str, message: str, remedy: str) -> None:
+        self.warnings.append(warning(code, message, self.document.place(*self.path), remedy))
+
+    def boundary(self) -> None:
+        if not self._in_choice:
+            self.code.boundary()
+
+    def node(self, node_id: str, leaving: Leaving) -> None:
+        self.code.place(self.labels[self.document.graph["id"], node_id])
+        self.locate("nodes", node_id)
+        try:
+            self.body(node_id, self.document.graph["nodes"][node_id]["body"], leaving)
+        except Unlowerable as error:
+            raise refusal("PEX_CANNOT_SAY", error.args[0], self.document.place(*self.path), error.args[1]) from None
+
+    def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
+        if self.steps(node_id, body, leaving):
+            self.edges(leaving)
+
+    def steps(self, node_id: str, body: list[Step], leaving: Leaving) -> bool:
+        """Returns whether control can reach the end of the steps."""
+        labels = {step["label"]: Label() for step in body if "label" in step}
+        goes_on = True
+        for position, step in enumerate(body):
+            self.locate("nodes", node_id, "body", position)
+            self.boundary()
+            if "label" in step:
+                self.code.place(labels[step["label"]])
+            goes_on = self.step(step, labels, leaving)
+        return goes_on
+
+    def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
+        op, args = step["op"], step.get("args", {})
+        if op == "core:say":
+            if "voice" in args:
+                self.perform(VOICE_OP, {"voice": args["voice"]})
+            self.host("Say", ir.plain_text(args.get("speaker")), ir.plain_text(args["text"]))
+        elif op == "core:set":
+            for operation in args["ops"]:
+                self.boundary()
+                self.flag(operation["flag"]).apply(self.code, operation, self.fail)
+        elif op == "core:choice":
+            return self.choice(args, leaving)
+        elif op == "core:jump":
+            self.code.jump(labels[args["to"]])
+        elif op == "core:jump-if":
+            self.jump_if(args["when"], True, labels[args["to"]])
+        elif op == "core:wait":
+            self.code.call("Utility", "Wait", seconds(args["ms"]))
+        elif op == "core:end":
+            self.end()
+        else:
+            self.extension(step)
+        return op not in ("core:jump", "core:end")
+
+    def extension(self, step: Step) -> None:
+        self.perform(step["op"], step.get("args", {}))
+
+    def host(self, function: str, *args: Value | str, dest: Value | None = None) -> None:
+        self.uses_host = True
+        self.code.call(HOST, function, *args, dest=dest)
+
+    def perform(self, op: str, args: Json) -> None:
+        self.host("Perform", op, compact_json(args))
+
+    def fail(self, message: str, code: str = "PLAY_FLAG_TYPE") -> None:
+        """Stops the story where a stock engine would."""
+        self.perform(ERROR_OP, {"code": code, "message": message})
+        self.end()
+
+    def jump_if(self, condition: Condition, truth: bool, label: Label) -> None:
+        if "flag" in condition:
+            self.boundary()
+            self.flag(condition["flag"]).jump_if(self.code, condition, truth, label)
+        elif "not" in condition:
+            self.jump_if(condition["not"], not truth, label)
+        else:
+            *first, last = condition.get("all") or condition["any"]
+            settles, settled = "any" in condition, Label()  # the outcome of one part that settles the whole
+            for part in first:
+                self.jump_if(part, settles, label if settles == truth else settled)
+            self.jump_if(last, truth, label)
+            self.code.place(settled)
+
+    def unless_open(self, position: int, edge: Edge, spent: Label, unmet: Label) -> None:
+        if edge.get("once"):
+            self.code.jump_if(self.spent(position, edge).load(self.code), True, spent)
+        if "when" in edge:
+            self.jump_if(edge["when"], False, unmet)
+
+    def target(self, edge: Edge) -> Label | None:
+        return self.labels.get(ir.split_target(self.document.graph["id"], edge["to"]))
+
+    def take(self, position: int, edge: Edge, is_last: bool = False) -> None:
+        self.locate("edges", position)
+        if edge.get("once"):
+            self.spent(position, edge).store(self.code, TRUE)
+        label = self.target(edge)
+        if label is None:
+            self.leave(*ir.split_target(self.document.graph["id"], edge["to"]))
+        elif not (is_last and label is self.following):
+            self.code.jump(label)
+
+    def edges(self, leaving: Leaving) -> None:
+        if len(leaving) > 1 and any("weight" in edge for _, edge in leaving) and self.roll(leaving):
+            return
+        for position, edge in leaving:
+            self.locate("edges", position)
+            self.boundary()
+            if _is_always_open(edge):
+                self.take(position, edge, is_last=True)
+                return
+            if not edge.get("once") and (label := self.target(edge)):
+                self.jump_if(edge["when"], True, label)
+            else:
+                self.unless_open(position, edge, closed := Label(), closed)
+                self.take(position, edge)
+                self.code.place(closed)
+        self.end()
+
+    def roll(self, leaving: Leaving) -> bool:
+        """Draws among the open edges. Returns False if it may turn out that none of them has a weight."""
+        code, weights = self.code, self._scaled_weights(leaving)
+        rest, no_draw = self.lasting("Float", "roll"), Label()
+        is_fixed = all(_is_always_open(edge) for _, edge in leaving)
+        if is_fixed:
+            code.call("Utility", "RandomFloat", literal(0.0), literal(sum(weights)), dest=rest)
+        else:
+            is_drawn = self.lasting("Bool", "drawn")
+            code.emit(ops.ASSIGN, rest, literal(0.0))
+            code.emit(ops.ASSIGN, is_drawn, FALSE)
+            for (position, edge), weight in zip(leaving, weights, strict=True):
+                self.locate("edges", position)
+                self.boundary()
+                self.unless_open(position, edge, closed := Label(), closed)
+                code.emit(ops.FADD, rest, rest, literal(weight))
+                if "weight" in edge:
+                    code.emit(ops.ASSIGN, is_drawn, TRUE)
+                code.place(closed)
+            code.jump_if(is_drawn, False, no_draw)
+            code.call("Utility", "RandomFloat", literal(0.0), rest, dest=rest)
+        for (position, edge), weight in zip(leaving[: -1 if is_fixed else None], weights, strict=False):
+            self.locate("edges", position)
+            self.boundary()
+            self.unless_open(position, edge, closed := Label(), closed)
+            code.emit(ops.FSUB, rest, rest, literal(weight))
+            code.compare(ops.CMP_LE, rest, literal(0.0), False, closed)
+            self.take(position, edge)
+            code.place(closed)
+        if is_fixed:
+            self.take(*leaving[-1], is_last=True)
+        code.place(no_draw)
+        return is_fixed
+
+    def _scaled_weights(self, leaving: Leaving) -> list[float]:
+        given = [edge.get("weight", 1) for _, edge in leaving]
+        heaviest = max(given)
+        shares = [weight / heaviest for weight in given]
+        if min(shares) < 1 / _ROLL_RESOLUTION:
+            message = f"the weight {min(given)} is too small beside {heaviest} for a 32-bit roll to draw it fairly"
+            self.warn("PEX_WEIGHT", message, "bring the weights closer together")
+        return [share * _LIGHTEST / max(min(shares), 1 / _ROLL_RESOLUTION) for share in shares]
+
+    def choice(self, args: Json, leaving: Leaving) -> bool:
+        code, by_id = self.code, {edge["id"]: (position, edge) for position, edge in leaving if "id" in edge}
+        routes = [by_id.get(option["edge"]) for option in args["options"]]
+        self._in_choice = True
+        slots, enabled, count = self._show_options(routes)
+        texts, flags = code.temp("String[]"), code.temp("Bool[]")
+        self._make_arrays(texts, flags, count, len(routes))
+        for option, slot, is_enabled in zip(args["options"], slots, enabled, strict=True):
+            hidden = Label()
+            if is_enabled != TRUE:
+                code.compare(ops.CMP_LT, slot, literal(0), True, hidden)
+            code.emit(ops.ARRAY_SET, texts, slot, literal(ir.plain_text(option["text"])))
+            code.emit(ops.ARRAY_SET, flags, slot, is_enabled)
+            code.place(hidden)
+        ask, onward, picked = Label(), Label(), code.temp("Int", "picked")
+        code.place(ask)
+        self.host("Choose", ir.plain_text(args.get("prompt")), texts, flags, dest=picked)
+        for route, slot, is_enabled in zip(routes, slots, enabled, strict=True):
+            code.compare(ops.CMP_EQ, picked, slot, False, other := Label())
+            if is_enabled != TRUE:
+                code.jump_if(is_enabled, False, other)
+            if route:
+                self.take(*route)
+            else:
+                code.jump(onward)
+            code.place(other)
+        code.jump(ask)  # the host answered with something that cannot be picked
+        code.place(onward)
+        self._in_choice = False
+        return None in routes
+
+    def _show_options(self, routes: list[tuple[int, Edge] | None]) -> tuple[list[Value], list[Value], Value]:
+        """Each option's position among those shown (-1 if hidden) and whether it is enabled; and how many show."""
+        code = self.code
+        tested = [route if route and not _is_always_open(route[1]) else None for route in routes]
+        if not any(tested):
+            return [literal(at) for at in range(len(routes))], [TRUE] * len(routes), literal(len(routes))
+        slots = [code.temp("Int", f"slot {at}") for at in range(len(routes))]
+        enabled = [code.temp("Bool", f"enabled {at}") if route else TRUE for at, route in enumerate(tested)]
+        code.emit(ops.ASSIGN, count := code.temp("Int", "count"), literal(0))
+        for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
+            shown, hidden = Label(), Label()
+            if route:
+                code.emit(ops.ASSIGN, slot, literal(-1))
+                code.emit(ops.ASSIGN, is_enabled, FALSE)
+                self.unless_open(*route, hidden, shown if _is_disabled_when_unmet(route[1]) else hidden)
+                code.emit(ops.ASSIGN, is_enabled, TRUE)
+            code.place(shown)
+            code.emit(ops.ASSIGN, slot, count)
+            code.emit(ops.IADD, count, count, literal(1))
+            code.place(hidden)
+        if all(tested):
+            can_pick = Label()
+            for is_enabled in enabled:
+                code.jump_if(is_enabled, True, can_pick)
+            self.fail(
+                f"the choice at {self.document.graph['id']}#{self.path[1]} has no option to pick", "PLAY_NO_OPTION"
+            )
+            code.place(can_pick)
+        for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
+            if route and _is_disabled_when_unmet(route[1]):
+                self._hint(route[1], slot, is_enabled)
+        return slots, enabled, count
+
+    def _hint(self, edge: Edge, slot: Value, is_enabled: Value) -> None:
+        code, args = self.code, self.code.temp("String")
+        code.jump_if(is_enabled, True, done := Label())
+        code.compare(ops.CMP_LT, slot, literal(0), True, done)
+        text = compact_json({"text": ir.plain_text(edge.get("unmetText", ir.DEFAULT_UNMET_TEXT))})
+        code.emit(ops.CAST, args, slot)
+        code.emit(ops.STRCAT, args, literal('{"option":'), args)
+        code.emit(ops.STRCAT, args, args, literal("," + text[1:]))
+        self.host("Perform", HINT_OP, args)
+        code.place(done)
+
+    def _make_arrays(self, texts: Value, flags: Value, count: Value, most: int) -> None:
+        """Skyrim's `new` takes only a constant, so each possible length has its own."""
+        code, made = self.code, Label()
+        for size in range(most if count == literal(most) else 1, most + 1):
+            other = Label()
+            if size < most:
+                code.compare(ops.CMP_EQ, count, literal(size), False, other)
+            code.emit(ops.ARRAY_CREATE, texts, literal(size))
+            code.emit(ops.ARRAY_CREATE, flags, literal(size))
+            if size < most:
+                code.jump(made)
+            code.place(other)
+        code.place(made)
+
+
+def seconds(ms: int) -> Value:
+    if ms > 1e30 or shortest(float32(ms / 1000)) != ms / 1000:
+        raise Unlowerable(f"a wait of {ms} ms would change as a 32-bit float of seconds", "round it")
+    return literal(ms / 1000)
+
+
+def _is_always_open(edge: Edge) -> bool:
+    return "when" not in edge and not edge.get("once")
+
+
+def _is_disabled_when_unmet(edge: Edge) -> bool:
+    return "when" in edge and edge.get("unmet") == "disable"

@@ -1,0 +1,98 @@
+"""Cuts a story's code into functions that fit the format, each of which returns the address to go on at."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from .. import opcodes as ops
+from ..ir import Document
+from ..script import Function, TypedName
+from ..values import NAME, literal, name
+from .code import Code, Label
+
+THE_END = -1
+ADDRESS = TypedName("address", "Int")
+
+# Each instruction may bring a way in (three more) and a way out (one more), and 65,535 is the most in all.
+_PART_LENGTH = 12_000
+
+
+class Stretch(NamedTuple):
+    """From `start` on, the code is this script's, and comes from this graph."""
+
+    start: int
+    script: str
+    document: Document
+
+
+class Part(NamedTuple):
+    start: int
+    script: str
+    function: Function
+
+
+def cut_into_parts(story: Code, stretches: list[Stretch], entries: Iterable[int]) -> list[Part]:
+    stretch_starts = [stretch.start for stretch in stretches]
+    forced, starts, previous = set(stretch_starts), [0], 0
+    for boundary in [*story.boundaries, len(story.instructions)]:
+        if boundary - starts[-1] > _PART_LENGTH and previous > starts[-1]:
+            starts.append(previous)
+        if boundary in forced and boundary > starts[-1]:
+            starts.append(boundary)
+        previous = boundary
+    ways_in: list[set[int]] = [{start} for start in starts]
+    crossings = (
+        label.at for at, label in story.jumps.items() if bisect_right(starts, at) != bisect_right(starts, label.at)
+    )
+    for address in (*entries, *crossings):
+        ways_in[bisect_right(starts, address) - 1].add(address)
+    parts = []
+    for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], ways_in, strict=True):
+        _, script, document = stretches[bisect_right(stretch_starts, start) - 1]
+        function = _part(story, start, end, sorted(addresses), falls_through=end not in forced)
+        function.name = document.graph["id"].partition(":")[2]
+        function.doc = f"{document.graph['id']}, from {PurePath(document.file).name}"
+        parts.append(Part(start, script, function))
+    return parts
+
+
+def search(code: Code, addresses: Sequence[int], found: Callable[[int], None]) -> None:
+    """A binary search for the last of `addresses` that is not past the parameter. `found` must not fall through."""
+    if len(addresses) == 1:
+        found(addresses[0])
+        return
+    middle, upper = len(addresses) // 2, Label()
+    code.compare(ops.CMP_LT, name(ADDRESS.name), literal(addresses[middle]), False, upper)
+    search(code, addresses[:middle], found)
+    code.place(upper)
+    search(code, addresses[middle:], found)
+
+
+def _part(story: Code, start: int, end: int, ways_in: list[int], falls_through: bool) -> Function:
+    instructions = story.instructions[start:end]
+    used = {value.data for instruction in instructions for value in instruction.args if value.kind == NAME}
+    code = Code((local for local in story.locals if local.name in used), [ADDRESS.name])
+    labels = {address: Label() for address in ways_in}
+    labels |= {story.jumps[at].at: Label() for at in range(start, end) if at in story.jumps}
+    if len(ways_in) > 1:
+        code.line = instructions[0].line
+        search(code, ways_in, lambda address: code.jump(labels[address]))
+    for at, instruction in enumerate(instructions, start):
+        if at in labels:
+            code.place(labels[at])
+        code.line, target = instruction.line, story.jumps.get(at)
+        if target is not None and instruction.op is ops.JMP and not start <= target.at < end:
+            code.emit(ops.RETURN, literal(target.at))
+            continue
+        if target is not None:
+            code.jumps[len(code.instructions)] = labels[target.at]
+        code.instructions.append(instruction)
+    if falls_through and end < len(story.instructions):
+        code.emit(ops.RETURN, literal(end))
+    wanted = set(code.jumps.values())
+    for address, label in labels.items():
+        if label in wanted and not start <= address < end:
+            code.place(label)
+            code.emit(ops.RETURN, literal(address if address < len(story.instructions) else THE_END))
+    return Function("", "Int", [ADDRESS], code.locals, code.finish())

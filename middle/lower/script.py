@@ -1,0 +1,51 @@
+"""A script's graphs and sidecar, back to the script."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..diagnostics import Diagnostic, Place, warning
+from ..ir import Document
+from ..script import Script
+from ..sidecar import Origins, Sidecar, numbered_functions
+from .function import FunctionLowering
+from .members import Members
+
+
+class Lowered(NamedTuple):
+    script: Script
+    warnings: list[Diagnostic]
+    uses_host: bool
+    origins: Origins
+
+
+def lower_script(
+    sidecar: Sidecar,
+    documents: Mapping[str, Document],
+    owner_of: Callable[[str], Sidecar | None] = lambda graph_id: None,
+) -> Lowered:
+    """Fills in the code of `sidecar.script`. `owner_of` finds the sidecar of a graph of another script."""
+    script, warnings = sidecar.script, list[Diagnostic]()
+    if sidecar.dropped:
+        message = f"calls that were bound to nothing are not in {script.name}: {', '.join(sidecar.dropped)}"
+        warnings.append(warning("PORT_DROPPED_CALL", message, Place(script.name), "bind them with `skip` to keep them"))
+    own = [documents[graph_id] for graph_id in sidecar.graph_ids()]
+    members = {item.name: Members(sidecar, item, own) for item in script.objects}
+    functions = {(site, occurrence): function for site, occurrence, function in numbered_functions(script)}
+    uses_host, origins = False, Origins()
+    for graph_id, note in sidecar.graphs.items():
+        parts = [documents[part] for part in (graph_id, *note.parts)]
+        function = functions[note.site, note.occurrence]
+        lowering = FunctionLowering(members[note.site.object], function, note, parts, owner_of)
+        if not lowering.run():
+            lowering = FunctionLowering(members[note.site.object], function, note, parts, owner_of, keeps_truth=True)
+            lowering.run()
+        function.locals, function.code = lowering.code.locals, lowering.code.finish()
+        starts = [*(label.at for label in lowering.labels.values()), len(function.code)]
+        for (part, node), (start, end) in zip(lowering.labels, pairwise(starts), strict=True):
+            origins.setdefault(part, {})[node] = range(start, end)
+        warnings += lowering.warnings
+        uses_host |= lowering.uses_host
+    if sidecar.init and script.objects:
+        members[script.objects[0].name].set_defaults(documents[sidecar.init], warnings)
+    return Lowered(script, warnings, uses_host, origins)

@@ -1,0 +1,134 @@
+"""Graphs that never were PEX, as one quest script per namespace.
+
+All graphs become one run of code, in which a position is an address. `story_script` cuts it into functions.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .. import ir
+from .. import opcodes as ops
+from ..diagnostics import Diagnostic, refusal
+from ..games import Game
+from ..ir import Document, Edge, Step
+from ..names import UniqueNames
+from ..script import U16_MAX, Script
+from ..values import Value, literal, name
+from .cells import Cell, Unlowerable
+from .code import Code, Label, identifier
+from .flags import Flag, flag_shapes
+from .flow import FlowLowering, compact_json
+from .parts import THE_END, Stretch, cut_into_parts
+from .story_script import REQUIRE, StoryScript
+
+_MAX_GRAPHS_APART = 1000  # past this, graphs share functions, of which a script may have 2,047
+
+
+class CompiledStory(NamedTuple):
+    scripts: list[Script]
+    warnings: list[Diagnostic]
+
+
+def script_name(namespace: str) -> str:
+    """The prefix keeps a namespace such as `game` from replacing one of the game's scripts."""
+    return f"PexGraph_{identifier(namespace)}"
+
+
+def first_graph(graphs: Sequence[ir.Graph]) -> str:
+    """Where a story starts if nobody says: `main` or `start`, or else the first graph that no other leads to."""
+    ids = [graph["id"] for graph in graphs]
+    ids = [graph_id for graph_id in ids if graph_id != ir.init_id(ir.namespace_of(graph_id))] or ids
+    targets = ((g["id"], ir.split_target(g["id"], edge["to"])[0]) for g in graphs for edge in g["edges"])
+    entered = {target for source, target in targets if source != target}
+    return min(ids, key=lambda graph_id: (graph_id.partition(":")[2] not in ("main", "start"), graph_id in entered))
+
+
+def lower_story(documents: Sequence[Document], game: Game) -> CompiledStory:
+    lowering = _StoryLowering(documents, game)
+    return CompiledStory(lowering.run(), lowering.warnings)
+
+
+class _StoryLowering(FlowLowering):
+    script: StoryScript  # the one being written
+
+    def __init__(self, documents: Sequence[Document], game: Game) -> None:
+        super().__init__(Code(), [])
+        self.documents = sorted(documents, key=lambda document: document.graph["id"].partition(":")[::2])
+        by_namespace: dict[str, list[Document]] = {}
+        for document in documents:
+            by_namespace.setdefault(ir.namespace_of(document.graph["id"]), []).append(document)
+        names = UniqueNames(separator="_")
+        self.scripts = {
+            namespace: StoryScript(names.claim(script_name(namespace)), game, own, first_graph([d.graph for d in own]))
+            for namespace, own in sorted(by_namespace.items())
+        }
+        self.shapes = flag_shapes(self.documents, lambda flag_id: True)
+        self.homes: dict[str, StoryScript] = {}
+        self.flags: dict[tuple[str, str], Flag] = {}
+
+    def run(self) -> list[Script]:
+        self._refuse_lookalikes()
+        self.labels = {(d.graph["id"], node): Label() for d in self.documents for node in d.graph["nodes"]}
+        stretches: list[Stretch] = []
+        for self.document in self.documents:  # noqa: B020
+            graph = self.document.graph
+            self.script = self.scripts[ir.namespace_of(graph["id"])]
+            if len(self.documents) <= _MAX_GRAPHS_APART or not stretches or stretches[-1].script != self.script.name:
+                stretches.append(Stretch(len(self.code.instructions), self.script.name, self.document))
+            leaving = ir.edges_by_node(graph)
+            order = sorted(graph["nodes"], key=lambda node: (node != graph["entry"], node))
+            following = [*(self.labels[graph["id"], node] for node in order[1:]), None]
+            for node, self.following in zip(order, following, strict=True):
+                self.boundary()
+                self.node(node, leaving[node])
+        entries = {d.graph["id"]: self.labels[d.graph["id"], d.graph["entry"]].at for d in self.documents}
+        parts = cut_into_parts(self.code, stretches, entries.values())
+        return [script.finish(parts, entries) for script in self.scripts.values()]
+
+    def _refuse_lookalikes(self) -> None:
+        seen: dict[str, str] = {}
+        for document in self.documents:
+            graph_id = document.graph["id"]
+            if (other := seen.setdefault(graph_id.lower(), graph_id)) != graph_id:
+                message = f"{graph_id} and {other} differ only in case, so Play cannot tell them apart"
+                raise refusal("PEX_CANNOT_SAY", message, document.place("id"), "rename one")
+
+    def locate(self, *path: str | int) -> None:
+        super().locate(*path)
+        line = self.document.place(*path).line if self.document.locate else None
+        self.code.line = line and min(line, U16_MAX)
+
+    def flag(self, flag_id: str) -> Flag:
+        key = (self.script.name, flag_id)
+        if key not in self.flags:
+            home = self.homes.setdefault(flag_id, self.scripts.get(ir.namespace_of(flag_id), self.script))
+            flag = home.flag(flag_id, self.shapes[flag_id])
+            self.flags[key] = flag if home is self.script else home.share(flag, self.code)
+        return self.flags[key]
+
+    def spent(self, position: int, edge: Edge) -> Cell:
+        graph_id = self.document.graph["id"]
+        wanted = f"once_{graph_id.partition(':')[2]}_{edge.get('id') or edge['from'] + '_' + edge['to']}"
+        return self.script.cell(f"{graph_id}#{position}", wanted, "Bool")
+
+    def lasting(self, type_name: str, purpose: str) -> Value:
+        return self.script.cell(purpose, f"story_{purpose}", type_name).variable
+
+    def leave(self, graph_id: str, node: str) -> None:
+        here = f"{self.document.graph['id']}#{self.document.graph['edges'][int(self.path[1])]['from']}"
+        message = f"{here} leads to {graph_id}#{node}, which is not in the files given"
+        self.warn("PEX_DEAD_LINK", f"{message}: the story will stop there", "compile all of a story's files together")
+        self.fail(message, "PLAY_DEAD_LINK")
+
+    def end(self) -> None:
+        self.code.emit(ops.RETURN, literal(THE_END))
+
+    def extension(self, step: Step) -> None:
+        if step["op"].startswith("pex:"):
+            remedy = "give the whole pack, with its pex folder, so that the script's sidecar is found"
+            raise Unlowerable(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
+        if step["op"] in ir.STAGE_OPS or step.get("optional"):
+            super().extension(step)
+        else:
+            args = literal(step["op"]), literal(compact_json(step.get("args", {})))
+            self.code.emit(ops.CALLMETHOD, name(REQUIRE), name("self"), self.code.temp("None"), *args)

@@ -1,0 +1,88 @@
+"""Graph ids for functions, and file names that are safe on Windows and cannot leave their folder."""
+
+import hashlib
+import re
+from pathlib import PurePosixPath
+
+from .script import GETTER, SETTER, Site
+
+GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
+SIDECARS_FOLDER = PurePosixPath("pex")
+
+_MAX_NAME_BYTES = 200  # leaves room for a suffix within both the IR's 256 and a file system's 255
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|[. ]\Z')
+_SPECIAL_IN_ID = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\s\ufeff#%@.\U0010fe80-\U0010feff]')
+_DEVICE = re.compile(r"(?=(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)).", re.IGNORECASE)
+
+
+def _percent(match: re.Match[str]) -> str:
+    return "".join(f"%{byte:02x}" for byte in match[0].encode())
+
+
+def _avoid_device(name: str) -> str:
+    device = _DEVICE.match(name)
+    return _percent(device) + name[1:] if device else name
+
+
+def shorten(name: str, limit: int = _MAX_NAME_BYTES) -> str:
+    raw = name.encode()
+    if len(raw) <= limit:
+        return name
+    return f"{raw[: limit - 13].decode(errors='ignore')}~{hashlib.sha256(raw).hexdigest()[:12]}"
+
+
+def id_part(name: str) -> str:
+    """A Papyrus name as one dot-free piece of an id."""
+    return _SPECIAL_IN_ID.sub(_percent, name) or "%"
+
+
+def _folders(script: str) -> list[str]:
+    parts = script.split(":")
+    return parts if all(parts) else [script]
+
+
+def script_id(script: str) -> str:
+    """`A:B` is `a/b`."""
+    return shorten("/".join(_avoid_device(id_part(part.lower())) for part in _folders(script)), 100)
+
+
+def function_id(site: Site) -> str:
+    """A function's local name."""
+    suffix = {GETTER: "@-get", SETTER: "@-set"}.get(site.kind) or (f"@{id_part(site.state)}" if site.state else "")
+    return shorten(f"{script_id(site.object)}.{id_part(site.name)}{suffix}".lower())
+
+
+def file_name(name: str) -> str:
+    return shorten(_avoid_device(_FORBIDDEN.sub(_percent, name)), 240) or "%"
+
+
+def graph_path(graph_id: str, suffix: str, escape_capitals: bool = False) -> str:
+    namespace, _, local_name = graph_id.partition(":")
+    if escape_capitals:
+        local_name = re.sub(".", lambda c: c[0] if c[0] == c[0].lower() else _percent(c), local_name)
+    return "/".join([str(GRAPHS_FOLDER), *map(file_name, [namespace, *local_name.split("/")])]) + suffix
+
+
+def sidecar_path(script: str) -> str:
+    return f"{SIDECARS_FOLDER}/{script_id(script)}.json"
+
+
+def script_path(script: str, suffix: str) -> str:
+    """The game looks for `A:B:C` at `A/B/C.pex`."""
+    return "/".join(map(file_name, _folders(script))) + suffix
+
+
+class UniqueNames:
+    """Hands out names that differ even where case is ignored."""
+
+    def __init__(self, *taken: str, separator: str = "-") -> None:
+        self._next = {name.lower(): 2 for name in taken}
+        self._separator = separator
+
+    def claim(self, wanted: str) -> str:
+        name, key = wanted, wanted.lower()
+        while name.lower() in self._next:
+            name = f"{wanted}{self._separator}{self._next[key]}"
+            self._next[key] += 1
+        self._next[name.lower()] = 2
+        return name
