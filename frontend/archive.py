@@ -128,12 +128,12 @@ class _Index:
         if sum(counts) != file_count:
             raise self.fault("ARCHIVE_DAMAGED", "the header and the folders disagree on the number of files", _DAMAGED)
         at += folder_count * folder_row.size
-        files: list[tuple[bytes, int, int]] = []
+        files: list[tuple[bytes, tuple[int, ...]]] = []
         for count in counts:
             folder, at = data[at + 1 : at + data[at]], at + 1 + data[at]
-            files += [(folder, *row) for row in _BSA_FILE.iter_unpack(self.table(at, count, _BSA_FILE))]
+            files += [(folder, row) for row in _BSA_FILE.iter_unpack(self.table(at, count, _BSA_FILE))]
             at += count * _BSA_FILE.size
-        for folder, size, offset in files:
+        for folder, (size, offset) in files:
             end = data.find(b"\0", at)
             if end < 0:
                 raise IndexError

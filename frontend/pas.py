@@ -1,6 +1,7 @@
 """Assembles Papyrus assembly, in the dialects of Bethesda, Caprica and Champollion."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -70,7 +71,7 @@ def read_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING, game
 
 
 def _inner(block: Line | None, head: str) -> list[Line]:
-    return [line for line in (block and block.body) or () if line.head == head]
+    return [line for line in block.body if line.head == head] if block else []
 
 
 class _Assembler:
@@ -286,10 +287,10 @@ class _Assembler:
         function = Function(name, self.one_name(returns) if returns else "None", flags=flags)
         function.user_flags, function.doc = self.user_flags(block), self.string(block, ".docstring")
         function.params, function.locals = self.typed_names(block, ".param"), self.typed_names(block, ".local")
-        function.code = self.code((code and code.body) or [])
+        function.code = self.code(code.body) if code else []
         return self.declared(block, function)
 
-    def code(self, lines: list[Line]) -> list[Instruction]:
+    def code(self, lines: Sequence[Line]) -> list[Instruction]:
         labels: dict[str, tuple[int, Line]] = {}
         statements: list[tuple[Line, Opcode, int | None]] = []
         run = None

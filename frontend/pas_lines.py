@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..middle import text
@@ -36,15 +36,16 @@ _CONTENTS = {
     ".localTable": ".local",
     ".code": "",
 }
-_HOLDS = {block.lower(): frozenset(inner.lower().split()) for block, inner in _CONTENTS.items()}
 _ENDS = {block.lower(): f".end{block[1].upper()}{block[2:]}" for block in _CONTENTS if block}
+_ALLOWED = {
+    block.lower(): frozenset(f"{inner} {_ENDS.get(block.lower(), '')}".lower().split())
+    for block, inner in _CONTENTS.items()
+}
 _CLOSES = {end.lower(): block for block, end in _ENDS.items()}
 SPELLINGS = {name.lower(): name for name in (*" ".join(_CONTENTS.values()).split(), *_ENDS.values())}
 
 _CODE = re.compile(r'(?:[^";`]++|"(?:[^"\\]++|\\.?)*+"?|`(?:[^`\\]++|\\.?)*+`?)*+')
-_PASCAL = re.compile(
-    r"^[^\S\n]*+(?:unit[ \t]+[\w.]+[ \t]*;|end\.[^\S\n]*$|(?:function|procedure) \w+ ?[(:;])", re.I | re.M
-)
+_PASCAL = re.compile(r"^[^\S\n]*+(?:unit[ \t]++[\w.]++[ \t]*+;|(?:begin|end[.;])[^\S\n]*+$)", re.I | re.M)
 _ASSEMBLY = re.compile(r"^[^\S\n]*+\.(?:info|objectTable)\b", re.I | re.M)
 # Champollion is known by the date after its .compileTime. It escapes nothing in these strings, not even line breaks.
 _CHAMPOLLION = re.compile(r"\.compileTime\s++\d++\s++;\d{4}-\d\d-\d\d \d\d:")
@@ -62,8 +63,16 @@ class Line:
     head: str  # "" if there is no statement
     words: tuple[Word, ...] | None  # None if they could not be read
     depth: int = 0
-    body: "list[Line] | None" = None  # if the line opens a block
+    body: "Sequence[Line]" = ()  # the lines in the block that it opens
     overruled: tuple[Word, ...] | None = None  # the words as written, where a note has replaced them
+
+
+_Stack = list[tuple[Line, list[Line]]]  # the open blocks, with their bodies
+
+
+def _open(block: Line, stack: _Stack) -> None:
+    stack.append((block, []))
+    block.body = stack[-1][1]
 
 
 class Source:
@@ -79,7 +88,7 @@ class Source:
             )
         self.encoding = "utf-8" if data.startswith(codecs.BOM_UTF8) else encoding
         self.lines = list(self.parse(self.decode(data.removeprefix(codecs.BOM_UTF8))))
-        self.root = Line(1, "", "", "", "", (), body=[])
+        self.root = Line(1, "", "", "", "", ())
         self.nest()
 
     def place(self, line: Line, offset: int = 0) -> Place:
@@ -120,10 +129,7 @@ class Source:
                 line, resume = self.unescaped_string(texts, index, start)
                 yield line
                 continue
-            if '"' in stripped or "`" in stripped:
-                end = _CODE.match(stripped).end()  # type: ignore[union-attr]
-            elif (end := stripped.find(";")) < 0:
-                end = len(stripped)
+            end = _comment_start(stripped)
             line = Line(index + 1, written, stripped[:end].rstrip(), stripped[end:], "", ())
             if end > MAX_LINE_LENGTH:
                 message = f"this line is longer than {MAX_LINE_LENGTH:,} characters"
@@ -170,59 +176,54 @@ class Source:
                 line.words = tuple(word._replace(offset=at) for word, at in zip(exact.words, offsets, strict=False))
 
     def nest(self) -> None:
-        stack = [self.root]
+        stack: _Stack = []
+        _open(self.root, stack)
         for line in self.lines:
-            head, block = line.head, stack[-1]
-            if head[:1] != ".":
-                if block.head == ".code":
-                    block.body.append(line)  # type: ignore[union-attr]
-                elif head and line.words is not None:
-                    self.fault("PAS_MISPLACED", "this is not a directive, and is outside .code", line, 0, _dot(head))
-            elif head in _HOLDS[block.head] or _CLOSES.get(head) == block.head or self.recover(line, stack):
-                block = stack[-1]
-                if head in _CLOSES:
-                    stack.pop()
-                    if line.words:
-                        self.fault("PAS_OPERANDS", f"{SPELLINGS[head]} takes nothing", line, line.words[0].offset)
-                else:
-                    block.body.append(line)  # type: ignore[union-attr]
-                    if head in _HOLDS and block.head != ".propertygroup":
-                        line.body = []
+            block, body = stack[-1]
             line.depth = len(stack) - 1
-            if line.body is not None:
-                stack.append(line)
+            if line.head[:1] != ".":
+                if block.head == ".code":
+                    body.append(line)
+                elif line.head and line.words is not None:
+                    message = "this is not a directive, and is outside .code"
+                    self.fault("PAS_MISPLACED", message, line, 0, _missing_dot(line.head))
+            elif line.head in _ALLOWED[block.head] or self.recover(line, stack):
+                block, body = stack[-1]
+                if line.head in _CLOSES:
+                    stack.pop()
+                    line.depth -= 1
+                    if line.words:
+                        self.fault("PAS_OPERANDS", f"{SPELLINGS[line.head]} takes nothing", line, line.words[0].offset)
+                else:
+                    body.append(line)
+                    if line.head in _ALLOWED and block.head != ".propertygroup":
+                        _open(line, stack)
         if len(stack) > 1:
-            self.unclosed(stack[-1], "the end of the file")
+            self.unclosed(stack[-1][0], "the end of the file")
 
-    def recover(self, line: Line, stack: list[Line]) -> bool:
-        """Reports a directive that the open block cannot hold. True if it fits once some blocks are closed."""
-        head, inside = line.head, SPELLINGS.get(stack[-1].head, "the file")
+    def recover(self, line: Line, stack: _Stack) -> bool:
+        """Reports a directive that the open block cannot hold. True if it, or the stack, could be mended to fit."""
+        head, block = line.head, stack[-1][0]
         if head not in SPELLINGS:
-            expected = [SPELLINGS[name] for name in _HOLDS[stack[-1].head]] + [_ENDS.get(stack[-1].head, ".info")]
-            remedy = did_you_mean(head, expected)
+            remedy = did_you_mean(head, sorted(SPELLINGS[name] for name in _ALLOWED[block.head]))
             if line.words is not None:
                 self.fault("PAS_UNKNOWN", f"there is no directive {line.code.split()[0][:40]}", line, 0, remedy)
-            if not remedy:
-                return False
-            # Going on as if it were spelled right keeps one slip from failing all the lines after it.
-            line.head, line.words = remedy.split("'")[1].lower(), None
-            if line.head in _CLOSES:
-                stack.pop()
-            elif line.head in _HOLDS and stack[-1].head != ".propertygroup":
-                line.body = []
-            return False
+            if remedy:  # going on as if it were spelled right keeps one slip from failing the lines after it
+                line.head, line.words = remedy.split("'")[1].lower(), None
+            return bool(remedy)
         for depth in reversed(range(len(stack))):
-            if head in _HOLDS[stack[depth].head] or _CLOSES.get(head) == stack[depth].head:
-                self.unclosed(stack[-1], f"{SPELLINGS[head]} on line {line.number}")
+            if head in _ALLOWED[stack[depth][0].head]:
+                self.unclosed(block, f"{SPELLINGS[head]} on line {line.number}")
                 del stack[depth + 1 :]
                 return True
-        homes = [SPELLINGS.get(block, "no block") for block, inner in _HOLDS.items() if head in inner]
         if head in _CLOSES:
             self.fault("PAS_MISPLACED", f"there is no open {SPELLINGS[_CLOSES[head]]} to end", line)
-        else:
-            message = f"{SPELLINGS[head]} cannot stand directly in {inside}"
-            self.fault("PAS_MISPLACED", message, line, 0, f"put it in {' or '.join(homes)}")
-            line.body = [] if head in _HOLDS else None
+            return False
+        homes = " or ".join(SPELLINGS.get(name, "no block") for name, inner in _ALLOWED.items() if head in inner)
+        message = f"{SPELLINGS[head]} cannot stand directly in {SPELLINGS.get(block.head, 'the file')}"
+        self.fault("PAS_MISPLACED", message, line, 0, f"put it in {homes}")
+        if head in _ALLOWED:
+            _open(line, stack)
         return False
 
     def unclosed(self, block: Line, before: str) -> None:
@@ -230,12 +231,19 @@ class Source:
         self.fault("PAS_UNCLOSED", message, block, 0, f"add {_ENDS[block.head]}")
 
 
-def _exact_statement(code: str) -> Statement | None:
+def _comment_start(line: str) -> int:
+    if ('"' in line or "`" in line) and (code := _CODE.match(line)):
+        return code.end()
+    return len(line.partition(";")[0])
+
+
+def _exact_statement(note: str) -> Statement | None:
+    code = note[: _comment_start(note)]
     try:
         return parse_statement(code) if 0 < len(code) <= MAX_LINE_LENGTH else None
     except BadWord:
         return None
 
 
-def _dot(head: str) -> str:
+def _missing_dot(head: str) -> str:
     return f"did you mean '{SPELLINGS['.' + head]}'?" if "." + head in SPELLINGS else "a comment starts with ;"

@@ -10,6 +10,7 @@ from lark import Token, Transformer, UnexpectedInput
 
 from ..grammar import load_parser
 from ..middle.pas_syntax import ESCAPE, ESCAPES, KEYWORDS
+from ..middle.text import has_undecoded
 from ..middle.values import BOOL, FLOAT, INT, NAME, STRING, Value, bits_float, float_bits
 
 FLAGS = -1  # the kind of the word `flags(0x84)`
@@ -108,6 +109,8 @@ def _explain(code: str, offset: int) -> BadWord:
         message, remedy = "this string has no closing quote", r"end it on the same line; write a line break as \n"
     elif re.fullmatch(r"[-+]?\d+,\d+", word):
         message, remedy = f"'{word}' has a comma in it", "write a decimal with a point, and spaces between operands"
+    elif has_undecoded(word):
+        message, remedy = "this word has bytes that are not text", "name the file's code page with --encoding"
     elif odd:
         char, offset = odd[0], offset + odd.start()
         shown = (

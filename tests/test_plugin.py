@@ -16,8 +16,8 @@ TOLL_BRIDGE = ROOT / "corpus/papyrus/TollBridge.esp"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*unnamed, encoding="utf-8", **named):
-        files = {"Mod.esp": data for data in unnamed} | {f"{name}.esm": data for name, data in named.items()}
+    def read(mod=None, encoding="utf-8", **named):
+        files = ({} if mod is None else {"Mod.esp": mod}) | {f"{name}.esm": data for name, data in named.items()}
         for name, data in files.items():
             (tmp_path / name).write_bytes(data)
         return read_plugins([tmp_path / name for name in files], encoding)
