@@ -22,4 +22,6 @@ def mapped(path: Path) -> Iterator[Bytes]:
                 with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                     yield data
     except OSError as error:
-        raise refusal("FILE_UNREADABLE", f"cannot read this file: {error.strerror}", Place(str(path))) from None
+        raise refusal(
+            "FILE_UNREADABLE", f"cannot read this: {error.strerror}", Place(str(path)), "check the path"
+        ) from None

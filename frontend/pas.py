@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from ..middle import text
@@ -29,7 +30,7 @@ from ..middle.script import (
     TypedName,
     Variable,
 )
-from ..middle.script_check import find_faults
+from ..middle.script_check import MOST_COMPARED, find_faults
 from ..middle.values import INT, INT_MAX, INT_MIN, NAME, NONE, STRING, Value
 from .pas_lines import SPELLINGS, Line, Source
 from .pas_notes import apply_layout, noted_game
@@ -348,6 +349,9 @@ class _Assembler:
     def target(self, line: Line, word: Word, labels: dict[str, tuple[int, Line]]) -> int:
         if found := labels.get(word.text.lower()):
             return found[0]
-        remedy = did_you_mean(word.text, labels) or "add the label, with a colon, on a line before its instruction"
+        remedy = (
+            did_you_mean(word.text, islice(labels, MOST_COMPARED))
+            or "add the label, with a colon, on a line before its instruction"
+        )
         self.fault("PAS_LABEL_MISSING", f"this function has no label {word.text[:40]}", line, word.offset, remedy)
         return 0

@@ -68,34 +68,39 @@ def _unescape(token: Token) -> str:
 
 
 class _Words(Transformer[Token, Statement]):
-    def statement(self, children: list[Token]) -> Statement:
-        return Statement(children[0].lower(), tuple(children[1:]))  # type: ignore[arg-type]
+    """Lark calls a method that is named after a terminal as it reads the token."""
 
-    def name(self, tokens: list[Token]) -> Word:
-        return _word(tokens[0], *KEYWORDS.get(tokens[0].lower(), (NAME, tokens[0].value)))
+    def start(self, words: list[Word]) -> Statement:
+        return Statement(words[0].text.lower(), tuple(words[1:]))
 
-    def string(self, tokens: list[Token]) -> Word:
-        return _word(tokens[0], STRING, _unescape(tokens[0]))
+    def DIRECTIVE(self, token: Token) -> Word:
+        return _word(token, NAME, token.value)
 
-    def quoted_name(self, tokens: list[Token]) -> Word:
-        return _word(tokens[0], NAME, _unescape(tokens[0]))
+    def NAME(self, token: Token) -> Word:
+        return _word(token, *KEYWORDS.get(token.lower(), (NAME, token.value)))
 
-    def integer(self, tokens: list[Token]) -> Word:
-        if len(tokens[0]) > _MAX_DIGITS:
-            raise _out_of_range(tokens[0], "Papyrus's 32-bit int")
-        return _word(tokens[0], INT, int(tokens[0], 16 if "x" in tokens[0].lower() else 10))
+    def STRING(self, token: Token) -> Word:
+        return _word(token, STRING, _unescape(token))
 
-    def decimal(self, tokens: list[Token]) -> Word:
-        bits = float_bits(float(tokens[0]))
+    def QUOTED_NAME(self, token: Token) -> Word:
+        return _word(token, NAME, _unescape(token))
+
+    def INTEGER(self, token: Token) -> Word:
+        if len(token) > _MAX_DIGITS:
+            raise _out_of_range(token, "Papyrus's 32-bit int")
+        return _word(token, INT, int(token, 16 if "x" in token.lower() else 10))
+
+    def DECIMAL(self, token: Token) -> Word:
+        bits = float_bits(float(token))
         if math.isinf(bits_float(bits)):
-            raise _out_of_range(tokens[0], "Papyrus's 32-bit float")
-        return _word(tokens[0], FLOAT, bits)
+            raise _out_of_range(token, "Papyrus's 32-bit float")
+        return _word(token, FLOAT, bits)
 
-    def raw(self, tokens: list[Token]) -> Word:
-        tag, _, digits = tokens[0][:-1].partition("(")
+    def RAW(self, token: Token) -> Word:
+        tag, _, digits = token[:-1].partition("(")
         if tag != "float" and int(digits, 16) > 0xFF:
-            raise _out_of_range(tokens[0], "a byte")
-        return _word(tokens[0], {"float": FLOAT, "bool": BOOL, "flags": FLAGS}[tag], int(digits, 16))
+            raise _out_of_range(token, "a byte")
+        return _word(token, {"float": FLOAT, "bool": BOOL, "flags": FLAGS}[tag], int(digits, 16))
 
 
 def _explain(code: str, offset: int) -> BadWord:

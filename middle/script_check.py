@@ -23,11 +23,12 @@ from .script import (
 from .values import BOOL, FLOAT, INT, NAME, NULL, STRING, Value
 
 DECLARATION = -1  # in place of an instruction's index
+MOST_COMPARED = 500  # names, for one "did you mean": each costs time
 
 _LITERAL_TYPES = {NULL: "none", STRING: "string", INT: "int", FLOAT: "float", BOOL: "bool"}
 _PRIMITIVES = frozenset({"string", "int", "float", "bool"})
 _ROLE_TYPES = {Role.INT: ("int",), Role.FLOAT: ("float", "int"), Role.STRING: ("string",)}
-# Each operand's role, for any number of them; None for a guard.
+# The role of an instruction's variadic operands; None for guards.
 _REST_ROLES = {op: None if op.rest == "guards" else Role.ANY for op in OPCODES}
 
 
@@ -81,7 +82,7 @@ def _object_faults(item: ScriptObject) -> Iterator[Fault]:
     for prop in item.properties:
         if prop.auto_var is not None and prop.auto_var.lower() not in types:
             message = f"the property '{prop.name}' keeps its value in '{prop.auto_var}', which is not declared"
-            remedy = did_you_mean(prop.auto_var, (variable.name for variable in item.variables))
+            remedy = did_you_mean(prop.auto_var, (variable.name for variable in item.variables[:MOST_COMPARED]))
             yield Fault("SCRIPT_UNDECLARED", message, remedy, scope._replace(name=prop.name), prop)
     guards = {guard.lower() for guard in item.guards}
     for site, function in item.functions():
@@ -144,7 +145,7 @@ class _Scope:
             return None
         names = [declared.name for declared in function.params + function.locals]
         names += [variable.name for variable in self.owner.variables] if self.shared else []
-        remedy = did_you_mean(name, names) or "declare it as a parameter, local or variable"
+        remedy = did_you_mean(name, names[:MOST_COMPARED]) or "declare it as a parameter, local or variable"
         if not self.shared and name.lower() in {"self", *(variable.name.lower() for variable in self.owner.variables)}:
             remedy = "a global function has no self, and sees only its parameters and locals"
         return "SCRIPT_UNDECLARED", f"'{name}' is not declared", remedy
