@@ -165,7 +165,7 @@ def _assembly_text(step: Step, namespace: str) -> str | None:
     words: list[Any] = [step["op"]]
     words += [_operand_text(args.get(slot, ()), is_name, namespace) for slot, is_name in GRAPH_SLOTS[op]]
     if type(args.get("type")) is str:
-        words.append(f"type={_assembly_name(args['type'])}")
+        words.append(f"type={_type_name(args['type'])}")
     if type(args.get("flag")) is str:
         words.append((flag := _assembly_flag(args["flag"], namespace)) and f"flag={flag}")
     if type(args.get("line")) is int:
@@ -180,9 +180,13 @@ def _assembly_text(step: Step, namespace: str) -> str | None:
     return None if None in words else " ".join(words)
 
 
+def _type_name(name: str) -> str:
+    return name if terms.ASSEMBLY_NAME.fullmatch(name) else quote(name, "`")
+
+
 @lru_cache(maxsize=4096)
 def _assembly_name(name: str) -> str:
-    return name if terms.ASSEMBLY_NAME.fullmatch(name) else quote(name, "`")
+    return quote(name, "`") if name.lower() in terms.CONSTANTS else _type_name(name)
 
 
 def _assembly_flag(flag: str, namespace: str) -> str | None:

@@ -25,7 +25,7 @@ INDENT = "  "
 # These are narrower than what story.lark reads, so whatever they match is safe to print bare.
 WORD = re.compile(r"[\w%](?:[\w%~./@#-]|:(?=\w))*+")
 SPEAKER = re.compile(r"(?!optional )\w[\w.'’-]*+(?: [\w.'’-]++)*+")
-ASSEMBLY_NAME = re.compile(r"(?!(?i:true|false|none|null)\Z)(?:[^\W\d]|:)[\w:#.\[\]]*+")
+ASSEMBLY_NAME = re.compile(r"(?:[^\W\d]|:)[\w:#.\[\]]*+")
 
 _SPELLED = {character: f"\\{letter}" for letter, character in ESCAPES.items()} | {c: f"\\{c}" for c in '\\"`'}
 _SPECIAL = {mark: re.compile(f"[{mark}\\\\\0-\x1f\x7f-\x9f\u2028\u2029]") for mark in '"`'}

@@ -9,7 +9,6 @@ from typing import Any
 from .diagnostics import JsonPath
 from .limits import MAX_NESTING
 
-_WHOLE = range(-(2**63), 2**63)
 _KINDS = frozenset({dict, list, str, bool, type(None)})
 
 
@@ -26,7 +25,7 @@ def is_too_deep(data: Any) -> bool:
 
 
 def _is_writable(value: Any) -> bool:
-    return value in _WHOLE if type(value) is int else type(value) is float and abs(value) <= sys.float_info.max
+    return type(value) in (int, float) and abs(value) <= sys.float_info.max
 
 
 def unwritable(data: Any) -> Iterator[tuple[JsonPath, str]]:
@@ -45,5 +44,5 @@ def unwritable(data: Any) -> Iterator[tuple[JsonPath, str]]:
             parts = value.items() if type(value) is dict else enumerate(value)
             pending += reversed([((*path, key), part) for key, part in parts])
         elif type(value) not in _KINDS and not _is_writable(value):
-            faults = {int: "this whole number does not fit in 64 bits", float: "this number is not finite"}
-            yield path, faults.get(type(value), f"JSON cannot hold a {type(value).__name__}")
+            is_number = type(value) in (int, float)
+            yield path, "this number is too large to be finite" if is_number else "JSON cannot hold this"
