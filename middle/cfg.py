@@ -1,13 +1,17 @@
 """Basic blocks, and the control-flow graph over them."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .opcodes import JMP, RETURN
 from .script import Function, Instruction
 
 if TYPE_CHECKING:
     import networkx as nx
+
+
+T = TypeVar("T", bound=Hashable)
 
 
 class BasicBlock(NamedTuple):
@@ -51,3 +55,23 @@ def control_flow_graph(function: Function) -> "nx.DiGraph[int]":
         graph.add_node(position, start=block.start, code=function.code[block.start : block.end])
         graph.add_edges_from((position, target) for target in (block.jump, block.next) if target is not None)
     return graph
+
+
+def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
+    """The largest sets of nodes that all lead to each other. Every successor must be a key."""
+    # Peeling off what no loop leads to usually leaves nothing, and then networkx need not be imported.
+    entries = Counter(target for targets in successors.values() for target in targets)
+    peeled = [node for node in successors if not entries[node]]
+    for node in peeled:
+        for target in successors[node]:
+            entries[target] -= 1
+            if not entries[target]:
+                peeled.append(target)
+    if len(peeled) == len(successors):
+        return []
+    import networkx as nx
+
+    graph: nx.DiGraph[T] = nx.DiGraph()
+    graph.add_edges_from((node, target) for node, targets in successors.items() if entries[node] for target in targets)
+    components = nx.strongly_connected_components(graph)
+    return [loop for loop in components if len(loop) > 1 or any(graph.has_edge(node, node) for node in loop)]

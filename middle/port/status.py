@@ -1,0 +1,167 @@
+"""Whether graphs play on a stock engine. This looks at the graphs alone, so it holds for edited ones too."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from .. import ir
+from ..cfg import loops_in
+from ..flags import holds
+from ..ir import Condition, Edge, FlagValue, Graph, Step
+
+Level = Literal["core", "plays", "provider"]
+LEVEL_TITLES: dict[Level, str] = {
+    "core": "all core",
+    "plays": "plays with skipped game effects",
+    "provider": "needs a provider",
+}
+
+_Spot = tuple[str, str]  # a graph and a node
+_Ways = dict[_Spot, list[tuple[Edge, _Spot]]]
+
+_MAX_LOOP_NESTING = 20
+_MOST_FLAGS_TRIED = 16  # in one loop
+_REASONS = {
+    "assign": "copies a value, which flags cannot",
+    "cast": "converts a value, or tests an object that the script itself sets",
+    "not": "tests an object that the script itself sets",
+    "cmp": "compares two values, neither of them a constant",
+    "strcat": "builds a string",
+    "array": "uses an array",
+    "struct": "uses a struct",
+    "return": "returns an object that the script itself sets",
+    "jmp": "is exact bytecode",
+}
+
+
+class Blocker(NamedTuple):
+    node: str
+    what: str
+    line: int | None = None
+
+
+class Status(NamedTuple):
+    level: Level
+    blockers: list[Blocker]
+
+
+def statuses(graphs: Mapping[str, Graph]) -> dict[str, Status]:
+    blockers: dict[str, list[Blocker]] = {}
+    skips: set[str] = set()
+    callers: dict[str, list[tuple[str, str]]] = {}
+    for graph_id, graph in graphs.items():
+        blockers[graph_id] = []
+        for node, _, step in ir.steps(graph):
+            if step.get("optional"):
+                skips.update(() if step["op"].startswith("core:") else [graph_id])
+            elif not step["op"].startswith("core:"):
+                line = step.get("args", {}).get("line")
+                blockers[graph_id].append(Blocker(node, _reason(step), line if type(line) is int else None))
+        for edge in graph["edges"]:
+            if "#" in edge["to"]:
+                callers.setdefault(ir.split_target(graph_id, edge["to"])[0], []).append((graph_id, edge["from"]))
+    for graph_id, node in _silent_loops({graph_id: graphs[graph_id] for graph_id in graphs if not blockers[graph_id]}):
+        blockers[graph_id].append(Blocker(node, "may loop for ever without showing anything"))
+    for target, (graph_id, node) in _spread({graph_id for graph_id in graphs if blockers[graph_id]}, callers):
+        blockers[graph_id].append(Blocker(node, f"leads to {target}, which needs a provider"))
+    skips.update(graph_id for _, (graph_id, _) in list(_spread(set(skips), callers)))
+    return {
+        graph_id: Status("provider" if found else "plays" if graph_id in skips else "core", found)
+        for graph_id, found in blockers.items()
+    }
+
+
+def _spread(reached: set[str], callers: dict[str, list[tuple[str, str]]]) -> Iterator[tuple[str, _Spot]]:
+    """Each further graph that leads to one of these, with the graph and the node by which it does."""
+    waiting = sorted(reached)
+    for target in waiting:
+        for caller in callers.get(target, ()):
+            if caller[0] not in reached:
+                reached.add(caller[0])
+                waiting.append(caller[0])
+                yield target, caller
+
+
+def _reason(step: Step) -> str:
+    namespace, _, name = step["op"].partition(":")
+    args = step.get("args", {})
+    if namespace != "pex":
+        return f"requires {step['op']}"
+    if "function" in args:
+        return f"calls {args['script']}.{args['function']}" if "script" in args else f"calls {args['function']}"
+    if "property" in args:
+        return f"{'reads' if name == 'propget' else 'sets'} the property {args['property']}"
+    return next((reason for start, reason in _REASONS.items() if name.startswith(start)), "does arithmetic")
+
+
+def _silent_loops(graphs: Mapping[str, Graph]) -> list[_Spot]:
+    """One node of each loop that shows nothing and cannot be shown to end."""
+    ways: _Ways = {}
+    for graph_id, graph in graphs.items():
+        for edge in graph["edges"]:
+            if not any(step["op"] in ("core:say", "core:choice") for step in graph["nodes"][edge["from"]]["body"]):
+                ways.setdefault((graph_id, edge["from"]), []).append((edge, ir.split_target(graph_id, edge["to"])))
+    endless = []
+    waiting = [(loop, 0) for loop in _loops(ways, set(ways))]
+    while waiting:
+        loop, depth = waiting.pop()
+        passed = _passed_finitely(graphs, ways, loop) if depth < _MAX_LOOP_NESTING else set()
+        if passed:
+            waiting += ((inner, depth + 1) for inner in _loops(ways, loop - passed))
+        else:
+            endless.append(min(loop))
+    return sorted(endless)
+
+
+def _loops(ways: _Ways, among: set[_Spot]) -> list[set[_Spot]]:
+    return loops_in({spot: [target for _, target in ways[spot] if target in among] for spot in among})
+
+
+def _passed_finitely(graphs: Mapping[str, Graph], ways: _Ways, loop: set[_Spot]) -> set[_Spot]:
+    """Nodes that a play cannot keep passing while it stays in the loop."""
+    is_roll_out = lambda edge, target: "weight" in edge and "when" not in edge and target not in loop  # noqa: E731
+    passed = {spot for spot in loop if any(is_roll_out(*way) for way in ways[spot])}
+    # A flag that the loop only pushes one way ends up there, and then the edges that it closes stay closed.
+    tendencies: dict[str, dict[FlagValue | None, set[_Spot]]] = {}
+    for spot in sorted(loop):
+        for step in graphs[spot[0]]["nodes"][spot[1]]["body"]:
+            for operation in step["args"]["ops"] if step["op"] == "core:set" else ():
+                value = operation.get("value")
+                if operation["op"] == "add":
+                    value = math.copysign(math.inf, value) if value else None
+                tendencies.setdefault(operation["flag"], {}).setdefault(value, set()).add(spot)
+    tested = {
+        leaf["flag"]
+        for spot in loop
+        for edge, _ in ways[spot]
+        if "when" in edge
+        for leaf in ir.comparisons(edge["when"])
+    }
+    one_way = [(flag, *ends.popitem()) for flag, ends in tendencies.items() if len(ends) == 1 and flag in tested]
+    for flag, value, writers in one_way[:_MOST_FLAGS_TRIED]:
+        if value is not None:
+            still_open = {spot: list(_open_ways(ways[spot], flag, value)) for spot in loop}
+            passed |= writers.difference(*_loops(still_open, loop))
+    return passed
+
+
+def _open_ways(ways: list[tuple[Edge, _Spot]], flag: str, value: FlagValue) -> Iterator[tuple[Edge, _Spot]]:
+    is_ordered = not any("weight" in edge or edge.get("once") for edge, _ in ways)
+    for edge, target in ways:
+        outcome = _outcome(edge["when"], flag, value) if "when" in edge else True
+        if outcome is not False:
+            yield edge, target
+        if outcome and is_ordered:
+            return
+
+
+def _outcome(condition: Condition, flag: str, value: FlagValue) -> bool | None:
+    """None where it depends on other flags."""
+    if "flag" in condition:
+        return holds(condition, {flag: value}) if condition["flag"] == flag else None
+    if "not" in condition:
+        inner = _outcome(condition["not"], flag, value)
+        return None if inner is None else not inner
+    settles = "any" in condition
+    outcomes = [_outcome(part, flag, value) for part in condition["any" if settles else "all"]]
+    return settles if settles in outcomes else None if None in outcomes else not settles
