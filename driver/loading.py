@@ -11,7 +11,7 @@ from .middle import ir
 from .middle.diagnostics import Diagnostic, PexgraphError
 from .middle.ir import Document
 from .middle.port.init_chain import INIT_SUFFIX, init_chain
-from .middle.script import Function, Site
+from .middle.script import Function, ScriptObject, Site
 from .middle.sidecar import Origins, Sidecar, numbered_functions
 from .options import Options
 from .packs import PACK_WEIGHT, Claim, PackReader, written_story
@@ -26,6 +26,8 @@ class LoadedGraph:
     site: Site | None = None
     function: Function | None = None  # with the code that the graph came from or compiles to
     origins: dict[str, Sequence[int]] = field(default_factory=dict)  # each node's positions in that code
+    owner: ScriptObject | None = None  # of the function
+    is_exact: bool = False
 
 
 class _LoadedScript(NamedTuple):
@@ -73,9 +75,11 @@ def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
 def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) -> list[LoadedGraph]:
     functions = {(site, occurrence): function for site, occurrence, function in numbered_functions(sidecar.script)}
     notes = {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
+    owners = {item.name: item for item in sidecar.script.objects}
     graphs = [LoadedGraph(document, sidecar.script.name) for document in documents]
     for loaded in graphs:
         if note := notes.get(graph_id := loaded.document.graph["id"]):
             loaded.site, loaded.function = note.site, functions[note.site, note.occurrence]
             loaded.origins = origins.get(graph_id, {})
+            loaded.owner, loaded.is_exact = owners[note.site.object], sidecar.mode == "exact"
     return graphs

@@ -32,7 +32,7 @@ def run_all(
     """
     jobs = min(options.jobs, len(sources), _MOST_JOBS)
     outcomes: dict[int, T | PexgraphError] = {}
-    with _progress(len(sources), options.progress) as advance, _rare_collections():
+    with _progress(len(sources), options.progress) as advance, rare_collections():
         if jobs > 1 and sum(source.size for source in sources) * weight >= _WORTH_PROCESSES:
             _run_in_processes(task, sources, jobs, outcomes, advance)
         else:
@@ -57,7 +57,7 @@ def _attempt(task: Callable[[Source], T], source: Source) -> T | PexgraphError:
 
 
 @contextmanager
-def _rare_collections() -> Iterator[None]:
+def rare_collections() -> Iterator[None]:
     """A script is a great many small objects that all live until it is done; looking through them only costs time."""
     thresholds = gc.get_threshold()
     gc.set_threshold(500_000, 10, 10)
@@ -131,5 +131,5 @@ def _start_worker(task: Callable[[Source], Any]) -> None:
 
 
 def _run_batch(sources: list[Source]) -> list[Any]:
-    with _rare_collections():
+    with rare_collections():
         return [_attempt(_task, source) for source in sources]
