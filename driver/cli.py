@@ -9,6 +9,7 @@ import click
 
 import pexgraph
 
+from .cli_play import play_command
 from .cli_shared import finish, inputs_argument, make_options, with_options
 
 
@@ -72,6 +73,9 @@ def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **give
     if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
         raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
     finish(pexgraph.view(inputs, output, make_options(**given), graph))
+
+
+cli.add_command(play_command)
 
 
 def main() -> None:

@@ -227,7 +227,8 @@ class Interpreter:
         if op is ops.ASSIGN:
             return values[0]
         if op is ops.CAST:
-            return self.cast(values[0], dest_type)
+            is_same_type = frame.type_of(instruction.args[1]).lower() == dest_type.lower()
+            return values[0] if is_same_type and isinstance(values[0], list) else self.cast(values[0], dest_type)
         if op is ops.CALLSTATIC:
             return self.dispatch(Call(values[0], values[1], None, values[2:], dest_type))
         if op is ops.CALLPARENT:

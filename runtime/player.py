@@ -7,12 +7,13 @@ from random import Random
 from typing import NamedTuple
 
 from ..middle import ir
-from ..middle.diagnostics import PexgraphError, did_you_mean, refusal
+from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal
 from ..middle.flags import FlagError, apply, holds
 from ..middle.ir import Edge, FlagValue, Graph, Json, Step, Text
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS
+SILENT_LOOP = "PLAY_SILENT_LOOP"
 
 
 class Option(NamedTuple):
@@ -23,8 +24,18 @@ class Option(NamedTuple):
     hint: Text | None = None
 
 
+class StopPlay(Exception):
+    """A stage raises this to leave a play early. It is no fault."""
+
+
 class Stage:
     """Whoever watches a play. This one sees nothing and takes the first open option; override what you need."""
+
+    def notice(self, diagnostic: Diagnostic) -> None:
+        """Something that was found in the inputs before the play."""
+
+    def begin(self, graph_id: str, flags: Callable[[], Mapping[str, FlagValue]]) -> None:
+        """The play starts. `flags` gives the flags as they stand whenever it is called."""
 
     def say(self, speaker: Text | None, text: Text, voice: str | None) -> None:
         """`speaker` is None for narration."""
@@ -80,6 +91,9 @@ class Player:
             self._initialised.add(init)
             if init != graph_id:
                 self.run(init)
+
+    def set_flags(self, flags: Mapping[str, FlagValue]) -> None:
+        self.flags.update(flags)
 
     def play(self, graph_id: str) -> None:
         """Raises PexgraphError where the story stops for a fault."""
@@ -142,13 +156,7 @@ class Player:
     def _tick(self, steps: int) -> None:
         self._silent_steps += steps
         if self._silent_steps > self.max_silent_steps:
-            recent = list(self._trail)[len(self._trail) // 2 :]
-            nodes = sorted(set(recent))
-            named = ", ".join(nodes[:8]) + (", ..." if len(nodes) > 8 else "")
-            remedy = "give the loop a way out, or set the flag that it waits for"
-            raise refusal(
-                "PLAY_SILENT_LOOP", f"the story loops without showing anything, through {named}", remedy=remedy
-            )
+            raise silent_loop(sorted(set(list(self._trail)[len(self._trail) // 2 :])))
 
     def _shown(self) -> None:
         self._silent_steps = 0
@@ -167,7 +175,7 @@ class Player:
             except FlagError as error:
                 raise refusal("PLAY_FLAG_TYPE", f"{error}, at {here}", remedy="keep each flag to one type") from None
         elif op == "core:wait":
-            self.stage.wait(args["ms"])
+            self.stage.wait(int(args["ms"]))
         elif op in ir.STAGE_OPS:
             self.stage.direct(op, args)
         elif not self.stage.provide(op, args):
@@ -193,10 +201,7 @@ class Player:
                 "PLAY_NO_OPTION", f"the choice at {here} has no option to pick", remedy="keep one always open"
             )
         self._shown()
-        chosen = self.stage.choose(args.get("prompt"), [option for option, _ in shown])
-        if not (0 <= chosen < len(shown) and shown[chosen][0].enabled):
-            raise refusal("PLAY_BAD_CHOICE", f"option {chosen + 1} of the choice at {here} cannot be picked")
-        return shown[chosen][1]
+        return shown[ask(self.stage, args.get("prompt"), [option for option, _ in shown], here)][1]
 
     def _follow(self, graph_id: str, leaving: list[tuple[int, Edge]]) -> tuple[int, Edge] | None:
         candidates = [(at, edge) for at, edge in leaving if (graph_id, at) not in self.spent and self._is_open(edge)]
@@ -207,6 +212,21 @@ class Player:
         bounds = list(accumulate(weight / heaviest for weight in weights))
         roll = self.random() * bounds[-1]
         return next((pair for pair, bound in zip(candidates, bounds, strict=True) if roll < bound), candidates[-1])
+
+
+def ask(stage: Stage, prompt: Text | None, options: list[Option], where: str) -> int:
+    chosen = stage.choose(prompt if ir.plain_text(prompt) else None, options)
+    if not (0 <= chosen < len(options) and options[chosen].enabled):
+        enabled = ", ".join(str(number) for number, option in enumerate(options, 1) if option.enabled)
+        message = f"option {chosen + 1} of the choice at {where} cannot be picked"
+        raise refusal("PLAY_BAD_CHOICE", message, remedy=f"the open options are {enabled}")
+    return chosen
+
+
+def silent_loop(places: list[str]) -> PexgraphError:
+    named = ", ".join(places[:8]) + (", ..." if len(places) > 8 else "")
+    remedy = "give the loop a way out, or set the flag that it waits for"
+    return refusal(SILENT_LOOP, f"the story loops without showing anything, through {named}", remedy=remedy)
 
 
 def unknown_command(op: str, where: str) -> PexgraphError:

@@ -117,7 +117,9 @@ class Flag:
         cell = self.cell_for(value) or self.only_cell()
         operand = self.constant(cell, value)
         if op != "set" and self.kind and len(self.cells) > 1:
-            self._require_kind(code, self.kind, KINDS[cell.type], lambda: fail(f"cannot {op} {self.id}: wrong type"))
+            verb, wanted = ("add to", "a number") if op == "add" else (op, "true or false")
+            why = f"cannot {verb} {self.id}: it does not hold {wanted}"
+            self._require_kind(code, self.kind, KINDS[cell.type], lambda: fail(why))
         if op == "set":
             cell.store(code, operand)
         elif op == "toggle":
@@ -236,5 +238,5 @@ def _shape_numbers(shape: Shape, numbers: list[tuple[float, _Use]]) -> list[tupl
     return [
         (use, f"is too close to {other} for Papyrus to tell them apart", remedy)
         for other, number, use in neighbours
-        if 0 < abs(number - other) < _NEAREST
+        if number != other and abs(float32(number) - float32(other)) < _NEAREST
     ]

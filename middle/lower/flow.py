@@ -28,6 +28,7 @@ def compact_json(data: Json) -> str:
 
 class FlowLowering(ABC):
     document: Document  # the graph being lowered
+    here: str  # and its node, as `graph#node`
 
     def __init__(self, code: Code, warnings: list[Diagnostic]) -> None:
         self.code, self.warnings = code, warnings
@@ -67,6 +68,7 @@ class FlowLowering(ABC):
 
     def node(self, node_id: str, leaving: Leaving) -> None:
         self.code.place(self.labels[self.document.graph["id"], node_id])
+        self.here = f"{self.document.graph['id']}#{node_id}"
         self.locate("nodes", node_id)
         try:
             self.body(node_id, self.document.graph["nodes"][node_id]["body"], leaving)
@@ -98,7 +100,9 @@ class FlowLowering(ABC):
         elif op == "core:set":
             for operation in args["ops"]:
                 self.boundary()
-                self.flag(operation["flag"]).apply(self.code, operation, self.fail)
+                self.flag(operation["flag"]).apply(
+                    self.code, operation, lambda why: self.fail(f"{why}, at {self.here}")
+                )
         elif op == "core:choice":
             return self.choice(args, leaving)
         elif op == "core:jump":
@@ -114,6 +118,8 @@ class FlowLowering(ABC):
         return op not in ("core:jump", "core:end")
 
     def extension(self, step: Step) -> None:
+        if step["op"] in (VOICE_OP, HINT_OP, ERROR_OP):
+            raise Unlowerable(f"{HOST} has a use of its own for {step['op']}", "rename the instruction")
         self.perform(step["op"], step.get("args", {}))
 
     def host(self, function: str, *args: Value | str, dest: Value | None = None) -> None:
@@ -126,6 +132,10 @@ class FlowLowering(ABC):
     def fail(self, message: str, code: str = "PLAY_FLAG_TYPE") -> None:
         """Stops the story where a stock engine would."""
         self.perform(ERROR_OP, {"code": code, "message": message})
+        self.stop()
+
+    def stop(self) -> None:
+        """Ends the play after a fault."""
         self.end()
 
     def jump_if(self, condition: Condition, truth: bool, label: Label) -> None:
@@ -162,7 +172,7 @@ class FlowLowering(ABC):
             self.code.jump(label)
 
     def edges(self, leaving: Leaving) -> None:
-        if len(leaving) > 1 and any("weight" in edge for _, edge in leaving) and self.roll(leaving):
+        if any("weight" in edge for _, edge in leaving) and self.roll(leaving):
             return
         for position, edge in leaving:
             self.locate("edges", position)
@@ -276,9 +286,7 @@ class FlowLowering(ABC):
             can_pick = Label()
             for is_enabled in enabled:
                 code.jump_if(is_enabled, True, can_pick)
-            self.fail(
-                f"the choice at {self.document.graph['id']}#{self.path[1]} has no option to pick", "PLAY_NO_OPTION"
-            )
+            self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
             code.place(can_pick)
         for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
             if route and _is_disabled_when_unmet(route[1]):

@@ -11,7 +11,7 @@ from ..script import Function, TypedName
 from ..values import NAME, literal, name
 from .code import Code, Label
 
-THE_END = -1
+THE_END, STOPPED = -1, -2  # the addresses that end a play: as it should, and after a fault
 ADDRESS = TypedName("address", "Int")
 
 # Each instruction may bring a way in (three more) and a way out (one more), and 65,535 is the most in all.

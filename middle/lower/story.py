@@ -18,7 +18,7 @@ from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import Flag, flag_shapes
 from .flow import FlowLowering, compact_json
-from .parts import THE_END, Stretch, cut_into_parts
+from .parts import STOPPED, THE_END, Stretch, cut_into_parts
 from .story_script import REQUIRE, StoryScript
 
 _MAX_GRAPHS_APART = 1000  # past this, graphs share functions, of which a script may have 2,047
@@ -62,6 +62,8 @@ class _StoryLowering(FlowLowering):
             namespace: StoryScript(names.claim(script_name(namespace)), game, own, first_graph([d.graph for d in own]))
             for namespace, own in sorted(by_namespace.items())
         }
+        self.main = first_graph([document.graph for document in documents])
+        self.scripts[ir.namespace_of(self.main)].first_graph = self.main
         self.shapes = flag_shapes(self.documents, lambda flag_id: True)
         self.homes: dict[str, StoryScript] = {}
         self.flags: dict[tuple[str, str], Flag] = {}
@@ -81,9 +83,11 @@ class _StoryLowering(FlowLowering):
             for node, self.following in zip(order, following, strict=True):
                 self.boundary()
                 self.node(node, leaving[node])
+        for flag_id in sorted(self.shapes.keys() - self.homes.keys()):
+            self._home(flag_id).flag(flag_id, self.shapes[flag_id])  # one that only unreachable edges test
         entries = {d.graph["id"]: self.labels[d.graph["id"], d.graph["entry"]].at for d in self.documents}
         parts = cut_into_parts(self.code, stretches, entries.values())
-        return [script.finish(parts, entries) for script in self.scripts.values()]
+        return [script.finish(parts, entries, self.main) for script in self.scripts.values()]
 
     def _refuse_lookalikes(self) -> None:
         seen: dict[str, str] = {}
@@ -101,10 +105,13 @@ class _StoryLowering(FlowLowering):
     def flag(self, flag_id: str) -> Flag:
         key = (self.script.name, flag_id)
         if key not in self.flags:
-            home = self.homes.setdefault(flag_id, self.scripts.get(ir.namespace_of(flag_id), self.script))
+            home = self._home(flag_id)
             flag = home.flag(flag_id, self.shapes[flag_id])
             self.flags[key] = flag if home is self.script else home.share(flag, self.code)
         return self.flags[key]
+
+    def _home(self, flag_id: str) -> StoryScript:
+        return self.homes.setdefault(flag_id, self.scripts.get(ir.namespace_of(flag_id), self.script))
 
     def spent(self, position: int, edge: Edge) -> Cell:
         graph_id = self.document.graph["id"]
@@ -115,13 +122,15 @@ class _StoryLowering(FlowLowering):
         return self.script.cell(purpose, f"story_{purpose}", type_name).variable
 
     def leave(self, graph_id: str, node: str) -> None:
-        here = f"{self.document.graph['id']}#{self.document.graph['edges'][int(self.path[1])]['from']}"
-        message = f"{here} leads to {graph_id}#{node}, which is not in the files given"
+        message = f"{self.here} leads to {graph_id}#{node}, which is not in the files given"
         self.warn("PEX_DEAD_LINK", f"{message}: the story will stop there", "compile all of a story's files together")
         self.fail(message, "PLAY_DEAD_LINK")
 
     def end(self) -> None:
         self.code.emit(ops.RETURN, literal(THE_END))
+
+    def stop(self) -> None:
+        self.code.emit(ops.RETURN, literal(STOPPED))
 
     def extension(self, step: Step) -> None:
         if step["op"].startswith("pex:"):

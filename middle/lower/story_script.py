@@ -28,14 +28,15 @@ from .code import Code, Label, identifier
 from .flags import KINDS, UNSET_KIND, Flag, Shape
 from .flow import ERROR_OP, HOST, compact_json
 from .members import STATE
-from .parts import ADDRESS, THE_END, Part, search
+from .parts import ADDRESS, STOPPED, THE_END, Part, search
 
-PLAY, BEGIN, FIRST_GRAPH, REQUIRE = "Play", "Begin", "FirstGraph", "Require"
+PLAY, BEGIN, FIRST_GRAPH, IS_MAIN, REQUIRE = "Play", "Begin", "FirstGraph", "IsMain", "Require"
 IS_SET = "_IsSet"  # ends the name of the property that says whether a flag is set
 
 _HIDDEN = 1  # the user flag that keeps a property out of the Creation Kit
 _MAX_VARIABLES = _MAX_PROPERTIES = 1023
 _MAX_FUNCTIONS = 2047
+_MAX_NOTE_LENGTH = 15_000  # characters, so that a doc string stays within 65,535 bytes
 _VALUE = TypedName("value", "")
 
 
@@ -73,7 +74,7 @@ class StoryScript:
         getter.emit(ops.RETURN, cell.variable)
         cell.store(setter, name(_VALUE.name))
         flag.mark_set(setter, literal(KINDS[cell.type]))
-        self._property(wanted, cell.type, flag.id, getter, setter)
+        self._property(wanted, cell.type, _flag_doc(flag, cell), getter, setter)
 
     def _is_set_property(self, wanted: str, flag: Flag, kind: Cell) -> None:
         getter, setter, done = Code(), Code(), Label()
@@ -109,7 +110,7 @@ class StoryScript:
         cells = {type_name: remote(cell) for type_name, cell in flag.cells.items()}
         return Flag(flag.id, cells, flag.kind and remote(flag.kind), flag.shape)
 
-    def finish(self, parts: list[Part], entries: dict[str, int]) -> Script:
+    def finish(self, parts: list[Part], entries: dict[str, int], main: str = "") -> Script:
         names = UniqueNames(separator="_")
         own = [part.function for part in parts if part.script == self.name]
         for function in own:
@@ -117,8 +118,12 @@ class StoryScript:
         functions = self.object.states[0].functions
         functions += _state_functions() if self.game.defines_state_functions else []
         init = entries.get(ir.init_id(self.namespace))
-        functions += [self._play(entries), self._begin(init), _run(), self._resume(parts), self._first(), _require()]
-        functions += own
+        functions += [self._play(entries), self._begin(init), _run(), self._resume(parts), _require()]
+        functions += [
+            _constant(FIRST_GRAPH, "String", self.first_graph, "The graph that this script's story starts with."),
+            _constant(IS_MAIN, "Bool", main == self.first_graph, "Whether the whole story starts in this script."),
+            *own,
+        ]
         remedy = "a flag takes two of each and a `once` edge one variable: move some to another namespace"
         self._hold_to(_MAX_VARIABLES, len(self.object.variables), "variables", remedy)
         self._hold_to(_MAX_PROPERTIES, len(self.object.properties), "properties", remedy)
@@ -134,18 +139,20 @@ class StoryScript:
             raise refusal("PEX_LIMIT", message, Place(self.documents[0].file), remedy)
 
     def _play(self, entries: dict[str, int]) -> Function:
-        code, graph_id = Code(), TypedName("graphId", "String")
+        code, graph_id, done = Code(), TypedName("graphId", "String"), Label()
         for wanted in sorted(document.graph["id"] for document in self.documents):
             code.compare(ops.CMP_EQ, name(graph_id.name), literal(wanted), False, other := Label())
             if wanted == ir.init_id(self.namespace):
                 self.cell("begun", "story_begun", "Bool").store(code, TRUE)
             else:
-                _call(code, BEGIN, code.temp("None"))
-            _call(code, "Run", code.temp("None"), literal(entries[wanted]))
-            code.emit(ops.RETURN, NONE)
+                _call(code, BEGIN, code.temp("Bool"))
+                code.jump_if(code.temp("Bool"), False, done)
+            _call(code, "Run", code.temp("Bool"), literal(entries[wanted]))
+            code.jump(done)
             code.place(other)
         fault = {"code": "PLAY_NO_GRAPH", "message": f"the story {self.namespace} has no graph with that id"}
         code.call(HOST, "Perform", ERROR_OP, compact_json(fault))
+        code.place(done)
         return _function(PLAY, code, params=[graph_id], doc="Plays a graph, and returns when the play has ended.")
 
     def _begin(self, init: int | None) -> Function:
@@ -154,9 +161,11 @@ class StoryScript:
             begun = self.cell("begun", "story_begun", "Bool")
             code.jump_if(begun.variable, True, done)
             begun.store(code, TRUE)
-            _call(code, "Run", code.temp("None"), literal(init))
+            _call(code, "Run", code.temp("Bool"), literal(init))
+            code.emit(ops.RETURN, code.temp("Bool"))
             code.place(done)
-        return _function(BEGIN, code, doc="Runs the story's init graph, once. Play calls this.")
+        code.emit(ops.RETURN, TRUE)
+        return _function(BEGIN, code, "Bool", doc="Runs the init graph, once. Play calls this. False after a fault.")
 
     def _resume(self, parts: list[Part]) -> Function:
         code, by_start = Code(), {part.start: part for part in parts}
@@ -169,7 +178,7 @@ class StoryScript:
                 code.jump_if(other := _sibling(code, part.script), True, attached := Label())
                 fault = {"code": "PLAY_DEAD_LINK", "message": f"{part.script} is not attached to this quest"}
                 code.call(HOST, "Perform", ERROR_OP, compact_json(fault))
-                code.emit(ops.RETURN, literal(THE_END))
+                code.emit(ops.RETURN, literal(STOPPED))
                 code.place(attached)
                 code.emit(ops.CALLMETHOD, name("Resume"), other, result, name(ADDRESS.name))
             code.emit(ops.RETURN, result)
@@ -179,10 +188,22 @@ class StoryScript:
         search(code, sorted({*firsts, *(part.start for part in parts if part.script == self.name)}), resume)
         return _function("Resume", code, "Int", [ADDRESS])
 
-    def _first(self) -> Function:
-        code = Code()
-        code.emit(ops.RETURN, literal(self.first_graph))
-        return _function(FIRST_GRAPH, code, "String", doc="The graph that the story starts with.")
+
+def _flag_doc(flag: Flag, cell: Cell) -> str:
+    """The flag's id, and after a space what `play` must know to give it a value as its source would."""
+    notes: ir.Json = {}
+    if cell.type == "String":
+        notes = {"texts": sorted(text for alike in flag.shape.spellings.values() for text in alike)}
+    elif cell.type == "Float" and flag.shape.bounds:
+        notes = {"summed": True}
+    note = compact_json(notes)
+    return f"{flag.id} {note}" if notes and len(note) <= _MAX_NOTE_LENGTH else flag.id
+
+
+def _constant(function_name: str, returns: str, value: bool | str, doc: str) -> Function:
+    code = Code()
+    code.emit(ops.RETURN, literal(value))
+    return _function(function_name, code, returns, doc=doc)
 
 
 def _function(
@@ -211,13 +232,16 @@ def _run() -> Function:
     code.emit(ops.ASSIGN, address, code.temp("Int"))
     code.jump(again)
     code.place(done)
-    return _function("Run", code, params=[ADDRESS])
+    code.emit(ops.CMP_EQ, code.temp("Bool"), address, literal(THE_END))
+    code.emit(ops.RETURN, code.temp("Bool"))
+    return _function("Run", code, "Bool", [ADDRESS])
 
 
 def _require() -> Function:
+    """An extension instruction that is not optional. To a host it is like any other; `play` can stop at it."""
     code, params = Code(), [TypedName("op", "String"), TypedName("argsJson", "String")]
     code.call(HOST, "Perform", *(name(param.name) for param in params))
-    return _function(REQUIRE, code, params=params, doc="Performs an extension instruction that is not optional.")
+    return _function(REQUIRE, code, params=params)
 
 
 def _state_functions() -> list[Function]:
