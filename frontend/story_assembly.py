@@ -13,8 +13,8 @@ from .story_syntax import repeated
 from .story_words import QUOTES, LineFault, number, shown, spelling
 
 _QUOTED = "|".join(rf"{left}(?:[^{right}\\]++|\\.)*+{right}" for left, right in QUOTES.items())
-# A comment; or an operand, with its note's name if it has one; or anything else.
-WORDS = re.compile(rf"(?:#|//).*|(?:([a-z]++)=)?(\$?(?:{_QUOTED})|[\w$%:.+-][\w%~./@#:\[\]+-]*+)(?!\S)|(\S+)")
+# A comment; or an operand, with its note's name if it has one; or all the rest, from something that is neither.
+WORDS = re.compile(rf"(?:#|//).*|(?:([a-z]++)=)?(\$?(?:{_QUOTED})|[\w$%:.+-][\w%~./@#:\[\]+-]*+)(?!\S)|(\S.*)")
 _NOTES = ("type", "flag", "line", "label")
 
 
@@ -91,4 +91,4 @@ def _not_an_operand(word: str) -> LineFault:
     remedy = 'write a name, a number, a "string", true, false, none or a $flag, with spaces between'
     if fault := odd_character(word, 0):
         fault.at = word
-    return fault or LineFault("STORY_SYNTAX", f"{shown(word)} is not an operand", word, remedy)
+    return fault or LineFault("STORY_SYNTAX", f"{shown(word.split()[0])} is not an operand", word, remedy)

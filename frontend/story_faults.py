@@ -96,7 +96,7 @@ def explain(line: str, at: int | None) -> LineFault:
 
 
 def _unexpected(before: str, rest: str, at: int, usage: str) -> LineFault:
-    word = re.split(r"(?<=.)[\s=]", rest, maxsplit=1)[0]
+    word = re.split(r"(?<=.)[\s=\"]", rest, maxsplit=1)[0]
     for pattern, cause, remedy in _SLIPS:
         if re.match(pattern, rest) and not rest.startswith("->"):
             return LineFault("STORY_SYNTAX", cause, at, remedy)
@@ -109,6 +109,8 @@ def _unexpected(before: str, rest: str, at: int, usage: str) -> LineFault:
     if before.endswith(",") and word[0] in "]}":
         return LineFault("STORY_SYNTAX", "there is a comma before this closing bracket", at, "remove the comma")
     if before.endswith(" else"):
-        usage = 'write else disable "why", or else hide'
+        return LineFault(
+            "STORY_SYNTAX", "'else' needs 'disable' or 'hide'", at, 'write else disable "why", or else hide'
+        )
     near = "" if word in _CLAUSE_WORDS or usage == _SAY else did_you_mean(word, _CLAUSE_WORDS)
     return LineFault("STORY_SYNTAX", f"{shown(word)} does not belong here", at, near or usage)

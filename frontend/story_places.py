@@ -1,6 +1,7 @@
 """The way back from a part of a graph to its line and column in a .story."""
 
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from typing import Any
 
 from ..middle.diagnostics import JsonPath, Place
@@ -47,20 +48,19 @@ class Locator:
 
     def _offset(self, line: str, path: JsonPath, depth: int) -> int:
         keys, words = path[depth:], tokens(line)
-        start = words[0].start_pos or 0
         if not keys:
-            return start
+            return words[0].start_pos or 0
         if words[-1].type == "ASSEMBLY":
             return _operand_offset(line, words[-1].start_pos or 0, keys[-1] if len(keys) < 3 else keys[1])
-        named = [_KEYWORDS.get(str(key), key) for key in keys]
-        anchors = [at for at, word in enumerate(words) if word.type != "NAME" and word.rstrip("= \t") in named]
         value = self._value(path)
-        for word in words[anchors[0] if anchors else 0 :]:
-            if word.type in ("NAME", "STRING") and _spells(word, value):
-                return word.start_pos or 0
-        if anchors:
-            return words[anchors[0]].start_pos or 0
-        return next((word.start_pos or 0 for word in words if word == f'"{keys[-1]}"'), start)
+        keywords = [_KEYWORDS.get(str(key), key) for key in keys]
+        clause = next((at for at, word in enumerate(words) if word.type != "NAME" and word in keywords), 0)
+        best_first = chain(
+            (word for word in words if word.type == "ATTRIBUTE" and word[:-1].rstrip() in keys),
+            (word for word, after in pairwise(words) if word == f'"{keys[-1]}"' and after == ":"),
+            (word for word in words[clause:] if word.type in ("NAME", "STRING") and _spells(word, value)),
+        )
+        return next(best_first, words[clause]).start_pos or 0
 
     def _value(self, path: JsonPath) -> Any:
         value: Any = self.graph

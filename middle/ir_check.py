@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple, get_args
 
 from pydantic import ValidationError
@@ -13,6 +13,7 @@ from . import ir, ir_schema
 from .diagnostics import Diagnostic, JsonPath, Place, did_you_mean
 from .json_data import unwritable
 from .limits import MAX_FAULTS_PER_FILE
+from .suggestions import Suggestions
 
 
 class _Fault(NamedTuple):
@@ -27,7 +28,7 @@ def validate(data: Any, place: Callable[[JsonPath], Place]) -> list[Diagnostic]:
         ("GUARD_IR_UNSUPPORTED", _version),
         ("GUARD_BUDGET_EXCEEDED", _budgets),
         ("LOADER_MANIFEST_INVALID", _schema),
-        ("LOADER_MANIFEST_INVALID", _references),
+        ("LOADER_MANIFEST_INVALID", _References),
     ):
         if faults := list(islice(stage(data), MAX_FAULTS_PER_FILE)):
             return [Diagnostic(code, message, place(path), remedy) for path, message, remedy in faults]
@@ -175,9 +176,11 @@ def _explain(error: ErrorDetails) -> _Fault:
         what, ops = _OPS[kind]
         return _Fault((*path, "op"), f"{_show(op)} is not {what}", did_you_mean(op, ops) or f"use {', '.join(ops)}")
     field = path[-1] if path else None
+    if kind == "value_error" and field == "args":
+        return _Fault(path, str(context["error"]))
     subject = f"'{field}'" if type(field) is str and field != "args" else "this" if path else "a graph"
     message = f"{subject} {_WANTED[kind].format(**context) if kind in _WANTED else error['msg']}"
-    if kind.endswith("too_short") or (type(value) is dict and kind in ("value_error", *_OPS)):
+    if kind.endswith("too_short") or (type(value) is dict and kind in _OPS):
         return _Fault(path, message)
     near = kind == "literal_error" and type(value) is str and field != "ir"
     remedy = did_you_mean(value, re.findall("'(.*?)'", context["expected"])) if near else ""
@@ -205,66 +208,64 @@ def _show(value: Any) -> str:
     return "a list" if type(value) is list else "an object" if type(value) is dict else "that"
 
 
-def _references(graph: ir.Graph) -> Iterator[_Fault]:
-    nodes, namespace = graph["nodes"], ir.namespace_of(graph["id"])
-    if namespace in ir.RESERVED_NAMESPACES:
-        yield _Fault(("id",), f"the namespace '{namespace}' is reserved for the engine", "use one of your own")
-
-    def no_node(path: JsonPath, node: str) -> _Fault:
-        return _Fault(path, f"there is no node '{node}' in {graph['id']}", did_you_mean(node, nodes))
-
-    if graph["entry"] not in nodes:
-        yield no_node(("entry",), graph["entry"])
-    sources: dict[str, str] = {}
-    for position, edge in enumerate(graph["edges"]):
-        if edge["from"] not in nodes:
-            yield no_node(("edges", position, "from"), edge["from"])
-        if edge["to"] not in nodes and "#" not in edge["to"]:
-            yield no_node(("edges", position, "to"), edge["to"])
-        if "id" in edge:
-            path = ("edges", position, "id")
-            if edge["id"] == ir.CONTINUE:
-                yield _Fault(path, "'continue' is reserved, and cannot be an edge's id", "give the edge another id")
-            elif edge["id"] in sources:
-                yield _Fault(path, f"two edges have the id '{edge['id']}'", "give one of them another id")
-            sources.setdefault(edge["id"], edge["from"])
-    for node_id, node in nodes.items():
-        yield from _body_references(graph, node_id, node["body"], sources)
-
-
 _REFERRING_OPS = frozenset({"core:choice", "core:jump", "core:jump-if", "core:cast"})
 
 
-def _body_references(graph: ir.Graph, node: str, body: list[ir.Step], sources: dict[str, str]) -> Iterator[_Fault]:
-    labels: set[str] = set()
-    referring = []
-    for position, step in enumerate(body):
-        if "label" in step:
-            if step["label"] in labels:
-                message = f"the label '{step['label']}' is used twice in the node '{node}'"
-                yield _Fault(("nodes", node, "body", position, "label"), message, "rename one of them")
-            labels.add(step["label"])
-        if step["op"] in _REFERRING_OPS:
-            referring.append((("nodes", node, "body", position, "args"), step["op"], step["args"]))
-    for path, op, args in referring:
-        if op == "core:choice":
-            yield from _option_references(path, node, args["options"], sources)
-        elif op == "core:cast":
-            if "params" in args and graph["ir"] == "1.0":
-                yield _Fault((*path, "params"), "cast params need IR version 1.1", "make the graph's version 1.1")
-        elif args["to"] not in labels:
-            remedy = did_you_mean(args["to"], labels) or "a jump stays inside its node; to leave it, use an edge"
-            yield _Fault((*path, "to"), f"there is no label '{args['to']}' in the node '{node}'", remedy)
+class _References:
+    def __init__(self, graph: ir.Graph) -> None:
+        self.graph, self.suggest = graph, Suggestions()
+        self.sources: dict[str, str] = {}  # each edge id, and the node that the edge leaves
 
+    def __iter__(self) -> Iterator[_Fault]:
+        nodes, namespace = self.graph["nodes"], ir.namespace_of(self.graph["id"])
+        if namespace in ir.RESERVED_NAMESPACES:
+            yield _Fault(("id",), f"the namespace '{namespace}' is reserved for the engine", "use one of your own")
+        if self.graph["entry"] not in nodes:
+            yield self._no_node(("entry",), self.graph["entry"])
+        for position, edge in enumerate(self.graph["edges"]):
+            if edge["from"] not in nodes:
+                yield self._no_node(("edges", position, "from"), edge["from"])
+            if edge["to"] not in nodes and "#" not in edge["to"]:
+                yield self._no_node(("edges", position, "to"), edge["to"])
+            if "id" in edge:
+                path = ("edges", position, "id")
+                if edge["id"] == ir.CONTINUE:
+                    yield _Fault(path, "'continue' is reserved, and cannot be an edge's id", "give the edge another id")
+                elif edge["id"] in self.sources:
+                    yield _Fault(path, f"two edges have the id '{edge['id']}'", "give one of them another id")
+                self.sources.setdefault(edge["id"], edge["from"])
+        for node_id, node in nodes.items():
+            yield from self._body(node_id, node["body"])
 
-def _option_references(path: JsonPath, node: str, options: list[ir.Json], sources: dict[str, str]) -> Iterator[_Fault]:
-    for position, option in enumerate(options):
-        edge, here = option["edge"], (*path, "options", position, "edge")
-        if edge == ir.CONTINUE or sources.get(edge) == node:
-            continue
-        if edge in sources:
-            message = f"the edge '{edge}' leaves the node '{sources[edge]}', not '{node}'"
-            yield _Fault(here, message, "an option can only take an edge of its own node")
-        else:
-            own = (id_ for id_, source in sources.items() if source == node)
-            yield _Fault(here, f"there is no edge '{edge}'", did_you_mean(edge, chain(own, [ir.CONTINUE])))
+    def _no_node(self, path: JsonPath, node: str) -> _Fault:
+        return _Fault(path, f"there is no node '{node}' in {self.graph['id']}", self.suggest(node, self.graph["nodes"]))
+
+    def _body(self, node: str, body: list[ir.Step]) -> Iterator[_Fault]:
+        labels: set[str] = set()
+        referring = []
+        for position, step in enumerate(body):
+            if "label" in step:
+                if step["label"] in labels:
+                    message = f"the label '{step['label']}' is used twice in the node '{node}'"
+                    yield _Fault(("nodes", node, "body", position, "label"), message, "rename one of them")
+                labels.add(step["label"])
+            if step["op"] in _REFERRING_OPS:
+                referring.append((("nodes", node, "body", position, "args"), step["op"], step["args"]))
+        for path, op, args in referring:
+            if op == "core:choice":
+                for position, option in enumerate(args["options"]):
+                    if option["edge"] != ir.CONTINUE and self.sources.get(option["edge"]) != node:
+                        yield self._no_edge((*path, "options", position, "edge"), node, option["edge"])
+            elif op == "core:cast":
+                if "params" in args and self.graph["ir"] == "1.0":
+                    yield _Fault((*path, "params"), "cast params need IR version 1.1", "make the graph's version 1.1")
+            elif args["to"] not in labels:
+                remedy = self.suggest(args["to"], labels) or "a jump stays inside its node; to leave it, use an edge"
+                yield _Fault((*path, "to"), f"there is no label '{args['to']}' in the node '{node}'", remedy)
+
+    def _no_edge(self, path: JsonPath, node: str, edge: str) -> _Fault:
+        if edge in self.sources:
+            message = f"the edge '{edge}' leaves the node '{self.sources[edge]}', not '{node}'"
+            return _Fault(path, message, "an option can only take an edge of its own node")
+        own = [id_ for id_, source in self.sources.items() if source == node]
+        return _Fault(path, f"there is no edge '{edge}'", self.suggest(edge, [*own, ir.CONTINUE]))

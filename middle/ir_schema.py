@@ -272,11 +272,11 @@ class Cast(Model):
     def _fits_action(self) -> Self:
         given = self.model_fields_set
         if self.action == "show" and "asset" not in given:
-            raise ValueError("must have an asset, to show")
+            raise ValueError("'show' needs an asset")
         if self.action == "change" and not given & {"asset", "params"}:
-            raise ValueError("must have an asset or params, to change")
+            raise ValueError("'change' needs an asset or params")
         if self.action in ("hide", "move") and "params" in given:
-            raise ValueError(f"must have no params, to {self.action}")
+            raise ValueError(f"'{self.action}' takes no params")
         return self
 
 
@@ -291,7 +291,7 @@ class Bgm(Model):
     @model_validator(mode="after")
     def _fits_action(self) -> Self:
         if self.action == "play" and "asset" not in self.model_fields_set:
-            raise ValueError("must have an asset, to play")
+            raise ValueError("'play' needs an asset")
         return self
 
 

@@ -54,7 +54,7 @@ def _dead_links(story: Story) -> Iterator[Diagnostic]:
                 remedy = story.suggest(node, other.graph["nodes"]) or f"its entry is '{other.graph['entry']}'"
             else:
                 message = f"the graph {graph_id} is not in the files given"
-                prefix = f"{ir.namespace_of(graph_id)}:"
-                names = (id_.removeprefix(prefix) for id_ in story.documents)
-                remedy = story.suggest(graph_id.removeprefix(prefix), names) or "give the file that holds it"
+                remedy = (
+                    story.suggest(graph_id, story.documents, ir.namespace_of(graph_id)) or "give the file that holds it"
+                )
             yield warning("LINT_DEAD_LINK", message, document.place("edges", position, "to"), remedy)

@@ -13,6 +13,7 @@ from .lint_story import Scene, Story, Way
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a string"}
 _MAX_LISTED_VALUES = 64
+_MAX_TRACKED_FLAGS = 4096
 _MAX_SWEEPS = 20  # over the nodes, in search of a path on which a flag is unset
 
 
@@ -106,8 +107,9 @@ class Flags:
         if found is None:
             if scene.is_lifted or ir.namespace_of(flag) in ir.RESERVED_NAMESPACES:
                 return None
-            names = (other.partition(":")[2] for other in self.writes if other.startswith(f"{ir.namespace_of(flag)}:"))
-            remedy = self.story.suggest(flag.partition(":")[2], names) or "set it, or give the file that does"
+            remedy = (
+                self.story.suggest(flag, self.writes, ir.namespace_of(flag)) or "set it, or give the file that does"
+            )
             return scene.warn("LINT_FLAG_NEVER_SET", (*path, "flag"), f"{flag} is read but never set", remedy)
         if "value" not in leaf:
             return None
@@ -117,14 +119,14 @@ class Flags:
             return scene.warn("LINT_FLAG_TYPE", (*path, "flag"), message, "values of two types are never equal")
         is_setting = found.is_initialised and len(found.values) == 1  # there for the host to change
         if type(value) is str and (kind, value) not in found.values and not scene.is_lifted and not is_setting:
-            remedy = self.story.suggest(value, (str(known) for _, known in found.values)) or "set it, or mend the test"
+            remedy = self.story.suggest(value, [str(known) for _, known in found.values]) or "set it, or mend the test"
             return scene.warn("LINT_FLAG_NEVER_SET", (*path, "value"), f'{flag} is never set to "{value[:60]}"', remedy)
         return None
 
     def _early_reads(self) -> Iterator[tuple[str, Diagnostic]]:
         """Tests that take an unset flag for false, 0 or "", on a path from the start that a reader can surely take."""
         late = [flag for flag, found in self.writes.items() if not found.is_initialised]
-        bits = {flag: 1 << at for at, flag in enumerate(late)}
+        bits = {flag: 1 << at for at, flag in enumerate(late[:_MAX_TRACKED_FLAGS])}
         for scene, unset in self._unset_after(bits).items():
             for root, condition in scene.conditions():
                 leaves = list(_leaves(root, condition))
@@ -180,7 +182,7 @@ def _record(found: Writes, operation: Json, scene: Scene) -> None:
 def _sure_ways(scene: Scene) -> list[Way]:
     if any(step["op"] == "core:jump-if" for step in scene.body):
         return []
-    is_plain = not any("when" in way.edge or way.edge.get("once") for way in scene.ways if way.is_default)
+    is_plain = not scene.branches and not any(way.edge.get("once") for way in scene.ways if way.is_default)
     return [way for way in scene.ways if "when" not in way.edge and (way.is_option or (way.is_default and is_plain))]
 
 

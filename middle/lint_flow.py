@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from . import ir
 from .conditions import always_holds, can_hold, never_holds
 from .diagnostics import Diagnostic
-from .ir import Condition, Json
+from .ir import Condition
 from .lint_flags import Flags, parts
 from .lint_story import RIVALS, Scene, Story, Way, is_shut, reachable
 
@@ -72,48 +72,47 @@ def _dead_steps(scene: Scene) -> Iterator[Diagnostic]:
 
 def _choices(scene: Scene, story: Story, flags: Flags) -> Iterator[Diagnostic]:
     by_id = {way.edge["id"]: way for way in scene.ways if way.is_option}
-    known: list[Condition] | None = None
+    doubtful: list[tuple[int, list[Way]]] = []
     for at, step in scene.live_steps("core:choice"):
-        options: list[Json] = step["args"]["options"]
-        ways = [by_id[option["edge"]] for option in options if option["edge"] != ir.CONTINUE]
-        if len(ways) < len(options) or any("when" not in way.edge and not way.edge.get("once") for way in ways):
+        named = [by_id.get(option["edge"]) for option in step["args"]["options"]]
+        if all(way and ("when" in way.edge or way.edge.get("once")) for way in named):
+            doubtful.append((at, [way for way in named if way]))
+    if not doubtful:
+        return
+    has_once = any(way.edge.get("once") for _, ways in doubtful for way in ways)
+    loop = story.loops[scene] if has_once else frozenset()
+    known, is_guarded = _known_at(scene), _is_guarded(scene, loop)
+    for at, ways in doubtful:
+        # A `once` option is lost only if the play can come back after it, and does so without counting the visits.
+        lasting = [way.edge.get("when") for way in ways if not (way.edge.get("once") and way.target in loop)]
+        conditions = [condition for condition in lasting if condition]
+        if len(conditions) < len(lasting):
             continue
-        known = _known_at(scene) if known is None else known
-        if _can_run_dry(ways, known, story, flags):
+        if len(lasting) < len(ways) and (is_guarded or _changes_in(loop, conditions, flags)):
+            continue
+        if not conditions or can_hold({"all": [*known, {"not": {"any": conditions}}]}, flags.narrow):
             message = "this choice can be left with no option to pick, which stops the play"
             yield scene.warn("LINT_NO_OPTION", scene.path(at), message, "add an option with no condition and no once")
 
 
 def _known_at(scene: Scene) -> list[Condition]:
     """What the edges into a node promise about the flags, if the node leaves them alone."""
-    arrivals = [way.edge["when"] for way in scene.arrivals if "when" in way.edge]
+    arrivals = [way.edge["when"] for way in scene.arrivals[:RIVALS] if "when" in way.edge]
     is_entry = scene.name == scene.document.graph["entry"]
     if is_entry or not arrivals or len(arrivals) < len(scene.arrivals) or any(scene.live_steps("core:set")):
         return []
     return [{"any": arrivals}]
 
 
-def _can_run_dry(ways: list[Way], known: list[Condition], story: Story, flags: Flags) -> bool:
-    """A `once` option is lost only if the play can come back after it, and does so without counting the visits."""
-    scene, lasting = ways[0].source, ways
-    if any(way.edge.get("once") for way in ways):
-        loop = story.loops[scene]
-        lasting = [way for way in ways if not (way.edge.get("once") and way.target in loop)]
-        read = {leaf["flag"] for way in lasting if "when" in way.edge for leaf in ir.comparisons(way.edge["when"])}
-        is_counted = any(not flags.writes[flag].scenes.isdisjoint(loop) for flag in read & flags.writes.keys())
-        if len(lasting) < len(ways) and (is_counted or _is_guarded(scene, loop)):
-            return False
-    if any("when" not in way.edge for way in lasting):
-        return False
-    shut = [{"not": way.edge["when"]} for way in lasting]
-    return not shut or bool(can_hold({"all": known + shut}, flags.narrow))
+def _changes_in(loop: frozenset[Scene], conditions: list[Condition], flags: Flags) -> bool:
+    read = {leaf["flag"] for condition in conditions for leaf in ir.comparisons(condition)}
+    return any(flag in flags.writes and not flags.writes[flag].scenes.isdisjoint(loop) for flag in read)
 
 
 def _is_guarded(scene: Scene, loop: frozenset[Scene]) -> bool:
     """Whether a test stands in every way back to the node's choice."""
     returns = {way.source for way in scene.arrivals if way.source in loop}
-    tested = (any(way.is_default and "when" in way.edge for way in source.ways) for source in returns)
-    return any(scene.live_steps("core:jump-if")) or all(tested)
+    return any(scene.live_steps("core:jump-if")) or all(source.branches for source in returns)
 
 
 def _can_stop(scene: Scene) -> bool:

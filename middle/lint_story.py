@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from . import ir
 from .conditions import always_holds, never_holds
-from .diagnostics import Diagnostic, JsonPath, did_you_mean, warning
+from .diagnostics import Diagnostic, JsonPath, warning
 from .ir import Condition, Document, Edge, Step
+from .suggestions import Suggestions
 
 RIVALS = 8  # how many other edges one is compared with, which keeps the time linear
-_MAX_SUGGESTIONS = 20  # each one searches every name
 
 _T = TypeVar("_T", bound=Hashable)
 
@@ -52,6 +52,7 @@ class Scene:
     arrivals: list[Way] = field(default_factory=list)
     next_steps: list[list[int]] = field(default_factory=list)  # len(body) is the end of the node
     live: set[int] = field(default_factory=set)
+    branches: bool = False  # a condition decides which edge it ends by
 
     @property
     def runs_out(self) -> bool:
@@ -97,7 +98,7 @@ class Story:
             for name, node in document.graph["nodes"].items()
         }
         self.entered: set[Scene] = set()  # from outside `scenes`
-        self._suggestions = 0
+        self.suggest = Suggestions()
         for graph_id, document in documents.items():
             if entry := self.scenes.get((graph_id, document.graph["entry"])):
                 self.entered.add(entry)
@@ -113,10 +114,7 @@ class Story:
             _follow_body(scene)
             if scene.runs_out:
                 _mark_defaults(scene.ways)
-
-    def suggest(self, word: str, choices: Iterable[str]) -> str:
-        self._suggestions += 1
-        return did_you_mean(word, choices) if self._suggestions <= _MAX_SUGGESTIONS else ""
+                scene.branches = any(way.is_default and "when" in way.edge for way in scene.ways)
 
     @cached_property
     def loops(self) -> dict[Scene, frozenset[Scene]]:
