@@ -8,7 +8,7 @@ from ..middle import ir
 from ..middle import opcodes as ops
 from ..middle.diagnostics import PexgraphError, refusal
 from ..middle.ir import FlagValue, Json
-from ..middle.lower.flags import KINDS, STRING_KIND
+from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
 from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
 from ..middle.script import Property, Script
@@ -53,7 +53,7 @@ class CompiledPlayer(Interpreter):
         self.graphs: dict[str, Instance] = {}
         self.slots: dict[str, list[_Slot]] = {}
         self._instances: list[Instance] = []
-        self._unmentioned: dict[str, FlagValue] = {}
+        self._aside: dict[str, FlagValue] = {}  # values that were given, for which the story has no variable
         self._voice: str | None = None
         self._hints: dict[int, str] = {}
         self._trail: dict[str, None] = {}
@@ -96,27 +96,35 @@ class CompiledPlayer(Interpreter):
 
     @property
     def flags(self) -> dict[str, FlagValue]:
-        flags = dict(self._unmentioned)
+        flags = {flag_id: value for flag_id, value in self._aside.items() if self._kind(flag_id) != UNSET_KIND}
         self.steps = 0  # getters still run after a silent loop, and within a choice
         for flag_id, slots in self.slots.items():
-            for instance, prop, kind, notes in slots:
-                if min(to_int(instance.variables.get(kind)), STRING_KIND) == KINDS[prop.type]:
+            for instance, prop, _, notes in slots:
+                if self._kind(flag_id) == KINDS[prop.type]:
                     value = CASTS[prop.type.lower()](self.get(instance, prop.name))
                     flags[flag_id] = shortest(value) if prop.type == "Float" and "summed" not in notes else value
         return flags
 
+    def _kind(self, flag_id: str) -> int | None:
+        slots = self.slots.get(flag_id)
+        return min(to_int(slots[0].instance.variables.get(slots[0].kind)), STRING_KIND) if slots else None
+
     def set_flags(self, flags: Mapping[str, FlagValue]) -> None:
         for flag_id, value in flags.items():
-            if flag_id in self.slots:
-                self._set_flag(flag_id, value)
-            else:
-                self._unmentioned[flag_id] = value
+            self._set_flag(flag_id, value, self.slots.get(flag_id, []))
 
-    def _set_flag(self, flag_id: str, value: FlagValue) -> None:
-        slot = next((slot for slot in self.slots[flag_id] if _fits(value, slot)), None)
-        if slot is None:
-            types = " or ".join(slot.property.type.lower() for slot in self.slots[flag_id])
-            message = f"the compiled story keeps {flag_id} as a Papyrus {types}, which cannot hold {value!r} exactly"
+    def _set_flag(self, flag_id: str, value: FlagValue, slots: list[_Slot]) -> None:
+        kind = BOOL_KIND if isinstance(value, bool) else STRING_KIND if isinstance(value, str) else NUMBER_KIND
+        slot = next((slot for slot in slots if KINDS[slot.property.type] == kind), None)
+        if slot is None and not any("unchecked" in slot.notes for slot in slots):
+            # The story compares the flag with nothing of this type, so its code needs to know only the type.
+            self._aside[flag_id] = value
+            for other in slots:
+                other.instance.variables[other.kind] = kind
+            return
+        if slot is None or not (isinstance(value, bool | str) or _fits(value, slot)):
+            type_name = (slot or slots[0]).property.type
+            message = f"the compiled story keeps {flag_id} as a Papyrus {type_name}, which cannot hold {value!r}"
             raise refusal("PLAY_SET_TYPE", message, remedy="give another value, or play the story's source")
         self.set(slot.instance, slot.property.name, value)
         if isinstance(value, str) and isinstance(texts := slot.notes.get("texts"), list):
@@ -177,7 +185,7 @@ class CompiledPlayer(Interpreter):
     def _perform(self, op: str, args_json: str) -> None:
         args = _json_object(args_json)
         if op == ERROR_OP:
-            raise refusal(str(args.get("code")), str(args.get("message")))
+            raise refusal(str(args.get("code")), f"{args.get('message')}, in {self._where()}")
         if op == VOICE_OP:
             self._voice = str(args.get("voice"))
         elif op == HINT_OP:
@@ -192,13 +200,10 @@ class CompiledPlayer(Interpreter):
             raise unknown_command(op, self._where())
 
 
-def _fits(value: FlagValue, slot: _Slot) -> bool:
-    type_name = slot.property.type
-    if isinstance(value, bool | str):
-        return type_name == ("Bool" if isinstance(value, bool) else "String")
-    if type_name == "Float":
-        return value == (float32(value) if "summed" in slot.notes else shortest(float32(value)))
-    return type_name == "Int" and value == to_int(float(value))
+def _fits(number: float, slot: _Slot) -> bool:
+    if slot.property.type == "Int":
+        return number == to_int(float(number))
+    return number == (float32(number) if "summed" in slot.notes else shortest(float32(number)))
 
 
 def _json_object(text: str) -> Json:

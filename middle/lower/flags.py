@@ -33,6 +33,7 @@ class Shape:
     types: list[str] = field(default_factory=list)
     spellings: dict[str, list[str]] = field(default_factory=dict)  # of its strings, by their lower case
     bounds: tuple[float, float] | None = None  # within which sums are exact
+    is_stepped: bool = False  # by `add` or `toggle`
 
 
 @dataclass(slots=True)
@@ -195,7 +196,7 @@ def flag_shapes(documents: Iterable[Document], is_wanted: Callable[[str], bool])
     for flag, uses in sorted(_uses(documents).items()):
         if not is_wanted(flag):
             continue
-        shape = shapes[flag] = Shape()
+        shape = shapes[flag] = Shape(is_stepped=any(use.op in ("add", "toggle") for use in uses))
         if any(isinstance(use.value, bool) for use in uses):
             shape.types.append("Bool")
         if numbers := [(use.value, use) for use in uses if not isinstance(use.value, bool | str | None)]:

@@ -100,9 +100,7 @@ class FlowLowering(ABC):
         elif op == "core:set":
             for operation in args["ops"]:
                 self.boundary()
-                self.flag(operation["flag"]).apply(
-                    self.code, operation, lambda why: self.fail(f"{why}, at {self.here}")
-                )
+                self.flag(operation["flag"]).apply(self.code, operation, self.fail)
         elif op == "core:choice":
             return self.choice(args, leaving)
         elif op == "core:jump":

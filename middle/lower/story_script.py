@@ -175,7 +175,8 @@ class StoryScript:
             if part.script == self.name:
                 _call(code, part.function.name, result, name(ADDRESS.name))
             else:
-                code.jump_if(other := _sibling(code, part.script), True, attached := Label())
+                code.emit(ops.CAST, code.temp("Bool"), other := _sibling(code, part.script))
+                code.jump_if(code.temp("Bool"), True, attached := Label())
                 fault = {"code": "PLAY_DEAD_LINK", "message": f"{part.script} is not attached to this quest"}
                 code.call(HOST, "Perform", ERROR_OP, compact_json(fault))
                 code.emit(ops.RETURN, literal(STOPPED))
@@ -196,6 +197,8 @@ def _flag_doc(flag: Flag, cell: Cell) -> str:
         notes = {"texts": sorted(text for alike in flag.shape.spellings.values() for text in alike)}
     elif cell.type == "Float" and flag.shape.bounds:
         notes = {"summed": True}
+    if flag.shape.is_stepped and len(flag.cells) == 1:
+        notes["unchecked"] = True  # `add` and `toggle` take the type for granted
     note = compact_json(notes)
     return f"{flag.id} {note}" if notes and len(note) <= _MAX_NOTE_LENGTH else flag.id
 

@@ -1,0 +1,72 @@
+"""The player's rules. The cases are data, so that the viewer's player and compiled stories are held to them too."""
+
+import json
+from pathlib import Path
+
+import pytest
+from playing import Recorder, compiled_player, outcome, source_player, story, typed
+
+from pexgraph import PexgraphError, Player, Stage, read_ir, write_ir
+
+CASES = json.loads(Path(__file__).with_name("player_cases.json").read_text("utf-8"))["cases"]
+
+
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_case(case, make_player):
+    documents = [read_ir(write_ir(graph), "case.json") for graph in case["graphs"]]
+    draws, stage = list(case["draws"]), Recorder(case["choices"])
+    player = make_player(documents, stage, lambda: draws.pop(0), max_silent_steps=30_000)
+    assert outcome(player, case["start"], case["flags"]) == (case["events"], case["fault"], typed(case["final"]))
+    assert (draws, list(stage.choices)) == ([], [])
+
+
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+def test_flags_and_spent_edges_last_and_init_runs_once(make_player):
+    documents = story('set n += 1\n-> first once\n== first\n"first"\ngraph t:init\n== start\n"init"')
+    player = make_player(documents, Recorder(), None)
+    player.play("t:main")
+    events, _, flags = outcome(player, "t:main")
+    assert ([event["text"] for event in events], flags) == (["init", "first"], typed({"t:n": 2}))
+
+
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+def test_a_provider_runs_required_and_optional_instructions(make_player):
+    class Provider(Stage):
+        def provide(self, op, args):
+            provided.append((op, args))
+            return True
+
+    provided = []
+    make_player(story('x:one {"n": 1}\noptional x:two'), Provider(), None).play("t:main")
+    assert provided == [("x:one", {"n": 1}), ("x:two", {})]
+
+
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+@pytest.mark.parametrize("number", [1, 3])
+def test_only_an_open_option_can_be_picked(make_player, number):
+    documents = story('choice\n* "A" -> start if x else disable\n* "B" continue')
+    assert outcome(make_player(documents, Recorder([number]), None), "t:main")[1] == "PLAY_BAD_CHOICE"
+
+
+@pytest.mark.parametrize(
+    ("make_player", "places"),
+    [(source_player, "t:main#again, t:main#spin"), (compiled_player, "t:main (t.story:5), t:main (t.story:6)")],
+)
+def test_a_silent_loop_is_named_without_the_way_to_it(make_player, places):
+    documents = story("-> spin\n== spin\ntoggle x\n-> again\n== again\n-> spin")
+    with pytest.raises(PexgraphError) as caught:
+        make_player(documents, Stage(), None, max_silent_steps=1000).play("t:main")
+    assert caught.value.diagnostics[0].message.endswith(f"through {places}")
+
+
+def test_a_sum_must_stay_finite():
+    assert (
+        outcome(source_player(story("set x = 1.7e308, x += 1.7e308"), Recorder(), None), "t:main")[1]
+        == "PLAY_FLAG_TYPE"
+    )
+
+
+def test_an_unknown_graph_is_refused():
+    with pytest.raises(PexgraphError, match="did you mean 't:main'"):
+        Player({"t:main": story("end")[0].graph}, Stage()).play("t:mian")
