@@ -17,6 +17,7 @@ _STRING = r'"(?:[^"\\]|\\.)*+"'
 _SLIPS = (
     (r"/[/*]|#", "JSON has no comments", "remove the comment"),
     (r"[“”„‘’「」＂]", "this is a curly or full-width quote", 'use the straight quote "'),
+    (r"```", "this is a Markdown fence, not JSON", "remove the fence lines"),
     (r"'", "JSON strings take double quotes", 'use "'),
     (r"[，：｛｝［］]", "this is full-width punctuation", "type it with the input method switched to English"),
     (r"[^\S \t\r\n]|[\u200b\ufeff]", "this is not an ordinary space", "replace it with one, or remove it"),

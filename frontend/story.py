@@ -19,7 +19,7 @@ from .story_syntax import EdgeLine, NodeLine, OptionLine, StepLine, is_blank, pa
 from .story_words import LineFault, loose_value, shown, spelling
 
 _VERBATIM_FIELDS = ("id", "target", "transition")  # strings even where they look like numbers
-_DEFINES_A_NAME = re.compile(r"\s*(?:=|graph|label)|.*?\b(?:id|label)\s*=", re.IGNORECASE)
+_DEFINES_A_NAME = re.compile(r"\s*(?:=|label)|.*?\b(?:id|label)\s*=", re.IGNORECASE)
 
 
 def split_lines(data: bytes, file: str) -> list[str]:
@@ -37,31 +37,30 @@ def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) ->
     lines = split_lines(data, file)
     builders: list[_GraphBuilder] = []
     faults: list[Diagnostic] = []
+
+    def start_graph(index: int) -> None:
+        builders.append(_GraphBuilder(file, index, builders[-1].namespace if builders else namespace))
+
     for index, line in enumerate(lines):
         if is_blank(line):
             continue
+        statement = None
         try:
             statement = parse_line(line)
-            if type(statement) is StepLine and statement.op == "graph":
-                builders.append(_GraphBuilder(file, index, builders[-1].namespace if builders else namespace))
-                builders[-1].start(statement)
-            elif builders:
-                builders[-1].add(statement, index)
-            else:
-                builders.append(_GraphBuilder(file, index, namespace))
-                builders[-1].add(statement, index)
-                if not faults:
-                    raise _misplaced("a story starts with a graph line", "write graph namespace:name above this")
+            if not builders or (isinstance(statement, StepLine) and statement.op == "graph"):
+                start_graph(index)
+            builders[-1].add(statement, index)
         except LineFault as fault:
             faults.append(diagnose(fault, file, index, line))
-            if builders:
-                builders[-1].recover(line, index)
+            if not builders or (statement is None and line.split()[0] == "graph"):
+                start_graph(index)
+            builders[-1].recover(line)
             if len(faults) >= MAX_FAULTS_PER_FILE:
                 raise PexgraphError(*faults) from None
-    if not builders and not faults:
+    if not builders:
         raise refusal("STORY_STRUCTURE", "the file holds no graph", Place(file), "start with: graph namespace:name")
     ends = [builder.first for builder in builders[1:]] + [len(lines)]
-    for builder, end in zip(builders, ends, strict=False):
+    for builder, end in zip(builders, ends, strict=True):
         if len(faults) < MAX_FAULTS_PER_FILE:
             faults += builder.finish(lines[builder.first : end])
     if faults:
@@ -89,7 +88,7 @@ class _GraphBuilder:
         self.option_edges: list[tuple[Json, Json, int]] = []  # the node's options that make an edge
         self.placed_edges: list[tuple[Json, int]] = []
 
-    def start(self, line: StepLine) -> None:
+    def _start(self, line: StepLine) -> None:
         graph_id = qualify(self._only_name(line, ("entry", "ir")), self.namespace)
         self.namespace = ir.namespace_of(graph_id)
         fields = {"id": graph_id}
@@ -117,7 +116,11 @@ class _GraphBuilder:
 
     def add(self, statement: NodeLine | EdgeLine | OptionLine | StepLine, index: int) -> None:
         index -= self.first
-        if isinstance(statement, NodeLine):
+        if isinstance(statement, StepLine) and statement.op == "graph":
+            self._start(statement)
+        elif index == 0:
+            raise _misplaced("a story starts with a graph line", "write graph namespace:name above this")
+        elif isinstance(statement, NodeLine):
             self._start_node(statement.name, index)
         elif self.body is None:
             self.body = []
@@ -135,12 +138,12 @@ class _GraphBuilder:
             else:
                 self._add_edge(self._edge(statement), index)
 
-    def recover(self, line: str, index: int) -> None:
+    def recover(self, line: str) -> None:
         """Stands in for a refused line, so that the lines after it are not blamed for it."""
         code = line.lstrip()
         if _DEFINES_A_NAME.match(code) or not self.graph["nodes"]:
             self.is_whole = False
-        if code.startswith(("=", "graph")):
+        if code.startswith("="):
             self._end_node()
             self.body = []
         elif code.startswith("*") and self.options is not None:

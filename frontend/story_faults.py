@@ -88,6 +88,8 @@ def explain(line: str, at: int | None) -> LineFault:
         "from",
     )
     usage = _SAY if is_dialogue else _CONDITION if in_condition else _USAGE.get(first, "")
+    if at is None and first.rstrip(":") in _USAGE and line.rstrip().endswith((":", "：")):
+        return LineFault("STORY_SYNTAX", "this line takes no colon", len(line.rstrip()) - 1, "remove it")
     if at is None:
         is_open = any(line.count(left) > line.count(right) for left, right in ("()", "[]", "{}"))
         cause = "a bracket is never closed on this line" if is_open else "this line stops short"

@@ -1,5 +1,6 @@
 """The shape of script IR v1. The models only validate: graphs stay plain JSON, exactly as written."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self, Union
 
@@ -27,7 +28,8 @@ BRANCHES: dict[str, Any] = {}  # a union's tag: the type that it chooses
 PATTERNS: dict[str, tuple[str, str]] = {}  # a pattern: what it matches, and the rule
 
 _ABSENT: Any = None  # the default of a field that may be left out but may not be null
-_LETTER = "[^\\s\ufeff#]"  # the engine is JavaScript, whose white space includes U+FEFF
+_SPACE = r"\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"  # JavaScript's, as in the engine
+_LETTER = f"[^{_SPACE}#]"
 _QUALIFIED = f"{ir.NAMESPACE}:{_LETTER}{{1,{ir.MAX_LOCAL_NAME_LENGTH}}}"
 _ID = f"{_LETTER}{{1,{ir.MAX_ID_LENGTH}}}"
 _NAMESPACE_RULE = "a namespace is up to 64 of a-z, 0-9, '_', '.' and '-', and starts with a letter or digit"
@@ -40,8 +42,12 @@ def _named(name: str, kind: Any) -> Any:
 
 
 def _matching(name: str, pattern: str, what: str, rule: str) -> Any:
-    PATTERNS[f"^{pattern}$"] = (what, rule)
-    return _named(name, Annotated[str, Field(pattern=f"^{pattern}$", description=f"{what}: {rule}")])
+    # Pydantic's own engine matches faster than Python's, but takes milliseconds to compile a counted Unicode class.
+    is_slow_to_compile = _SPACE in pattern
+    pattern = f"^{pattern}$(?!\\n)" if is_slow_to_compile else f"^{pattern}$"
+    PATTERNS[pattern] = (what, rule)
+    field = Field(pattern=re.compile(pattern) if is_slow_to_compile else pattern, description=f"{what}: {rule}")
+    return _named(name, Annotated[str, field])
 
 
 def _checked(name: str, test: Callable[[Any], bool], wanted: str, schema: ir.Json) -> Any:
@@ -86,7 +92,7 @@ Target: Any = _matching(
 )
 VPath: Any = _matching(
     "VPath",
-    f"assets/{ir.NAMESPACE}/{ir.NAMESPACE}/[^\\s\ufeff]{{1,512}}",
+    f"assets/{ir.NAMESPACE}/{ir.NAMESPACE}/[^{_SPACE}]{{1,512}}",
     "an asset path",
     "write assets/namespace/kind/file, with no spaces, and with the namespace and kind in lower case",
 )

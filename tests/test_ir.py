@@ -60,6 +60,7 @@ def test_the_schema_accepts_valid_graphs():
         (graph(ir="^1"), "$.ir"),
         (graph(ir=1.0), "$.ir"),
         (graph(id="g"), "$.id"),
+        (graph(id="t:g\n"), "$.id"),
         (graph(id="T:g"), "$.id"),
         (graph(id="t:" + "x" * 257), "$.id"),
         (graph(id="sui:g"), "$.id"),
@@ -115,7 +116,6 @@ def test_the_checker_and_the_schema_refuse_the_same(data, path):
     ("data", "path"),
     [
         (graph(entry="b"), "$.entry"),
-        (graph(entry="a\n"), "$.entry"),
         (edge(to="b"), "$.edges[0].to"),
         (edge(**{"from": "b"}), "$.edges[0].from"),
         (graph(edges=[{"id": "e", "from": "a", "to": "a"}] * 2), "$.edges[1].id"),
@@ -186,6 +186,7 @@ def test_a_pack_entry_is_unwrapped_and_its_id_must_match():
         (b"{\n  // why\n}", 2, 3, "comments"),
         ('{"雨": “x”}'.encode(), 1, 7, "curly"),
         ('{"a"： 1}'.encode(), 1, 5, "full-width"),
+        (b"```json\n{}\n```", 1, 1, "Markdown"),
         (b"{'a': 1}", 1, 2, "double quotes"),
         (b'{"a": NaN}', 1, 7, "finite"),
         (b'{"a": "x\ny"}', 1, 9, "line break"),

@@ -16,3 +16,9 @@ graph core:reserved
 == start
 graph t:future ir=2.0
 == start
+graph t:typo!
+== start
+graph t:colon
+== start
+choice:
+  * "Go" -> start
