@@ -1,0 +1,108 @@
+"""What is drawn, whatever draws it: boxes of short rows, and labelled links."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ...middle.diagnostics import printable
+
+RowKind = Literal["speaker", "say", "prompt", "option", "core", "condition", "optional", "required", "code", "note"]
+Mark = Literal["entry", "end", "choice", "required", "unreachable", "missing"]
+LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
+
+PROSE = frozenset({"speaker", "say", "prompt", "option", "note"})  # the other rows are in a fixed-width font
+_MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
+_NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
+_LINE_CELLS = 58
+_WRAP_CELLS = 38
+_WRAP_LINES = 6
+
+
+class Row(NamedTuple):
+    kind: RowKind
+    text: str
+    line: str = ""  # in the script's source
+
+
+class Place(NamedTuple):
+    """Where a box leads. With only a script, it is that script's map."""
+
+    graph: str = ""
+    node: str = ""
+    script: str = ""
+
+
+@dataclass(slots=True)
+class Box:
+    """A "stub" stands for a box elsewhere in the diagram, and "away" for a node of another graph."""
+
+    title: str
+    place: Place
+    kind: Literal["node", "stub", "away"] = "node"
+    rows: list[Row] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+
+    @property
+    def tags(self) -> str:
+        """The marks in words, so that none rests on colour."""
+        return "  ".join(_MARK_WORDS.get(mark, mark) for mark in self.marks)
+
+
+class Link(NamedTuple):
+    tail: int  # positions among the boxes
+    head: int
+    rows: tuple[Row, ...] = ()
+    marks: tuple[LinkMark, ...] = ()
+    edge: int | None = None  # its position among the graph's edges
+    is_spine: bool = False  # to be drawn straight
+
+
+@dataclass(slots=True)
+class Diagram:
+    title: str
+    boxes: list[Box] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    is_map: bool = False
+    note: str = ""  # what is left out
+
+    def add(self, box: Box) -> int:
+        self.boxes.append(box)
+        return len(self.boxes) - 1
+
+
+def cells(text: str) -> int:
+    """The width in a fixed-width font."""
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def clip(text: str, most: int = _LINE_CELLS) -> str:
+    """One short line, without a character that a format cannot hold."""
+    text = printable(text[: most + 1]).translate(_NOT_IN_XML)
+    if cells(text) <= most:
+        return text
+    text = text[: most - 1]
+    while cells(text) >= most:
+        text = text[:-1]
+    return text + "…"
+
+
+def wrap(kind: RowKind, text: str, width: int = _WRAP_CELLS) -> list[Row]:
+    start = text[: width * (_WRAP_LINES + 1)]
+    lines = [line for paragraph in start.splitlines() for line in _broken(clip(paragraph, 4 * len(start)), width)]
+    if len(lines) > _WRAP_LINES or start != text:
+        lines[_WRAP_LINES - 1 :] = ["".join(lines[_WRAP_LINES - 1 : _WRAP_LINES]) + "…"]
+    return [Row(kind, line) for line in lines]
+
+
+def _broken(paragraph: str, width: int) -> Iterator[str]:
+    """Unlike textwrap, this counts a Chinese character twice, and may break after one."""
+    line = ""
+    for piece in re.findall(f"[!-\u2e7f]{{1,{width}}} *|. *", paragraph):
+        if line and cells(line + piece.rstrip()) > width:
+            yield line.rstrip()
+            line = ""
+        line += piece
+    if line.strip():
+        yield line.rstrip()

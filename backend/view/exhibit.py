@@ -1,0 +1,87 @@
+"""A graph with what is known of it, and the calls between graphs."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...middle import ir
+from ...middle.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
+from ...middle.port.init_chain import INIT_SUFFIX, is_init_chain
+from ...middle.port.status import Status
+from ...middle.script import GETTER, SETTER, Function, ScriptObject, Site
+from ...middle.values import NAME
+
+_IN_EVERY_SCRIPT = ("getstate", "gotostate")  # Skyrim's compiler adds them
+
+
+@dataclass(slots=True)
+class Exhibit:
+    graph: ir.Graph
+    status: Status | None  # None for an exact graph, which is not meant to play
+    script: str = ""
+    owner: ScriptObject | None = None
+    site: Site | None = None
+    function: Function | None = None
+    origins: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    calls: dict[int, str] = field(default_factory=dict)  # the graph that each instruction of `function` calls
+
+    @property
+    def name(self) -> str:
+        """Within its script."""
+        if self.site:
+            _, is_part, part = self.graph["id"].rpartition("@-part")
+            return str(self.site).removeprefix(f"{self.site.object}.") + (f" (part {part})" if is_part else "")
+        return "starting values" if self.script else self.graph["id"]
+
+    @property
+    def title(self) -> str:
+        return f"{self.script}{'.' if self.site else ': '}{self.name}" if self.script else self.name
+
+    @property
+    def is_plumbing(self) -> bool:
+        """Made by a compiler, and not by the author."""
+        if self.site:
+            return self.site.name.lower() in _IN_EVERY_SCRIPT
+        return is_init_chain(self.graph) or (bool(self.script) and self.graph["id"].endswith(INIT_SUFFIX))
+
+    def exits(self) -> Iterator[tuple[str, str]]:
+        """The graph and node of each edge into another graph."""
+        targets = (ir.split_target(self.graph["id"], edge["to"]) for edge in self.graph["edges"])
+        return (target for target in targets if target[0] != self.graph["id"])
+
+
+def find_calls(exhibits: Collection[Exhibit]) -> None:
+    """Fills in `calls`, by each object's declared type. In the game a child script or a state may override a call."""
+    parents = {item.owner.name.lower(): item.owner.parent.lower() for item in exhibits if item.owner}
+    homes: dict[tuple[str, str], str] = {}
+    for item in sorted(exhibits, key=lambda item: bool(item.site and item.site.state)):
+        if item.site and item.site.kind not in (GETTER, SETTER):
+            homes.setdefault((item.site.object.lower(), item.site.name.lower()), item.graph["id"])
+    members: dict[str, dict[str, str]] = {}
+    for item in exhibits:
+        if not (item.owner and item.function):
+            continue
+        own = item.owner.name.lower()
+        if own not in members:
+            members[own] = {variable.name.lower(): variable.type for variable in item.owner.variables} | {"self": own}
+        types = {name.lower(): type_name for name, type_name in (*item.function.locals, *item.function.params)}
+        for position, (op, args, _) in enumerate(item.function.code):
+            if op is CALLSTATIC:
+                script, name = args[0].data, args[1].data
+            elif op is CALLPARENT:
+                script, name = parents[own], args[0].data
+            elif op is CALLMETHOD and args[1].kind == NAME:
+                variable = args[1].data.lower()
+                script, name = types.get(variable) or members[own].get(variable, ""), args[0].data
+            else:
+                continue
+            lineage = _lineage(str(script).lower(), parents)
+            if home := next(filter(None, (homes.get((each, str(name).lower())) for each in lineage)), None):
+                item.calls[position] = home
+
+
+def _lineage(script: str, parents: Mapping[str, str]) -> Iterator[str]:
+    seen = set()
+    while script in parents and script not in seen:
+        yield script
+        seen.add(script)
+        script = parents[script]

@@ -1,0 +1,96 @@
+"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with page.css.
+
+Graphviz is given sizes and no text. So the layout does not depend on the fonts at hand, and the many functions of
+one shape are laid out once.
+"""
+
+import json
+from collections.abc import Sequence
+
+from ...middle.ir import Json
+from .diagram import PROSE, Box, Diagram, Link, Row, cells
+from .dot import dot_source
+from .graphviz import run_graphviz
+from .picture import layout_failed
+from .simplify import ATTEMPTS, simplify
+
+_ROW_HEIGHT = 18
+_CELL_WIDTH = 7.3
+_GUTTER = 38
+_LETTER_WIDTHS = dict.fromkeys("fijlrt .,:;!'|I()", 4.4) | dict.fromkeys("mwMW@%…", 12.0)
+
+
+def lay_out(diagrams: Sequence[Diagram], jobs: int) -> list[Json]:
+    drawings: dict[int, Json] = {}
+    for budget in ATTEMPTS:
+        simple = {at: simplify(diagram, budget) for at, diagram in enumerate(diagrams) if at not in drawings}
+        sources = {at: _source(diagram) for at, diagram in simple.items()}
+        layouts = run_graphviz(sources.values(), "json0", jobs)
+        for at, source in sources.items():
+            if source in layouts:
+                drawings[at] = _drawing(simple[at], json.loads(layouts[source]))
+    for at, diagram in enumerate(diagrams):
+        if at not in drawings:
+            raise layout_failed(diagram)
+    return [drawings[at] for at in range(len(diagrams))]
+
+
+def _prose_width(text: str) -> float:
+    return sum(
+        _LETTER_WIDTHS.get(c) or (7.4 if c.isascii() and not c.isupper() else 4.4 + 4.8 * cells(c)) for c in text
+    )
+
+
+def _row_width(row: Row) -> float:
+    if row.kind in PROSE:
+        return _prose_width(row.text) * (1.08 if row.kind in ("speaker", "prompt") else 1)
+    return cells(row.text) * _CELL_WIDTH + _GUTTER * bool(row.line)
+
+
+def _box_size(box: Box) -> tuple[int, int]:
+    heading = _prose_width(box.title) + (_prose_width(box.tags) + 10 if box.marks else 0)
+    width = max([heading, *map(_row_width, box.rows)]) + 26
+    return -int(-width // 8) * 8, (1 + len(box.rows)) * _ROW_HEIGHT + (16 if box.kind == "node" else 10)
+
+
+def _label_size(link: Link) -> tuple[int, int]:
+    return int(max(map(_row_width, link.rows))) + 14, len(link.rows) * _ROW_HEIGHT
+
+
+def _source(diagram: Diagram) -> str:
+    def of_box(box: Box) -> str:
+        width, height = _box_size(box)
+        return f"width={width / 72:.3f} height={height / 72:.3f}"
+
+    def of_link(link: Link) -> str:
+        table = '<table fixedsize="true" width="{}" height="{}"><tr><td></td></tr></table>'
+        return f"label=<{table.format(*_label_size(link))}>" if link.rows else ""
+
+    settings = ['node [shape=box fixedsize=true label=""]', "edge [arrowsize=0.8]"]
+    return dot_source(diagram, settings, of_box, of_link)
+
+
+def _drawing(diagram: Diagram, layout: Json) -> Json:
+    left, bottom, right, top = map(float, layout["bb"].split(","))
+
+    def point(text: str) -> list[int]:
+        x, y = text.removeprefix("e,").split(",")
+        return [round(float(x) - left), round(top - float(y))]
+
+    boxes: list[Json] = [
+        {"at": point(placed["pos"]), "size": _box_size(box), "title": box.title, "tags": box.tags, "kind": box.kind}
+        | {"marks": box.marks, "rows": box.rows, "place": box.place}
+        for box, placed in zip(diagram.boxes, layout.get("objects", ()), strict=True)
+    ]
+    links = []
+    for placed in layout.get("edges", ()):
+        link = diagram.links[int(placed["id"])]
+        drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edge": link.edge}
+        if "pos" in placed:
+            tip, *curve = map(point, placed["pos"].split())
+        else:  # Graphviz now and then finds no route
+            tip, curve = boxes[link.head]["at"], [boxes[link.tail]["at"]]
+        if link.rows and "lp" in placed:
+            drawn |= {"at": point(placed["lp"]), "size": _label_size(link), "rows": link.rows}
+        links.append(drawn | {"tip": tip, "curve": curve})
+    return {"size": [round(right - left), round(top - bottom)], "boxes": boxes, "links": links, "note": diagram.note}

@@ -1,0 +1,164 @@
+// Ties the views together. The address says what is shown: #graph, #graph#node, #script=Name, or nothing for the map.
+
+class Page {
+  static MOST_LINKS = 12;
+
+  #canvas = new Canvas();
+  #shown; // a graph's entry, a script, or the pack
+  #node;
+  #turn = 0;
+
+  constructor(pack) {
+    this.pack = pack;
+    this.sidebar = new Sidebar(pack);
+    this.source = new Source(pack);
+    this.playing = new Playing(pack, () => this.#followPlay());
+    byId("text-tab").onclick = () => this.#openTab(false);
+    byId("play-tab").onclick = () => this.#openTab(true);
+    byId("theme").onclick = () => {
+      const style = document.documentElement.style;
+      const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+      style.colorScheme = isDark ? "light" : "dark";
+    };
+    byId("sheet").onclick = event => this.#onBoxClick(event);
+    onhashchange = () => this.#route();
+    onkeydown = event => this.#onKey(event);
+    if (pack.opening && !location.hash) history.replaceState(null, "", addressOf(pack.opening));
+    this.#markTab(false);
+    this.#route();
+  }
+
+  get #entry() {
+    return this.#shown?.graph && this.#shown;
+  }
+
+  get #isPlaying() {
+    return !byId("play").hidden;
+  }
+
+  async #route() {
+    const turn = ++this.#turn;
+    const [name, node] = location.hash.slice(1).split("#").map(part => {
+      try { return decodeURIComponent(part); } catch { return part; }
+    });
+    const entry = this.pack.find(name);
+    const script = entry?.script ?? this.pack.scripts.find(each => `script=${each.name}`.toLowerCase() === name.toLowerCase());
+    if (script) await this.pack.load(script);
+    if (turn !== this.#turn) return;
+    this.#show(entry ?? script ?? this.pack, node);
+    if (name && !script) byId("note").textContent = `There is no graph ${name} in this page.`;
+    await this.#keepPlayInStep();
+  }
+
+  #show(subject, node) {
+    if (subject !== this.#shown) {
+      this.#shown = subject;
+      const entry = this.#entry;
+      byId("panel").hidden = !entry;
+      this.#describe();
+      this.sidebar.mark(entry, entry?.script ?? subject);
+      this.#canvas.show(subject.drawing ?? subject.map, !entry);
+      if (entry) this.source.show(entry);
+    }
+    this.#node = node;
+    this.#canvas.select(node);
+    if (this.#entry) this.source.select(node);
+  }
+
+  #describe() {
+    const { pack } = this, entry = this.#entry, packName = byId("home").textContent;
+    const script = entry?.script.name, name = this.#shown.name ?? packName;
+    document.title = this.#shown === pack ? packName : `${entry?.title ?? name} · ${packName}`;
+    fill(byId("name"), [script && make("a", { href: addressOf("", "", script) }, `${script} › `), name]);
+    fill(byId("status"), [entry && pack.badge(entry.level, ` ${pack.levels[entry.level]}`)]);
+    fill(byId("facts"), entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown.graphs ?? [...pack.entries.values()]));
+  }
+
+  #graphFacts({ id, blockers, leadsTo, comesFrom }) {
+    const row = (words, links) => links.length && fill(make("div"), [
+      words,
+      ...links.slice(0, Page.MOST_LINKS).map(([text, href]) => make("a", { href }, text)),
+      links.length > Page.MOST_LINKS && " and more",
+    ]);
+    const named = ids => ids.map(other => this.pack.entries.get(other)).filter(other => other && !other.id.endsWith(":init"))
+      .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
+    return [
+      row("Held back by", blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)])),
+      row("Leads to", named(leadsTo)),
+      row("Comes from", named(comesFrom)),
+    ];
+  }
+
+  #mapFacts(entries) {
+    const scripts = new Set(entries.map(entry => entry.script.name).filter(Boolean)).size;
+    const parts = [(scripts > 1 ? `${counted(scripts, "script")}, ` : "") + counted(entries.length, "graph")];
+    for (const [level, words] of Object.entries(this.pack.levels)) {
+      const number = entries.filter(entry => entry.level === level).length;
+      if (number) parts.push(" \u2003", this.pack.badge(level, ` ${words}: ${number.toLocaleString("en")}`));
+    }
+    return [make("div", {}, ...parts)];
+  }
+
+  // Picking a node of the graph on show is not worth a place in the browser's history.
+  #onBoxClick(event) {
+    const box = event.target.closest(".node[href], .stub[href]");
+    if (!box || !this.#entry || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    if (box.href === location.href) this.#route();
+    else location.replace(box.href);
+  }
+
+  #markTab(isPlay) {
+    for (const [name, isOpen] of [["text", !isPlay], ["play", isPlay]]) {
+      byId(name).hidden = !isOpen;
+      byId(`${name}-tab`).ariaSelected = isOpen;
+    }
+  }
+
+  async #openTab(isPlay) {
+    if (!this.#entry) return;
+    this.#markTab(isPlay);
+    await this.#keepPlayInStep();
+    if (isPlay) this.playing.focus();
+    else this.source.select(this.#node);
+  }
+
+  // A play goes on while the reader looks at graphs that it has been in. Any other graph starts a new one.
+  async #keepPlayInStep() {
+    const id = this.#entry?.id, session = this.playing.session;
+    if (id && this.#isPlaying && session?.start !== id && !session?.visited.has(id)) await this.playing.begin(id);
+    this.#light();
+  }
+
+  #followPlay() {
+    const { graph, node } = this.playing.session.here;
+    history.replaceState(null, "", addressOf(graph));
+    this.#show(this.pack.entries.get(graph));
+    this.#light();
+    this.#canvas.reveal(node);
+  }
+
+  #light() {
+    const entry = this.#entry, session = this.playing.session;
+    if (!entry || !session) return;
+    const edges = new Set(entry.graph.edges.flatMap((edge, at) => (session.taken.has(edge) ? [at] : [])));
+    const current = session.here.graph === entry.id ? session.here.node : null;
+    this.#canvas.light(session.visited.get(entry.id) ?? new Set(), edges, current);
+  }
+
+  #onKey(event) {
+    if (event.key === "Escape") return byId("canvas").focus();
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
+    const buttons = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", p: "play-tab", t: "text-tab" };
+    let button = byId(buttons[event.key]);
+    if (this.#isPlaying && this.#entry) {
+      button ??= byId({ b: "back", r: "restart" }[event.key]) ?? byId("options").querySelectorAll("button")[event.key - 1];
+    }
+    if (event.key === "/") byId("search").select();
+    else if (button) button.click();
+    else return;
+    event.preventDefault();
+  }
+}
+
+Pack.open().then(pack => new Page(pack));

@@ -1,0 +1,148 @@
+// The Play tab: a session's lines, options and flags.
+
+function richText(text) {
+  if (!Array.isArray(text)) return plainText(text);
+  const runs = text.map(run => make("span", { className: `${run.bold ? "bold" : ""} ${run.color ?? ""}` }, run.text));
+  return fill(make("span"), runs);
+}
+
+// Whatever is not true, false, a number or in quotes is a string as typed, and nothing is no value.
+function parseFlag(typed) {
+  try {
+    const value = JSON.parse(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
+    return ["boolean", "string"].includes(typeof value) || Number.isFinite(value) ? value : typed;
+  } catch {
+    return typed || undefined;
+  }
+}
+
+function flagsOf(graph) {
+  const flags = new Set(), waiting = graph.edges.map(edge => edge.when);
+  for (const { op, args } of Object.values(graph.nodes).flatMap(node => node.body)) {
+    if (op === "core:set" || op === "core:jump-if") waiting.push(args.when, ...args.ops ?? []);
+  }
+  for (const part of waiting) {
+    if (part?.flag) flags.add(part.flag);
+    else if (part) for (const inner of part.all ?? part.any ?? [part.not]) waiting.push(inner);
+  }
+  return flags;
+}
+
+class Playing {
+  static MOST_LINES = 400;
+  static MOST_FLAGS = 400;
+
+  session;
+  #graphs;
+  #flags;
+
+  // `onMove` is told whenever the session has changed.
+  constructor(pack, onMove) {
+    this.pack = pack;
+    this.onMove = onMove;
+    byId("back").onclick = () => this.#replay(this.session.moves.slice(0, -1), this.session.draws);
+    byId("restart").onclick = () => this.#replay(this.session.openingMoves);
+    byId("directions").onchange = () => this.#render();
+  }
+
+  async begin(start) {
+    this.#graphs ??= await this.pack.allGraphs();
+    const reached = new Set([start]);
+    for (const id of reached) for (const edge of this.#graphs.get(id)?.edges ?? []) reached.add(splitTarget(id, edge.to)[0]);
+    this.#flags = [...new Set([...reached].flatMap(id => (this.#graphs.has(id) ? [...flagsOf(this.#graphs.get(id))] : [])))];
+    this.session = new Session(this.#graphs, start);
+    this.#render();
+  }
+
+  focus() {
+    (byId("options").querySelector("button:enabled") ?? byId("restart")).focus({ preventScroll: true });
+  }
+
+  #replay(moves, draws) {
+    this.session = new Session(this.#graphs, this.session.start, moves, draws);
+    this.#moved();
+    this.focus();
+  }
+
+  #go(option) {
+    this.session.make({ option, byNode: byId("by-node").checked });
+    this.#moved();
+    this.focus();
+  }
+
+  #moved() {
+    this.#render();
+    this.onMove();
+  }
+
+  #setFlag(flag, typed) {
+    const move = { flag, value: parseFlag(typed.trim()) };
+    if (this.session.isOver) return this.#replay([...this.session.openingMoves, move]);
+    this.session.make(move);
+    this.#moved();
+  }
+
+  #render() {
+    const { transcript, firstNew, moves, isOver } = this.session, hasDirections = byId("directions").checked;
+    const shown = [...transcript.entries()].filter(([, line]) => hasDirections || !line.op).slice(-Playing.MOST_LINES);
+    const lines = shown.flatMap(([at, line]) => this.#paragraphs(line).map(element => {
+      element.classList.toggle("past", at < firstNew);
+      return element;
+    }));
+    fill(byId("transcript"), lines);
+    fill(byId("options"), this.#question(this.session.pause));
+    byId("stage").scrollTop = byId("stage").scrollHeight;
+    byId("back").disabled = !moves.length;
+    byId("flags-hint").textContent = isOver ? "Change one to start again with it" : "Type to change one";
+    this.#renderFlags();
+  }
+
+  #prompt(text) {
+    return plainText(text) ? [make("p", { className: "prompt" }, richText(text))] : [];
+  }
+
+  #paragraphs({ event, speaker, text, prompt, op, args }) {
+    if (event === "picked") return [...this.#prompt(prompt), make("p", { className: "picked" }, richText(text))];
+    if (event === "say") {
+      return [make("p", {}, plainText(speaker) && make("span", { className: "speaker" }, richText(speaker)), richText(text))];
+    }
+    const values = Object.values(args).map(value => (typeof value === "string" ? value : JSON.stringify(value)));
+    const words = [event === "skip" ? `skipped ${op}` : op.replace("core:", ""), ...values];
+    return [make("p", { className: "direction" }, words.join(" "))];
+  }
+
+  #question({ event, prompt, options, fault }) {
+    const button = (number, text, onclick) => make("button", { onclick }, make("kbd", {}, `${number}`), make("span", {}, text));
+    if (event === "end") return [make("p", { className: "closing" }, "■ The end.")];
+    if (event === "fault") return [make("p", { className: "closing fault" }, `${fault.message} (${fault.code})`)];
+    if (event !== "choice") {
+      const words = event === "ready" ? `Start ${this.pack.entries.get(this.session.start).name}` : "Continue";
+      return [button(1, words, () => this.#go())];
+    }
+    return [...this.#prompt(prompt), ...options.map(({ text, enabled, edge }, at) => {
+      const element = button(at + 1, richText(text), () => this.#go(at));
+      element.disabled = !enabled;
+      if (!enabled) element.append(make("small", {}, richText(edge.unmetText ?? this.pack.unmetText)));
+      return element;
+    })];
+  }
+
+  // The fields are kept from move to move, so that one being typed in keeps the focus.
+  #renderFlags() {
+    const { player: { flags }, flagsBefore, pause, start } = this.session, list = byId("flags");
+    if (list.flags !== this.#flags) {
+      list.flags = this.#flags;
+      const rows = this.#flags.slice(0, Playing.MOST_FLAGS).map(flag => {
+        const onchange = event => this.#setFlag(flag, event.target.value);
+        const name = namespaceOf(flag) === namespaceOf(start) ? flag.slice(flag.indexOf(":") + 1) : flag;
+        return make("label", { flag }, name, make("input", { placeholder: "unset", spellcheck: false, onchange }));
+      });
+      const rest = this.#flags.length - rows.length;
+      fill(list, [...rows, rest && `${counted(rest, "more flag")} not shown`, !rows.length && "None is used from here on."]);
+    }
+    for (const row of list.children) {
+      row.control.value = JSON.stringify(flags.get(row.flag)) ?? "";
+      row.classList.toggle("changed", pause.event !== "ready" && flags.get(row.flag) !== flagsBefore.get(row.flag));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+"""A node's instructions as the rows of its box."""
+
+import re
+from itertools import groupby
+from typing import Any
+
+from ...middle import ir
+from ...middle.ir import Json, Step
+from ...middle.pex_steps import StepError, read_step
+from ..story import step_text
+from .diagram import Row, clip, wrap
+
+_MOST_ROWS = 40
+_MOST_OPTIONAL = 6  # in a run
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+_COMPARISONS = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+# The commonest instructions as Papyrus source has them. `dest = ` goes in front.
+_FORMULAS = {
+    **{f"pex:{kind}{name}": f"{{a}} {sign} {{b}}" for name, sign in _SIGNS.items() for kind in "if"},
+    **{f"pex:cmp-{name}": f"{{a}} {sign} {{b}}" for name, sign in _COMPARISONS.items()},
+    "pex:imod": "{a} % {b}",
+    "pex:strcat": "{a} + {b}",
+    "pex:not": "!{value}",
+    "pex:ineg": "-{value}",
+    "pex:fneg": "-{value}",
+    "pex:assign": "{value}",
+    "pex:cast": "{value} as {type}",
+    "pex:return": "return {value}",
+    "pex:jmpt": "test {value}",
+    "pex:jmpf": "test {value}",
+    "pex:callmethod": "{object}.{function}({args})",
+    "pex:callparent": "parent.{function}({args})",
+    "pex:callstatic": "{script}.{function}({args})",
+    "pex:propget": "{object}.{property}",
+    "pex:propset": "{object}.{property} = {value}",
+    "pex:array-length": "{array}.Length",
+    "pex:array-getelement": "{array}[{index}]",
+    "pex:array-setelement": "{array}[{index}] = {value}",
+    "pex:struct-get": "{struct}.{member}",
+    "pex:struct-set": "{struct}.{member} = {value}",
+}
+_NAME_SLOTS = ("dest", "function", "script", "property", "member", "type")
+
+
+class Wording:
+    """Spells a graph's instructions and conditions briefly."""
+
+    def __init__(self, graph_id: str, script_prefixes: list[str]) -> None:
+        self.namespace = ir.namespace_of(graph_id)
+        either = "|".join(map(re.escape, script_prefixes)) or "(?!)"
+        self._own = re.compile(rf'("(?:\\.|[^"\\])*")|(?<![\w./:])(?:{either})')
+
+    def shorten(self, text: str) -> str:
+        """Drops the script's and the function's name from their own flags, and leaves strings alone."""
+        return self._own.sub(lambda found: found[1] or "", text)
+
+    def rows(self, body: list[Step], is_exact: bool) -> list[Row]:
+        rows: list[Row] = []
+        shown = body[: _MOST_ROWS * 10]
+        targets = {step["args"]["to"] for step in shown if step["op"] in ("core:jump", "core:jump-if")}
+        for is_optional, group in groupby(shown, lambda step: "optional" in step):
+            run = list(group)
+            hidden = len(run) - _MOST_OPTIONAL + 1 if is_optional and len(run) > _MOST_OPTIONAL else 0
+            for step in run[: len(run) - hidden]:
+                if step.get("label") in targets:
+                    rows.append(Row("note", clip(f"label {step['label']}")))
+                rows += self._step_rows(step, is_exact)
+            if hidden:
+                rows.append(Row("note", f"… {hidden:,} more optional"))
+        if len(rows) > _MOST_ROWS or len(shown) < len(body):
+            rows[_MOST_ROWS - 1 :] = [Row("note", f"… {len(body):,} instructions in all")]
+        return rows
+
+    def _step_rows(self, step: Step, is_exact: bool) -> list[Row]:
+        op, args = step["op"], step.get("args", {})
+        if op == "core:say":
+            speaker = ir.plain_text(args.get("speaker"))
+            return [Row("speaker", clip(speaker))] * bool(speaker) + wrap("say", ir.plain_text(args["text"]))
+        if op == "core:choice":
+            staying = [ir.plain_text(option["text"]) for option in args["options"] if option["edge"] == ir.CONTINUE]
+            options = [row for text in staying for row in wrap("option", f"• {text} (continue)")]
+            return wrap("prompt", ir.plain_text(args.get("prompt"))) + options
+        if op == "core:set":
+            changes = (self._text(Step(op=op, args={"ops": [change]})) for change in args["ops"][: _MOST_ROWS + 1])
+            return [Row("core", clip(text.removeprefix("set "))) for text in changes]
+        if op.startswith("core:"):
+            return [Row("core", clip(self._text(step)))]
+        line = str(args["line"]) if op.startswith("pex:") and type(args.get("line")) is int else ""
+        if is_exact:
+            return [Row("code", clip(self._text(step).removeprefix("pex:"), 72), clip(line, 6))]
+        text = self._formula(step) or self._text(step)
+        return [Row("optional", clip(f"~ {text}")) if "optional" in step else Row("required", clip(f"! {text}"))]
+
+    def _text(self, step: Step) -> str:
+        bare = Step(op=step["op"])
+        if "args" in step:
+            notes = ("type", "flag", "line") if step["op"].startswith("pex:") else ()
+            bare["args"] = {key: value for key, value in step["args"].items() if key not in notes}
+        return self.shorten(step_text(bare, self.namespace))
+
+    def _formula(self, step: Step) -> str | None:
+        if step["op"] not in _FORMULAS:
+            return None
+        try:
+            read_step(step)
+        except StepError:
+            return None
+        args: Json = {"args": [], "type": "?", **step["args"]}
+        words = {key: self._operand(value, key in _NAME_SLOTS) for key, value in args.items()}
+        text = _FORMULAS[step["op"]].format_map(words).removeprefix("self.").removesuffix(" as ?")
+        return text if words.get("dest", "NoneVar").lower() == "nonevar" else f"{words['dest']} = {text}"
+
+    def _operand(self, operand: Any, is_name: bool = False) -> str:
+        if isinstance(operand, list):
+            return ", ".join(map(self._operand, operand))
+        if isinstance(operand, dict):
+            ((tag, inner),) = operand.items()
+            if tag == "flag":
+                return self.shorten(inner.removeprefix(f"{self.namespace}:"))
+            return self._operand(inner, tag != "string")
+        if isinstance(operand, str) and is_name:
+            return operand[2:].removesuffix("_var") if operand.startswith("::") else operand
+        return f'"{operand}"' if isinstance(operand, str) else str(operand).lower()
