@@ -34,9 +34,8 @@ _PLAIN_FORMS |= {"≥": ">=", "≤": "<=", "≠": "!="}
 # What stands at a fault, the cause, and the remedy.
 _SLIPS = (
     (r"['‘’『«„”」]", "this is not a quote that opens a string", 'write "text"'),
-    (r"&&?|\|\|?|!(?!=)", "conditions are joined with words", "write and, or, not"),
     (r"\\", "a backslash cannot stand here", "paths are written with /"),
-    (r"=>|-\s*-*>|--+>", "this is not an arrow", "write ->"),
+    (r"=>|-\s+>|--+>", "this is not an arrow", "write ->"),
     (r";|/\*|<!--", "this does not start a comment", "write # or //"),
 )
 
@@ -100,12 +99,14 @@ def explain(line: str, at: int | None) -> LineFault:
 def _unexpected(before: str, rest: str, at: int, usage: str) -> LineFault:
     word = re.split(r"(?<=.)[\s=\"]", rest, maxsplit=1)[0]
     for pattern, cause, remedy in _SLIPS:
-        if re.match(pattern, rest) and not rest.startswith("->"):
+        if re.match(pattern, rest):
             return LineFault("STORY_SYNTAX", cause, at, remedy)
     if word[0].isalnum() and before.endswith((":", "：", "*", "choice")):
         return LineFault(
             "STORY_SYNTAX", "words to show go in quotes", at, f'write "{rest[:40].partition("->")[0].strip()}"'
         )
+    if usage == _CONDITION and re.match("[&|]|!(?!=)", rest):
+        return LineFault("STORY_SYNTAX", "conditions are joined with words", at, "write and, or, not")
     if usage == _CONDITION and re.match("=(?!=)", rest):
         return LineFault("STORY_SYNTAX", "a condition compares with ==, not =", at, "write ==")
     if before.endswith(",") and word[0] in "]}":
