@@ -144,7 +144,7 @@ class _Run:
             if reports := [item.report for item in done if item.report]:
                 from .backend.report import report_files, report_headline
 
-                for name, data in report_files(reports, options.namespace).items():
+                for name, data in report_files(reports).items():
                     self.output.write(name, data)
                 extra = f"; {report_headline(reports)}"
         what = [count(len(done), "script")] * bool(done) + [count(story_size, "graph")] * bool(story_size)

@@ -3,6 +3,7 @@
 from . import ir
 from .cfg import basic_blocks
 from .ir import Edge, Graph, Node
+from .names import part_id
 from .opcodes import JMP, JMPT
 from .pex_steps import StepMaker
 from .script import Function, Script
@@ -31,7 +32,7 @@ def add_exact_graphs(
     flag = scratch_flag(ir.namespace_of(graph_id))
     blocks = basic_blocks(function.code, ir.MAX_NODE_STEPS)
     graphs = [
-        Graph(ir="1.0", id=f"{graph_id}@-part{part + 1}" if part else graph_id, entry=f"b{first}", nodes={}, edges=[])
+        Graph(ir="1.0", id=part_id(graph_id, part), entry=f"b{first}", nodes={}, edges=[])
         for part, first in enumerate(range(0, len(blocks), ir.MAX_NODES))
     ]
     for position, block in enumerate(blocks):

@@ -130,10 +130,10 @@ def plain_text(text: Text | None) -> str:
 
 def option_edge_ids(node: str, options: list[tuple[Text, str]]) -> list[str]:
     """Default edge ids for a node's options, given as (text, target). Reordering the options does not change them."""
-    ids = [f"{node[:60]}/{_slug(plain_text(text))}" for text, _ in options]
-    ids = [f"{id_}/{_slug(to)}" if ids.count(id_) > 1 else id_ for id_, (_, to) in zip(ids, options, strict=True)]
+    ids = [f"{node[:60]}/{slug(plain_text(text))}" for text, _ in options]
+    ids = [f"{id_}/{slug(to)}" if ids.count(id_) > 1 else id_ for id_, (_, to) in zip(ids, options, strict=True)]
     return [f"{id_}/{earlier + 1}" if (earlier := ids[:at].count(id_)) else id_ for at, id_ in enumerate(ids)]
 
 
-def _slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:28].rstrip("-") or "option"
+def slug(text: str, length: int = 28) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:length].rstrip("-") or "option"

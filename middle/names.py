@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cache
 from pathlib import PurePosixPath
 
 from .script import GETTER, SETTER, Site
@@ -41,6 +42,7 @@ def _folders(script: str) -> list[str]:
     return parts if all(parts) else [script]
 
 
+@cache
 def script_id(script: str) -> str:
     """`A:B` is `a/b`."""
     return shorten("/".join(_avoid_device(id_part(part.lower())) for part in _folders(script)), 100)
@@ -50,6 +52,11 @@ def function_id(site: Site) -> str:
     """A function's local name."""
     suffix = {GETTER: "@-get", SETTER: "@-set"}.get(site.kind) or (f"@{id_part(site.state)}" if site.state else "")
     return shorten(f"{script_id(site.object)}.{id_part(site.name)}{suffix}".lower())
+
+
+def function_key(site: Site) -> str:
+    """What a function's versions in all states have in common."""
+    return function_id(site._replace(state=""))
 
 
 def file_name(name: str) -> str:
@@ -70,6 +77,11 @@ def sidecar_path(script: str) -> str:
 def script_path(script: str, suffix: str) -> str:
     """The game looks for `A:B:C` at `A/B/C.pex`."""
     return "/".join(map(file_name, _folders(script))) + suffix
+
+
+def part_id(graph_id: str, part: int) -> str:
+    """Of the graphs that a large function is split over, counted from 0."""
+    return f"{graph_id}@-part{part + 1}" if part else graph_id
 
 
 class UniqueNames:

@@ -15,6 +15,8 @@ GLOBAL, NATIVE = 1, 2  # function flags
 READABLE, WRITABLE, AUTO = 1, 2, 4  # property flags
 METHOD, GETTER, SETTER = 0, 1, 2  # kinds of function, as debug entries number them
 
+STATE = "::State"  # the variable that holds a script's state, which no script declares
+
 U16_MAX = 0xFFFF  # every count, string length and line number in a file
 
 # pydantic holds a sidecar to these ranges.

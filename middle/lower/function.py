@@ -9,7 +9,7 @@ from ..diagnostics import refusal
 from ..exact import scratch_flag
 from ..flags import holds
 from ..ir import Document, Edge, Json, Step
-from ..names import function_id
+from ..names import function_key
 from ..pex_steps import StepError, json_operand, read_step
 from ..script import GLOBAL, METHOD, Function, Instruction, Site, TypedName
 from ..sidecar import (
@@ -31,11 +31,6 @@ from .members import Members, noted_call
 
 _BLOCK_ID = re.compile(r"b([0-9]{1,9})")
 _CONDITIONAL_JUMPS = ("pex:jmpt", "pex:jmpf")
-
-
-def function_key(site: Site) -> str:
-    """What a function's versions in all states have in common."""
-    return function_id(site._replace(state=""))
 
 
 class FunctionLowering(FlowLowering):
@@ -70,7 +65,7 @@ class FunctionLowering(FlowLowering):
         if self.note.inlined:
             self._collapse_inlined()
         leaving = {part.graph["id"]: ir.edges_by_node(part.graph) for part in self.parts}
-        order = self._ported_order(leaving[first.graph["id"]]) if self.note.ported else self._block_order()
+        order = self._ported_order(leaving) if self.note.ported else self._block_order()
         self.labels = {(part.graph["id"], node): Label() for part, node in order}
         labels = [*self.labels.values(), self.finish]
         if (entry := self.labels[first.graph["id"], first.graph["entry"]]) is not labels[0]:
@@ -79,6 +74,9 @@ class FunctionLowering(FlowLowering):
             self.code.line = self.note.lines.get(node, self.code.line)
             self.node(node, leaving[self.document.graph["id"]][node])
         self.code.place(self.finish)
+        if self.note.ported:
+            used = {str(value.data).lower() for _, args, _ in self.code.instructions for value in args}
+            self.code.locals = [local for local in self.code.locals if local.name.lower() in used]
         return self.keeps_truth or self.scratch not in self.local_flags
 
     def _block_order(self) -> list[tuple[Document, str]]:
@@ -90,17 +88,20 @@ class FunctionLowering(FlowLowering):
 
         return sorted(((part, node) for part in self.parts for node in part.graph["nodes"]), key=rank)
 
-    def _ported_order(self, leaving: dict[str, Leaving]) -> list[tuple[Document, str]]:
+    def _ported_order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
         """The nodes that can be reached, each before the one that its last edge leads to where it can be."""
-        graph, order, waiting = self.document.graph, dict[str, None](), [self.document.graph["entry"]]
+        parts = {part.graph["id"]: part for part in self.parts}
+        order: dict[tuple[str, str], None] = {}
+        waiting = [(self.document.graph["id"], self.document.graph["entry"])]
         while waiting:
-            if (node := waiting.pop()) not in order and node in graph["nodes"]:
-                order[node] = None
+            graph_id, node = spot = waiting.pop()
+            if spot not in order and node in leaving.get(graph_id, ()):
+                order[spot] = None
                 if node in self.collapsed:
-                    waiting += filter(None, [self.collapsed[node].exit])
+                    waiting.append((graph_id, self.collapsed[node].exit or ""))
                 else:
-                    waiting += (edge["to"].removeprefix(graph["id"] + "#") for _, edge in leaving[node])
-        return [(self.document, node) for node in order]
+                    waiting += (ir.split_target(graph_id, edge["to"]) for _, edge in leaving[graph_id][node])
+        return [(parts[graph_id], node) for graph_id, node in order]
 
     def _collapse_inlined(self) -> None:
         graph = self.document.graph
@@ -155,7 +156,12 @@ class FunctionLowering(FlowLowering):
     def _is_state_dispatch(self, edge: Edge) -> bool:
         """The game itself picks a function's version by state."""
         other = self.sidecar.graphs.get(edge["to"].rpartition("#")[0])
-        return bool(other and other is not self.note and function_key(other.site) == function_key(self.note.site))
+        return bool(
+            other
+            and other.site.state
+            and other is not self.note
+            and function_key(other.site) == function_key(self.note.site)
+        )
 
     def _by_truth(self, leaving: Leaving) -> tuple[Label, Label] | None:
         """Where the edges lead if the scratch flag is false and if it is true, when nothing else decides."""
@@ -288,7 +294,7 @@ class FunctionLowering(FlowLowering):
                 raise Unlowerable(f"the function has no parameter for {flag_id}", "port the script again")
             cell = Cell(note.type, name(self.function.params[note.position].name))
         else:
-            wanted = f"::{note.kind}_{identifier(flag_id.rpartition('.')[2])}"
+            wanted = f"::flag_{note.kind}_{identifier(flag_id.rpartition('.')[2])}"
             cell = Cell(note.type, self.code.declare(wanted, note.type))
         self.local_flags[flag_id] = Flag(flag_id, {cell.type: cell})
         return self.local_flags[flag_id]
@@ -304,7 +310,7 @@ class FunctionLowering(FlowLowering):
         """A function stays in one piece."""
 
     def target(self, edge: Edge) -> Label | None:
-        graph = self.document.graph
+        graph = self.parts[0].graph
         is_self_call = self.note.ported and edge["to"] == f"{graph['id']}#{graph['entry']}"
         return None if is_self_call else super().target(edge)
 
@@ -327,8 +333,8 @@ class FunctionLowering(FlowLowering):
         args = []
         for position, param in enumerate(callee.params):
             flag_id = self.members.function_flags.get(("parameter", function_key(site), position))
-            if callee is self.function:
-                args.append(name(param.name))
+            if function_key(site) == function_key(self.note.site) and position < len(self.function.params):
+                args.append(name(self.function.params[position].name))
             elif flag_id:
                 args.append(self._load(Value(FLAG, flag_id), position))
             else:
@@ -344,7 +350,7 @@ class FunctionLowering(FlowLowering):
             self.end()
 
     def _callee(self, graph_id: str, node: str) -> tuple[Site, Function]:
-        if any(part.graph["id"] == graph_id for part in self.parts) and node not in self.document.graph["nodes"]:
+        if any(part.graph["id"] == graph_id and node not in part.graph["nodes"] for part in self.parts):
             raise Unlowerable(f"{graph_id} has no node {node}", "mend the edge")
         owner = self.sidecar if graph_id in self.sidecar.graphs else self.owner_of(graph_id)
         if owner is None or graph_id not in owner.graphs:

@@ -7,14 +7,12 @@ from ..diagnostics import Diagnostic, refusal, warning
 from ..ir import Document, FlagValue, Json, Step
 from ..names import UniqueNames
 from ..pex_steps import StepError, read_step
-from ..script import Instruction, ScriptObject, Variable
+from ..script import STATE, Instruction, ScriptObject, Variable
 from ..sidecar import FlagNote, Sidecar
 from ..values import NONE, NULL, name
 from .cells import CalledCell, Cell, Unlowerable
 from .code import identifier
 from .flags import DEFAULTS, Flag, Shape, flag_shapes
-
-STATE = "::State"
 
 
 def noted_call(call: Json) -> Instruction:

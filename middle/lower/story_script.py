@@ -11,6 +11,7 @@ from ..names import UniqueNames
 from ..script import (
     AUTO,
     READABLE,
+    STATE,
     WRITABLE,
     DebugInfo,
     Function,
@@ -27,7 +28,6 @@ from .cells import CalledCell, Cell
 from .code import Code, Label, identifier
 from .flags import KINDS, UNSET_KIND, Flag, Shape
 from .flow import ERROR_OP, HOST, compact_json
-from .members import STATE
 from .parts import ADDRESS, STOPPED, THE_END, Part, search
 
 PLAY, BEGIN, FIRST_GRAPH, IS_MAIN, REQUIRE = "Play", "Begin", "FirstGraph", "IsMain", "Require"

@@ -119,8 +119,8 @@ def _loops(ways: _Ways, among: set[_Spot]) -> list[set[_Spot]]:
 
 def _passed_finitely(graphs: Mapping[str, Graph], ways: _Ways, loop: set[_Spot]) -> set[_Spot]:
     """Nodes that a play cannot keep passing while it stays in the loop."""
-    is_roll_out = lambda edge, target: "weight" in edge and "when" not in edge and target not in loop  # noqa: E731
-    passed = {spot for spot in loop if any(is_roll_out(*way) for way in ways[spot])}
+    rolls = ((spot, to) for spot in loop for edge, to in ways[spot] if "weight" in edge and "when" not in edge)
+    passed = {spot for spot, target in rolls if target not in loop}
     # A flag that the loop only pushes one way ends up there, and then the edges that it closes stay closed.
     tendencies: dict[str, dict[FlagValue | None, set[_Spot]]] = {}
     for spot in sorted(loop):

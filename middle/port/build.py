@@ -1,0 +1,159 @@
+"""Pass 1: a function's code as blocks of operations, with each name resolved to its variable."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .. import opcodes as ops
+from ..cfg import basic_blocks
+from ..names import UniqueNames, id_part, shorten
+from ..opcodes import OPCODES, Role
+from ..script import Function, Site
+from ..values import NAME, NONE, Value
+from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var
+from .program import CHANGES_ARRAY
+from .scope import ScriptScope
+
+MAX_COPIED_OPS = 6  # a block up to this size may be copied, once for each way into it
+
+_CALLS = ops.CALLS | {ops.PROPGET, ops.PROPSET}
+_GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
+_KINDS = {
+    op: Kind.CALL if op in _CALLS or op in _GUARDS else Kind.STORE if op in CHANGES_ARRAY else Kind.PURE
+    for op in OPCODES
+}
+_NAMES = {op: [at for at, role in enumerate(op.roles) if role is Role.NAME] for op in OPCODES}
+
+
+class Unportable(Exception):
+    """Code that no compiler makes, such as an assignment to a constant. The function stays exact."""
+
+
+@dataclass
+class Locals:
+    """The variables of one graph: its function's, and those of all that is inlined into it."""
+
+    scope: ScriptScope
+    prefix: str  # of their flags
+    names: UniqueNames  # of their variables, without the leading colons
+    by_function: dict[Site, dict[str, Var]] = field(default_factory=dict)
+
+    @cached_property
+    def truth(self) -> Var:
+        """For a jump on something that is not a bool."""
+        return self.new(Scope.TEMPORARY, "truth", "Bool")
+
+    def new(self, scope: Scope, stem: str, type_name: str, owner: Site | None = None) -> Var:
+        plain = stem.removeprefix("::")
+        title = shorten(f"{self.prefix}.{'.'.join(map(id_part, plain.split('.')))}".lower())
+        variable = "::" + self.names.claim("".join(c if c.isalnum() else "_" for c in plain).removesuffix("_var"))
+        return Var(scope, variable, type_name, title, owner)
+
+    def inlined(self, site: Site, function: Function) -> dict[str, Var]:
+        if site not in self.by_function:
+            self.by_function[site] = {
+                name.lower(): self.new(_scope_of(name), f"{site.name}.{name.removeprefix('::')}", type_name, site)
+                for name, type_name in (*function.locals, *function.params)
+            }
+        return self.by_function[site]
+
+    def own(self, function: Function) -> dict[str, Var]:
+        return {
+            name.lower(): Var(
+                _scope_of(name), name, type_name, shorten(f"{self.prefix}.{id_part(name.removeprefix('::'))}".lower())
+            )
+            for name, type_name in function.locals
+        }
+
+
+def _scope_of(name: str) -> Scope:
+    return Scope.TEMPORARY if name.startswith("::") else Scope.LOCAL
+
+
+class _Operands(dict[Value, Operand]):
+    def __init__(self, variables: Mapping[str, Var], scope: ScriptScope) -> None:
+        self.variables, self.scope = variables, scope
+
+    def __missing__(self, value: Value) -> Operand:
+        found: Operand = value
+        if value.kind == NAME:
+            key = value.data.lower()
+            found = self.variables.get(key) or (
+                self.scope.sink("None") if key == "::nonevar" else self.scope.member(value.data)
+            )
+            found = self.scope.sink("None") if found.type.lower() == "none" else found
+        self[value] = found
+        return found
+
+
+def build(
+    function: Function, variables: Mapping[str, Var], graph: Locals, result: Var | None, call: Op | None = None
+) -> Flow:
+    """A return assigns to `result`, if there is one. Inlined code takes its place in the source from `call`."""
+    operands = _Operands(variables, graph.scope)
+    spans = basic_blocks(function.code)
+    blocks = [Block() for _ in spans]
+    cuts = graph.scope.program.forking_calls
+    for span, block in zip(spans, blocks, strict=True):
+        for index in range(span.start, span.end):
+            code, values, line = function.code[index]
+            origin = call.origin if call else index
+            if index == span.start:
+                block.line = line
+            block.origins.append(origin or 0)
+            args = [*map(operands.__getitem__, values)]
+            for at in range(code.dest is not None, len(args)) if code in _GUARDS else _NAMES[code]:
+                args[at] = values[at]
+            if code.is_jump:
+                jump, following = (None if at is None else blocks[at] for at in (span.jump, span.next))
+                _close(block, Op(Kind.PURE, code, None, args, line, origin), jump, following, graph)
+                break
+            if code is ops.RETURN:
+                _return(block, Op(Kind.PURE, ops.ASSIGN, result, args, line, origin), function)
+                break
+            dest = None if code.dest is None else args.pop(code.dest)
+            if isinstance(dest, Value) or dest is graph.scope.self:
+                raise Unportable(f"{code.mnemonic} writes to something that is not a variable")
+            if code is not ops.NOP:
+                block.ops.append(Op(_KINDS[code], code, dest, args, line, origin))
+            if code in ops.CALLS and str(values[code is ops.CALLSTATIC].data).lower() in cuts:
+                block = block.split(len(block.ops))  # a menu or a roll may have to end its block
+        else:
+            if span.next is None:
+                _return(block, Op(Kind.PURE, ops.ASSIGN, result, [NONE], block.line), function)
+            else:
+                block.go(blocks[span.next])
+    flow = Flow(Block(targets=blocks[:1], line=blocks[0].line), result)
+    flow.reorder()
+    return flow
+
+
+def _return(block: Block, assignment: Op, function: Function) -> None:
+    if assignment.dest:
+        if function.return_type.lower() == "none":
+            assignment.args = [NONE]
+        block.ops.append(assignment)
+
+
+def _close(block: Block, jump: Op, target: Block | None, following: Block | None, graph: Locals) -> None:
+    assert target is not None
+    if following is None:
+        block.go(target)
+        return
+    value = jump.args[0]
+    if not (isinstance(value, Var) and value.type == "Bool"):
+        block.ops.append(jump.like(ops.CAST, truth := graph.truth, value))
+        value = truth
+    block.branch(Test(value, "eq", True), *((target, following) if jump.code is ops.JMPT else (following, target)))
+    block.line = jump.line if len(block.ops) < MAX_COPIED_OPS else block.line
+
+
+def cut_joins(flow: Flow) -> None:
+    """Where ways join, sets apart the first few computations, so that folding can do them for each way."""
+    joins = [block for block, count in flow.entries().items() if count > 1 and len(block.ops) > MAX_COPIED_OPS]
+    for block in joins:
+        first = block.ops[:MAX_COPIED_OPS]
+        if length := next((at for at, op in enumerate(first) if op.kind is not Kind.PURE), len(first)):
+            block.split(length)
+    if joins:
+        flow.reorder()

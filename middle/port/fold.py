@@ -1,0 +1,187 @@
+"""Pass 2: folds temporaries, casts and constants into tests of flags, giving calls their meaning on the way.
+
+It walks the blocks in order and makes new ones. Where ways join with different facts that a small block reads, each
+way gets its own copy; that is what unties && and ||, and leads a menu's buttons straight to their branches.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .. import opcodes as ops
+from ..opcodes import OPCODES, Role
+from ..values import FALSE, NONE, TRUE, Value, literal
+from .build import MAX_COPIED_OPS
+from .calls import Calls
+from .facts import Asked, Fact, Facts, Known, Sum, is_whole, merge, survives
+from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var, negate_test
+
+_MAX_COPIES = 12
+# The operands, `dest` aside, that have to stay variables.
+_REFS = {
+    op: [at for at, role in enumerate(r for r in op.roles if r is not Role.DEST) if role is Role.REF] for op in OPCODES
+}
+
+
+class _Way(NamedTuple):
+    source: Block
+    position: int  # among its targets
+    known: Known
+
+
+class _Loop(NamedTuple):
+    entries: list[Block]
+    written: set[Var | None]
+
+
+def fold(flow: Flow, known: Known, make_calls: Callable[["Folder"], Calls]) -> Flow:
+    """`flow` must have been pruned, and is left as it is."""
+    return Folder(flow, make_calls).run(known)
+
+
+class Folder:
+    def __init__(self, flow: Flow, make_calls: Callable[["Folder"], Calls]) -> None:
+        self.flow, self.calls = flow, make_calls(self)
+        self.scope = self.calls.scope
+        self.ways: dict[Block, list[_Way]] = {block: [] for block in flow.blocks}
+        self.heads = {block: Block() for block in flow.loop_heads()}  # each has one copy only
+        self.loops: dict[Block, _Loop] = {}
+        self.in_loop: dict[Block, Known] = {}  # by a loop's only entry: what holds all through it
+        self.source = self.out = flow.entry
+        self.facts = Facts({})
+
+    def run(self, known: Known) -> Flow:
+        start = Block(targets=[self.flow.entry])
+        self.ways[self.flow.entry].append(_Way(start, 0, known))
+        self._find_loops()
+        for block in self.flow.blocks:
+            for ways, facts in self._copies(block):
+                self.source, self.facts = block, Facts(facts)
+                self.out = self.heads.get(block) or Block()
+                self.out.line, self.out.origins = block.line, list(block.origins)
+                for way in ways:
+                    way.source.targets[way.position] = self.out
+                self._fold_block(block)
+        folded = Flow(start.targets[0], self.flow.result)
+        folded.reorder()
+        return folded
+
+    def _find_loops(self) -> None:
+        for members in self.flow.loops():
+            loop = _Loop([], {op.dest for block in members for op in block.ops})
+            self.loops |= dict.fromkeys(members, loop)
+        for block in self.flow.blocks if self.loops else ():
+            for target in block.targets:
+                loop_entered = self.loops.get(target)
+                if (
+                    loop_entered
+                    and self.loops.get(block) is not loop_entered
+                    and target not in loop_entered.entries[:2]
+                ):
+                    loop_entered.entries.append(target)
+
+    def _copies(self, block: Block) -> list[tuple[list[_Way], Known]]:
+        ways = self.ways.pop(block)
+        if block in self.heads:
+            entries, written = self.loops[block]
+            if len(entries) > 1:
+                return [(ways, {})]
+            if block is entries[0] and ways:
+                merged = merge([way.known for way in ways])
+                self.in_loop[block] = {var: fact for var, fact in merged.items() if survives(var, fact, written)}
+            return [(ways, self.in_loop[entries[0]])] if entries[0] in self.in_loop else []
+        if len(ways) <= 1:
+            return [(ways, way.known) for way in ways]
+        groups: dict[object, list[_Way]] = {}
+        if len(block.ops) <= MAX_COPIED_OPS:
+            read = [*(arg for op in block.ops for arg in op.args if isinstance(arg, Var)), *block.tested()]
+            for way in ways:
+                facts = (way.known.get(var) for var in read)
+                groups.setdefault(tuple(None if isinstance(fact, Asked) else fact for fact in facts), []).append(way)
+        parts = list(groups.values()) if 0 < len(groups) <= _MAX_COPIES else [ways]
+        return [(part, merge([way.known for way in part])) for part in parts]
+
+    def _fold_block(self, block: Block) -> None:
+        for op in block.ops:
+            self.add(Op(op.kind, op.code, op.dest, self._operands(op), op.line, op.origin))
+        if self.out.targets:
+            return  # a menu or a roll has made its own ways out
+        cond = block.conds[0] if block.conds else None
+        if not isinstance(cond, Test):
+            self.out.targets = list(block.targets)
+            for target in block.targets:
+                self.leave(self.out, 0, target)
+            return
+        fact = self.facts.of(cond.var)
+        if isinstance(fact, Value):
+            self.out.go(target := block.targets[not fact.data])
+            self.leave(self.out, 0, target)
+            return
+        self.out.branch(
+            fact if isinstance(fact, Test) else Test(fact, "eq", True) if isinstance(fact, Var) else cond,
+            *block.targets,
+        )
+        for position, target in enumerate(block.targets):
+            self.leave(self.out, position, target, cond.var, FALSE if position else TRUE)
+
+    def leave(self, source: Block, position: int, target: Block, var: Var | None = None, value: Value = NONE) -> None:
+        """Leads a new block to what an old one becomes, knowing also that `var` has `value`."""
+        if target not in self.ways:
+            source.targets[position] = self.heads[target]
+            return
+        known = self.facts.known
+        kept = {live: known[live] for live in target.live if live in known} if known else {}
+        if var and var in target.live:
+            kept[var] = value
+        self.ways[target].append(_Way(source, position, kept))
+
+    def _operands(self, op: Op) -> list[Operand]:
+        known, args = self.facts.known, list(op.args)
+        for at, arg in enumerate(args) if known else ():
+            if isinstance(arg, Var) and arg in known:
+                fact = known[arg]
+                if isinstance(fact, Var) or (isinstance(fact, Value) and at not in _REFS[op.code]):
+                    args[at] = fact
+        return args
+
+    def add(self, op: Op) -> None:
+        """Folds one operation, whose operands have been replaced already."""
+        if op.kind is Kind.CALL:
+            self.calls.call(op)
+        elif op.kind is Kind.PURE and op.dest:
+            fact = self.facts.result(op)
+            if fact is not None or not self.calls.ask_about_objects(op):
+                self._compute(op, op.dest, fact)
+        else:
+            self.keep(op)
+
+    def keep(self, op: Op, fact: Fact | None = None) -> None:
+        self.out.ops.append(op)
+        if op.dest:
+            op.is_asked = isinstance(fact, Var | Asked) and bool(fact.about)
+            self.facts.forget(op.dest)
+            if fact is not None:
+                self.facts.learn(op.dest, fact)
+
+    def _compute(self, op: Op, dest: Var, fact: Fact | None) -> None:
+        if dest.scope is Scope.GAME and dest.type == "Float":
+            self.calls.note_write(dest, (fact is not None and is_whole(fact)) or _is_int(op))
+        if isinstance(fact, Sum) and fact.var.scope is Scope.GAME and dest.type == "Int":
+            self.scope.truncated.add(fact.var.title)
+        if isinstance(fact, Value | Var):
+            op.code, op.args = ops.ASSIGN, [fact]
+            if isinstance(fact, Var) and dest.type == "Bool":
+                op.test = Test(fact, "eq", True)
+        elif isinstance(fact, Test):
+            if fact == negate_test(Test(dest, "eq", True)):
+                op.code, op.args = ops.NOT, [dest]
+            else:
+                op.test = fact
+        elif isinstance(fact, Sum) and fact.var is dest and not fact.truncates:
+            is_int = dest.type == "Int"
+            op.code = ops.IADD if is_int else ops.FADD
+            op.args = [dest, literal(int(fact.offset) if is_int else float(fact.offset))]
+        self.keep(op, fact)
+
+
+def _is_int(op: Op) -> bool:
+    return op.code is ops.CAST and isinstance(op.args[0], Var) and op.args[0].type == "Int"

@@ -1,0 +1,238 @@
+"""Pass 3: a call within the script becomes an edge if it is a tail call, and otherwise a copy of its callee.
+
+The caller has been folded around the call, knowing nothing of what it does. So the copy can be swapped for the call
+again when the graph is compiled back, whatever has become of the callee.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from .. import opcodes as ops
+from ..script import METHOD, Function, Site
+from ..values import Value
+from .calls import call_parts
+from .flow import Block, Flow, Kind, Op, Operand, Region, Scope, Test, Var
+from .simplify import Entry, Setting, simplify
+
+MAX_INLINED = 4000  # instructions copied into one graph
+MAX_DEPTH = 5  # of calls within inlined calls; their names all go into a node's id
+MAX_CHAIN = 30  # of those and tail calls together
+MAX_SPECIALISED = 8  # copies of one function, for different arguments, in one inlined call
+
+
+class Summary(NamedTuple):
+    """What a function's own graph has shown about it."""
+
+    returns_asked: bool = False
+    is_clean: bool = True  # nothing in it is required
+    is_hopeless: bool = False  # it calls another script's code and shows nothing, so a copy would gain nothing
+
+
+_Versions = dict[str, tuple[Site, Function]]
+
+
+@dataclass
+class _Context:
+    region: Region | None
+    exit: Block | None  # None where a return is the graph's own
+    active: tuple[str, ...]
+    reserved: set[str]
+    depth: int = 0
+    # Tail calls share their caller's exit, so in one region they can share their copies too, and recursion is a loop.
+    copies: dict[object, Block] = field(default_factory=dict)
+    counts: Counter[Site] = field(default_factory=Counter)
+
+
+class Inliner:
+    def __init__(self, setting: Setting, site: Site, params: list[Var], summary: Callable[[Site], Summary]) -> None:
+        self.setting, self.scope, self.site, self.params, self.summary = (
+            setting,
+            setting.graph.scope,
+            site,
+            params,
+            summary,
+        )
+        self.budget = MAX_INLINED
+
+    def run(self, flow: Flow) -> None:
+        self._expand(flow, _Context(None, None, (self.site.name.lower(),), set()))
+        flow.reorder()
+
+    def _expand(self, flow: Flow, context: _Context) -> None:
+        calls = {block: _own_calls(flow, block) for block in flow.blocks}
+        for block, found in calls.items():
+            block.region = context.region
+            if not block.targets and context.exit:
+                block.go(context.exit)
+            if not found:
+                continue
+            ending, waiting, block.ops = Block(), block.ops, []
+            ending.take_exit(block)
+            for op in waiting:
+                if op not in found:
+                    block.ops.append(op)
+                    continue
+                queries, is_tail = found[op]
+                following = None if is_tail else block.beside()
+                if not self._replace(op, block, following, replace(context, reserved=context.reserved | queries)):
+                    block.ops.append(op)
+                elif following is None:
+                    break
+                else:
+                    block, following.line = following, op.line
+            else:
+                block.take_exit(ending)
+
+    def _replace(self, op: Op, block: Block, following: Block | None, context: _Context) -> bool:
+        """Ends the block with the call's stand-in, if there can be one."""
+        name, kind, args = call_parts(op)
+        versions = self.scope.versions[name.lower(), kind]
+        is_overridden = kind == METHOD and any(name.lower() in ancestor.in_states for ancestor in self.scope.ancestors)
+        if is_overridden or any(len(function.params) != len(args) for _, function in versions.values()):
+            return False
+        can_leave = following is None and context.exit is None and kind == METHOD and "" in versions
+        is_recursive = name.lower() in context.active
+        if can_leave:
+            is_own = name.lower() == self.site.name.lower()
+            is_better = not args or (is_own and not context.region) or self.summary(versions[""][0]).is_clean
+            if is_better and self._edge(op, block, *versions[""], args):
+                return True
+        if following is None and context.region:
+            if (entry := self._enter(op, versions, args, context)) is not None:
+                block.go(entry)
+                return True
+        elif not is_recursive and context.depth < MAX_DEPTH:
+            region = Region(op, name, context.region, Block(line=op.line), following)
+            inner = _Context(region, following, context.active, context.reserved, context.depth + 1)
+            if (entry := self._enter(op, versions, args, inner)) is not None:
+                region.entry.ops.append(op.like(ops.NOP, None, *op.args, kind=Kind.ENTER))
+                region.entry.region = region.entry.starts = region
+                region.entry.go(entry)
+                block.go(region.entry)
+                return True
+        return can_leave and self._edge(op, block, *versions[""], args)
+
+    def _edge(self, op: Op, block: Block, site: Site, function: Function, args: list[Operand]) -> bool:
+        """Flags carry the arguments, so an object can be passed only to the function itself, whose frame goes on."""
+        if not function.code or site not in self.scope.graph_ids:
+            return False
+        params, result = self.scope.signature(site, function)
+        is_own = site.name.lower() == self.site.name.lower() and self.site.kind == METHOD
+        if is_own and len(self.params) == len(params):
+            params = self.params
+            if not all(p.is_scalar or arg is p or asked for p, arg, asked in zip(params, args, op.asked, strict=True)):
+                return False
+        elif not all(p.is_scalar and isinstance(arg, Value) for p, arg in zip(params, args, strict=True)):
+            return False
+        if (
+            op.dest
+            and op.dest.scope is Scope.RESULT
+            and (result is None or result.type.lower() != op.dest.type.lower())
+        ):
+            return False
+        copies = self._pass(op, list(zip(params, args, strict=True)))
+        if copies is None:
+            return False
+        block.ops += copies
+        block.take_exit(Block(tail=site, passes=tuple(params)))
+        return True
+
+    def _pass(self, op: Op, pairs: list[tuple[Var, Operand]]) -> list[Op] | None:
+        """None if an argument is a parameter that an earlier one has just overwritten."""
+        copies: list[Op] = []
+        for param, arg in pairs:
+            if any(copy.dest is arg for copy in copies):
+                return None
+            if arg is not param:
+                copies.append(
+                    op.like(ops.ASSIGN, param, self.scope.typed(arg, param) if isinstance(arg, Value) else arg)
+                )
+                if isinstance(arg, Var) and arg.type == param.type == "Bool":
+                    copies[-1].test = Test(arg, "eq", True)
+        return copies
+
+    def _enter(self, op: Op, versions: _Versions, args: list[Operand], context: _Context) -> Block | None:
+        """The way into a copy of the callee, through a test of the state if it has several versions."""
+        if len(context.active) >= MAX_CHAIN or any(self.summary(site).is_hopeless for site, _ in versions.values()):
+            return None
+        name = call_parts(op)[0]
+        entries = {}
+        for state, (site, function) in versions.items():
+            if (entry := self._copy(op, site, function, args, context)) is None:
+                return None
+            entries[state] = entry
+        if "" not in entries:
+            inherited = entries[""] = Block(region=context.region, targets=[context.exit] if context.exit else [])
+            if not (name.lower() in ("onbeginstate", "onendstate") and self.scope.ignores_state_event(name)):
+                has_code = self.scope.has_code(self.scope.object.parent, name, METHOD)
+                inherited.ops.append(replace(op, kind=Kind.SCRIPT if has_code else Kind.GAME))
+        return by_state(self.scope.state, versions, entries, context.region) if len(entries) > 1 else entries[""]
+
+    def _copy(self, op: Op, site: Site, function: Function, args: list[Operand], context: _Context) -> Block | None:
+        own = self.setting.graph.inlined(site, function)
+        params = [own[param.name.lower()] for param in function.params]
+        written = (
+            {str(i.args[i.op.dest].data).lower() for i in function.code if i.op.dest is not None} if args else set()
+        )
+        is_generic = context.counts[site] >= MAX_SPECIALISED
+        fixed: list[Operand | None] = [
+            arg if not is_generic and _can_stand_in(arg, var, param.name.lower() in written) else None
+            for arg, var, param in zip(args, params, function.params, strict=True)
+        ]
+        copies = self._pass(
+            op, [(var, arg) for var, arg, given in zip(params, args, fixed, strict=True) if given is None]
+        )
+        key = (site, *fixed, op.asked)
+        if copies is None or (key not in context.copies and len(function.code) > self.budget):
+            return None
+        if key not in context.copies:
+            self.budget -= len(function.code) + 1
+            context.counts[site] += 1
+            entry = context.copies[key] = Block(region=context.region)
+            variables = own | {
+                p.name.lower(): arg for p, arg in zip(function.params, fixed, strict=True) if isinstance(arg, Var)
+            }
+            constants = {var: arg for var, arg in zip(params, fixed, strict=True) if isinstance(arg, Value)}
+            asked = [
+                variables[p.name.lower()] for p, is_asked in zip(function.params, op.asked, strict=True) if is_asked
+            ]
+            result = op.dest if op.dest and op.dest.scope is not Scope.SINK else None
+            flow = simplify(function, Entry(variables, result, constants, asked, context.reserved, op), self.setting)
+            entry.go(flow.entry)
+            self._expand(flow, replace(context, active=(*context.active, site.name.lower())))
+        return Block(copies, [context.copies[key]], region=context.region, line=op.line)
+
+
+def by_state(state: Var, versions: _Versions, entries: dict[str, Block], region: Region | None = None) -> Block:
+    named = [key for key in entries if key]
+    block = Block(targets=[*(entries[key] for key in named), entries[""]], region=region)
+    block.conds = [*(Test(state, "eq", versions[key][0].state) for key in named), None]
+    return block
+
+
+def _can_stand_in(arg: Operand, param: Var, is_written: bool) -> bool:
+    """Whether the callee can use the argument itself, so that nothing has to be copied."""
+    if isinstance(arg, Value):
+        return True
+    is_steady = arg.is_fixed or (arg.is_local and arg.owner != param.owner and arg.scope is not Scope.SINK)
+    return is_steady and not is_written and arg.type.lower() == param.type.lower()
+
+
+def _own_calls(flow: Flow, block: Block) -> dict[Op, tuple[set[str], bool]]:
+    """For each call: the queries whose answers it must not overwrite, and whether it is a tail call."""
+    if not any(op.kind is Kind.OWN for op in block.ops):
+        return {}
+    found = {}
+    queries = {var for var in flow.live_after(block) if var.scope is Scope.QUERY}
+    ends = not block.targets or (len(block.targets) == 1 and not (block.targets[0].ops or block.targets[0].targets))
+    for op in reversed(block.ops):
+        queries -= {op.dest}
+        queries.update(
+            arg for arg in (*op.args, op.test and op.test.var) if isinstance(arg, Var) and arg.scope is Scope.QUERY
+        )
+        if op.kind is Kind.OWN:
+            is_passed_on = op.dest is flow.result if flow.result else op.dest is None or op.dest.scope is Scope.SINK
+            found[op] = ({var.title for var in queries}, ends and op is block.ops[-1] and is_passed_on)
+    return found

@@ -1,0 +1,270 @@
+"""One script as its functions see it while they are ported: its variables, the game's values, its messages."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from .. import opcodes as ops
+from ..names import UniqueNames, function_key, id_part, script_id, shorten
+from ..pex_steps import StepMaker
+from ..records import FormId, Global, PropertyValue
+from ..script import METHOD, STATE, Function, Instruction, ScriptObject, Site, TypedName
+from ..semantics import CASTS, default
+from ..sidecar import FlagNote
+from ..values import NONE, NULL, SELF, Value, constant, literal, name
+from .bindings import Binding, NotConstant, fill
+from .flow import SCALARS, Op, Operand, Scope, Var
+from .program import Program, outline
+
+# Scripts that come with the games and do nothing when their state changes.
+_GAME_SCRIPTS = frozenset(
+    [
+        "activemagiceffect",
+        "actor",
+        "alias",
+        "form",
+        "locationalias",
+        "objectreference",
+        "package",
+        "perk",
+        "quest",
+        "refcollectionalias",
+        "referencealias",
+        "scene",
+        "scriptobject",
+        "terminal",
+        "topicinfo",
+        "debug",
+        "globalvariable",
+        "message",
+        "utility",
+    ]
+)
+
+_NEW, _OLD, _VOID = name("newState"), name("::oldState"), name("::NoneVar")
+_INHERITED_GOTO_STATE = Function(
+    "GotoState",
+    params=[TypedName(_NEW.data, "String")],
+    locals=[TypedName(_OLD.data, "String")],
+    code=[
+        Instruction(ops.ASSIGN, (_OLD, name(STATE))),
+        Instruction(ops.CALLMETHOD, (name("OnEndState"), SELF, _VOID, _NEW)),
+        Instruction(ops.ASSIGN, (name(STATE), _NEW)),
+        Instruction(ops.CALLMETHOD, (name("OnBeginState"), SELF, _VOID, _OLD)),
+    ],
+)
+
+
+def is_game_script(lower_case_name: str) -> bool:
+    return lower_case_name in _GAME_SCRIPTS
+
+
+class ScriptScope:
+    def __init__(self, item: ScriptObject, program: Program, fractional: set[str]) -> None:
+        """`fractional` are the globals that are declared whole, yet which this script gives a fraction."""
+        self.object, self.program, self.fractional = item, program, fractional
+        self.id = script_id(item.name)
+        own = program.outlines.get(item.name.lower())
+        self.outline = (
+            own if own and own.variables.keys() == {v.name.lower() for v in item.variables} else outline(item)
+        )
+        ancestors, self.base = program.lineage(item.parent)
+        self.ancestors = [ancestor for ancestor in ancestors if ancestor is not own]
+        self.attachments = list(program.attachments(item.name))
+        family = [self.outline, *self.ancestors]
+        self._written = set().union(*(member.written for member in (*family, *program.descendants(item.name))))
+        self._variables = {key: value for member in reversed(family) for key, value in member.variables.items()}
+        self.auto_variables = {
+            key: value for member in reversed(family) for key, value in member.auto_variables.items()
+        }
+        self._properties = {variable: prop for prop, variable in self.auto_variables.items()}
+        self.versions: dict[tuple[str, int], dict[str, tuple[Site, Function]]] = {}  # by name and kind, then state
+        for site, function in item.functions():
+            self.versions.setdefault((site.name.lower(), site.kind), {})[site.state.lower()] = (site, function)
+        if ("gotostate", METHOD) not in self.versions:
+            self.versions["gotostate", METHOD] = {"": (Site(item.name, "", "GotoState", METHOD), _INHERITED_GOTO_STATE)}
+        self._spellings = {state.name.lower(): state.name for state in item.states}
+        self.case_clashes: set[str] = set()
+        self.titles = UniqueNames()
+        self.notes: dict[Var, FlagNote] = {}
+        self.starts: dict[Var, Any] = {}
+        self.forms: dict[Var, FormId] = {}
+        self.varying: set[str] = set()  # properties that differ between the script's attachments
+        self.truncated: set[str] = set()  # globals that have been taken for whole
+        self.dropped: set[str] = set()
+        self.graph_ids: dict[Site, str] = {}
+        self._members: dict[str, Var] = {}
+        self._game_values: dict[str, Var] = {}
+        self._signatures: dict[tuple[str, int | None, str], str] = {}
+        self._sinks: dict[str, Var] = {}
+        self.state = self._state()
+        self.self = self._self()
+        for key in self.outline.variables:
+            self.member(key)
+        self.binding, self.has_code = cache(program.binding), cache(program.has_code)
+
+    def spelling(self, text: str) -> str:
+        """Papyrus ignores case and flags do not, so a script's strings that differ only in case are spelt alike."""
+        spelt = self._spellings.setdefault(text.lower(), text)
+        if spelt != text:
+            self.case_clashes.add(spelt)
+        return spelt
+
+    def typed(self, value: Value, var: Var) -> Value:
+        """A constant as the variable would hold it."""
+        if not var.is_scalar:
+            return value
+        held = default(var.type) if value.kind == NULL else CASTS[var.type.lower()](constant(value))
+        return literal(self.spelling(held) if isinstance(held, str) else held)
+
+    def _state(self) -> Var:
+        var = self._members[STATE.lower()] = Var(Scope.MEMBER, STATE, "String", self.titles.claim(f"{self.id}.state"))
+        auto_states = (member.auto_state for member in (self.outline, *self.ancestors))
+        self.starts[var] = self.spelling(next(filter(None, auto_states), ""))
+        self.notes[var] = FlagNote("variable", "String", STATE, start=self.starts[var])
+        return var
+
+    def _self(self) -> Var:
+        var = self._members["self"] = Var(Scope.MEMBER, SELF.data, self.object.name)
+        owners = {attachment.owner for attachment in self.attachments}
+        var.is_fixed, var.about = True, self.id
+        if len(owners) == 1 and isinstance(owner := owners.pop(), FormId):
+            self.forms[var] = owner
+        return var
+
+    def member(self, variable_name: str) -> Var:
+        key = variable_name.lower()
+        if key not in self._members:
+            self._members[key] = self._new_member(key, variable_name)
+        return self._members[key]
+
+    def _new_member(self, key: str, spelt: str) -> Var:
+        variable, prop = self._variables.get(key), self._properties.get(key)
+        plain = plain_name(prop or key)
+        var = Var(Scope.MEMBER, variable.name if variable else spelt, variable.type if variable else "")
+        var.is_fixed = bool(prop) and key not in self._written
+        given = self._plugin_value(prop) if prop else None
+        if variable and var.is_scalar:
+            var.title = self.titles.claim(shorten(f"{self.id}.{plain}"))
+            note = self.notes[var] = FlagNote("variable", _scalar(var), variable.name)
+            start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
+            is_given = isinstance(given, bool | int | float | str)
+            self.starts[var] = CASTS[var.type.lower()](given if is_given else start)
+            if isinstance(self.starts[var], str):
+                self.starts[var] = self.spelling(self.starts[var])
+            elif not math.isfinite(self.starts[var]):
+                self.starts[var] = note.start = 0  # no flag can hold it
+            if is_given or key not in self.outline.variables:
+                note.start = self.starts[var]
+        elif var.is_fixed or not variable:  # without a declaration, it is a missing parent's
+            var.about = plain
+            if isinstance(given, FormId):
+                self.forms[var] = given
+        return var
+
+    def _plugin_value(self, prop: str) -> PropertyValue:
+        values = {attachment.properties[prop] for attachment in self.attachments if prop in attachment.properties}
+        if len(values) > 1:
+            self.varying.add(prop)
+        return values.pop() if len(values) == 1 else None
+
+    def signature(self, site: Site, function: Function) -> tuple[list[Var], Var | None]:
+        """The parameters and the result. Their flags are the same for a function's versions in all states."""
+        key = function_key(site)
+        params = [self._shared(key, at, *param) for at, param in enumerate(function.params)]
+        return params, None if function.return_type.lower() == "none" else self._shared(
+            key, None, "result", function.return_type
+        )
+
+    def _shared(self, key: str, position: int | None, variable: str, type_name: str) -> Var:
+        var = Var(Scope.RESULT if position is None else Scope.PARAMETER, variable, type_name)
+        if (shared := (key, position, var.type)) not in self._signatures:
+            self._signatures[shared] = self.titles.claim(shorten(f"{key}.{id_part(variable).lower()}"))
+        var.title = self._signatures[shared]
+        if var.is_scalar:
+            kind: Any = "result" if position is None else "parameter"
+            self.notes[var] = FlagNote(kind, _scalar(var), function=key, position=position or 0)
+        return var
+
+    def sink(self, type_name: str) -> Var:
+        key = type_name.lower()
+        if key not in self._sinks:
+            variable = "::NoneVar" if key == "none" else f"::unused{len(self._sinks)}"
+            self._sinks[key] = Var(Scope.SINK, variable, type_name)
+        return self._sinks[key]
+
+    def object_name(self, var: Operand | None) -> str:
+        """The same for one record in every script, as far as the plugins tell."""
+        if not (isinstance(var, Var) and var.is_fixed and var.about):
+            raise NotConstant
+        return self.program.form_name(self.forms.get(var)) or var.about
+
+    def ignores_state_event(self, event: str) -> bool:
+        """Whether it is certain that no ancestor handles it."""
+        is_inherited = any((event.lower(), METHOD) in ancestor.functions for ancestor in self.ancestors)
+        return not is_inherited and (not self.base or is_game_script(self.base))
+
+    def game_value(self, title: str, type_name: str, start: Global | float | None) -> Var:
+        """A value that lives outside this script."""
+        title = shorten(title)
+        if title not in self._game_values:
+            var = self._game_values[title] = Var(Scope.GAME, "", type_name, title)
+            if isinstance(start, Global):
+                var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.fractional
+                start = start.value if math.isfinite(start.value) else None
+            self.starts[var] = default(var.type) if start is None else CASTS[var.type.lower()](start)
+            self.notes[var] = FlagNote("game", _scalar(var), start=self.starts[var])
+        return self._game_values[title]
+
+    def bound_value(
+        self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
+    ) -> Var:
+        """The flag that a call reaches. `keys` are its arguments, less the value. Raises NotConstant."""
+
+        def lookup(placeholder: str) -> str:
+            if placeholder == "object":
+                return self.object_name(receiver)
+            key = keys[int(placeholder) - 1] if int(placeholder) <= len(keys) else None
+            return self.object_name(key) if isinstance(key, Var) or key is None else id_part(str(constant(key)))
+
+        if not all(operand.is_fixed for operand in (receiver, *keys) if isinstance(operand, Var)):
+            raise NotConstant
+        form = self.forms.get(receiver) if isinstance(receiver, Var) else None
+        var = self.game_value(flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None)
+        note = self.notes[var]
+        if not (note.read or note.write or note.add):
+            self._note_accessors(note, op, script, binding, keys)
+        return var
+
+    def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, keys: Sequence[Operand]) -> None:
+        """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
+        maker = StepMaker()
+        subject, *rest = [
+            name(arg.name) if isinstance(arg, Var) else arg for arg in (op.args[op.code is not ops.CALLSTATIC], *keys)
+        ]
+        for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
+            if owner != script or binding.flag() != used.flag():
+                continue
+            if binding.property:
+                access = (name(function), subject, NONE)
+                note.read = dict(maker.step(Instruction(ops.PROPGET, access)))
+                note.write = dict(maker.step(Instruction(ops.PROPSET, access)))
+                continue
+            code = ops.CALLSTATIC if op.code is ops.CALLSTATIC else ops.CALLMETHOD
+            head = (subject, name(function)) if code is ops.CALLSTATIC else (name(function), subject)
+            args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
+            access_name = "read" if binding.reads else "write" if binding.writes else "add"
+            setattr(note, access_name, dict(maker.step(Instruction(code, args))))
+
+
+def plain_name(variable: str) -> str:
+    return id_part(variable.lower().removeprefix("::").removesuffix("_var"))
+
+
+def flag_title(binding: Binding, lookup: Any) -> str:
+    return str(fill(binding.flag(), lookup)).lower()
+
+
+def _scalar(var: Var) -> Any:
+    return var.type

@@ -1,0 +1,180 @@
+"""Ports a script: each function through the passes, and then the graph of its starting values."""
+
+from dataclasses import replace
+
+from .. import ir
+from .. import opcodes as ops
+from ..diagnostics import Diagnostic, Place, warning
+from ..exact import add_exact_graphs, lift_exact
+from ..ir import Graph
+from ..names import UniqueNames
+from ..pex_steps import StepMaker
+from ..script import METHOD, Function, Layout, Script, Site
+from ..semantics import default
+from ..sidecar import FORMAT_VERSION, PORTED_ENTRY, GraphNote, Lifted, Sidecar, functions_with_code
+from ..values import NONE
+from .build import Locals, Unportable
+from .calls import call_parts
+from .emit import Emitter, Flags
+from .flow import Block, Flow, Kind, Op, Scope, Var
+from .init_chain import INIT_SUFFIX, way_back
+from .inline import Inliner, Summary, by_state
+from .messages import Messages
+from .needs import mark_required
+from .polling import end_polling
+from .program import Program
+from .report import Reporter, ScriptReport
+from .scope import ScriptScope
+from .shape import fuse
+from .simplify import Entry, Setting, simplify, tidy
+
+_MAX_WAITING = 6  # functions whose porting waits for a callee's
+
+
+def port_script(script: Script, program: Program, file: str, warnings: list[Diagnostic]) -> tuple[Lifted, ScriptReport]:
+    if len(script.objects) != 1:
+        message = f"the file holds {len(script.objects)} scripts, which no compiler makes, so it stays exact"
+        warnings.append(warning("PORT_STAYS_EXACT", message, Place(file)))
+        lifted = lift_exact(script, program.namespace)
+        return lifted, Reporter(script, file).finish(lifted, warnings)
+    fractional: set[str] = set()
+    while True:
+        known = len(fractional)
+        porter = ScriptPorter(script, ScriptScope(script.objects[0], program, fractional), file)
+        lifted = porter.run()
+        # A global that was taken for whole may have turned out to be given a fraction.
+        if len(fractional) == known or not fractional & porter.scope.truncated:
+            warnings += porter.warnings
+            return lifted, porter.reporter.finish(lifted, warnings, porter.flags)
+
+
+class ScriptPorter:
+    def __init__(self, script: Script, scope: ScriptScope, file: str) -> None:
+        self.scope, self.file, namespace = scope, file, scope.program.namespace
+        self.flags, self.messages, self.maker = Flags(scope), Messages(scope), StepMaker()
+        self.reporter, self.warnings = Reporter(script, file), list[Diagnostic]()
+        # The layout is the old code's, and would only be noise beside the new.
+        self.lifted = Lifted(Sidecar(FORMAT_VERSION, "ported", namespace, replace(script, layout=Layout())), [], {})
+        self.functions = list(functions_with_code(script, namespace))
+        self.by_site = {note.site: (graph_id, note, function) for graph_id, note, function in self.functions}
+        scope.graph_ids = {site: graph_id for site, (graph_id, _, _) in self.by_site.items()}
+        self.summaries: dict[str, Summary] = {}
+        self.waiting = 0
+
+    def run(self) -> Lifted:
+        sidecar = self.lifted.sidecar
+        sidecar.graphs = {graph_id: note for graph_id, note, _ in self.functions}
+        for graph_id, note, function in self.functions:
+            self._port_once(graph_id, note, function)
+        for var, flag_note in list(self.scope.notes.items()):
+            if flag_note.variable.lower() in self.scope.outline.variables:
+                self.flags.id(var)
+        sidecar.flags, sidecar.dropped = dict(sorted(self.flags.notes.items())), sorted(self.scope.dropped)
+        if init := self._starting_values():
+            sidecar.init = init["id"]
+            self.lifted.graphs.append(init)
+        return self.lifted
+
+    def _summary(self, site: Site) -> Summary:
+        if site not in self.by_site or (self.waiting > _MAX_WAITING and self.by_site[site][0] not in self.summaries):
+            return Summary()
+        return self._port_once(*self.by_site[site])
+
+    def _returns_asked(self, call: Op) -> bool:
+        name, kind, args = call_parts(call)
+        objects = (
+            asked
+            for arg, asked in zip(args, call.asked, strict=True)
+            if arg == NONE or (isinstance(arg, Var) and not arg.is_scalar)
+        )
+        return all(objects) and all(
+            self._summary(site).returns_asked for site, _ in self.scope.versions[name.lower(), kind].values()
+        )
+
+    def _port_once(self, graph_id: str, note: GraphNote, function: Function) -> Summary:
+        if graph_id not in self.summaries:
+            self.summaries[graph_id] = Summary()  # for a function that calls itself
+            self.waiting += 1
+            try:
+                self.summaries[graph_id] = self._port(graph_id, note, function)
+            except Unportable as reason:
+                self.warnings.append(
+                    warning("PORT_STAYS_EXACT", f"{note.site} stays exact: {reason}", Place(self.file))
+                )
+                types = {key: variable.type for key, variable in self.scope.outline.variables.items()}
+                add_exact_graphs(self.lifted, graph_id, note, function, types, self.maker)
+                self.summaries[graph_id] = Summary(is_clean=False, is_hopeless=True)
+            self.waiting -= 1
+        return self.summaries[graph_id]
+
+    def _port(self, graph_id: str, note: GraphNote, function: Function) -> Summary:
+        scope, site = self.scope, note.site
+        declared = [variable.name.lower() for variable in (*function.params, *function.locals)]
+        taken = UniqueNames(*(name.removeprefix("::") for name in declared), "nonevar", "state", separator="_")
+        graph = Locals(scope, graph_id.partition(":")[2], taken)
+        setting = Setting(graph, self.messages, self._returns_asked)
+        params, result = scope.signature(site, function)
+        variables = graph.own(function) | {var.name.lower(): var for var in params}
+        objects = [var for var in params if not var.is_scalar and not var.type.endswith("[]") and "#" not in var.type]
+
+        flow = simplify(function, Entry(variables, result, {}, objects, set()), setting)
+        if scope.outline.variables.keys().isdisjoint(declared):  # a local must not hide what a callee uses
+            Inliner(setting, site, params, self._summary).run(flow)
+        self._dispatch_by_state(flow, site, params)
+        tidy(flow, graph, is_final=True)
+        end_polling(flow, graph)
+        logical, has_changed = mark_required(flow)
+        if has_changed:
+            tidy(flow, graph)
+        fuse(flow)
+        emitter = Emitter(flow, logical, note, self.flags, self.maker)
+        self.lifted.graphs.extend(emitter.run(graph_id))
+
+        self.lifted.origins.update(emitter.origins)
+        self.reporter.add(graph_id, flow, emitter, logical)
+        required = [op for op, _ in emitter.written if op.is_required]
+        calls_code = any(op.kind is Kind.SCRIPT or op.kind is Kind.OWN for op in required)
+        shows = any(op.bound for block in flow.blocks for op in block.ops) or any(
+            op.kind is Kind.UNBOUND for op in required
+        )
+        returns = [op for block in flow.blocks for op in block.ops if op.dest is result]
+        returns_asked = all(op.is_asked for op in returns) and not any(block.tail for block in flow.blocks)
+        return Summary(returns_asked, not required, calls_code and not shows)
+
+    def _dispatch_by_state(self, flow: Flow, site: Site, params: list[Var]) -> None:
+        """Whoever plays a function's graph, or leads to it, gets the version for the current state."""
+        versions = self.scope.versions[site.name.lower(), site.kind]
+        if site.state or site.kind != METHOD or len(versions) == 1:
+            return
+        entries = {"": flow.entry}
+        for state, (other, function) in versions.items():
+            if state and function.code:
+                entries[state] = Block(tail=other, passes=tuple(params))
+            elif state:
+                result = (
+                    [Op(Kind.PURE, ops.ASSIGN, flow.result, [self.scope.typed(NONE, flow.result)])]
+                    if flow.result
+                    else []
+                )
+                entries[state] = Block(result)
+        flow.entry = by_state(self.scope.state, versions, entries)
+        flow.reorder()
+
+    def _starting_values(self) -> Graph | None:
+        operations = [
+            {"flag": flag_id, "op": "set", "value": self.flags.value(self.scope.starts.get(var, default(var.type)))}
+            for flag_id, var in sorted(self.flags.variables.items())
+            if var.scope in (Scope.MEMBER, Scope.GAME, Scope.PARAMETER, Scope.QUERY)
+            or flag_id in self.reporter.answered
+        ]
+        if not operations:
+            return None
+        graph_id = f"{self.scope.program.namespace}:{self.scope.id}{INIT_SUFFIX}"
+        chunks = (operations[at : at + ir.MAX_SET_OPS] for at in range(0, len(operations), ir.MAX_SET_OPS))
+        return Graph(
+            ir="1.0",
+            id=graph_id,
+            entry=PORTED_ENTRY,
+            nodes={PORTED_ENTRY: {"body": [{"op": "core:set", "args": {"ops": chunk}} for chunk in chunks]}},
+            edges=[{"from": PORTED_ENTRY, "to": way_back(graph_id)}],
+        )

@@ -1,0 +1,61 @@
+"""The passes that take one function, alone, from its code to a small flow."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from .. import opcodes as ops
+from ..script import Function
+from ..values import NONE, Value
+from .build import Locals, build, cut_joins
+from .calls import Calls
+from .facts import Asked, Known
+from .flow import Flow, Kind, Op, Var
+from .fold import fold
+from .messages import Messages
+from .prune import prune, straighten
+
+
+class Setting(NamedTuple):
+    """What is the same for a graph's own function and for all that is inlined into it."""
+
+    graph: Locals
+    messages: Messages
+    returns_asked: Callable[[Op], bool]
+
+
+class Entry(NamedTuple):
+    """How a function is entered."""
+
+    variables: Mapping[str, Var]  # by lower-case name; a parameter may be its argument's own variable
+    result: Var | None
+    constants: Mapping[Var, Value]
+    asked: list[Var]  # the parameters that are objects of the game's choosing
+    reserved: set[str]
+    call: Op | None = None
+
+
+def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
+    scope = setting.graph.scope
+    flow = build(function, entry.variables, setting.graph, entry.result, entry.call)
+    cut_joins(flow)
+    prune(flow, scope)
+    # Flags keep their values between plays, and locals do not.
+    params = {param.name.lower() for param in function.params}
+    starts = {entry.variables[name.lower()]: NONE for name, _ in function.locals if name.lower() not in params}
+    for var, value in {**starts, **entry.constants}.items():
+        if var in flow.entry.live:
+            flow.entry.ops.append(Op(Kind.PURE, ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
+    known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
+    flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.returns_asked))
+    tidy(flow, setting.graph)
+    return flow
+
+
+def tidy(flow: Flow, graph: Locals, is_final: bool = False) -> None:
+    """A branch that goes frees its condition's work, whose going may empty another branch."""
+    for _ in range(4):
+        prune(flow, graph.scope, is_final)
+        if not straighten(flow):
+            return
+    prune(flow, graph.scope, is_final)
