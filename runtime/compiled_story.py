@@ -18,6 +18,7 @@ from .frames import Frame
 from .interpreter import Call, Interpreter
 from .objects import GameObject, Instance, variable_key
 from .player import Option, Stage, ask, silent_loop, unknown_command
+from .repeats import RepeatWatch
 
 # Instructions without a line or a choice, beyond the story's own length, after which a play counts as stuck.
 MAX_SILENT_INSTRUCTIONS = 2_000_000
@@ -58,13 +59,14 @@ class CompiledPlayer(Interpreter):
         self._hints: dict[int, str] = {}
         self._trail: dict[str, None] = {}
         self._frame: Frame  # the part of the story that ran last
+        self._watch = RepeatWatch(lambda: repr((self._frame.locals, [each.variables for each in self._instances])))
         # Each with the types of its parameters, since a script that was edited may pass anything.
         self._hosted: dict[str, tuple[Callable[..., Any], str]] = {
             f"{HOST}.Say".lower(): (self._say, "string string"),
             f"{HOST}.Choose".lower(): (self._choose, "string string[] bool[]"),
             f"{HOST}.Perform".lower(): (self._perform, "string string"),
             "utility.wait": (self._wait, "float"),
-            "utility.randomfloat": (lambda low, high: low + (high - low) * random(), "float float"),
+            "utility.randomfloat": (self._draw, "float float"),
         }
         for script in scripts:
             self._attach(script)
@@ -134,8 +136,13 @@ class CompiledPlayer(Interpreter):
 
     def count_step(self, frame: Frame) -> None:
         self.steps += 1
-        if frame.function.doc or self.steps == 1:  # the plumbing between the parts has no doc string
+        if self.steps == 1:
             self._frame = frame
+            self._watch.restart()
+        elif frame.function.doc:  # the plumbing between the parts has no doc string
+            self._frame = frame
+            if self._watch.repeats((frame.at, frame.site), self.steps):
+                self.steps = max(self.steps, self.max_steps - _TRAIL_LENGTH)
         if self.steps > self.max_steps - _TRAIL_LENGTH:
             if frame is self._frame:
                 self._trail[self._where(frame.at)] = None
@@ -177,6 +184,10 @@ class CompiledPlayer(Interpreter):
         self._shown()
         return ask(self.stage, prompt, options, self._where())
 
+    def _draw(self, low: float, high: float) -> float:
+        self._watch.forget()
+        return low + (high - low) * self.random()
+
     def _wait(self, seconds: float) -> None:
         if not 0 <= seconds < 1e38:
             raise _not_ours(f"it waits for {seconds} seconds")
@@ -192,11 +203,16 @@ class CompiledPlayer(Interpreter):
             self._hints[to_int(args.get("option"))] = str(args.get("text"))
         elif op in ir.STAGE_OPS:
             self.stage.direct(op, args)
-        elif not self.stage.provide(op, args):
+        elif not self._provide(op, args):
             self.stage.skip(op, args)
 
+    def _provide(self, op: str, args: Json) -> bool:
+        if is_provided := self.stage.provide(op, args):
+            self._watch.forget()
+        return is_provided
+
     def _require(self, op: str, args_json: str) -> None:
-        if not self.stage.provide(op, _json_object(args_json)):
+        if not self._provide(op, _json_object(args_json)):
             raise unknown_command(op, self._where())
 
 

@@ -10,6 +10,7 @@ from ..middle import ir
 from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal
 from ..middle.flags import FlagError, apply, holds
 from ..middle.ir import Edge, FlagValue, Graph, Json, Step, Text
+from .repeats import RepeatWatch
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS
@@ -83,6 +84,7 @@ class Player:
         self._initialised: set[str] = set()
         self._silent_steps = 0
         self._trail: deque[str] = deque(maxlen=200)
+        self._watch = RepeatWatch(lambda: repr((len(self.spent), *self.flags.items())))
 
     def initialise(self, graph_id: str) -> None:
         """Runs, once, the `init` that comes before this graph, if there is one."""
@@ -105,7 +107,7 @@ class Player:
         if graph_id not in self.graphs:
             raise refusal("PLAY_NO_GRAPH", f"there is no graph {graph_id}", remedy=did_you_mean(graph_id, self.graphs))
         node = self.graphs[graph_id]["entry"]
-        self._silent_steps = 0
+        self._shown()
         while taken := self._visit(graph_id, node):
             self.take(graph_id, *taken)
             here, (graph_id, node) = f"{graph_id}#{node}", ir.split_target(graph_id, taken[1]["to"])
@@ -133,7 +135,7 @@ class Player:
             self.graphs[graph_id]["nodes"][node]["body"],
             f"{graph_id}#{node}",
         )
-        self._trail.append(here)
+        self._arrive(here, 0)
         self._tick(1 + len(prepared.leaving[node]))
         at = 0
         while at < len(body):
@@ -145,13 +147,18 @@ class Player:
             if op in ("core:jump", "core:jump-if"):
                 if op == "core:jump" or holds(args["when"], self.flags):
                     at = prepared.labels[node, args["to"]]
-                    self._trail.append(here)
+                    self._arrive(here, at)
             elif op == "core:choice":
                 if (edge_id := self._choose(graph_id, here, args)) != ir.CONTINUE:
                     return prepared.by_id[edge_id]
             else:
                 self._perform(here, step)
         return self._follow(graph_id, prepared.leaving[node])
+
+    def _arrive(self, here: str, at: int) -> None:
+        self._trail.append(here)
+        if self._watch.repeats((here, at), self._silent_steps):
+            self._tick(self.max_silent_steps)
 
     def _tick(self, steps: int) -> None:
         self._silent_steps += steps
@@ -161,6 +168,7 @@ class Player:
     def _shown(self) -> None:
         self._silent_steps = 0
         self._trail.clear()
+        self._watch.restart()
 
     def _perform(self, here: str, step: Step) -> None:
         op, args = step["op"], step.get("args", {})
@@ -178,10 +186,12 @@ class Player:
             self.stage.wait(int(args["ms"]))
         elif op in ir.STAGE_OPS:
             self.stage.direct(op, args)
-        elif not self.stage.provide(op, args):
-            if not step.get("optional"):
-                raise unknown_command(op, here)
+        elif self.stage.provide(op, args):
+            self._watch.forget()
+        elif step.get("optional"):
             self.stage.skip(op, args)
+        else:
+            raise unknown_command(op, here)
 
     def _is_open(self, edge: Edge) -> bool:
         return "when" not in edge or holds(edge["when"], self.flags)
@@ -210,6 +220,7 @@ class Player:
         weights = [edge.get("weight", 1) for _, edge in candidates]
         heaviest = max(weights)  # dividing by it keeps the sum finite
         bounds = list(accumulate(weight / heaviest for weight in weights))
+        self._watch.forget()
         roll = self.random() * bounds[-1]
         return next((pair for pair, bound in zip(candidates, bounds, strict=True) if roll < bound), candidates[-1])
 

@@ -60,6 +60,27 @@ def test_a_silent_loop_is_named_without_the_way_to_it(make_player, places):
     assert caught.value.diagnostics[0].message.endswith(f"through {places}")
 
 
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+def test_a_loop_that_repeats_itself_is_stopped_long_before_the_limit(make_player):
+    class Clock(Stage):
+        waited = 0
+
+        def wait(self, ms):
+            self.waited += ms
+
+    with pytest.raises(PexgraphError, match="PLAY_SILENT_LOOP"):
+        make_player(story("label top\nwait 1\ntoggle x\njump top"), clock := Clock(), None).play("t:main")
+    assert clock.waited < 20_000
+
+
+@pytest.mark.parametrize("make_player", [source_player, compiled_player])
+@pytest.mark.parametrize("loop", ["set n += 1\n-> start if n < 9000\n-> out", "-> start weight 1\n-> out weight 1"])
+def test_a_loop_that_counts_or_draws_is_no_repeat(make_player, loop):
+    draws = iter([0.1] * 9000 + [0.9])
+    player = make_player(story(f'{loop}\n== out\n"out"'), Recorder(), lambda: next(draws))
+    assert outcome(player, "t:main")[:2] == ([{"event": "say", "speaker": None, "text": "out"}], None)
+
+
 def test_a_sum_must_stay_finite():
     assert (
         outcome(source_player(story("set x = 1.7e308, x += 1.7e308"), Recorder(), None), "t:main")[1]

@@ -98,6 +98,8 @@ class _StoryLowering(FlowLowering):
                 raise refusal("PEX_CANNOT_SAY", message, document.place("id"), "rename one")
 
     def locate(self, *path: str | int) -> None:
+        if path == self.path:  # finding a line takes time
+            return
         super().locate(*path)
         line = self.document.place(*path).line if self.document.locate else None
         self.code.line = line and min(line, U16_MAX)
