@@ -121,7 +121,7 @@ def _with_op(graphs: Iterable[ir.Graph], op: str) -> list[ir.Graph]:
 
 
 def _flag_ids(player: Player | CompiledPlayer) -> Collection[str]:
-    if isinstance(player, CompiledPlayer):
+    if not isinstance(player, Player):
         return player.slots
     ids = set()
     waiting: list[Any] = list(player.graphs.values())

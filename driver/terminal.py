@@ -37,6 +37,7 @@ class ConsoleStage(Stage, ABC):
     def __init__(self, choices: Iterable[int] = ()) -> None:
         self.choices = deque(choices)
         self.flags: Callable[[], Mapping[str, FlagValue]] = dict
+        self.has_quit = False
         self._held: list[Json] = []
         self._lines_in_a_row = 0
 
@@ -122,6 +123,7 @@ class ConsoleStage(Stage, ABC):
             raise refusal("PLAY_NO_ANSWER", "the story waits for an answer, and the input has ended", remedy=remedy)
         answer = line.decode("utf-8-sig", "replace").strip().lower()
         if answer in ("q", "quit"):
+            self.has_quit = True
             raise StopPlay
         if answer in ("f", "flags"):
             self.show_flags()
@@ -168,7 +170,7 @@ class TerminalStage(ConsoleStage):
         super().__init__(choices)
         self._is_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
         self._rows = 0  # since the reader last had to answer
-        self._has_asked = False
+        self._has_asked = self._is_after_gap = False
 
     @property
     def _is_watched(self) -> bool:
@@ -230,7 +232,7 @@ class TerminalStage(ConsoleStage):
 
     def show_end(self, flags: Mapping[str, FlagValue], fault: str | None) -> None:
         self._write([])
-        if fault is None:
+        if fault is None and not self.has_quit:
             self._write(_styled("The end.", dim=True))
         if flags:
             self.show_flags()
@@ -242,6 +244,9 @@ class TerminalStage(ConsoleStage):
 
     def _write(self, characters: list[_Styled], indent: int = 0) -> None:
         """Breaks lines between words in a terminal, and elsewhere only where the text does."""
+        if not characters and self._is_after_gap:
+            return
+        self._is_after_gap = not characters
         width = max(20, min(shutil.get_terminal_size().columns - 1, _WIDEST)) if self._is_terminal else sys.maxsize
         plain, start, margin = "".join(character for character, _ in characters), 0, ""
         for paragraph in plain.split("\n"):
