@@ -153,7 +153,7 @@ class _GraphBuilder:
             self.is_whole &= self.label is None
             self.label = None
 
-    def _start_node(self, word: Token, index: int) -> None:
+    def _start_node(self, word: str, index: int) -> None:
         self._end_node()
         self.node, self.body, self.step_lines = spelling(word), [], [index]
         if self.node in self.graph["nodes"]:

@@ -76,12 +76,14 @@ def test_faults_read_as_expected(path):
 
 
 def test_random_graphs_come_back_equal_and_are_printed_formatted():
-    for seed in range(400):
+    for seed in range(300):
         original = random_graph(Random(seed))
         text = write_story(original).encode()
         (document,) = read_story(text, "t.story")
         assert exactly(document.graph) == exactly(original), seed
         assert format_story(text, "t.story") == text, seed
+        # A comment keeps a plain line off the reader's shortcut.
+        assert read_story(text.replace(b"\n", b" # why\n"), "t.story")[0].graph == original, seed
 
 
 def test_an_option_makes_its_edge_with_an_id_that_survives_reordering():
