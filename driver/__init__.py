@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .middle.ir_schema import json_schema as json_schema
     from .options import Options as Options
     from .options import Result as Result
+    from .playing import StopPlay as StopPlay
     from .playing import play as play
     from .runtime.interpreter import Interpreter as Interpreter
     from .runtime.objects import GameObject as GameObject
@@ -43,6 +44,7 @@ _HOMES = {
     "Player": "runtime.player",
     "Result": "options",
     "Stage": "runtime.player",
+    "StopPlay": "playing",
     "check": "checking",
     "compile": "compiling",
     "control_flow_graph": "middle.cfg",

@@ -181,7 +181,9 @@ class _Run:
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
         if host_games:
             given = {item.identity.name.lower() for item in done}
-            scripts, others = story_files(story, game, host_games[0], given, self.job.options, self.diagnostics)
+            scripts, others = story_files(
+                story, game, host_games[0], given, self.job.options, self.diagnostics, self.output.root, self.job.form
+            )
             files = [self.job.stage_script(script, story[0].file if story else "") for script in scripts]
             self.output.commit([*files, *(self.job.staging.stage(name, data) for name, data in others.items())])
         return len(story)

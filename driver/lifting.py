@@ -17,7 +17,8 @@ from .reading import read_script
 from .workers import run_all
 
 if TYPE_CHECKING:
-    from .middle.port.program import Outline, Program
+    from .middle.port.outline import Outline
+    from .middle.port.program import Program
     from .middle.port.report import ScriptReport
 
 
@@ -35,8 +36,11 @@ class Lifter(NamedTuple):
 
 def make_lifter(sources: Sequence[Source], options: Options) -> Lifter:
     """Raises PexgraphError for a plugin or bindings file that cannot be read."""
-    if options.exact or not sources:
-        return Lifter(options.namespace, None)
+    return Lifter(options.namespace, None if options.exact or not sources else make_program(sources, options)[0])
+
+
+def make_program(sources: Sequence[Source], options: Options) -> "tuple[Program, dict[str, Source]]":
+    """With each script's source, by its lower-case name."""
     from .middle.port.bindings import default_bindings
     from .middle.port.program import Program
 
@@ -53,10 +57,11 @@ def make_lifter(sources: Sequence[Source], options: Options) -> Lifter:
     # A script that cannot be read is reported when its own turn comes.
     outlined = run_all(partial(_outlines, options), sources, options, [])
     outlines = {outline.name.lower(): outline for _, own in reversed(outlined) for outline in own}
-    return Lifter(options.namespace, Program(options.namespace, outlines, bindings, records))
+    homes = {outline.name.lower(): source for source, own in reversed(outlined) for outline in own}
+    return Program(options.namespace, outlines, bindings, records), homes
 
 
 def _outlines(options: Options, source: Source) -> "list[Outline]":
-    from .middle.port.program import outline
+    from .middle.port.outline import outline
 
     return [outline(item) for item in read_script(source, options).script.objects]

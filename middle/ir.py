@@ -4,6 +4,7 @@
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
@@ -131,8 +132,14 @@ def plain_text(text: Text | None) -> str:
 def option_edge_ids(node: str, options: list[tuple[Text, str]]) -> list[str]:
     """Default edge ids for a node's options, given as (text, target). Reordering the options does not change them."""
     ids = [f"{node[:60]}/{slug(plain_text(text))}" for text, _ in options]
-    ids = [f"{id_}/{slug(to)}" if ids.count(id_) > 1 else id_ for id_, (_, to) in zip(ids, options, strict=True)]
-    return [f"{id_}/{earlier + 1}" if (earlier := ids[:at].count(id_)) else id_ for at, id_ in enumerate(ids)]
+    if len(set(ids)) == len(ids):
+        return ids
+    counts, seen = Counter(ids), Counter[str]()
+    for at, (_, target) in enumerate(options):
+        longer = f"{ids[at]}/{slug(target)}" if counts[ids[at]] > 1 else ids[at]
+        seen[longer] += 1
+        ids[at] = f"{longer}/{seen[longer]}" if seen[longer] > 1 else longer
+    return ids
 
 
 def slug(text: str, length: int = 28) -> str:

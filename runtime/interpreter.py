@@ -48,7 +48,7 @@ class Interpreter:
         self.natives = {name.lower(): native for name, native in (natives or {}).items()}
         self.max_steps, self.steps, self.depth = max_steps, 0, 0
         self.errors: list[str] = []
-        self._classes: dict[str, Class] = {}
+        self.classes: dict[str, Class] = {}
 
     def new(self, script: str, beside: Instance | None = None) -> Instance:
         """An instance with its default values. `beside` puts it on the same form as another."""
@@ -88,13 +88,13 @@ class Interpreter:
     def find_class(self, script: str) -> Class | None:
         missing: dict[str, None] = {}
         key = script.lower()
-        while key in self.objects and key not in self._classes and key not in missing:
+        while key in self.objects and key not in self.classes and key not in missing:
             missing[key] = None
             key = self.objects[key][1].parent.lower()
         for key in reversed(missing):
             item = self.objects[key][1]
-            self._classes[key] = Class(item, self._classes.get(item.parent.lower()))
-        return self._classes.get(script.lower())
+            self.classes[key] = Class(item, self.classes.get(item.parent.lower()))
+        return self.classes.get(script.lower())
 
     def ask_game(self, call: Call) -> Any:
         """A call that no loaded code answers."""

@@ -92,7 +92,7 @@ class Flag:
         return self.cells.get("Int") or self.cells.get("Float")
 
     def kind_of(self, cell: Cell, value: FlagValue) -> Value:
-        spelling = self.shape.spellings[value.lower()].index(value) if isinstance(value, str) else 0
+        spelling = self.shape.spellings.get(value.lower(), [value]).index(value) if isinstance(value, str) else 0
         return literal(KINDS[cell.type] + spelling)
 
     def constant(self, cell: Cell, value: FlagValue) -> Value:

@@ -11,15 +11,14 @@ from ..opcodes import OPCODES, Role
 from ..script import Function, Site
 from ..values import NAME, NONE, Value
 from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var
-from .program import CHANGES_ARRAY
+from .outline import CALL_KINDS, CHANGES_ARRAY
 from .scope import ScriptScope
 
 MAX_COPIED_OPS = 6  # a block up to this size may be copied, once for each way into it
 
-_CALLS = ops.CALLS | {ops.PROPGET, ops.PROPSET}
 _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
 _KINDS = {
-    op: Kind.CALL if op in _CALLS or op in _GUARDS else Kind.STORE if op in CHANGES_ARRAY else Kind.PURE
+    op: Kind.CALL if op in CALL_KINDS or op in _GUARDS else Kind.STORE if op in CHANGES_ARRAY else Kind.PURE
     for op in OPCODES
 }
 _NAMES = {op: [at for at, role in enumerate(op.roles) if role is Role.NAME] for op in OPCODES}

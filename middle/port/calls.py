@@ -4,36 +4,45 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import ir
 from .. import opcodes as ops
 from ..ir import Step, Text
 from ..names import id_part, shorten
-from ..script import GETTER, GLOBAL, METHOD, NATIVE, SETTER
+from ..script import GETTER, GLOBAL, METHOD, NATIVE, Site
+from ..semantics import OPERATIONS
 from ..values import FLOAT, NONE, STRING, Value, constant, literal, shortest
 from .bindings import Binding, NotConstant, fill, slots_of, step_faults
 from .build import Locals
-from .facts import Asked
+from .facts import Asked, basis
 from .flow import Bound, Cond, Kind, Op, Operand, Scope, Var
 from .messages import Messages
+from .outline import CALL_KINDS
 from .scope import is_game_script
 from .thresholds import thresholds
 
 if TYPE_CHECKING:
     from .fold import Folder
 
-_KINDS = {ops.PROPGET: GETTER, ops.PROPSET: SETTER}
 _STATE_EVENTS = ("onbeginstate", "onendstate")
 _MAX_BUTTONS = 10  # the most that the games' editors allow
 _MAX_ROLL = 2**22  # past this, a 32-bit roll cannot keep the odds
+
+
+class Summary(NamedTuple):
+    """What a function's own graph has shown about it."""
+
+    returns_asked: bool = False
+    is_clean: bool = True  # nothing in it is required
+    is_hopeless: bool = False  # it calls another script's code and shows nothing, so a copy would gain nothing
 
 
 def call_parts(op: Op) -> tuple[str, int, list[Operand]]:
     """The function's or property's name, its kind, and its arguments."""
     name = op.args[op.code is ops.CALLSTATIC]
     spelt = str(name.data) if isinstance(name, Value) else ""
-    return spelt, _KINDS.get(op.code, METHOD), op.args[1 if op.code is ops.CALLPARENT else 2 :]
+    return spelt, CALL_KINDS[op.code], op.args[1 if op.code is ops.CALLPARENT else 2 :]
 
 
 class Calls:
@@ -42,12 +51,12 @@ class Calls:
         graph: Locals,
         messages: Messages,
         reserved: set[str],
-        returns_asked: Callable[[Op], bool],
+        summary: Callable[[Site], Summary],
         folder: "Folder",
     ) -> None:
         """`reserved` are the titles of queries whose answers a caller still needs."""
         self.graph, self.scope, self.messages, self.folder = graph, graph.scope, messages, folder
-        self.reserved, self.returns_asked = reserved, returns_asked
+        self.reserved, self.summary = reserved, summary
         self.queries: dict[tuple[str, str], Var] = {}
 
     def call(self, op: Op) -> None:
@@ -70,14 +79,17 @@ class Calls:
             if bound[1].shows_text() or (bound[1].flag() and _is_read(op) and not (bound[1].reads or kind == GETTER)):
                 self._opaque(op, Kind.UNBOUND)
                 return
+        if kind != METHOD and (flag := scope.quest_property(receiver, name)):
+            self.folder.add(op.like(ops.ASSIGN, op.dest, flag) if kind == GETTER else op.like(ops.ASSIGN, flag, *args))
+            return
         is_own = script.lower() == scope.object.name.lower() and (receiver is None or receiver is scope.self)
         if is_own and not bound and self._own(op, name.lower(), kind, args):
             return
         # The game's own scripts may be among those given, and their wrappers around natives are still the game.
-        if scope.has_code(script, name, kind) and not (bound and is_game_script(bound[0])):
-            self._opaque(op, Kind.SCRIPT)
-        else:
+        if (bound and is_game_script(bound[0])) or (call_kind := scope.kind_of_call(script, name, kind)) is Kind.GAME:
             self._ask(op, [script if receiver is None else receiver, name, *args])
+        else:
+            self._opaque(op, Kind.SCRIPT if bound else call_kind)
 
     def _opaque(self, op: Op, kind: Kind, fact: Asked | None = None) -> None:
         """Other code runs during any call, so what was read from the script's variables may be stale after it."""
@@ -99,12 +111,17 @@ class Calls:
             function.flags & NATIVE or (op.code is ops.CALLSTATIC and not function.flags & GLOBAL)
             for _, function in versions.values()
         ):
-            self._own_call(op, args)
+            summaries = [self.summary(site) for site, _ in versions.values()]
+            call_kind = scope.kind_of_call(scope.object.name, name, kind)
+            is_skippable = call_kind is Kind.GAME or (call_kind is Kind.HELPER and not _is_read(op))
+            if is_skippable and not all(summary.is_clean for summary in summaries) and name != "gotostate":
+                return False  # a copy would need a provider, for work that only feeds the game
+            self._own_call(op, args, all(summary.returns_asked for summary in summaries))
         else:
             return False
         return True
 
-    def _own_call(self, op: Op, args: list[Operand]) -> None:
+    def _own_call(self, op: Op, args: list[Operand], returns_asked: bool) -> None:
         op.asked = tuple(bool(self.folder.facts.about(arg)) for arg in args)
         op.args[2:] = [
             literal(self.scope.spelling(a.data)) if isinstance(a, Value) and a.kind == STRING else a for a in args
@@ -116,7 +133,12 @@ class Calls:
             self._opaque(op, Kind.OWN)
             self.folder.add(op.like(ops.ASSIGN, dest, op.dest))
         else:
-            is_asked = dest and not dest.is_scalar and _is_read(op) and self.returns_asked(op)
+            objects = (
+                asked
+                for arg, asked in zip(args, op.asked, strict=True)
+                if arg == NONE or (isinstance(arg, Var) and not arg.is_scalar)
+            )
+            is_asked = dest and not dest.is_scalar and returns_asked and all(objects)
             self._opaque(op, Kind.OWN, Asked(id_part(name).lower()) if is_asked else None)
 
     def _ask(self, op: Op, subject: Sequence[Operand | str]) -> None:
@@ -125,7 +147,7 @@ class Calls:
         op.kind = Kind.GAME
         if op.callee:
             folder.facts.forget(None)
-        if dest is None or not _is_read(op) or (not dest.is_local and op.callee):
+        if dest is None or not _is_read(op) or (not dest.is_local and dest.is_scalar and op.callee):
             folder.keep(op)
             return
         about = shorten(".".join(map(self._describe, subject)).lower(), 120)
@@ -156,19 +178,34 @@ class Calls:
             value = int(value) if value.is_integer() else shortest(value)
         return "".join(c if c.isalnum() or c in "_-" else "_" for c in str(value)[:40]) or "_"
 
-    def ask_about_objects(self, op: Op) -> bool:
-        """Takes a computation on the game's objects, such as a test of identity, for a query."""
+    def ask_about(self, op: Op) -> bool:
+        """Takes a computation whose outcome is the game's to decide for a query of its own."""
         facts, dest = self.folder.facts, op.dest
         objects = [arg for arg in op.args if isinstance(arg, Var) and not arg.is_scalar]
-        if not objects or dest is None or not all(map(facts.about, objects)):
+        if dest is None:
             return False
+        if not objects:
+            bases = (basis(facts.of(arg)) for arg in op.args)
+            if op.code not in OPERATIONS or not any(base and base.scope is Scope.QUERY for base in bases):
+                return False
+            self._ask(op, [op.args[0], op.code.name.removeprefix("cmp-").lstrip("if"), *op.args[1:]])
+            return True
+        is_asked = all(map(facts.about, objects))
         is_none_test = op.code is ops.NOT or (op.code is ops.CMP_EQ and NONE in op.args)
-        if is_none_test:
-            exists = self._query(f"{self._describe(objects[0])}.exists", "Bool")
+        if is_none_test or (op.code is ops.CAST and dest.type == "Bool"):
+            exists = (
+                self._query(f"{self._describe(objects[0])}.exists", "Bool")
+                if is_asked
+                else self.scope.presence(objects[0])
+            )
+            if exists is None:
+                return False
             self.folder.keep(op.like(ops.CAST, exists, objects[0], kind=Kind.GAME))
-            self.folder.add(op.like(ops.NOT, dest, exists))
+            self.folder.add(op.like(ops.NOT if is_none_test else ops.ASSIGN, dest, exists))
+        elif not is_asked:
+            return False
         elif op.code is ops.CAST or op.code is ops.ASSIGN:
-            self._ask(op, [objects[0], "exists" if dest.type == "Bool" else dest.type])
+            self._ask(op, [objects[0], dest.type])
         elif op.code is ops.CMP_EQ or op.code is ops.IS or op.code.name.startswith(("array", "struct")):
             verb = "is" if op.code in (ops.CMP_EQ, ops.IS) else op.code.name.rpartition("-")[2]
             self._ask(op, [op.args[0], verb, *op.args[1:]])

@@ -1,6 +1,5 @@
 """Pass 7: writes a finished flow as graphs, with the notes that compiling it back needs."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..pex_steps import StepMaker
 from ..script import Instruction
 from ..sidecar import PORTED_ENTRY, CallNote, FlagNote, GraphNote, InlineNote, call_digest, inline_digests
 from ..values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name, shortest
-from .flow import Block, Cond, Flow, Group, Kind, Op, Operand, Region, Scope, Test, Var, combine
+from .flow import Block, Cond, Flow, Group, Kind, Op, Operand, Region, Scope, Test, Var, combine, flag_change
 from .scope import ScriptScope
 from .shape import widen
 
@@ -36,6 +35,8 @@ class Flags:
             note, type_name = self.scope.notes.get(var), var.type
             title = var.title if note else self.scope.titles.claim(var.title)
             flag_id = self._ids[key] = f"{self.scope.program.namespace}:{title}"
+            if note and note.start is not None:
+                note.start = self.value(note.start)
             fields: Any = ("query" if var.scope is Scope.QUERY else "local", type_name)
             self.notes[flag_id], self.variables[flag_id] = note or FlagNote(*fields), var
         return self._ids[key]
@@ -185,22 +186,18 @@ class Emitter:
         return body if edges else [*body, {"op": "core:end"}]
 
     def _flag_operation(self, op: Op) -> Json | None:
-        dest, code = op.dest, op.code
-        if dest is None or not (op.kind is Kind.PURE or op.kind is Kind.PRESET) or self.operands[dest].kind != FLAG:
+        change = flag_change(op)
+        if change is None or op.dest is None or (flag := self.operands[op.dest]).kind != FLAG:
             return None
-        flag = self.operands[dest].data
-        if code is ops.NOT:
-            return {"flag": flag, "op": "toggle"} if op.args[0] is dest and dest.type == "Bool" else None
-        is_sum = (
-            code is (ops.IADD if dest.type == "Int" else ops.FADD if dest.type == "Float" else None)
-            and op.args[0] is dest
-        )
-        if not (is_sum or code is ops.ASSIGN) or not isinstance(op.args[-1], Value):
-            return None
-        value = constant(self.flags.scope.typed(op.args[-1], dest))
-        if isinstance(value, float) and not math.isfinite(value):
-            return None
-        return {"flag": flag, "op": "add" if is_sum else "set", "value": self.flags.value(value)}
+        if change == "toggle":
+            return {"flag": flag.data, "op": change}
+        amount = op.args[-1]
+        assert isinstance(amount, Value)
+        return {
+            "flag": flag.data,
+            "op": change,
+            "value": self.flags.value(constant(self.flags.scope.typed(amount, op.dest))),
+        }
 
     def _step(self, op: Op) -> Step:
         code, dest = op.code, op.dest

@@ -1,17 +1,21 @@
 """A function while it is being ported: blocks of operations on variables, which the passes rewrite."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .. import opcodes as ops
 from ..cfg import loops_in
 from ..ir import FlagValue, Step, Text
 from ..opcodes import Opcode
 from ..script import Site
-from ..values import Value
+from ..semantics import to_float
+from ..values import Value, constant
 
 SCALARS = {"bool": "Bool", "int": "Int", "float": "Float", "string": "String"}
+_SUMS = {"Int": ops.IADD, "Float": ops.FADD}
 
 
 class Scope(Enum):
@@ -38,6 +42,10 @@ class Var:
         self.is_fixed = False  # a property that no script writes, or `self`
         self.is_whole = self.type == "Int"
         self.about = ""  # for an object that the game chooses: how queries call it
+
+    @property
+    def is_object(self) -> bool:
+        return not (self.is_scalar or self.type.endswith("[]") or "#" in self.type or self.type.lower() == "var")
 
     def __repr__(self) -> str:
         return self.title or self.name
@@ -94,10 +102,12 @@ def tests_in(cond: Cond) -> Iterator[Test]:
 class Kind(Enum):
     PURE = auto()  # only writes `dest`
     STORE = auto()  # changes an array or a struct
-    CALL = auto()  # not yet sorted into one of the next five
-    GAME = auto()  # a call into the game, or a question about its objects
-    SCRIPT = auto()  # a call of code that was given
+    CALL = auto()  # not yet sorted into one of the kinds below
+    GAME = auto()  # a call into the game or of code that only feeds it, or a question about its objects
+    HELPER = auto()  # a call of given code that matters only for its result, which is not the game's
+    SCRIPT = auto()  # any other call of given code
     OWN = auto()  # the same, of this script on this object, which may yet be inlined
+    POLL = auto()  # a call into the game that a loop waits on, where no flag can stand in for its answer
     UNBOUND = auto()  # a line, a menu or a flag's call whose arguments are not known, so it cannot be skipped
     STEP = auto()  # a call that is bound to an IR instruction
     PRESET = auto()  # an assignment that counts only where the call after it is skipped
@@ -127,11 +137,27 @@ class Op:
     callee: str = ""  # as a binding would name it
     asked: tuple[bool, ...] = ()  # for an OWN call: which arguments are objects that the game chooses
     is_asked: bool = False  # whether the result is such an object
+    hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
     is_required: bool = False
 
     def like(self, code: Opcode, dest: Var | None, *args: Operand, kind: Kind = Kind.PURE) -> "Op":
         """Another operation from the same place in the source."""
         return Op(kind, code, dest, list(args), self.line, self.origin)
+
+
+def flag_change(op: Op) -> str | None:
+    """The flag operation that does the same, if there is one."""
+    dest, code = op.dest, op.code
+    if dest is None or not dest.is_scalar or not (op.kind is Kind.PURE or op.kind is Kind.PRESET):
+        return None
+    if code is ops.NOT:
+        return "toggle" if op.args[0] is dest and dest.type == "Bool" else None
+    is_sum = code is _SUMS.get(dest.type) and op.args[0] is dest
+    if not (is_sum or code is ops.ASSIGN) or not isinstance(amount := op.args[-1], Value):
+        return None
+    return (
+        None if dest.type == "Float" and not math.isfinite(to_float(constant(amount))) else "add" if is_sum else "set"
+    )
 
 
 @dataclass(slots=True, eq=False)
@@ -241,7 +267,7 @@ class Flow:
             live.update(var for var in block.tested() if var.is_local)
         return live
 
-    def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None]) -> None:
+    def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None], after: Callable[[Block], set[Var]]) -> None:
         """A backward analysis. `sweep` updates the set across a block, and may rewrite the block if told to."""
         for block in self.blocks:
             block.live = set()
@@ -255,12 +281,12 @@ class Flow:
                 for block in reversed(self.blocks):
                     if block in stale:
                         stale.remove(block)
-                        sweep(block, live := self.live_after(block), False)
+                        sweep(block, live := after(block), False)
                         if live != block.live:
                             block.live = live
                             stale.update(sources[block])
         for block in reversed(self.blocks):
-            sweep(block, live := self.live_after(block), True)
+            sweep(block, live := after(block), True)
             block.live = live
 
 

@@ -149,7 +149,7 @@ class Folder:
             self.calls.call(op)
         elif op.kind is Kind.PURE and op.dest:
             fact = self.facts.result(op)
-            if fact is not None or not self.calls.ask_about_objects(op):
+            if fact is not None or not self.calls.ask_about(op):
                 self._compute(op, op.dest, fact)
         else:
             self.keep(op)
@@ -161,6 +161,10 @@ class Folder:
             self.facts.forget(op.dest)
             if fact is not None:
                 self.facts.learn(op.dest, fact)
+            if not op.dest.is_local and (presence := self.scope.presence(op.dest)):
+                # On a stock engine the flag is all there is of the object, and the game is taken to have given one.
+                self.keep(op.like(ops.ASSIGN, presence, literal(op.is_asked), kind=Kind.PRESET))
+                op.hides_presence = not (op.is_asked or fact == NONE)
 
     def _compute(self, op: Op, dest: Var, fact: Fact | None) -> None:
         if dest.scope is Scope.GAME and dest.type == "Float":

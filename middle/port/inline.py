@@ -5,9 +5,7 @@ again when the graph is compiled back, whatever has become of the callee.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from .. import opcodes as ops
 from ..script import METHOD, Function, Site
@@ -20,14 +18,6 @@ MAX_INLINED = 4000  # instructions copied into one graph
 MAX_DEPTH = 5  # of calls within inlined calls; their names all go into a node's id
 MAX_CHAIN = 30  # of those and tail calls together
 MAX_SPECIALISED = 8  # copies of one function, for different arguments, in one inlined call
-
-
-class Summary(NamedTuple):
-    """What a function's own graph has shown about it."""
-
-    returns_asked: bool = False
-    is_clean: bool = True  # nothing in it is required
-    is_hopeless: bool = False  # it calls another script's code and shows nothing, so a copy would gain nothing
 
 
 _Versions = dict[str, tuple[Site, Function]]
@@ -46,14 +36,9 @@ class _Context:
 
 
 class Inliner:
-    def __init__(self, setting: Setting, site: Site, params: list[Var], summary: Callable[[Site], Summary]) -> None:
-        self.setting, self.scope, self.site, self.params, self.summary = (
-            setting,
-            setting.graph.scope,
-            site,
-            params,
-            summary,
-        )
+    def __init__(self, setting: Setting, site: Site, params: list[Var]) -> None:
+        self.setting, self.site, self.params = setting, site, params
+        self.scope, self.summary = setting.graph.scope, setting.summary
         self.budget = MAX_INLINED
 
     def run(self, flow: Flow) -> None:
@@ -77,6 +62,8 @@ class Inliner:
                 queries, is_tail = found[op]
                 following = None if is_tail else block.beside()
                 if not self._replace(op, block, following, replace(context, reserved=context.reserved | queries)):
+                    op.kind = self.scope.kind_of_call(self.scope.object.name, *call_parts(op)[:2])
+                    op.kind = Kind.HELPER if op.kind is Kind.GAME else op.kind  # too late to name a query
                     block.ops.append(op)
                 elif following is None:
                     break
@@ -166,8 +153,7 @@ class Inliner:
         if "" not in entries:
             inherited = entries[""] = Block(region=context.region, targets=[context.exit] if context.exit else [])
             if not (name.lower() in ("onbeginstate", "onendstate") and self.scope.ignores_state_event(name)):
-                has_code = self.scope.has_code(self.scope.object.parent, name, METHOD)
-                inherited.ops.append(replace(op, kind=Kind.SCRIPT if has_code else Kind.GAME))
+                inherited.ops.append(replace(op, kind=self.scope.kind_of_call(self.scope.object.parent, name, METHOD)))
         return by_state(self.scope.state, versions, entries, context.region) if len(entries) > 1 else entries[""]
 
     def _copy(self, op: Op, site: Site, function: Function, args: list[Operand], context: _Context) -> Block | None:

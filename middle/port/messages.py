@@ -7,7 +7,6 @@ from ..flags import holds
 from ..ir import Text
 from ..names import shorten
 from ..records import ButtonCondition, FormId
-from ..script import ScriptObject
 from ..values import shortest
 from .bindings import NotConstant
 from .flow import Cond, Operand, Scope, Test, Var, combine, negate
@@ -26,6 +25,7 @@ class Words(NamedTuple):
 class Messages:
     def __init__(self, scope: ScriptScope) -> None:
         self.scope, self.program = scope, scope.program
+        self.without_record: set[str] = set()  # the keys of those messages' texts
         self._queries: dict[str, Var] = {}
 
     def key(self, message: str, part: str) -> Text:
@@ -40,6 +40,7 @@ class Messages:
         form = self.scope.forms.get(receiver) if isinstance(receiver, Var) else None
         record = self.program.records.messages.get(form) if form else None
         if record is None:
+            self.without_record.add(ir.plain_text(self.key(name, "text")))
             return Words(name, self.key(name, "text"))
         texts = [record.text, *(button.text for button in record.buttons)]
         if len(record.buttons) > ir.MAX_OPTIONS or any(len((t or "").encode()) > ir.MAX_TEXT_BYTES for t in texts):
@@ -71,12 +72,18 @@ class Messages:
         if isinstance(condition.value, FormId) or not abs(condition.value) < 1e38:
             return Test(self._query(f"{title}.{condition.op}.{self._name(condition.value)}", "Bool"), "eq", True)
         if reader and reader[1].reads and reader[1].type in ("int", "float") and isinstance(first, FormId):
-            var = self.scope.game_value(flag_title(reader[1], lambda _: self._name(first)), reader[1].type, self.program.records.globals.get(first))
+            var = self.scope.game_value(
+                flag_title(reader[1], lambda _: self._name(first)),
+                reader[1].type,
+                self.program.records.globals.get(first),
+            )
         else:
             var = self._script_variable(condition) or self._query(title, "Float")
         if var.type == "Bool":
             # The game compares a bool as 0 or 1.
-            if_false, if_true = (holds({"flag": "", "op": condition.op, "value": condition.value}, {"": n}) for n in (0, 1))
+            if_false, if_true = (
+                holds({"flag": "", "op": condition.op, "value": condition.value}, {"": n}) for n in (0, 1)
+            )
             if if_false != if_true:
                 return Test(var, "eq", if_true)
             var = self._query(title, "Float")
@@ -89,11 +96,7 @@ class Messages:
         owner, key = condition.parameters[0], str(condition.parameters[1]).lower()
         for item in self.program.scripts_on(owner):
             if key in item.variables and item.variables[key].type.lower() in ("bool", "int", "float"):
-                if item.name.lower() == self.scope.object.name.lower():
-                    return self.scope.member(key)
-                home = ScriptScope(ScriptObject(item.name, item.parent, variables=[*item.variables.values()]), self.program, set())
-                theirs = home.member(key)
-                return self.scope.game_value(theirs.title, theirs.type, home.starts[theirs])
+                return self.scope.variable_of(item, key)
         return None
 
     def _name(self, parameter: FormId | float | str) -> str:

@@ -1,55 +1,106 @@
 """Pass 5: decides what a stock engine may skip, and turns each needed bool result into a branch on its flag."""
 
+from collections.abc import Container
+
 from .. import opcodes as ops
-from ..values import FALSE, TRUE
+from ..values import FALSE, NONE, TRUE
 from .flow import Block, Flow, Kind, Op, Scope, Var
 
+_MAKES_ARRAY = (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
+_ALWAYS_REQUIRED = (Kind.SCRIPT, Kind.OWN, Kind.UNBOUND, Kind.POLL)
 
-def mark_required(flow: Flow) -> tuple[set[Var], bool]:
-    """Returns the locals that the script's logic reads, and whether any block has changed."""
-    logical: set[Var] = set()
-    decided: list[Block] = []
 
-    def sweep(block: Block, needed: set[Var], rewrites: bool) -> None:
-        logical.update(needed if rewrites else ())
+class Needs:
+    """Marks a flow's required operations. `idle` are the script's variables that only feed the game."""
+
+    def __init__(self, flow: Flow, idle: Container[Var] = ()) -> None:
+        self.flow, self.idle = flow, idle
+        self.logical: set[Var] = set()  # what the script's own logic reads
+        self.has_branched = False
+        self._own_arrays: set[Var] | None = None
+        # From each block, the first at which anything but skipped work happens; None for the function's end.
+        self._next_effect: dict[Block, Block | None] = {}
+        flow.sweep_back(self._sweep, self._needed_after)
+        if self.has_branched:
+            flow.reorder()
+
+    def _needed_after(self, block: Block) -> set[Var]:
+        result = self.flow.result
+        needed = set(block.passes) if block.tail or block.targets or not (result and result.is_scalar) else {result}
+        for target in block.targets:
+            needed |= target.live
+        if block.conds and self._decides_something(block):
+            tested = set(block.tested())
+            self.logical |= tested
+            needed.update(var for var in tested if var.is_local)
+        return needed
+
+    def _decides_something(self, block: Block) -> bool:
+        """A branch whose ways differ only in skipped work is itself work that only feeds the game."""
+        return (
+            self.flow.has_loops or block.is_choice or len({self._next_effect.get(to, to) for to in block.targets}) > 1
+        )
+
+    def _sweep(self, block: Block, needed: set[Var], rewrites: bool) -> None:
+        has_effect = bool(block.tail) or (len(block.targets) > 1 and self._decides_something(block))
         for at in range(len(block.ops) - 1, -1, -1):
             op = block.ops[at]
-            is_required = op.is_required or _matters(op, needed)
+            is_needed = self._matters(op, needed)
+            op.is_required = is_needed and not (op.dest is self.flow.result and _hands_over_flag(op))
+            has_effect = has_effect or is_needed or op.kind is Kind.STEP or op.kind is Kind.PRESET or op.dest in needed
             if op.dest is not None:
+                has_effect = has_effect or (not op.dest.is_local and op.dest.is_scalar)
                 needed.discard(op.dest)
-            if is_required:
+            if is_needed:
                 read = [op.test.var] if op.test else [arg for arg in op.args if isinstance(arg, Var)]
                 needed.update(var for var in read if var.is_local)
-                if rewrites:
-                    op.is_required = True
-                    logical.update(read)
-                    if op.test:
-                        _decide(block, at)
-                        decided.append(block)
+                self.logical.update(var for var in read if op.is_required or var.is_local)
+                if op.test and rewrites:
+                    self._branch(block, at)
+        self._next_effect[block] = (
+            block if has_effect else self._next_effect.get(block.targets[0], block) if block.targets else None
+        )
 
-    flow.sweep_back(sweep)
-    if decided:
-        flow.reorder()
-    return logical, bool(decided)
+    def _matters(self, op: Op, needed: set[Var]) -> bool:
+        kind, dest = op.kind, op.dest
+        if kind is Kind.STORE:
+            array = op.args[0]
+            return array in needed or not (array in self.idle or array in self._arrays())
+        if kind is not Kind.PURE and kind is not Kind.HELPER:
+            return kind in _ALWAYS_REQUIRED
+        if dest is None or dest.is_local:
+            return dest in needed
+        if dest.is_object:
+            return op.hides_presence  # otherwise a test of it reads the flag that is kept beside it, or is required
+        return not op.is_asked and (dest not in self.idle or op.test is not None)
+
+    def _arrays(self) -> set[Var]:
+        """The locals that hold nothing but arrays and structs that the function has just made."""
+        if self._own_arrays is None:
+            writes = [
+                (op.dest, op) for block in self.flow.blocks for op in block.ops if op.dest and not op.dest.is_scalar
+            ]
+            made = {
+                var
+                for var, op in writes
+                if op.code in _MAKES_ARRAY and var.is_local and var.scope is not Scope.PARAMETER
+            }
+            self._own_arrays = made - {var for var, op in writes if op.code not in _MAKES_ARRAY and op.args != [NONE]}
+        return self._own_arrays
+
+    def _branch(self, block: Block, at: int) -> None:
+        op = block.ops[at]
+        assert op.test is not None
+        rest = block.split(at + 1)
+        block.ops.pop()
+        yes, no = (block.beside(op.like(ops.ASSIGN, op.dest, value)) for value in (TRUE, FALSE))
+        yes.go(rest)
+        no.go(rest)
+        block.branch(op.test, yes, no)
+        self.has_branched = True
 
 
-def _matters(op: Op, needed: set[Var]) -> bool:
-    if op.kind is not Kind.PURE:
-        return op.kind in (Kind.SCRIPT, Kind.OWN, Kind.UNBOUND, Kind.STORE)
-    dest = op.dest
-    if dest is None or dest.is_local:
-        return dest is not None and dest in needed and not (op.is_asked and dest.scope is Scope.RESULT)
-    # Whatever tests one of the script's own objects is required, so until then it only feeds calls into the game.
-    return dest.is_scalar or dest.scope is Scope.GAME or op.code in (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
-
-
-def _decide(block: Block, at: int) -> None:
-    op = block.ops[at]
-    assert op.test is not None
-    rest = block.split(at + 1)
-    block.ops.pop()
-    yes, no = (block.beside(op.like(ops.ASSIGN, op.dest, value)) for value in (TRUE, FALSE))
-    for way in (yes, no):
-        way.ops[0].is_required = True
-        way.go(rest)
-    block.branch(op.test, yes, no)
+def _hands_over_flag(op: Op) -> bool:
+    """Only a provider has a caller to hand a result to. On a stock engine the value stays in its flag."""
+    is_copy = op.kind is Kind.PURE and op.code in (ops.ASSIGN, ops.CAST) and not op.test
+    return is_copy and isinstance(op.args[0], Var) and op.args[0].is_scalar

@@ -56,7 +56,7 @@ def _force(loop: list[Block], leaving: Test, graph: Locals) -> bool:
         return False
     if not var.is_local or any(var in block.ops[at].args for block, at in answers):
         for block, at in answers:
-            block.ops[at].is_required = True  # setting it first would show, so a stock engine must stop here
+            block.ops[at].kind = Kind.POLL  # setting it first would show, so a stock engine must stop here
         return True
     escapes = any(var in target.live for target in {t for block in loop for t in block.targets}.difference(loop))
     if var.scope is Scope.QUERY and not escapes and var not in loop[0].live:

@@ -4,60 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .. import opcodes as ops
 from ..names import UniqueNames, id_part
 from ..records import Attachment, FormId, PropertyValue, Records
-from ..script import METHOD, NATIVE, SETTER, ScriptObject, Variable
+from ..script import METHOD
 from .bindings import Binding, Bindings
-
-CHANGES_ARRAY = frozenset(
-    {
-        ops.ARRAY_SET,
-        ops.ARRAY_ADD,
-        ops.ARRAY_INSERT,
-        ops.ARRAY_REMOVE,
-        ops.ARRAY_REMOVE_LAST,
-        ops.ARRAY_CLEAR,
-        ops.STRUCT_SET,
-    }
-)
-
-
-@dataclass(slots=True)
-class Outline:
-    """A script without its code. Keys and sets are in lower case."""
-
-    name: str
-    parent: str
-    auto_state: str
-    variables: dict[str, Variable]
-    auto_variables: dict[str, str]  # of the auto properties
-    functions: dict[tuple[str, int], bool]  # by name and kind: whether it is native
-    in_states: set[str]  # the functions that a named state defines
-    written: set[str]  # the variables, its own or inherited, that its code changes
-
-
-def outline(item: ScriptObject) -> Outline:
-    functions: dict[tuple[str, int], bool] = {}
-    in_states, written = set[str](), set[str]()
-    autos = {prop.name.lower(): prop.auto_var.lower() for prop in item.properties if prop.auto_var}
-    functions |= {(prop, SETTER): False for prop in autos}  # setting one changes that script's logic
-    for site, function in item.functions():
-        functions[site.name.lower(), site.kind] = bool(function.flags & NATIVE)
-        if site.state and site.kind == METHOD:
-            in_states.add(site.name.lower())
-        changed = set()
-        for op, args, _ in function.code:
-            if op.dest is not None:
-                changed.add(args[op.dest].data)
-            elif op is ops.PROPSET and str(args[1].data).lower() == "self":
-                changed.add(autos.get(str(args[0].data).lower()) or f"::{args[0].data}_var")
-            elif op in CHANGES_ARRAY:
-                changed.add(args[0].data)
-        own = {variable.name.lower() for variable in (*function.params, *function.locals)}
-        written |= {str(name).lower() for name in changed} - own
-    variables = {variable.name.lower(): variable for variable in item.variables}
-    return Outline(item.name, item.parent, item.auto_state, variables, autos, functions, in_states, written)
+from .effects import Effects, Key
+from .flow import SCALARS
+from .outline import Outline
 
 
 @dataclass
@@ -67,14 +20,21 @@ class Program:
     bindings: Bindings
     records: Records = field(default_factory=Records)
 
+    def __post_init__(self) -> None:
+        self._lineages: dict[str, tuple[list[Outline], str]] = {}
+        self._targets: dict[Key, list[Key]] = {}
+        self.effects = Effects(self)
+
     def lineage(self, script: str) -> tuple[list[Outline], str]:
         """The script and its ancestors, as far as they were given, and the name of the first that was not."""
-        found: dict[str, Outline] = {}
-        key = script.lower()
-        while key in self.outlines and key not in found:
-            found[key] = self.outlines[key]
-            key = found[key].parent.lower()
-        return list(found.values()), key
+        if script not in self._lineages:
+            found: dict[str, Outline] = {}
+            key = script.lower()
+            while key in self.outlines and key not in found:
+                found[key] = self.outlines[key]
+                key = found[key].parent.lower()
+            self._lineages[script] = list(found.values()), key
+        return self._lineages[script]
 
     @cached_property
     def _descendants(self) -> dict[str, list[Outline]]:
@@ -103,18 +63,35 @@ class Program:
         """The lower-case names of the functions that may become a choice or a roll."""
         return {function for (_, function), (_, binding) in self.bindings.items() if binding.message or binding.roll}
 
-    def has_code(self, script: str, name: str, kind: int) -> bool:
-        """Whether this call runs code that was given, as opposed to the game's or a missing script's."""
-        natives = (
-            item.functions[name.lower(), kind]
-            for item in self.lineage(script)[0]
-            if (name.lower(), kind) in item.functions
-        )
-        return not next(natives, True)
+    def targets(self, script: str, name: str, kind: int) -> list[Key]:
+        """The given code that a call may run. There is none for the game's functions, or a missing script's."""
+        call = (script.lower(), name.lower(), kind)
+        if call not in self._targets:
+            owners = [item for item in self.lineage(script)[0] if call[1:] in item.functions]
+            if owners and not owners[0].functions[call[1:]].is_native:
+                owners += (item for item in self.descendants(script) if call[1:] in item.functions)
+                self._targets[call] = [(item.name.lower(), call[1], kind) for item in owners]
+            else:
+                self._targets[call] = []
+        return self._targets[call]
+
+    def is_flag_property(self, script: str, name: str) -> bool:
+        """Whether it is an auto property of a given script that is one of that script's flags."""
+        for item in self.lineage(script)[0]:
+            if variable := item.variables.get(item.auto_variables.get(name.lower(), "")):
+                return variable.type.lower() in SCALARS
+        return False
 
     def attachments(self, script: str) -> Iterator[Attachment]:
         for name in (script, *(item.name for item in self.descendants(script))):
             yield from self.records.attachments.get(name.lower(), ())
+
+    @cached_property
+    def button_variables(self) -> set[str]:
+        """The lower-case names of the script variables that buttons' conditions read."""
+        buttons = (button for message in self.records.messages.values() for button in message.buttons)
+        parameters = (p for button in buttons for condition in button.conditions for p in condition.parameters)
+        return {parameter.lower() for parameter in parameters if isinstance(parameter, str)}
 
     def scripts_on(self, form: object) -> Iterator[Outline]:
         for name, attachments in sorted(self.records.attachments.items()):

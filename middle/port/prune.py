@@ -22,7 +22,7 @@ def prune(flow: Flow, scope: ScriptScope, is_final: bool = False) -> None:
         assignments = (op for block in flow.blocks for op in block.ops if op.code is ops.ASSIGN)
         preset = {op.dest for op in assignments if op.dest and op.dest.is_local and isinstance(op.args[0], Value)}
         preset -= {flow.result, *_polled(flow)}
-    flow.sweep_back(partial(_sweep, scope, preset))
+    flow.sweep_back(partial(_sweep, scope, preset), flow.live_after)
 
 
 def _polled(flow: Flow) -> Iterator[Var]:

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from .. import opcodes as ops
+from ..ir import Json
 from ..names import UniqueNames, function_key, id_part, script_id, shorten
 from ..pex_steps import StepMaker
 from ..records import FormId, Global, PropertyValue
-from ..script import METHOD, STATE, Function, Instruction, ScriptObject, Site, TypedName
+from ..script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
 from ..semantics import CASTS, default
 from ..sidecar import FlagNote
 from ..values import NONE, NULL, SELF, Value, constant, literal, name
 from .bindings import Binding, NotConstant, fill
-from .flow import SCALARS, Op, Operand, Scope, Var
-from .program import Program, outline
+from .flow import SCALARS, Kind, Op, Operand, Scope, Var
+from .outline import Outline, outline
+from .program import Program
 
 # Scripts that come with the games and do nothing when their state changes.
 _GAME_SCRIPTS = frozenset(
@@ -41,6 +43,9 @@ _GAME_SCRIPTS = frozenset(
         "utility",
     ]
 )
+
+_STEPS = StepMaker()
+_TESTS = frozenset({ops.JMPT, ops.JMPF, ops.NOT, ops.CAST, ops.CMP_EQ})
 
 _NEW, _OLD, _VOID = name("newState"), name("::oldState"), name("::NoneVar")
 _INHERITED_GOTO_STATE = Function(
@@ -73,7 +78,7 @@ class ScriptScope:
         self.ancestors = [ancestor for ancestor in ancestors if ancestor is not own]
         self.attachments = list(program.attachments(item.name))
         family = [self.outline, *self.ancestors]
-        self._written = set().union(*(member.written for member in (*family, *program.descendants(item.name))))
+        self._written = set().union(*(member.written() for member in (*family, *program.descendants(item.name))))
         self._variables = {key: value for member in reversed(family) for key, value in member.variables.items()}
         self.auto_variables = {
             key: value for member in reversed(family) for key, value in member.auto_variables.items()
@@ -97,12 +102,53 @@ class ScriptScope:
         self._members: dict[str, Var] = {}
         self._game_values: dict[str, Var] = {}
         self._signatures: dict[tuple[str, int | None, str], str] = {}
+        self._presences: dict[Var, Var | None] = {}
+        self._neighbours: dict[str, ScriptScope] = {}
         self._sinks: dict[str, Var] = {}
         self.state = self._state()
         self.self = self._self()
         for key in self.outline.variables:
             self.member(key)
-        self.binding, self.has_code = cache(program.binding), cache(program.has_code)
+        self.binding, self.kind_of_call = cache(program.binding), cache(self._kind_of_call)
+        self._changing = program.effects.changing(member.name for member in family)
+
+    def _kind_of_call(self, script: str, function: str, kind: int) -> Kind:
+        """GAME, HELPER or SCRIPT, for a call that is not bound or inlined."""
+        effects, targets = self.program.effects, self.program.targets(script, function, kind)
+        if not targets:
+            return Kind.SCRIPT if kind == SETTER and self.program.is_flag_property(script, function) else Kind.GAME
+        for target in targets:
+            is_only_logic = target in effects.writes and target not in effects.touches_game
+            if is_only_logic or target in effects.tells or target in self._changing:
+                return Kind.SCRIPT
+        return Kind.GAME if effects.asks_game.issuperset(targets) else Kind.HELPER
+
+    def is_read_elsewhere(self, var: Var) -> bool:
+        """Whether a parent, a child or a message's button may read it."""
+        key, relatives = var.name.lower(), (*self.ancestors, *self.program.descendants(self.object.name))
+        is_mentioned = any(key in conduct.uses for relative in relatives for conduct in relative.functions.values())
+        return is_mentioned or var is self.state or key in self.program.button_variables
+
+    def presence(self, var: Var) -> Var | None:
+        """For an object that the script both sets and tests: the flag that says whether it is there."""
+        if var not in self._presences:
+            self._presences[var] = None
+            if var.scope is Scope.MEMBER and var.is_object and not var.about and var.name.lower() in self._tested:
+                title = self.titles.claim(shorten(f"{self.id}.{plain_name(var.name)}.exists"))
+                flag = self._presences[var] = Var(Scope.MEMBER, "", "Bool", title)
+                self.notes[flag] = FlagNote("query", "Bool")
+                self.starts[flag] = self._plugin_value(self._properties.get(var.name.lower(), "")) is not None
+        return self._presences[var]
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        tested: set[Value] = set()
+        for _, function in self.object.functions():
+            bools = {local.name for local in (*function.locals, *function.params) if local.type.lower() == "bool"}
+            for op, args, _ in function.code:
+                if op in _TESTS and (op is not ops.CAST or args[0].data in bools):
+                    tested.update(args)
+        return {str(value.data).lower() for value in tested}
 
     def spelling(self, text: str) -> str:
         """Papyrus ignores case and flags do not, so a script's strings that differ only in case are spelt alike."""
@@ -217,6 +263,31 @@ class ScriptScope:
             self.notes[var] = FlagNote("game", _scalar(var), start=self.starts[var])
         return self._game_values[title]
 
+    def variable_of(self, item: Outline, key: str) -> Var:
+        """A scalar variable of any given script, under the flag that it has in that script's own graphs."""
+        if item.name.lower() == self.object.name.lower():
+            return self.member(key)
+        if item.name not in self._neighbours:
+            declared = ScriptObject(item.name, item.parent, variables=[*item.variables.values()])
+            self._neighbours[item.name] = ScriptScope(declared, self.program, set())
+        theirs = self._neighbours[item.name].member(key)
+        return self.game_value(theirs.title, theirs.type, self._neighbours[item.name].starts[theirs])
+
+    def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
+        """The flag of another script's property, where that script is a quest's, of which there is one."""
+        if not (isinstance(receiver, Var) and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
+            return None
+        lineage, base = self.program.lineage(receiver.type)
+        is_quest = base == "quest" or any(item.name.lower() == "quest" for item in lineage)
+        alike = sum(variable.type.lower() == receiver.type.lower() for variable in self._variables.values())
+        is_kin = any(item.name.lower() == self.object.name.lower() for item in lineage) or lineage[0] in self.ancestors
+        if not is_quest or alike > 1 or is_kin or len(list(self.program.attachments(receiver.type))) > 1:
+            return None
+        key = next(item.auto_variables[prop.lower()] for item in lineage if prop.lower() in item.auto_variables)
+        var = self.variable_of(lineage[0], key)
+        _note_property(self.notes[var], prop, name(receiver.name))
+        return var
+
     def bound_value(
         self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
     ) -> Var:
@@ -231,7 +302,9 @@ class ScriptScope:
         if not all(operand.is_fixed for operand in (receiver, *keys) if isinstance(operand, Var)):
             raise NotConstant
         form = self.forms.get(receiver) if isinstance(receiver, Var) else None
-        var = self.game_value(flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None)
+        var = self.game_value(
+            flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None
+        )
         note = self.notes[var]
         if not (note.read or note.write or note.add):
             self._note_accessors(note, op, script, binding, keys)
@@ -239,7 +312,6 @@ class ScriptScope:
 
     def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, keys: Sequence[Operand]) -> None:
         """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
-        maker = StepMaker()
         subject, *rest = [
             name(arg.name) if isinstance(arg, Var) else arg for arg in (op.args[op.code is not ops.CALLSTATIC], *keys)
         ]
@@ -247,15 +319,21 @@ class ScriptScope:
             if owner != script or binding.flag() != used.flag():
                 continue
             if binding.property:
-                access = (name(function), subject, NONE)
-                note.read = dict(maker.step(Instruction(ops.PROPGET, access)))
-                note.write = dict(maker.step(Instruction(ops.PROPSET, access)))
+                _note_property(note, function, subject)
                 continue
             code = ops.CALLSTATIC if op.code is ops.CALLSTATIC else ops.CALLMETHOD
             head = (subject, name(function)) if code is ops.CALLSTATIC else (name(function), subject)
             args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
             access_name = "read" if binding.reads else "write" if binding.writes else "add"
-            setattr(note, access_name, dict(maker.step(Instruction(code, args))))
+            setattr(note, access_name, _noted(Instruction(code, args)))
+
+
+def _note_property(note: FlagNote, prop: str, owner: Value) -> None:
+    note.read, note.write = (_noted(Instruction(op, (name(prop), owner, NONE))) for op in (ops.PROPGET, ops.PROPSET))
+
+
+def _noted(call: Instruction) -> Json:
+    return dict(_STEPS.step(call))
 
 
 def plain_name(variable: str) -> str:

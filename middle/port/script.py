@@ -14,13 +14,13 @@ from ..semantics import default
 from ..sidecar import FORMAT_VERSION, PORTED_ENTRY, GraphNote, Lifted, Sidecar, functions_with_code
 from ..values import NONE
 from .build import Locals, Unportable
-from .calls import call_parts
+from .calls import Summary
 from .emit import Emitter, Flags
-from .flow import Block, Flow, Kind, Op, Scope, Var
+from .flow import Block, Flow, Kind, Op, Scope, Var, flag_change
 from .init_chain import INIT_SUFFIX, way_back
-from .inline import Inliner, Summary, by_state
+from .inline import Inliner, by_state
 from .messages import Messages
-from .needs import mark_required
+from .needs import Needs
 from .polling import end_polling
 from .program import Program
 from .report import Reporter, ScriptReport
@@ -37,15 +37,21 @@ def port_script(script: Script, program: Program, file: str, warnings: list[Diag
         warnings.append(warning("PORT_STAYS_EXACT", message, Place(file)))
         lifted = lift_exact(script, program.namespace)
         return lifted, Reporter(script, file).finish(lifted, warnings)
+    porter = finished_porter(script, program, file)
+    warnings += porter.warnings
+    return porter.lifted, porter.reporter.finish(porter.lifted, warnings, porter.flags)
+
+
+def finished_porter(script: Script, program: Program, file: str) -> "ScriptPorter":
     fractional: set[str] = set()
     while True:
         known = len(fractional)
         porter = ScriptPorter(script, ScriptScope(script.objects[0], program, fractional), file)
-        lifted = porter.run()
+        porter.simplify_all()
         # A global that was taken for whole may have turned out to be given a fraction.
         if len(fractional) == known or not fractional & porter.scope.truncated:
-            warnings += porter.warnings
-            return lifted, porter.reporter.finish(lifted, warnings, porter.flags)
+            porter.emit_all()
+            return porter
 
 
 class ScriptPorter:
@@ -59,13 +65,19 @@ class ScriptPorter:
         self.by_site = {note.site: (graph_id, note, function) for graph_id, note, function in self.functions}
         scope.graph_ids = {site: graph_id for site, (graph_id, _, _) in self.by_site.items()}
         self.summaries: dict[str, Summary] = {}
+        self.pending: dict[str, tuple[Flow, Needs]] = {}  # ready but for what the whole script has to tell
         self.waiting = 0
 
-    def run(self) -> Lifted:
-        sidecar = self.lifted.sidecar
-        sidecar.graphs = {graph_id: note for graph_id, note, _ in self.functions}
+    def simplify_all(self) -> None:
+        self.lifted.sidecar.graphs = {graph_id: note for graph_id, note, _ in self.functions}
         for graph_id, note, function in self.functions:
             self._port_once(graph_id, note, function)
+
+    def emit_all(self) -> None:
+        sidecar, idle = self.lifted.sidecar, self._idle_variables()
+        for graph_id, note, _ in self.functions:
+            if graph_id in self.pending:
+                self._emit(graph_id, note, idle)
         for var, flag_note in list(self.scope.notes.items()):
             if flag_note.variable.lower() in self.scope.outline.variables:
                 self.flags.id(var)
@@ -73,23 +85,11 @@ class ScriptPorter:
         if init := self._starting_values():
             sidecar.init = init["id"]
             self.lifted.graphs.append(init)
-        return self.lifted
 
     def _summary(self, site: Site) -> Summary:
         if site not in self.by_site or (self.waiting > _MAX_WAITING and self.by_site[site][0] not in self.summaries):
             return Summary()
         return self._port_once(*self.by_site[site])
-
-    def _returns_asked(self, call: Op) -> bool:
-        name, kind, args = call_parts(call)
-        objects = (
-            asked
-            for arg, asked in zip(args, call.asked, strict=True)
-            if arg == NONE or (isinstance(arg, Var) and not arg.is_scalar)
-        )
-        return all(objects) and all(
-            self._summary(site).returns_asked for site, _ in self.scope.versions[name.lower(), kind].values()
-        )
 
     def _port_once(self, graph_id: str, note: GraphNote, function: Function) -> Summary:
         if graph_id not in self.summaries:
@@ -112,34 +112,54 @@ class ScriptPorter:
         declared = [variable.name.lower() for variable in (*function.params, *function.locals)]
         taken = UniqueNames(*(name.removeprefix("::") for name in declared), "nonevar", "state", separator="_")
         graph = Locals(scope, graph_id.partition(":")[2], taken)
-        setting = Setting(graph, self.messages, self._returns_asked)
+        setting = Setting(graph, self.messages, self._summary)
         params, result = scope.signature(site, function)
         variables = graph.own(function) | {var.name.lower(): var for var in params}
-        objects = [var for var in params if not var.is_scalar and not var.type.endswith("[]") and "#" not in var.type]
+        objects = [var for var in params if var.is_object]
 
         flow = simplify(function, Entry(variables, result, {}, objects, set()), setting)
         if scope.outline.variables.keys().isdisjoint(declared):  # a local must not hide what a callee uses
-            Inliner(setting, site, params, self._summary).run(flow)
+            Inliner(setting, site, params).run(flow)
         self._dispatch_by_state(flow, site, params)
         tidy(flow, graph, is_final=True)
         end_polling(flow, graph)
-        logical, has_changed = mark_required(flow)
-        if has_changed:
+        needs = Needs(flow)
+        if needs.has_branched:
             tidy(flow, graph)
-        fuse(flow)
-        emitter = Emitter(flow, logical, note, self.flags, self.maker)
-        self.lifted.graphs.extend(emitter.run(graph_id))
+        self.pending[graph_id] = (flow, needs)
+        return _summarise(flow)
 
+    def _idle_variables(self) -> set[Var]:
+        """The script's variables that feed the game, and nothing of its own logic."""
+        logical = {var for _, needs in self.pending.values() for var in needs.logical}
+        operations = [op for flow, _ in self.pending.values() for block in flow.blocks for op in block.ops]
+        changed = {op.args[0] if op.kind is Kind.STORE else op.dest for op in operations if op.is_required}
+        candidates = {var for var in changed - logical if isinstance(var, Var) and var.scope is Scope.MEMBER}
+        if candidates:
+            feeding = {
+                arg
+                for op in operations
+                if not (op.is_required or (op.dest is not None and op.dest.scope is Scope.RESULT))
+                for arg in op.args
+            }
+            candidates = {
+                var
+                for var in candidates
+                if (var in feeding or not var.is_scalar) and not self.scope.is_read_elsewhere(var)
+            }
+        return candidates
+
+    def _emit(self, graph_id: str, note: GraphNote, idle: set[Var]) -> None:
+        flow, needs = self.pending[graph_id]
+        if idle and any(
+            op.is_required and not idle.isdisjoint([op.dest, *op.args[:1]]) for block in flow.blocks for op in block.ops
+        ):
+            needs = Needs(flow, idle)
+        fuse(flow)
+        emitter = Emitter(flow, needs.logical, note, self.flags, self.maker)
+        self.lifted.graphs.extend(emitter.run(graph_id))
         self.lifted.origins.update(emitter.origins)
-        self.reporter.add(graph_id, flow, emitter, logical)
-        required = [op for op, _ in emitter.written if op.is_required]
-        calls_code = any(op.kind is Kind.SCRIPT or op.kind is Kind.OWN for op in required)
-        shows = any(op.bound for block in flow.blocks for op in block.ops) or any(
-            op.kind is Kind.UNBOUND for op in required
-        )
-        returns = [op for block in flow.blocks for op in block.ops if op.dest is result]
-        returns_asked = all(op.is_asked for op in returns) and not any(block.tail for block in flow.blocks)
-        return Summary(returns_asked, not required, calls_code and not shows)
+        self.reporter.add(graph_id, flow, emitter, needs.logical)
 
     def _dispatch_by_state(self, flow: Flow, site: Site, params: list[Var]) -> None:
         """Whoever plays a function's graph, or leads to it, gets the version for the current state."""
@@ -178,3 +198,13 @@ class ScriptPorter:
             nodes={PORTED_ENTRY: {"body": [{"op": "core:set", "args": {"ops": chunk}} for chunk in chunks]}},
             edges=[{"from": PORTED_ENTRY, "to": way_back(graph_id)}],
         )
+
+
+def _summarise(flow: Flow) -> Summary:
+    operations = [op for block in flow.blocks for op in block.ops]
+    required = {op.kind for op in operations if op.is_required and not flag_change(op)}
+    shows = Kind.UNBOUND in required or any(op.bound for op in operations)
+    returns_asked = all(op.is_asked for op in operations if op.dest is flow.result) and not any(
+        b.tail for b in flow.blocks
+    )
+    return Summary(returns_asked, not required, Kind.SCRIPT in required and not shows)

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from .. import opcodes as ops
-from ..script import Function
+from ..script import Function, Site
 from ..values import NONE, Value
 from .build import Locals, build, cut_joins
-from .calls import Calls
+from .calls import Calls, Summary
 from .facts import Asked, Known
 from .flow import Flow, Kind, Op, Var
 from .fold import fold
@@ -21,7 +21,7 @@ class Setting(NamedTuple):
 
     graph: Locals
     messages: Messages
-    returns_asked: Callable[[Op], bool]
+    summary: Callable[[Site], Summary]
 
 
 class Entry(NamedTuple):
@@ -47,7 +47,7 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
         if var in flow.entry.live:
             flow.entry.ops.append(Op(Kind.PURE, ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
     known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
-    flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.returns_asked))
+    flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.summary))
     tidy(flow, setting.graph)
     return flow
 

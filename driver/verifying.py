@@ -1,0 +1,114 @@
+"""`verify`: ported graphs against the scripts that they came from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .backend.pex import write_pex
+from .backend.sidecar import write_sidecar
+from .frontend.pex import read_pex
+from .frontend.sidecar import read_sidecar
+from .inputs import Source, find_inputs
+from .lifting import make_program
+from .middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from .middle.ir import Document
+from .middle.ir_check import validate
+from .middle.lower.script import lower_script
+from .middle.names import script_id
+from .middle.port.program import Program
+from .middle.port.script import ScriptPorter, finished_porter
+from .middle.script import Script
+from .options import Options, Paths, Result, count
+from .packs import PackReader, sidecar_script_id
+from .reading import read_script
+from .runtime.compare import Comparison, Port, Verdict
+from .workers import run_all
+
+_WEIGHT = 50  # verifying a byte is about this much more work than compiling it
+_MOST_NAMED = 5
+
+
+@dataclass
+class VerifyResult(Result):
+    functions: int = 0
+    branches: int = 0
+    covered: int = 0  # of those branches, how many some run took
+    unfinished: list[str] = field(default_factory=list)  # the graphs of functions that no run came to the end of
+
+
+class _Job(NamedTuple):
+    options: Options
+    program: Program
+    homes: dict[str, Source]  # each script's file, by its lower-case name
+    packs: PackReader
+    runs: int
+    seed: int
+
+    def verify(self, source: Source) -> list[Verdict]:
+        script = read_script(source, self.options).script
+        if len(script.objects) != 1:
+            raise PexgraphError(warning("VERIFY_NOT_RUN", "a file of several scripts stays exact", Place(source.file)))
+        porter = finished_porter(script, self.program, source.file)
+        parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
+        return list(
+            Comparison(script, parents, porter, self._port(script, porter, source)).verdicts(self.runs, self.seed)
+        )
+
+    def _port(self, script: Script, porter: ScriptPorter, source: Source) -> Port:
+        """The script's graphs in a pack if one was given, and otherwise fresh ones; by way of their files either way."""
+        stored = next((s for s in self.packs.sidecars if sidecar_script_id(s) == script_id(script.name)), None)
+        if stored:
+            _, sidecar, documents, _ = self.packs.read(stored)
+            if sidecar.graphs.keys() != porter.lifted.sidecar.graphs.keys():
+                remedy = "give the same --namespace, or port the script again"
+                raise refusal(
+                    "VERIFY_NOT_RUN", f"this has other functions than {source.file}", Place(stored.file), remedy
+                )
+        else:
+            sidecar = read_sidecar(write_sidecar(porter.lifted.sidecar), source.file)
+            documents = {graph["id"]: Document(graph) for graph in porter.lifted.graphs}
+            if faults := [fault for d in documents.values() for fault in _faults(d)]:
+                raise PexgraphError(*faults)
+        compiled = write_pex(lower_script(sidecar, documents).script, source.file)
+        graphs = {graph_id: document.graph for graph_id, document in documents.items()}
+        return Port(sidecar, graphs, read_pex(compiled, source.file, script.encoding))
+
+
+def _faults(document: Document) -> list[Diagnostic]:
+    return validate(document.graph, lambda path: document.place(*path))
+
+
+def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: int = 0) -> VerifyResult:
+    """Runs each function `runs` times; one without a branch, twice."""
+    options, found = options or Options(), find_inputs(inputs)
+    result = VerifyResult("verified nothing", found.diagnostics)
+    try:
+        if not found.scripts and found.sources():
+            raise refusal(
+                "VERIFY_NOT_RUN", "there is no script to compare with", remedy="give the .pex or .pas files too"
+            )
+        program, homes = make_program(found.scripts, options)
+        job = _Job(options, program, homes, PackReader(found, options), runs, seed)
+        outcomes = run_all(job.verify, found.scripts, options, result.diagnostics, _WEIGHT)
+    except PexgraphError as error:
+        result.diagnostics += error.diagnostics
+        return result
+    for source, verdicts in outcomes:
+        result.functions += len(verdicts)
+        result.branches += sum(verdict.branches for verdict in verdicts)
+        result.covered += sum(len(verdict.covered) for verdict in verdicts)
+        result.diagnostics += (
+            Diagnostic("VERIFY_DIFFERS", v.difference, Place(source.file)) for v in verdicts if v.difference
+        )
+        if unfinished := [verdict for verdict in verdicts if not verdict.has_finished]:
+            result.unfinished += (verdict.graph_id for verdict in unfinished)
+            names = ", ".join(verdict.site.name for verdict in unfinished[:_MOST_NAMED]) + ", ..." * (
+                len(unfinished) > _MOST_NAMED
+            )
+            message = f"no run came to the end of {names}, so only what came first was compared"
+            result.diagnostics.append(warning("VERIFY_UNFINISHED", message, Place(source.file)))
+    differing = sum(diagnostic.code == "VERIFY_DIFFERS" for diagnostic in result.diagnostics)
+    result.summary = (
+        f"verified {count(result.functions, 'function')} in {count(len(outcomes), 'script')}: {differing or 'none'} "
+        f"{'differs' if differing <= 1 else 'differ'}; the runs took {result.covered:,} of {result.branches:,} branches"
+    )
+    return result

@@ -1,0 +1,229 @@
+"""Runs a function, its ported graph and that graph compiled back on the same answers, and compares what they do."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from ..middle import opcodes as ops
+from ..middle.diagnostics import PexgraphError
+from ..middle.ir import Graph, Json
+from ..middle.port.bindings import NotConstant
+from ..middle.port.script import ScriptPorter
+from ..middle.script import GLOBAL, METHOD, Function, Script, Site
+from ..middle.sidecar import Sidecar
+from ..middle.values import FLOAT, INT, NAME, STRING, constant
+from .frames import Class, Frame
+from .interpreter import Call, Interpreter
+from .objects import STATE_KEY, GameObject, Instance
+from .provider import Provider, ScriptFlags
+from .seeded_game import Enough, Event, SeededGame, snapshot
+
+MAX_STEPS = 20_000  # of the original in one run; the others get some to spare
+
+
+class Port(NamedTuple):
+    """What is to be held against the original."""
+
+    sidecar: Sidecar
+    graphs: Mapping[str, Graph]
+    compiled_back: Script
+
+
+@dataclass
+class Verdict:
+    graph_id: str
+    site: Site
+    branches: int  # ways out of the function's conditional jumps
+    covered: set[tuple[int, bool]] = field(default_factory=set)
+    difference: str | None = None
+    has_finished: bool = False  # whether any run came to its end
+
+
+class _Trace(NamedTuple):
+    events: list[Event]
+    stop: str | None  # why the run did not finish
+    values: dict[str, Any]
+
+
+class _InGame(Interpreter):
+    """Runs the script and its parents. Whatever else they call is the game's to answer."""
+
+    game: SeededGame
+    watched: Function | None = None
+    covered: set[tuple[int, bool]]
+
+    def dispatch(self, call: Call, above: Class | None = None) -> Any:
+        with suppress(NotConstant):
+            return self.game.bound(call)
+        is_own = isinstance(call.receiver, Instance) or (call.receiver is None and call.script.lower() in self.objects)
+        return super().dispatch(call, above) if is_own else self.ask_game(call)
+
+    def ask_game(self, call: Call) -> Any:
+        return self.game.answer(call)
+
+    def can_be(self, value: GameObject, type_name: str) -> bool:
+        is_certain = value.type.lower() == type_name.lower() or type_name.lower() in ("form", "scriptobject")
+        return is_certain or Random(f"{self.game.seed} {value.name} {type_name.lower()}").random() < 0.85
+
+    def branch(self, frame: Frame, truth: bool) -> bool:
+        if frame.function is self.watched:
+            self.covered.add((frame.at, truth))
+        return truth
+
+
+class _GraphsInGame(_InGame, Provider):
+    pass
+
+
+class _ProvidingGame(SeededGame):
+    provider: Provider
+
+    def provide(self, op: str, args: Json) -> bool:
+        if not self.provider.provide(op, args):
+            self.direct(op, args)
+        return True
+
+
+class Comparison:
+    def __init__(self, original: Script, parents: list[Script], porter: ScriptPorter, port: Port) -> None:
+        self.original, self.parents, self.porter, self.port, self.scope = original, parents, porter, port, porter.scope
+        self._classes: dict[int, dict[str, Class]] = {}  # kept from run to run, for each version of the script
+
+    def verdicts(self, runs: int, seed: int) -> Iterator[Verdict]:
+        for graph_id, note, function in self.porter.functions:
+            if self.scope.versions[note.site.name.lower(), note.site.kind][note.site.state.lower()][1] is not function:
+                continue  # the first of two with one name, which nothing can call
+            jumps = [args[0] for op, args, _ in function.code if op is ops.JMPT or op is ops.JMPF]
+            verdict = Verdict(graph_id, note.site, sum(2 if value.kind == NAME else 1 for value in jumps))
+            constants = self._constants(function)
+            is_plain = not jumps and not (note.inlined or note.calls or len(self.port.graphs[graph_id]["edges"]))
+            for run in range(min(runs, 2) if is_plain else runs):
+                self._compare(verdict, function, constants, f"{seed} {graph_id} {run}")
+                if verdict.difference:
+                    verdict.difference += f" (run {run + 1} with seed {seed})"
+                    break
+            yield verdict
+
+    def _constants(self, function: Function) -> list[Any]:
+        """Those that the function, and the ones that it calls, compare with."""
+        names = {str(args[op is ops.CALLSTATIC].data).lower() for op, args, _ in function.code if op in ops.CALLS}
+        callees = (f for name in sorted(names) for _, f in self.scope.versions.get((name, METHOD), {}).values())
+        compared = (args for f in (function, *callees) for op, args, _ in f.code if "cmp" in op.name or op is ops.CAST)
+        found = dict.fromkeys(
+            constant(value) for args in compared for value in args if value.kind in (INT, FLOAT, STRING)
+        )
+        usable = (
+            self.scope.spelling(v) if isinstance(v, str) else v for v in found if isinstance(v, str) or abs(v) < 2**20
+        )
+        return [0, 1, 2, "", "other", *usable]
+
+    def _compare(self, verdict: Verdict, function: Function, constants: list[Any], seed: str) -> None:
+        expected = self._run(self.original, verdict, constants, seed, function)
+        verdict.has_finished |= expected.stop is None
+        for title, script in (("its graph", None), ("its graph compiled back", self.port.compiled_back)):
+            if difference := _difference(expected, self._run(script, verdict, constants, seed)):
+                verdict.difference = f"{verdict.site} and {title} differ: {difference}"
+                return
+
+    def _run(
+        self, script: Script | None, verdict: Verdict, constants: list[Any], seed: str, watched: Function | None = None
+    ) -> _Trace:
+        """With no script, runs the graphs."""
+        porter, site = self.porter, verdict.site
+        game = _ProvidingGame(self.scope, porter.flags, porter.messages, constants, seed)
+        scripts = [*self.parents, script or self.original]
+        machine = (_InGame if script else _GraphsInGame)(scripts, max_steps=MAX_STEPS * (1 if watched else 20))
+        machine.classes = self._classes.setdefault(id(scripts[-1]), {})
+        machine.game, machine.watched, machine.covered = game, watched, verdict.covered
+        instance, owner = machine.new(site.object), machine.find_class(site.object)
+        assert owner is not None
+        game.view = flags = ScriptFlags(self.port.sidecar, owner, instance, game.values)
+        if isinstance(machine, Provider):
+            game.provider = machine
+            machine.provide_for(self.port.sidecar, self.port.graphs, flags, game, game.roll)
+        keys = self._furnish(game, instance, owner, site)
+        function = owner.functions[site.folded()[1:]][1]
+        args = [game.invent(param.type) for param in function.params]
+        try:
+            result = machine.run(
+                machine.enter(owner, site, function, None if function.flags & GLOBAL else instance, args)
+            )
+        except Enough:
+            return _Trace(game.events, "goes on and on", {})
+        except PexgraphError as error:
+            fault = error.diagnostics[0]
+            return _Trace(
+                game.events, "goes on and on" if fault.code in ("RUN_LIMIT", "PLAY_SILENT_LOOP") else fault.message, {}
+            )
+        game.events.append(("return", snapshot(result)))
+        game.events += [("leave", param.name, snapshot(arg)) for param, arg in zip(function.params, args, strict=True)]
+        game.events += [("leave", key.rpartition(".")[2], snapshot(instance.variables[key])) for key in keys]
+        return _Trace(game.events, None, game.values)
+
+    def _furnish(self, game: SeededGame, instance: Instance, owner: Class, site: Site) -> list[str]:
+        """Gives the script a state to start from, and returns the keys of the variables that may change."""
+        scope, keys, records = self.scope, [STATE_KEY], dict[str, GameObject]()
+        game.holders[id(instance)] = [scope.self]
+        for name, (key, type_name) in self._variables(owner):
+            var = scope.member(name)
+            if var.is_fixed and var.is_object:
+                record = scope.object_name(var)
+                instance.variables[key] = records.setdefault(record, GameObject(type_name, record))
+                game.holders.setdefault(id(records[record]), []).append(var)
+                if name in self._compared:
+                    game.objects.append(records[record])
+            elif key != STATE_KEY:
+                keys.append(key)
+                if game.answers.random() < 0.8:
+                    instance.variables[key] = game.invent(type_name)
+        taken = scope.versions[site.name.lower(), site.kind].keys() - {""}
+        free = [state.name for state in scope.object.states if state.name.lower() not in taken]
+        instance.variables[STATE_KEY] = site.state or game.answers.choice(free or [""])
+        return keys
+
+    def _variables(self, owner: Class) -> list[tuple[str, tuple[str, str]]]:
+        return [(name, slot) for name, slot in owner.variables.items() if name in self._declared]
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        return {name for outline in (self.scope.outline, *self.scope.ancestors) for name in outline.variables}
+
+    @cached_property
+    def _compared(self) -> set[str]:
+        """The variables that the script tests for identity, which the game's answers should sometimes be."""
+        code = (instruction for _, function in self.original.functions() for instruction in function.code)
+        return {str(value.data).lower() for op, args, _ in code if op in (ops.CMP_EQ, ops.CAST) for value in args}
+
+
+def _is_same(left: Any, right: Any) -> bool:
+    """As the game would see them: text without case, and floats to 32 bits."""
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return left == right or (len(left) == len(right) and all(map(_is_same, left, right)))
+    if isinstance(left, str) and isinstance(right, str):
+        return left.lower() == right.lower()
+    if type(left) is float and type(right) is float:
+        return math.isclose(left, right, rel_tol=1e-6, abs_tol=1e-6) or (math.isnan(left) and math.isnan(right))
+    return bool(left == right)
+
+
+def _difference(expected: _Trace, actual: _Trace) -> str | None:
+    for position, (wanted, got) in enumerate(zip(expected.events, actual.events, strict=False), 1):
+        if not _is_same(wanted, got):
+            return f"at step {position}, the script does {_describe(wanted)}, and the graph {_describe(got)}"
+    if actual.stop not in (None, expected.stop) and not (expected.stop and len(actual.events) >= len(expected.events)):
+        return f"after step {len(actual.events)} the graph stops or {actual.stop}, and the script does not"
+    if expected.stop or actual.stop:
+        return None
+    for flag in sorted(expected.values.keys() | actual.values.keys()):
+        with suppress(KeyError):  # a flag of the porter's own, which the script knows nothing of
+            if not _is_same(wanted := expected.values[flag], got := actual.values[flag]):
+                return f"the script leaves {flag} at {wanted!r}, and the graph at {got!r}"
+    return None
+
+
+def _describe(event: Event) -> str:
+    return f"[{event[0]} {' '.join(map(repr, event[1:]))[:200]}]"

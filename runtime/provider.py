@@ -1,0 +1,167 @@
+"""A provider of `pex:*`: an interpreter that plays a script's graphs in place of its code."""
+
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from typing import Any
+
+from ..middle import ir
+from ..middle import opcodes as ops
+from ..middle.ir import Edge, FlagValue, Graph, Json, Step
+from ..middle.names import function_key
+from ..middle.pex_steps import read_step
+from ..middle.script import Function, Site
+from ..middle.semantics import default
+from ..middle.sidecar import Sidecar
+from ..middle.values import FLAG, NAME, Value, shortest
+from .frames import Class, Frame, as_type
+from .interpreter import Interpreter
+from .objects import Instance
+from .player import Player, Stage
+
+
+class ScriptFlags(MutableMapping[str, FlagValue]):
+    """A script's flags as its variables, so that its graphs and its parents' code see the same values."""
+
+    def __init__(self, sidecar: Sidecar, owner: Class, instance: Instance, outside: MutableMapping[str, Any]) -> None:
+        """`outside` holds the flags that are the game's."""
+        self.notes, self.outside, self.instance = sidecar.flags, outside, instance
+        self.variables = {
+            flag: owner.variables.get(note.variable.lower(), (note.variable.lower(),))[0]
+            for flag, note in sidecar.flags.items()
+            if note.kind == "variable"
+        }
+        self.locals: dict[str, Any] = {}  # of the call that is running
+
+    def _home(self, flag: str) -> tuple[MutableMapping[str, Any], str]:
+        if flag in self.variables:
+            return self.instance.variables, self.variables[flag]
+        note = self.notes.get(flag)
+        is_outside = note is None or note.kind == "game" or flag.partition(":")[2].startswith("button.")
+        return self.outside if is_outside else self.locals, flag
+
+    def __getitem__(self, flag: str) -> FlagValue:
+        home, key = self._home(flag)
+        value: FlagValue = home[key]
+        return shortest(value) if isinstance(value, float) else value
+
+    def __setitem__(self, flag: str, value: FlagValue) -> None:
+        home, key = self._home(flag)
+        home[key] = as_type(value, self.notes[flag].type) if flag in self.notes else value
+
+    def __delitem__(self, flag: str) -> None:
+        home, key = self._home(flag)
+        del home[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.variables, *self.outside, *self.locals])
+
+    def __len__(self) -> int:
+        return len(self.variables) + len(self.outside) + len(self.locals)
+
+
+class GraphFrame(Frame):
+    graph_id: str
+    flags: ScriptFlags
+
+    def load(self, operand: Value) -> Any:
+        if operand.kind != FLAG:
+            return super().load(operand)
+        return as_type(self.flags.get(operand.data), self.type_of(operand))
+
+    def store(self, operand: Value, value: Any) -> None:
+        if operand.kind == FLAG:
+            self.flags[operand.data] = value
+        else:
+            super().store(operand, value)
+
+    def type_of(self, operand: Value) -> str:
+        if operand.kind != FLAG:
+            return super().type_of(operand)
+        return self.flags.notes[operand.data].type if operand.data in self.flags.notes else ""
+
+
+class _Return(Exception):
+    pass
+
+
+class Provider(Interpreter):
+    """Call `provide_for` before anything else."""
+
+    def provide_for(
+        self,
+        sidecar: Sidecar,
+        graphs: Mapping[str, Graph],
+        flags: ScriptFlags,
+        stage: Stage,
+        random: Callable[[], float],
+    ) -> None:
+        self.sidecar, self.flags = sidecar, flags
+        self.graph_ids = {note.site: graph_id for graph_id, note in sidecar.graphs.items()}
+        self.signatures = {(n.kind, n.function, n.position): flag for flag, n in sidecar.flags.items() if n.function}
+        self.player = _ProvidedPlayer(graphs, stage, flags, random, self.max_steps)
+        self.player.provider = self
+        self.frames: list[GraphFrame] = []
+
+    def enter(self, owner: Class, site: Site, function: Function, instance: Instance | None, args: list[Any]) -> Frame:
+        if site not in self.graph_ids:
+            return super().enter(owner, site, function, instance, args)
+        frame = GraphFrame(owner, site, function, instance, args)
+        frame.graph_id, frame.flags = self.graph_ids[site], self.flags
+        return frame
+
+    def advance(self, frame: Frame) -> Any:
+        if not isinstance(frame, GraphFrame):
+            return super().advance(frame)
+        callers, self.flags.locals = self.flags.locals, {}
+        self.frames.append(frame)
+        for position, param in enumerate(frame.function.params):
+            if flag := self.signatures.get(("parameter", function_key(frame.site), position)):
+                self.flags[flag] = frame.locals[param.name.lower()]
+        try:
+            self.player.run(frame.graph_id)
+            return self.flags.locals.get(self.signatures.get(("result", function_key(self.frames[-1].site), 0), ""))
+        except _Return as returned:
+            return returned.args[0]
+        finally:
+            self.frames.pop()
+            self.flags.locals = callers
+
+    def follow(self, graph_id: str) -> None:
+        """An edge into another function's graph is a tail call. Its arguments are in their flags already."""
+        frame, note = self.frames[-1], self.sidecar.graphs.get(graph_id)
+        if note is None or note.site == frame.site:
+            return
+        function = frame.owner.functions[note.site.folded()[1:]][1]
+        is_same = function_key(note.site) == function_key(frame.site)
+        args = [frame.locals[param.name.lower()] for param in frame.function.params] if is_same else []
+        following = self.enter(frame.owner, note.site, function, frame.instance, args)
+        assert isinstance(following, GraphFrame)
+        self.frames[-1] = following
+
+    def provide(self, op: str, args: Json) -> bool:
+        if not op.startswith("pex:"):
+            return False
+        frame, instruction = self.frames[-1], read_step(Step(op=op, args=args))
+        code, operands, _ = instruction
+        self.count_step(frame)
+        if code is ops.RETURN:
+            raise _Return(frame.load(operands[0]))
+        if code.is_jump:
+            if operands:
+                self.flags.outside[args["flag"]] = bool(frame.load(operands[0]))
+            return True
+        dest = None if code.dest is None else operands[code.dest]
+        if dest and dest.kind == NAME and "type" in args and not frame.type_of(dest):
+            frame.types[dest.data.lower()], frame.locals[dest.data.lower()] = args["type"], default(args["type"])
+        if callee := self.execute(frame, instruction):
+            result = self.run(callee)
+            if dest:
+                frame.store(dest, result)
+        return True
+
+
+class _ProvidedPlayer(Player):
+    provider: Provider
+
+    def take(self, graph_id: str, position: int, edge: Edge) -> None:
+        super().take(graph_id, position, edge)
+        self.provider.follow(ir.split_target(graph_id, edge["to"])[0])
