@@ -70,7 +70,7 @@ def _exhibits(graphs: dict[str, LoadedGraph]) -> dict[str, Exhibit]:
             loaded.function,
             loaded.origins,
         )
-        for graph_id, loaded in graphs.items()
+        for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
     }
     find_calls(exhibits.values())
     return exhibits

@@ -7,8 +7,9 @@ function shape(tag, attributes) {
 }
 
 class Canvas {
-  static MARGIN = 36;
-  static LEAST_OPENING_ZOOM = 0.7; // below this, text is hard to read
+  static MARGIN = 24;
+  static READING_ZOOM = 0.8;
+  static LEAST_READABLE_ZOOM = 0.6;
   static DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
   #frame = byId("canvas");
@@ -40,35 +41,35 @@ class Canvas {
     ]);
     byId("note").textContent = drawing.note;
     if (hadFocus) this.#frame.focus();
-    if (isMap || this.#fittingZoom() >= Canvas.LEAST_OPENING_ZOOM * 0.85) return this.fit(false);
-    const zoom = Math.max(Canvas.LEAST_OPENING_ZOOM, Math.min(1, this.#room()[0] / drawing.size[0]));
-    const middle = drawing.size[0] * zoom <= this.#room()[0] + 1 ? drawing.size[0] / 2 : drawing.boxes[0].at[0];
-    this.#move({ zoom, x: this.#frame.clientWidth / 2 - middle * zoom, y: Canvas.MARGIN });
+    const across = Math.min(1, this.#room()[0] / drawing.size[0]);
+    const readable = [this.#fittingZoom(), across].find(zoom => zoom >= Canvas.LEAST_READABLE_ZOOM);
+    const zoom = readable ?? (isMap ? Canvas.LEAST_READABLE_ZOOM : Canvas.READING_ZOOM);
+    const [x, y] = (isMap ? [0, 0] : this.#openingPoint(zoom)).map((middle, axis) => this.#centring(middle, axis, zoom));
+    this.#move({ x, y, zoom });
   }
 
   select(node) {
-    const position = this.#positionOf(node);
-    this.#mark(this.#drawing.boxes[position]);
+    this.#mark(this.#boxOf(node));
     this.reveal(node);
   }
 
   // `nodes` and `edges` (positions) are the path so far.
   light(nodes, edges, current) {
-    for (const { element, kind, place } of this.#drawing.boxes) {
-      element.classList.toggle("visited", kind === "node" && nodes.has(place[1]));
-      element.classList.toggle("current", kind === "node" && place[1] === current);
+    const visited = new Set([...nodes].map(node => this.#boxOf(node))), here = this.#boxOf(current);
+    for (const box of this.#drawing.boxes) {
+      box.element.classList.toggle("visited", visited.has(box));
+      box.element.classList.toggle("current", box === here);
     }
-    for (const { element, edge } of this.#drawing.links) element.classList.toggle("taken", edges.has(edge));
+    for (const link of this.#drawing.links) link.element.classList.toggle("taken", link.edges.some(at => edges.has(at)));
   }
 
   reveal(node) {
-    this.#bringIn(this.#drawing.boxes[this.#positionOf(node)]);
+    this.#bringIn(this.#boxOf(node));
   }
 
-  fit(isGliding = true) {
-    const zoom = this.#fittingZoom(), [width, height] = this.#drawing.size;
-    const x = (this.#frame.clientWidth - width * zoom) / 2, y = (this.#frame.clientHeight - height * zoom) / 2;
-    this.#move({ zoom, x, y }, isGliding);
+  fit() {
+    const zoom = this.#fittingZoom();
+    this.#move({ zoom, x: this.#centring(0, 0, zoom), y: this.#centring(0, 1, zoom) }, true);
   }
 
   zoomBy(factor, around) {
@@ -77,8 +78,8 @@ class Canvas {
     this.#move({ zoom, x: x - (x - old.x) * change, y: y - (y - old.y) * change }, !around);
   }
 
-  #positionOf(node) {
-    return this.#drawing.boxes.findIndex(box => box.kind === "node" && box.place[1] === node);
+  #boxOf(node) {
+    return this.#drawing.boxes.find(box => box.kind === "node" && (box.prefix ? node?.startsWith(box.prefix) : box.place[1] === node));
   }
 
   #mark(chosen) {
@@ -125,6 +126,21 @@ class Canvas {
     return Math.min(1, ...this.#room().map((side, axis) => side / this.#drawing.size[axis]));
   }
 
+  // The entry, moved sideways towards the boxes below it for as long as it stays in sight.
+  #openingPoint(zoom) {
+    const [width, height] = this.#room().map(side => side / zoom), [{ at: [x, y], size }] = this.#drawing.boxes;
+    const sides = this.#drawing.boxes.filter(box => box.at[1] < y + height)
+      .flatMap(box => [box.at[0] - box.size[0] / 2, box.at[0] + box.size[0] / 2]);
+    const pull = (Math.min(...sides) + Math.max(...sides)) / 2 - x, slack = Math.max(0, width - size[0]) / 3;
+    return [x + Math.max(-slack, Math.min(slack, pull)), y];
+  }
+
+  // The offset that brings a point as near the middle as it can come without showing empty space.
+  #centring(point, axis, zoom) {
+    const room = this.#room()[axis], spare = room - this.#drawing.size[axis] * zoom;
+    return Canvas.MARGIN + (spare > 0 ? spare / 2 : Math.max(spare, Math.min(0, room / 2 - point * zoom)));
+  }
+
   #move(changes, isGliding = false) {
     const { x, y, zoom } = Object.assign(this.#view, changes);
     this.#sheet.classList.toggle("gliding", isGliding);
@@ -135,11 +151,11 @@ class Canvas {
   #bringIn(box) {
     if (!box) return;
     const old = this.#view, sides = [this.#frame.clientWidth, this.#frame.clientHeight];
-    const zoom = old.zoom < Canvas.LEAST_OPENING_ZOOM * 0.7 ? Canvas.LEAST_OPENING_ZOOM : old.zoom;
+    const zoom = old.zoom < Canvas.LEAST_READABLE_ZOOM ? Canvas.READING_ZOOM : old.zoom;
     const [x, y] = [old.x, old.y].map((offset, axis) => {
       const middle = box.at[axis] * zoom, half = box.size[axis] * zoom / 2;
       const isSeen = zoom === old.zoom && offset + middle - half > 0 && offset + middle + half < sides[axis] - Canvas.MARGIN;
-      return isSeen ? offset : Math.max(sides[axis] / 2, half + Canvas.MARGIN) - middle;
+      return isSeen ? offset : Math.max(this.#centring(box.at[axis], axis, zoom), half - middle);
     });
     this.#move({ x, y, zoom }, true);
   }

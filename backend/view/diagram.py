@@ -4,19 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ...middle.diagnostics import printable
 
-RowKind = Literal["speaker", "say", "prompt", "option", "core", "condition", "optional", "required", "code", "note"]
+ProseKind = Literal["speaker", "say", "prompt", "option", "note", "is-core", "is-plays", "is-provider"]
+RowKind = ProseKind | Literal["core", "direction", "condition", "optional", "required", "code"]
 Mark = Literal["entry", "end", "choice", "required", "unreachable", "missing"]
 LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
 
-PROSE = frozenset({"speaker", "say", "prompt", "option", "note"})  # the other rows are in a fixed-width font
+PROSE = frozenset(get_args(ProseKind))  # the other rows are in a fixed-width font
 _MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
 _LINE_CELLS = 58
-_WRAP_CELLS = 38
+_WRAP_CELLS = 42
 _WRAP_LINES = 6
 
 
@@ -43,11 +44,13 @@ class Box:
     kind: Literal["node", "stub", "away"] = "node"
     rows: list[Row] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    prefix: str = ""  # of the ids of the nodes that it stands for, if it is a folded call
 
     @property
     def tags(self) -> str:
         """The marks in words, so that none rests on colour."""
-        return "  ".join(_MARK_WORDS.get(mark, mark) for mark in self.marks)
+        words = "  ".join(_MARK_WORDS.get(mark, mark) for mark in self.marks)
+        return words.replace(" end", "") if self.title in ("end", "→ end") else words
 
 
 class Link(NamedTuple):
@@ -55,7 +58,7 @@ class Link(NamedTuple):
     head: int
     rows: tuple[Row, ...] = ()
     marks: tuple[LinkMark, ...] = ()
-    edge: int | None = None  # its position among the graph's edges
+    edges: tuple[int, ...] = ()  # the positions of the graph's edges that it stands for
     is_spine: bool = False  # to be drawn straight
 
 
@@ -65,6 +68,7 @@ class Diagram:
     boxes: list[Box] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     is_map: bool = False
+    is_sideways: bool = False
     note: str = ""  # what is left out
 
     def add(self, box: Box) -> int:
@@ -77,9 +81,13 @@ def cells(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
+def _legible(text: str) -> str:
+    """One line, without a character that some format cannot hold."""
+    return text if text.isprintable() else printable(text).translate(_NOT_IN_XML)
+
+
 def clip(text: str, most: int = _LINE_CELLS) -> str:
-    """One short line, without a character that a format cannot hold."""
-    text = printable(text[: most + 1]).translate(_NOT_IN_XML)
+    text = _legible(text[: most + 1])
     if cells(text) <= most:
         return text
     text = text[: most - 1]
@@ -90,7 +98,7 @@ def clip(text: str, most: int = _LINE_CELLS) -> str:
 
 def wrap(kind: RowKind, text: str, width: int = _WRAP_CELLS) -> list[Row]:
     start = text[: width * (_WRAP_LINES + 1)]
-    lines = [line for paragraph in start.splitlines() for line in _broken(clip(paragraph, 4 * len(start)), width)]
+    lines = [line for paragraph in start.splitlines() for line in _broken(_legible(paragraph), width)]
     if len(lines) > _WRAP_LINES or start != text:
         lines[_WRAP_LINES - 1 :] = ["".join(lines[_WRAP_LINES - 1 : _WRAP_LINES]) + "…"]
     return [Row(kind, line) for line in lines]

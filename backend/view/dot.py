@@ -1,10 +1,14 @@
 """Writes a diagram in Graphviz's DOT language."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from html import escape
 
 from .diagram import PROSE, Box, Diagram, Link, Row
 
+_MANY_BOXES = 100
+_MOST_COLUMNS = 6
 _SANS = "Arial,Liberation Sans,sans-serif"
 _MONO = "Consolas,DejaVu Sans Mono,monospace"
 INK, FAINT, LINE = "#22262e", "#667085", "#8a93a3"
@@ -26,9 +30,13 @@ _ROW_STYLES = {
     "prompt": (INK, "b"),
     "option": (VIOLET, ""),
     "core": (BLUE, ""),
+    "direction": (FAINT, ""),
     "optional": (FAINT, ""),
     "required": (RED, "b"),
     "note": (FAINT, "i"),
+    "is-core": (GREEN, ""),
+    "is-plays": (BLUE, ""),
+    "is-provider": (RED, ""),
 }
 _LINK_STYLES = {
     "option": f'color="{VIOLET}" penwidth=1.8',
@@ -54,20 +62,39 @@ def dot_source(
     diagram: Diagram, settings: list[str], of_box: Callable[[Box], str], of_link: Callable[[Link], str]
 ) -> str:
     """Boxes are named by position, so that a user's text is only ever in a label."""
-    shape = "rankdir=LR ranksep=0.6 nodesep=0.18" if diagram.is_map else "ranksep=0.36 nodesep=0.36"
-    if diagram.is_map:
-        shape += " pack=14"
-    lines = [f"graph [{shape} nslimit=8]", *settings]
+    shape = "rankdir=LR ranksep=0.6 nodesep=0.18" if diagram.is_sideways else "ranksep=0.36 nodesep=0.36"
+    effort = 4 if len(diagram.boxes) > _MANY_BOXES else 50  # at straightening edges
+    lines = [f"graph [{shape} nslimit={effort}]", *settings]
     groups: dict[int, int] = {}
     following = {link.tail: link.head for link in diagram.links if link.is_spine and not diagram.is_map}
     for first in following.keys() - following.values():
         box: int | None = first
         while box is not None:
             groups[box], box = first, following.get(box)
-    for at, each in enumerate(diagram.boxes):
-        lines.append(f"n{at} [{of_box(each)}{f' group={groups[at]}' if at in groups else ''}]")
+    options = Counter(link.tail for link in diagram.links if "option" in link.marks)
+    order, rows = _map_order(diagram) if diagram.is_map else (range(len(diagram.boxes)), [])
+    for at in order:
+        placing = [f"group={groups[at]}"] if at in groups else []
+        placing += ["ordering=out"] * (options[at] > 2)  # a menu reads from left to right
+        lines.append(f"n{at} [{' '.join([of_box(diagram.boxes[at]), *placing])}]")
     lines += (f"n{link.tail} -> n{link.head} [id={at} {of_link(link)}]" for at, link in enumerate(diagram.links))
+    lines += (" -> ".join(f"n{at}" for at in row) + " [style=invis]" for row in rows if len(row) > 1)
     return "digraph flow {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _map_order(diagram: Diagram) -> tuple[list[int], list[list[int]]]:
+    """The order in which to declare a map's boxes, and the rows in which to set those without links.
+
+    Left to right, dot stacks the unconnected parts upwards. So the largest, declared last, comes out on top.
+    """
+    import networkx as nx
+
+    linked: nx.Graph[int] = nx.Graph((link.tail, link.head) for link in diagram.links)
+    loose = [at for at in range(len(diagram.boxes)) if at not in linked]
+    width = min(_MOST_COLUMNS, math.isqrt(len(diagram.boxes) // 2) + 1)
+    rows = [loose[at : at + width] for at in range(0, len(loose), width)]
+    parts = sorted(map(sorted, nx.connected_components(linked)), key=len)
+    return [at for part in (*reversed(rows), *parts) for at in part], rows
 
 
 def look_of(box: Box) -> str:

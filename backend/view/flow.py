@@ -1,7 +1,8 @@
 """One graph's control flow as a diagram."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from ...middle import ir
 from ...middle.exact import scratch_flag
@@ -10,10 +11,19 @@ from ...middle.names import script_id
 from ..story import condition_text
 from .diagram import Box, Diagram, Link, LinkMark, Mark, Place, Row, clip, wrap
 from .exhibit import Exhibit
+from .folding import folded_calls
 from .rows import Wording
 
+_ID_CELLS = 36
 _OPTION_CELLS = 24
-_CONDITION_CELLS = 40
+_CONDITION_CELLS = 44
+
+
+class _Way(NamedTuple):
+    to: str
+    edges: list[int]
+    rows: list[Row]
+    marks: list[LinkMark]
 
 
 class FlowDrawer:
@@ -30,30 +40,44 @@ class FlowDrawer:
         own = [f"{graph_id.partition(':')[2]}.", f"{script_id(exhibit.script)}."] if exhibit.script else []
         wording, leaving = Wording(graph_id, own), ir.edges_by_node(graph)
         reached = _reached(graph_id, leaving, [graph["entry"], *self.ways_in[graph_id]])
-        positions = {}
+        folded = folded_calls(graph) if exhibit.script else {}
+        groups: dict[str, list[str]] = defaultdict(list)
         for node in dict.fromkeys([graph["entry"], *graph["nodes"]]):
-            body, is_exact = graph["nodes"][node]["body"], exhibit.status is None
+            groups[folded.get(node, node)].append(node)
+        positions: dict[str, int] = {}
+        for name, nodes in groups.items():
+            body = [step for node in nodes for step in graph["nodes"][node]["body"]]
             facts: dict[Mark, bool] = {
-                "entry": node == graph["entry"],
+                "entry": nodes[0] == graph["entry"],
                 "choice": any(step["op"] == "core:choice" for step in body),
-                "end": not leaving[node] or any(step["op"] == "core:end" for step in body),
-                "required": not is_exact and any(map(_is_required, body)),
-                "unreachable": node not in reached,
+                "end": not all(map(leaving.get, nodes)) or any(step["op"] == "core:end" for step in body),
+                "required": exhibit.status is not None and any(map(_is_required, body)),
+                "unreachable": reached.isdisjoint(nodes),
             }
-            marks = [mark for mark, is_so in facts.items() if is_so]
-            rows = wording.rows(body[:-1] if body and body[-1]["op"] == "core:end" else body, is_exact)
-            positions[node] = diagram.add(Box(clip(node, 40), Place(graph_id, node), "node", rows, marks))
-        for node, tail in positions.items():
-            labels = _labels(graph["nodes"][node]["body"], [edge for _, edge in leaving[node]], wording)
-            for (position, edge), (rows, link_marks) in zip(leaving[node], labels, strict=True):
-                other, target = ir.split_target(graph_id, edge["to"])
+            box = Box(_short_id(name), Place(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
+            if nodes[0] in folded:
+                box.rows, box.prefix = self._call_rows(exhibit, name, nodes), name
+            else:
+                box.rows = wording.rows(body, exhibit.status is None)
+            positions |= dict.fromkeys(nodes, diagram.add(box))
+        for name, nodes in groups.items():
+            body, edges = graph["nodes"][nodes[0]]["body"], [pair for node in nodes for pair in leaving[node]]
+            for way in _ways_out(name, edges) if nodes[0] in folded else _ways(body, edges, wording):
+                other, target = ir.split_target(graph_id, way.to)
                 if other == graph_id and target in positions:
                     head = positions[target]
                 else:
                     head = diagram.add(self._away(exhibit, other, target))
-                    link_marks.append("away")
-                diagram.links.append(Link(tail, head, tuple(rows), tuple(link_marks), position))
+                    way.marks.append("away")
+                diagram.links.append(Link(positions[nodes[0]], head, (*way.rows,), (*way.marks,), (*way.edges,)))
         return diagram
+
+    def _call_rows(self, exhibit: Exhibit, prefix: str, nodes: list[str]) -> list[Row]:
+        rows = [Row("note", f"inlined call, {len(nodes):,} nodes")]
+        # A nested call's origin is the call around it.
+        origins = exhibit.origins.get(nodes[0], ()) if prefix.count("/") == 1 else ()
+        callees = [self.exhibits[exhibit.calls[position]] for position in origins if position in exhibit.calls]
+        return [Row("core", clip(f"{callees[0].name}(…)")), *rows] if len(callees) == 1 else rows
 
     def _away(self, here: Exhibit, graph_id: str, node: str) -> Box:
         there = self.exhibits.get(graph_id)
@@ -61,6 +85,11 @@ class FlowDrawer:
             return Box(clip(f"» {graph_id}#{node}"), Place(), "away", marks=["missing"])
         name = there.name if there.script == here.script else there.title
         return Box(clip(f"» {name}" + f" #{node}" * (node != there.graph["entry"])), Place(graph_id, node), "away")
+
+
+def _short_id(node: str) -> str:
+    """Of an id within inlined calls, the end says most."""
+    return clip(f"…{node[1 - _ID_CELLS :]}" if len(node) > _ID_CELLS else node)
 
 
 def _is_required(step: Step) -> bool:
@@ -76,18 +105,27 @@ def _reached(graph_id: str, leaving: Mapping[str, list[tuple[int, Edge]]], waiti
     return reached
 
 
-def _labels(body: list[Step], edges: list[Edge], wording: Wording) -> list[tuple[list[Row], list[LinkMark]]]:
-    """The rows and marks of each edge of one node."""
+def _ways_out(prefix: str, edges: list[tuple[int, Edge]]) -> Iterator[_Way]:
+    """One for each place that a folded call leads to."""
+    targets: dict[str, list[int]] = defaultdict(list)
+    for position, edge in edges:
+        if not edge["to"].startswith(prefix):
+            targets[edge["to"]].append(position)
+    return (_Way(target, positions, [], []) for target, positions in targets.items())
+
+
+def _ways(body: list[Step], edges: list[tuple[int, Edge]], wording: Wording) -> Iterator[_Way]:
+    """One for each edge of a node."""
     options: dict[str | None, list[str]] = defaultdict(list)
     for step in body:
         for option in step["args"]["options"] if step["op"] == "core:choice" else ():
             options[option["edge"]].append(ir.plain_text(option["text"]))
-    plain = [edge for edge in edges if edge.get("id") not in options]
+    plain = [edge for _, edge in edges if edge.get("id") not in options]
     is_random = any("weight" in edge for edge in plain)
     is_ordered = not is_random and sum("when" in edge for edge in plain) > 1  # the first that holds is taken
     is_test = bool(plain) and plain[0].get("when", {}).get("flag") == scratch_flag(wording.namespace)
-    labels, place = [], 0
-    for edge in edges:
+    place = 0
+    for position, edge in edges:
         rows: list[Row] = []
         marks: list[LinkMark] = []
         condition = wording.shorten(condition_text(edge["when"], wording.namespace)) if "when" in edge else ""
@@ -107,5 +145,4 @@ def _labels(body: list[Step], edges: list[Edge], wording: Wording) -> list[tuple
         if edge.get("once"):
             marks.append("once")
             rows.append(Row("note", "once"))
-        labels.append((rows, marks))
-    return labels
+        yield _Way(edge["to"], [position], rows, marks)

@@ -77,15 +77,16 @@ def _drawing(diagram: Diagram, layout: Json) -> Json:
         x, y = text.removeprefix("e,").split(",")
         return [round(float(x) - left), round(top - float(y))]
 
+    middles = {placed["name"]: point(placed["pos"]) for placed in layout["objects"]}
     boxes: list[Json] = [
-        {"at": point(placed["pos"]), "size": _box_size(box), "title": box.title, "tags": box.tags, "kind": box.kind}
-        | {"marks": box.marks, "rows": box.rows, "place": box.place}
-        for box, placed in zip(diagram.boxes, layout.get("objects", ()), strict=True)
+        {"at": middles[f"n{at}"], "size": _box_size(box), "title": box.title, "tags": box.tags, "kind": box.kind}
+        | {"marks": box.marks, "rows": box.rows, "place": box.place, "prefix": box.prefix}
+        for at, box in enumerate(diagram.boxes)
     ]
     links = []
-    for placed in layout.get("edges", ()):
+    for placed in (edge for edge in layout.get("edges", ()) if "id" in edge):
         link = diagram.links[int(placed["id"])]
-        drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edge": link.edge}
+        drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edges": link.edges}
         if "pos" in placed:
             tip, *curve = map(point, placed["pos"].split())
         else:  # Graphviz now and then finds no route

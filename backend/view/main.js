@@ -1,8 +1,6 @@
 // Ties the views together. The address says what is shown: #graph, #graph#node, #script=Name, or nothing for the map.
 
 class Page {
-  static MOST_LINKS = 12;
-
   #canvas = new Canvas();
   #shown; // a graph's entry, a script, or the pack
   #node;
@@ -20,6 +18,7 @@ class Page {
       const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
       style.colorScheme = isDark ? "light" : "dark";
     };
+    byId("wide").onclick = () => this.#widen(!byId("sidebar").hidden);
     byId("sheet").onclick = event => this.#onBoxClick(event);
     onhashchange = () => this.#route();
     onkeydown = event => this.#onKey(event);
@@ -75,15 +74,11 @@ class Page {
   }
 
   #graphFacts({ id, blockers, leadsTo, comesFrom }) {
-    const row = (words, links) => links.length && fill(make("div"), [
-      words,
-      ...links.slice(0, Page.MOST_LINKS).map(([text, href]) => make("a", { href }, text)),
-      links.length > Page.MOST_LINKS && " and more",
-    ]);
-    const named = ids => ids.map(other => this.pack.entries.get(other)).filter(other => other && !other.id.endsWith(":init"))
+    const row = (words, links) => links.length && fill(make("div"), [words, ...links.map(([text, href]) => make("a", { href }, text))]);
+    const named = ids => ids.map(other => this.pack.entries.get(other)).filter(other => other && !other.isPlumbing)
       .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
     return [
-      row("Held back by", blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)])),
+      row("Because it", blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)])),
       row("Leads to", named(leadsTo)),
       row("Comes from", named(comesFrom)),
     ];
@@ -94,7 +89,7 @@ class Page {
     const parts = [(scripts > 1 ? `${counted(scripts, "script")}, ` : "") + counted(entries.length, "graph")];
     for (const [level, words] of Object.entries(this.pack.levels)) {
       const number = entries.filter(entry => entry.level === level).length;
-      if (number) parts.push(" \u2003", this.pack.badge(level, ` ${words}: ${number.toLocaleString("en")}`));
+      if (number) parts.push(this.pack.badge(level, ` ${words}: ${number.toLocaleString("en")}`));
     }
     return [make("div", {}, ...parts)];
   }
@@ -106,6 +101,10 @@ class Page {
     event.preventDefault();
     if (box.href === location.href) this.#route();
     else location.replace(box.href);
+  }
+
+  #widen(isWide) {
+    byId("sidebar").hidden = byId("wide").ariaPressed = isWide;
   }
 
   #markTab(isPlay) {
@@ -149,15 +148,18 @@ class Page {
   #onKey(event) {
     if (event.key === "Escape") return byId("canvas").focus();
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
-    const buttons = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", p: "play-tab", t: "text-tab" };
+    const buttons = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", p: "play-tab", t: "text-tab", w: "wide" };
     let button = byId(buttons[event.key]);
     if (this.#isPlaying && this.#entry) {
       button ??= byId({ b: "back", r: "restart" }[event.key]) ?? byId("options").querySelectorAll("button")[event.key - 1];
     }
-    if (event.key === "/") byId("search").select();
-    else if (button) button.click();
-    else return;
-    event.preventDefault();
+    if (event.key === "/") {
+      this.#widen(false);
+      byId("search").focus();
+      byId("search").select();
+    }
+    if (button || event.key === "/") event.preventDefault();
+    button?.click();
   }
 }
 

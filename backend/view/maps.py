@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from ...middle import ir
-from ...middle.port.status import LEVEL_TITLES
-from .diagram import Box, Diagram, Link, Place, Row, clip, wrap
+from ...middle.port.status import LEVEL_TITLES, Level
+from .diagram import Box, Diagram, Link, Place, Row, RowKind, clip, wrap
 from .exhibit import Exhibit
 
+_LEVEL_ROWS: dict[Level, RowKind] = {"core": "is-core", "plays": "is-plays", "provider": "is-provider"}
 _MOST_GRAPHS = 60
 _MOST_CALLERS = 6  # a box with more says how many, since their links would hide all else
 
@@ -43,11 +44,11 @@ def _pairs(ways: Iterable[tuple[Exhibit, str]], positions: dict[str, int]) -> di
 
 def _graph_box(place: Place, item: Exhibit, is_one_script: bool) -> Box:
     nodes = len(item.graph["nodes"])
-    facts = [f"{nodes:,} node{'s' * (nodes != 1)}"]
+    fact = Row("note", f"{nodes:,} node{'s' * (nodes != 1)}")
     if item.status and item.script:
-        facts.append(LEVEL_TITLES[item.status.level])
+        fact = Row(_LEVEL_ROWS[item.status.level], LEVEL_TITLES[item.status.level])
     box = Box(clip(item.name if is_one_script else item.title), place)
-    box.rows = [*wrap("say", clip(next(_words(item.graph), ""), 70)), Row("note", " · ".join(facts))]
+    box.rows = [*wrap("say", clip(next(_words(item.graph), ""), 70)), fact]
     if any(step["op"] == "core:choice" for _, _, step in ir.steps(item.graph)):
         box.marks.append("choice")
     return box
@@ -61,7 +62,9 @@ def _words(graph: ir.Graph) -> Iterator[str]:
 
 def _script_box(place: Place, items: list[Exhibit]) -> Box:
     levels = Counter(item.status.level for item in items if item.status)
-    rows = [Row("note", f"{levels[level]:,} {words}") for level, words in LEVEL_TITLES.items() if levels[level]]
+    rows = [
+        Row(_LEVEL_ROWS[level], f"{words}: {levels[level]:,}") for level, words in LEVEL_TITLES.items() if levels[level]
+    ]
     return Box(
         clip(place.script), place, rows=rows or [Row("note", f"{len(items):,} function{'s' * (len(items) != 1)}")]
     )

@@ -7,8 +7,9 @@ from .diagram import Box, Diagram, Link, Row
 from .dot import BOX_COLOURS, INK, look_of
 
 # Anything else might be syntax, HTML, Markdown, an icon or a formula.
-_SPECIAL = re.compile(r"[^A-Za-z0-9 ,?'=/\x80-\U0010ffff]")
-_SHAPES = {"away": ("[[", "]]"), "stub": (">", "]"), "choice": ("{{", "}}"), "entry": ("([", "])")}
+_SPECIAL = re.compile(r"[^A-Za-z0-9 ,?!'=/\x80-\U0010ffff]")
+_SETTINGS = "---\nconfig:\n  flowchart:\n    wrappingWidth: 700\n---\n"  # the rows are wrapped already
+_SHAPES = {"away": ("[[", "]]"), "stub": (">", "]"), "choice": ("{{", "}}")}
 _BORDERS = {"entry": ",stroke-width:3px", "unreachable": ",stroke-dasharray:5 4"}
 
 
@@ -18,7 +19,7 @@ def write_mermaid(diagram: Diagram) -> str:
     for look in sorted(set(map(look_of, diagram.boxes))):
         border, fill = BOX_COLOURS[look]
         lines.append(f"classDef is_{look} fill:{fill},stroke:{border},color:{INK}{_BORDERS.get(look, '')}")
-    return f"flowchart {'LR' if diagram.is_map else 'TD'}\n" + "".join(f"  {line}\n" for line in lines)
+    return f"{_SETTINGS}flowchart {'LR' if diagram.is_sideways else 'TD'}\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _plain(text: str) -> str:

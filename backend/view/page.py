@@ -13,7 +13,7 @@ from importlib.resources import files
 from ...middle import ir
 from ...middle.diagnostics import printable
 from ...middle.ir import Json, Step
-from ...middle.port.status import LEVEL_TITLES
+from ...middle.port.status import LEVEL_TITLES, Blocker
 from ..pas import code_lines
 from ..story import story_lines
 from .exhibit import Exhibit
@@ -21,8 +21,7 @@ from .flow import FlowDrawer
 from .geometry import lay_out
 from .maps import pack_map
 
-SCRIPTS = ("player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
-_MOST_BLOCKERS = 20
+_SCRIPTS = ("player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
 
 
 def write_page(title: str, exhibits: Mapping[str, Exhibit], opening: str | None, jobs: int) -> str:
@@ -47,7 +46,7 @@ def write_page(title: str, exhibits: Mapping[str, Exhibit], opening: str | None,
         _packed({"map": next(drawings), "graphs": [_details(item, next(drawings)) for item in items]})
         for items in by_script.values()
     ]
-    code = "\n".join(map(_asset, SCRIPTS))
+    code = "\n".join(map(_asset, _SCRIPTS))
     fillings = {
         "title": html.escape(printable(title)),
         "style": _asset("page.css"),
@@ -69,19 +68,22 @@ def _packed(data: Json) -> str:
 
 
 def _listed(item: Exhibit) -> Json:
+    targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])
     return {
         "id": item.graph["id"],
         "name": item.name,
         "title": item.title,
         "level": item.status and item.status.level,
         "isPlumbing": item.is_plumbing,
-        "leadsTo": list(dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])),
+        "leadsTo": [target for target in targets if target != item.graph["id"]],
     }
 
 
 def _details(item: Exhibit, drawing: Json) -> Json:
     nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in item.graph["nodes"].items()}
-    blockers = item.status.blockers[:_MOST_BLOCKERS] if item.status else []
+    blockers: dict[str, Blocker] = {}  # the first of each kind
+    for blocker in item.status.blockers if item.status else ():
+        blockers.setdefault(blocker.what, blocker)
     listing = code_lines(item.function) if item.function else []
     lines = [instruction.line for instruction in item.function.code] if item.function else []
     return {
@@ -91,7 +93,7 @@ def _details(item: Exhibit, drawing: Json) -> Json:
         "code": [(at, text, None if at is None else lines[at]) for at, text in listing],
         "origins": [(node, list(positions)) for node, positions in item.origins.items()],
         "calls": list(item.calls.items()),
-        "blockers": [(blocker.node, blocker.what, blocker.line) for blocker in blockers],
+        "blockers": [(blocker.node, blocker.what, blocker.line) for blocker in blockers.values()],
     }
 
 

@@ -12,6 +12,12 @@ from .diagram import Row, clip, wrap
 
 _MOST_ROWS = 40
 _MOST_OPTIONAL = 6  # in a run
+_DIRECTION_CELLS = 36
+_CODE_CELLS = 72
+_NAME_CELLS = 34
+_STRING = r'("(?:\\.|[^"\\])*")'  # matched first, so as to be left alone
+_LONG_NAME = re.compile(rf"{_STRING}|[\w./~-]{{{_NAME_CELLS + 1},}}")
+_DISCARD = re.compile(r"::(nonevar|unused\d*)", re.IGNORECASE)
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _COMPARISONS = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # The commonest instructions as Papyrus source has them. `dest = ` goes in front.
@@ -48,11 +54,12 @@ class Wording:
     def __init__(self, graph_id: str, script_prefixes: list[str]) -> None:
         self.namespace = ir.namespace_of(graph_id)
         either = "|".join(map(re.escape, script_prefixes)) or "(?!)"
-        self._own = re.compile(rf'("(?:\\.|[^"\\])*")|(?<![\w./:])(?:{either})')
+        self._own = re.compile(rf"{_STRING}|(?<![\w./:])(?:{either})")
 
     def shorten(self, text: str) -> str:
-        """Drops the script's and the function's name from their own flags, and leaves strings alone."""
-        return self._own.sub(lambda found: found[1] or "", text)
+        """Drops the script's and the function's name from their own flags, and the start of a long name."""
+        text = self._own.sub(lambda found: found[1] or "", text)
+        return _LONG_NAME.sub(lambda found: found[1] or f"…{found[0][1 - _NAME_CELLS :]}", text)
 
     def rows(self, body: list[Step], is_exact: bool) -> list[Row]:
         rows: list[Row] = []
@@ -64,30 +71,35 @@ class Wording:
             for step in run[: len(run) - hidden]:
                 if step.get("label") in targets:
                     rows.append(Row("note", clip(f"label {step['label']}")))
-                rows += self._step_rows(step, is_exact)
+                rows += self._step_rows(step, is_exact, step is body[-1])
             if hidden:
                 rows.append(Row("note", f"… {hidden:,} more optional"))
         if len(rows) > _MOST_ROWS or len(shown) < len(body):
             rows[_MOST_ROWS - 1 :] = [Row("note", f"… {len(body):,} instructions in all")]
         return rows
 
-    def _step_rows(self, step: Step, is_exact: bool) -> list[Row]:
+    def _step_rows(self, step: Step, is_exact: bool, is_last: bool) -> list[Row]:
         op, args = step["op"], step.get("args", {})
         if op == "core:say":
-            speaker = ir.plain_text(args.get("speaker"))
-            return [Row("speaker", clip(speaker))] * bool(speaker) + wrap("say", ir.plain_text(args["text"]))
+            speaker, text = ir.plain_text(args.get("speaker")), ir.plain_text(args["text"])
+            return [Row("speaker", clip(speaker)), *wrap("say", f"“{text}”")] if speaker else wrap("say", text)
         if op == "core:choice":
             staying = [ir.plain_text(option["text"]) for option in args["options"] if option["edge"] == ir.CONTINUE]
             options = [row for text in staying for row in wrap("option", f"• {text} (continue)")]
-            return wrap("prompt", ir.plain_text(args.get("prompt"))) + options
+            heading, _, rest = ir.plain_text(args.get("prompt")).partition("\n")
+            return wrap("prompt", heading) + wrap("say", rest) + options
         if op == "core:set":
             changes = (self._text(Step(op=op, args={"ops": [change]})) for change in args["ops"][: _MOST_ROWS + 1])
             return [Row("core", clip(text.removeprefix("set "))) for text in changes]
+        if op == "core:end" and is_last:
+            return []  # the box is marked as an end
+        if op in ir.STAGE_OPS:
+            return [Row("direction", clip(self._text(step), _DIRECTION_CELLS))]
         if op.startswith("core:"):
             return [Row("core", clip(self._text(step)))]
         line = str(args["line"]) if op.startswith("pex:") and type(args.get("line")) is int else ""
         if is_exact:
-            return [Row("code", clip(self._text(step).removeprefix("pex:"), 72), clip(line, 6))]
+            return [Row("code", clip(self._text(step).removeprefix("pex:"), _CODE_CELLS), clip(line, 6))]
         text = self._formula(step) or self._text(step)
         return [Row("optional", clip(f"~ {text}")) if "optional" in step else Row("required", clip(f"! {text}"))]
 
@@ -108,7 +120,11 @@ class Wording:
         args: Json = {"args": [], "type": "?", **step["args"]}
         words = {key: self._operand(value, key in _NAME_SLOTS) for key, value in args.items()}
         text = _FORMULAS[step["op"]].format_map(words).removeprefix("self.").removesuffix(" as ?")
-        return text if words.get("dest", "NoneVar").lower() == "nonevar" else f"{words['dest']} = {text}"
+        dest = args.get("dest")
+        if dest is None or _DISCARD.fullmatch(str(dest)):
+            return text
+        # A query's flag is named after the call, which says it better, so the call comes first.
+        return f"{text} → {words['dest']}" if "function" in args and type(dest) is dict else f"{words['dest']} = {text}"
 
     def _operand(self, operand: Any, is_name: bool = False) -> str:
         if isinstance(operand, list):

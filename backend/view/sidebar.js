@@ -63,7 +63,7 @@ class Sidebar {
     const folder = make("details", {}, summary);
     folder.ontoggle = () => folder.children.length > 1 || fill(folder, [summary, ...links()]);
     summary.onclick = () => { if (!folder.open) location.hash = addressOf("", "", script.name); };
-    folder.open = this.pack.scripts.length === 1;
+    folder.open = this.pack.scripts.length <= 2; // one script, and its init
     this.#folders.set(script, folder);
     return [folder];
   }
@@ -72,9 +72,11 @@ class Sidebar {
     const turn = ++this.#turn, query = this.#search.value.trim().toLowerCase();
     const isWanted = entry => !this.#level.value || entry.level === this.#level.value;
     this.#folders.clear();
+    this.#list.scrollTop = 0;
     if (!query) {
-      fill(this.#list, this.pack.scripts.flatMap(script => {
-        const entries = script.graphs.filter(isWanted).sort((a, b) => a.isPlumbing - b.isPlumbing);
+      const isBare = script => !script.name && script.graphs.every(entry => entry.isPlumbing);
+      fill(this.#list, this.pack.scripts.toSorted((a, b) => isBare(a) - isBare(b)).flatMap(script => {
+        const entries = script.graphs.filter(isWanted).sort((a, b) => a.isPlumbing - b.isPlumbing || a.name.localeCompare(b.name));
         return entries.length ? this.#folder(script, entries) : [];
       }));
       return this.mark(this.#current, this.#current?.script);
@@ -85,6 +87,7 @@ class Sidebar {
     named.sort((a, b) => closeness(b) - closeness(a) || a.isPlumbing - b.isPlumbing);
     fill(this.#list, this.#group("name", named, entry => {
       const link = this.#link(entry, entry.name);
+      link.classList.add("found");
       link.append(make("small", {}, entry.script.name));
       return link;
     }));

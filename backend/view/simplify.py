@@ -4,6 +4,7 @@ Graphviz's time goes on links that span many ranks, and so does a reader's patie
 in a stub that names its target. Each box keeps a link from the rank above, so nothing comes loose.
 """
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,17 +13,38 @@ from .diagram import Box, Diagram, Link
 
 _SHORT_SPAN = 2
 _MOST_LONG_LINKS = 4  # into one box
-_MOST_LINKS = 12  # into one box, of any span
+_MOST_LINKS = 6  # into one box, of any span
 _LONGEST_SPAN = 16
+_WIDEST_UPRIGHT = 16  # boxes in a rank; more are better read as a list
 
 
 class Budget(NamedTuple):
     spans: int  # summed over the links that are more than a tree needs
-    boxes: int | None
+    boxes: float
+    crowding: float  # the sum of the squares of the ranks' widths
 
 
-WHOLE = Budget(600, None)
-ATTEMPTS = (Budget(600, 3000), Budget(0, 300))  # for Graphviz, in turn
+WHOLE = Budget(600, math.inf, math.inf)
+ATTEMPTS = (Budget(600, 3000, 300_000), Budget(0, 200, 10_000))  # for Graphviz, in turn
+
+
+class _Room:
+    """What is left of a budget as boxes are placed."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.widths = budget, Counter[int]()
+        self.boxes, self.crowding = budget.boxes, budget.crowding
+
+    def take(self, rank: int) -> bool:
+        cost = 2 * self.widths[rank] + 1
+        if self.boxes < 1 or self.crowding < cost:
+            return False
+        self.widths[rank] += 1
+        self.boxes, self.crowding = self.boxes - 1, self.crowding - cost
+        return True
+
+    def add_as_much_again(self) -> None:
+        self.boxes, self.crowding = self.boxes + self.budget.boxes, self.crowding + self.budget.crowding
 
 
 def simplify(diagram: Diagram, budget: Budget) -> Diagram:
@@ -41,23 +63,27 @@ def simplify(diagram: Diagram, budget: Budget) -> Diagram:
     spans = {at: abs(ranks[link.head] - ranks[link.tail]) or 1 for at, link in enumerate(links) if at not in tree}
     cut, spine = _cut(links, spans, budget), _spine(links, order, parents)
 
-    kept = _first_boxes(sorted(order, key=ranks.__getitem__), [sum(at in cut for at in own) for own in leaving], budget)
+    room = _Room(budget)
+    kept: set[int] = set()
+    for box in sorted(order, key=lambda box: (ranks[box], box)):
+        if (box not in parents or links[parents[box]].tail in kept) and room.take(ranks[box]):
+            kept.add(box)
     simple = Diagram(diagram.title, is_map=diagram.is_map)
     positions = {box: simple.add(boxes[box]) for box in sorted(kept)}
-    stubs = 0
+    room.add_as_much_again()  # for the stubs
     for position, link in enumerate(links):
-        if link.tail not in kept:
-            continue
         is_loop = position in loops and not diagram.is_map
-        if position not in cut and link.head in kept:
+        if link.tail in kept and link.head in kept and position not in cut:
             head = positions[link.head]
-        elif budget.boxes is None or stubs < budget.boxes:
-            stubs += 1
-            head = simple.add(_stub(boxes[link.head], is_loop))
+        elif link.tail in kept and room.take(ranks[link.tail] + 1):
+            head = simple.add(_stub(boxes[link.head], "↑ back to" if is_loop else "→"))
         else:
             continue
         marks = (*link.marks, "loop") if is_loop else link.marks
-        simple.links.append(Link(positions[link.tail], head, link.rows, marks, link.edge, position in spine))
+        simple.links.append(Link(positions[link.tail], head, link.rows, marks, link.edges, position in spine))
+    widest = max(room.widths.values())
+    simple.is_sideways = diagram.is_map or widest > max(_WIDEST_UPRIGHT, len(room.widths))
+    _label_fans_at_their_ends(simple)
     if len(simple.links) < len(links) or len(kept) < len(boxes):
         simple.note = (
             f"{len(kept):,} of {len(boxes):,} boxes and {len(simple.links):,} of {len(links):,} edges are drawn"
@@ -111,19 +137,17 @@ def _spine(links: list[Link], order: list[int], parents: dict[int, int]) -> set[
     return {position for weight, position in heaviest.values() if weight > 2}
 
 
-def _first_boxes(by_rank: list[int], stubs: list[int], budget: Budget) -> set[int]:
-    kept, drawn = set(), 0
-    for box in by_rank:
-        if budget.boxes is not None and drawn >= budget.boxes:
-            break
-        kept.add(box)
-        drawn += 1 + stubs[box]
-    return kept
+def _label_fans_at_their_ends(diagram: Diagram) -> None:
+    """Among a great many links from one box, a label is lost. It moves into the box that only its link leads to."""
+    fans, arrivals = Counter(link.tail for link in diagram.links), Counter(link.head for link in diagram.links)
+    for position, link in enumerate(diagram.links):
+        box = diagram.boxes[link.head]
+        if fans[link.tail] > _WIDEST_UPRIGHT and arrivals[link.head] == 1 and "loop" not in link.marks:
+            diagram.boxes[link.head] = replace(box, rows=[*link.rows, *box.rows])
+            diagram.links[position] = link._replace(rows=())
 
 
-def _stub(target: Box, is_loop: bool) -> Box:
+def _stub(target: Box, arrow: str) -> Box:
     if target.kind == "away":
         return target
-    is_end = "end" in target.marks and not is_loop
-    title = f"{'↑ back to' if is_loop else '↓ to'} {target.title}"
-    return replace(target, title=title, kind="stub", rows=[], marks=["end"] * is_end)
+    return Box(f"{arrow} {target.title}", target.place, "stub", marks=["end"] if "end" in target.marks else [])
