@@ -46,7 +46,7 @@ def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: 
                     diagram = FlowDrawer(exhibits).diagram(chosen) if chosen else pack_map(title, exhibits.values())
                     data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
                 write_file(path, data, (source.path for source in found.sources()))
-                result.summary, result.written = f"Drew {what} in {path}", [path]
+                result.summary, result.written = f"drew {what} in {path}", [path]
             elif result.ok:
                 raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")
     except PexgraphError as error:

@@ -35,7 +35,10 @@ class Canvas {
     this.#selected = null;
     this.#sheet.className = isMap ? "map" : "";
     fill(this.#sheet, [
-      fill(lines, drawing.links.map(link => (link.element = this.#line(link)))),
+      fill(
+        lines,
+        drawing.links.map(link => (link.element = this.#line(link))),
+      ),
       ...drawing.links.map(link => link.rows && this.#put(make("div", { className: "label" }), link)),
       ...drawing.boxes.map(box => (box.element = this.#box(box, isMap))),
     ]);
@@ -44,7 +47,9 @@ class Canvas {
     const across = Math.min(1, this.#room()[0] / drawing.size[0]);
     const readable = [this.#fittingZoom(), across].find(zoom => zoom >= Canvas.LEAST_READABLE_ZOOM);
     const zoom = readable ?? (isMap ? Canvas.LEAST_READABLE_ZOOM : Canvas.READING_ZOOM);
-    const [x, y] = (isMap ? [0, 0] : this.#openingPoint(zoom)).map((middle, axis) => this.#centring(middle, axis, zoom));
+    const [x, y] = (isMap ? [0, 0] : this.#openingPoint(zoom)).map((middle, axis) =>
+      this.#centring(middle, axis, zoom),
+    );
     this.#move({ x, y, zoom });
   }
 
@@ -55,12 +60,17 @@ class Canvas {
 
   // `nodes` and `edges` (positions) are the path so far.
   light(nodes, edges, current) {
-    const visited = new Set([...nodes].map(node => this.#boxOf(node))), here = this.#boxOf(current);
+    const visited = new Set([...nodes].map(node => this.#boxOf(node))),
+      here = this.#boxOf(current);
     for (const box of this.#drawing.boxes) {
       box.element.classList.toggle("visited", visited.has(box));
       box.element.classList.toggle("current", box === here);
     }
-    for (const link of this.#drawing.links) link.element.classList.toggle("taken", link.edges.some(at => edges.has(at)));
+    for (const link of this.#drawing.links)
+      link.element.classList.toggle(
+        "taken",
+        link.edges.some(at => edges.has(at)),
+      );
   }
 
   reveal(node) {
@@ -73,13 +83,17 @@ class Canvas {
   }
 
   zoomBy(factor, around) {
-    const [x, y] = around ?? [this.#frame.clientWidth / 2, this.#frame.clientHeight / 2], old = this.#view;
-    const zoom = Math.min(3, Math.max(this.#fittingZoom() / 2, old.zoom * factor)), change = zoom / old.zoom;
+    const [x, y] = around ?? [this.#frame.clientWidth / 2, this.#frame.clientHeight / 2],
+      old = this.#view;
+    const zoom = Math.min(3, Math.max(this.#fittingZoom() / 2, old.zoom * factor)),
+      change = zoom / old.zoom;
     this.#move({ zoom, x: x - (x - old.x) * change, y: y - (y - old.y) * change }, !around);
   }
 
   #boxOf(node) {
-    return this.#drawing.boxes.find(box => box.kind === "node" && (box.prefix ? node?.startsWith(box.prefix) : box.place[1] === node));
+    return this.#drawing.boxes.find(
+      box => box.kind === "node" && (box.prefix ? node?.startsWith(box.prefix) : box.place[1] === node),
+    );
   }
 
   #mark(chosen) {
@@ -87,7 +101,8 @@ class Canvas {
     this.#selected?.element.classList.remove("selected");
     this.#selected = chosen;
     chosen?.element.classList.add("selected");
-    for (const { element, tail, head } of links) element.classList.toggle("near", [boxes[tail], boxes[head]].includes(chosen));
+    for (const { element, tail, head } of links)
+      element.classList.toggle("near", [boxes[tail], boxes[head]].includes(chosen));
   }
 
   #put(element, { at: [x, y], size: [width, height], rows }) {
@@ -109,7 +124,8 @@ class Canvas {
 
   #line({ curve, tip, marks }) {
     const group = shape("g", { class: ["link", ...marks].join(" ") });
-    const [x, y] = curve.at(-1), angle = Math.atan2(tip[1] - y, tip[0] - x) * 180 / Math.PI;
+    const [x, y] = curve.at(-1),
+      angle = (Math.atan2(tip[1] - y, tip[0] - x) * 180) / Math.PI;
     group.append(
       shape("path", { d: `M${curve[0]}${curve.length > 1 ? `C${curve.slice(1).join(" ")}` : `L${tip}`}` }),
       shape("path", { class: "tip", d: "M-1 0-8 3V-3Z", transform: `translate(${tip}) rotate(${angle})` }),
@@ -128,16 +144,25 @@ class Canvas {
 
   // The entry, moved sideways towards the boxes below it for as long as it stays in sight.
   #openingPoint(zoom) {
-    const [width, height] = this.#room().map(side => side / zoom), [{ at: [x, y], size }] = this.#drawing.boxes;
-    const sides = this.#drawing.boxes.filter(box => box.at[1] < y + height)
+    const [width, height] = this.#room().map(side => side / zoom),
+      [
+        {
+          at: [x, y],
+          size,
+        },
+      ] = this.#drawing.boxes;
+    const sides = this.#drawing.boxes
+      .filter(box => box.at[1] < y + height)
       .flatMap(box => [box.at[0] - box.size[0] / 2, box.at[0] + box.size[0] / 2]);
-    const pull = (Math.min(...sides) + Math.max(...sides)) / 2 - x, slack = Math.max(0, width - size[0]) / 3;
+    const pull = (Math.min(...sides) + Math.max(...sides)) / 2 - x,
+      slack = Math.max(0, width - size[0]) / 3;
     return [x + Math.max(-slack, Math.min(slack, pull)), y];
   }
 
   // The offset that brings a point as near the middle as it can come without showing empty space.
   #centring(point, axis, zoom) {
-    const room = this.#room()[axis], spare = room - this.#drawing.size[axis] * zoom;
+    const room = this.#room()[axis],
+      spare = room - this.#drawing.size[axis] * zoom;
     return Canvas.MARGIN + (spare > 0 ? spare / 2 : Math.max(spare, Math.min(0, room / 2 - point * zoom)));
   }
 
@@ -150,11 +175,14 @@ class Canvas {
   // Leaves the view alone if the box can be seen and read.
   #bringIn(box) {
     if (!box) return;
-    const old = this.#view, sides = [this.#frame.clientWidth, this.#frame.clientHeight];
+    const old = this.#view,
+      sides = [this.#frame.clientWidth, this.#frame.clientHeight];
     const zoom = old.zoom < Canvas.LEAST_READABLE_ZOOM ? Canvas.READING_ZOOM : old.zoom;
     const [x, y] = [old.x, old.y].map((offset, axis) => {
-      const middle = box.at[axis] * zoom, half = box.size[axis] * zoom / 2;
-      const isSeen = zoom === old.zoom && offset + middle - half > 0 && offset + middle + half < sides[axis] - Canvas.MARGIN;
+      const middle = box.at[axis] * zoom,
+        half = (box.size[axis] * zoom) / 2;
+      const isSeen =
+        zoom === old.zoom && offset + middle - half > 0 && offset + middle + half < sides[axis] - Canvas.MARGIN;
       return isSeen ? offset : Math.max(this.#centring(box.at[axis], axis, zoom), half - middle);
     });
     this.#move({ x, y, zoom }, true);
@@ -163,7 +191,8 @@ class Canvas {
   #drag(down) {
     const { x, y } = this.#view;
     this.#frame.onpointermove = event => {
-      const across = event.clientX - down.clientX, along = event.clientY - down.clientY;
+      const across = event.clientX - down.clientX,
+        along = event.clientY - down.clientY;
       if (!event.buttons) this.#frame.onpointermove = null;
       else if (this.#frame.hasPointerCapture(event.pointerId)) this.#move({ x: x + across, y: y + along });
       else if (Math.hypot(across, along) > 4) this.#frame.setPointerCapture(event.pointerId); // and so it is no click
@@ -172,7 +201,8 @@ class Canvas {
 
   #onWheel(event) {
     event.preventDefault();
-    const pixels = event.deltaMode ? 30 : 1, { left, top } = this.#frame.getBoundingClientRect();
+    const pixels = event.deltaMode ? 30 : 1,
+      { left, top } = this.#frame.getBoundingClientRect();
     if (event.ctrlKey || event.metaKey) {
       const turn = Math.max(-25, Math.min(25, event.deltaY * pixels));
       return this.zoomBy(Math.exp(-turn / 100), [event.clientX - left, event.clientY - top]);
@@ -185,7 +215,8 @@ class Canvas {
     const direction = Canvas.DIRECTIONS[event.key];
     if (!direction || event.altKey) return;
     event.preventDefault();
-    if (event.shiftKey) return this.#move({ x: this.#view.x - direction[0] * 120, y: this.#view.y - direction[1] * 120 }, true);
+    if (event.shiftKey)
+      return this.#move({ x: this.#view.x - direction[0] * 120, y: this.#view.y - direction[1] * 120 }, true);
     const next = this.#selected ? this.#neighbour(this.#selected, direction) : this.#drawing.boxes[0];
     if (!next) return;
     next.element.focus({ preventScroll: true });
@@ -196,9 +227,12 @@ class Canvas {
   }
 
   #neighbour(from, [dx, dy]) {
-    let nearest, least = Infinity;
+    let nearest,
+      least = Infinity;
     for (const box of this.#drawing.boxes) {
-      const x = box.at[0] - from.at[0], y = box.at[1] - from.at[1], ahead = x * dx + y * dy;
+      const x = box.at[0] - from.at[0],
+        y = box.at[1] - from.at[1],
+        ahead = x * dx + y * dy;
       const distance = ahead + 2 * Math.abs(x * dy + y * dx);
       if (ahead > 0 && distance < least) [nearest, least] = [box, distance];
     }

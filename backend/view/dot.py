@@ -1,7 +1,6 @@
 """Writes a diagram in Graphviz's DOT language."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable
 from html import escape
 
@@ -71,12 +70,12 @@ def dot_source(
         box: int | None = first
         while box is not None:
             groups[box], box = first, following.get(box)
-    options = Counter(link.tail for link in diagram.links if "option" in link.marks)
-    order, rows = _map_order(diagram) if diagram.is_map else (range(len(diagram.boxes)), [])
+    # In the order of their links, so that options read from left to right where no crossing comes of it.
+    linked = dict.fromkeys([0, *(link.head for link in diagram.links), *range(len(diagram.boxes))])
+    order, rows = _map_order(diagram) if diagram.is_map else (list(linked), [])
     for at in order:
-        placing = [f"group={groups[at]}"] if at in groups else []
-        placing += ["ordering=out"] * (options[at] > 2)  # a menu reads from left to right
-        lines.append(f"n{at} [{' '.join([of_box(diagram.boxes[at]), *placing])}]")
+        group = f" group={groups[at]}" if at in groups else ""
+        lines.append(f"n{at} [{of_box(diagram.boxes[at])}{group}]")
     lines += (f"n{link.tail} -> n{link.head} [id={at} {of_link(link)}]" for at, link in enumerate(diagram.links))
     lines += (" -> ".join(f"n{at}" for at in row) + " [style=invis]" for row in rows if len(row) > 1)
     return "digraph flow {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"

@@ -15,7 +15,9 @@ class Page {
     byId("play-tab").onclick = () => this.#openTab(true);
     byId("theme").onclick = () => {
       const style = document.documentElement.style;
-      const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+      const isDark = style.colorScheme
+        ? style.colorScheme === "dark"
+        : matchMedia("(prefers-color-scheme: dark)").matches;
       style.colorScheme = isDark ? "light" : "dark";
     };
     byId("wide").onclick = () => this.#widen(!byId("sidebar").hidden);
@@ -37,11 +39,19 @@ class Page {
 
   async #route() {
     const turn = ++this.#turn;
-    const [name, node] = location.hash.slice(1).split("#").map(part => {
-      try { return decodeURIComponent(part); } catch { return part; }
-    });
+    const [name, node] = location.hash
+      .slice(1)
+      .split("#")
+      .map(part => {
+        try {
+          return decodeURIComponent(part);
+        } catch {
+          return part;
+        }
+      });
     const entry = this.pack.find(name);
-    const script = entry?.script ?? this.pack.scripts.find(each => `script=${each.name}`.toLowerCase() === name.toLowerCase());
+    const script =
+      entry?.script ?? this.pack.scripts.find(each => `script=${each.name}`.toLowerCase() === name.toLowerCase());
     if (script) await this.pack.load(script);
     if (turn !== this.#turn) return;
     this.#show(entry ?? script ?? this.pack, node);
@@ -65,20 +75,33 @@ class Page {
   }
 
   #describe() {
-    const { pack } = this, entry = this.#entry, packName = byId("home").textContent;
-    const script = entry?.script.name, name = this.#shown.name ?? packName;
+    const { pack } = this,
+      entry = this.#entry,
+      packName = byId("home").textContent;
+    const script = entry?.script.name,
+      name = this.#shown.name ?? packName;
     document.title = this.#shown === pack ? packName : `${entry?.title ?? name} · ${packName}`;
     fill(byId("name"), [script && make("a", { href: addressOf("", "", script) }, `${script} › `), name]);
     fill(byId("status"), [entry && pack.badge(entry.level, ` ${pack.levels[entry.level]}`)]);
-    fill(byId("facts"), entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown.graphs ?? [...pack.entries.values()]));
+    fill(
+      byId("facts"),
+      entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown.graphs ?? [...pack.entries.values()]),
+    );
   }
 
   #graphFacts({ id, blockers, leadsTo, comesFrom }) {
-    const row = (words, links) => links.length && fill(make("div"), [words, ...links.map(([text, href]) => make("a", { href }, text))]);
-    const named = ids => ids.map(other => this.pack.entries.get(other)).filter(other => other && !other.isPlumbing)
-      .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
+    const row = (words, links) =>
+      links.length && fill(make("div"), [words, ...links.map(([text, href]) => make("a", { href }, text))]);
+    const named = ids =>
+      ids
+        .map(other => this.pack.entries.get(other))
+        .filter(other => other && !other.isPlumbing)
+        .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
     return [
-      row("Because it", blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)])),
+      row(
+        "Because it",
+        blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)]),
+      ),
       row("Leads to", named(leadsTo)),
       row("Comes from", named(comesFrom)),
     ];
@@ -108,7 +131,10 @@ class Page {
   }
 
   #markTab(isPlay) {
-    for (const [name, isOpen] of [["text", !isPlay], ["play", isPlay]]) {
+    for (const [name, isOpen] of [
+      ["text", !isPlay],
+      ["play", isPlay],
+    ]) {
       byId(name).hidden = !isOpen;
       byId(`${name}-tab`).ariaSelected = isOpen;
     }
@@ -124,7 +150,8 @@ class Page {
 
   // A play goes on while the reader looks at graphs that it has been in. Any other graph starts a new one.
   async #keepPlayInStep() {
-    const id = this.#entry?.id, session = this.playing.session;
+    const id = this.#entry?.id,
+      session = this.playing.session;
     if (id && this.#isPlaying && session?.start !== id && !session?.visited.has(id)) await this.playing.begin(id);
     this.#light();
   }
@@ -138,7 +165,8 @@ class Page {
   }
 
   #light() {
-    const entry = this.#entry, session = this.playing.session;
+    const entry = this.#entry,
+      session = this.playing.session;
     if (!entry || !session) return;
     const edges = new Set(entry.graph.edges.flatMap((edge, at) => (session.taken.has(edge) ? [at] : [])));
     const current = session.here.graph === entry.id ? session.here.node : null;
@@ -147,11 +175,21 @@ class Page {
 
   #onKey(event) {
     if (event.key === "Escape") return byId("canvas").focus();
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
-    const buttons = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", p: "play-tab", t: "text-tab", w: "wide" };
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select"))
+      return;
+    const buttons = {
+      "+": "zoom-in",
+      "=": "zoom-in",
+      "-": "zoom-out",
+      0: "fit",
+      p: "play-tab",
+      t: "text-tab",
+      w: "wide",
+    };
     let button = byId(buttons[event.key]);
     if (this.#isPlaying && this.#entry) {
-      button ??= byId({ b: "back", r: "restart" }[event.key]) ?? byId("options").querySelectorAll("button")[event.key - 1];
+      button ??=
+        byId({ b: "back", r: "restart" }[event.key]) ?? byId("options").querySelectorAll("button")[event.key - 1];
     }
     if (event.key === "/") {
       this.#widen(false);

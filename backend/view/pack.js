@@ -26,7 +26,8 @@ class Pack {
   static #parts = document.querySelectorAll('script[type="text/plain"]');
 
   static #unpack(position) {
-    const text = atob(Pack.#parts[position].textContent), bytes = new Uint8Array(text.length);
+    const text = atob(Pack.#parts[position].textContent),
+      bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
     return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
   }

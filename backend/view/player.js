@@ -13,7 +13,7 @@ class Fault extends Error {
 const namespaceOf = id => id.slice(0, id.indexOf(":"));
 
 function plainText(text) {
-  return Array.isArray(text) ? text.map(run => run.text).join("") : text?.key ?? text ?? "";
+  return Array.isArray(text) ? text.map(run => run.text).join("") : (text?.key ?? text ?? "");
 }
 
 function splitTarget(graphId, target) {
@@ -25,12 +25,17 @@ function holds(condition, flags) {
   if (condition.not) return !holds(condition.not, flags);
   if (condition.all) return condition.all.every(part => holds(part, flags));
   if (condition.any) return condition.any.some(part => holds(part, flags));
-  const value = flags.get(condition.flag), wanted = condition.value;
+  const value = flags.get(condition.flag),
+    wanted = condition.value;
   switch (condition.op) {
-    case "set": return value !== undefined;
-    case "unset": return value === undefined;
-    case "eq": return value === wanted;
-    case "ne": return value !== wanted;
+    case "set":
+      return value !== undefined;
+    case "unset":
+      return value === undefined;
+    case "eq":
+      return value === wanted;
+    case "ne":
+      return value !== wanted;
   }
   const orderings = { lt: value < wanted, le: value <= wanted, gt: value > wanted, ge: value >= wanted };
   return typeof value === "number" && orderings[condition.op];
@@ -39,7 +44,8 @@ function holds(condition, flags) {
 function applyOperation({ flag, op, value }, flags) {
   if (op === "set") return flags.set(flag, value);
   if (op === "unset") return flags.delete(flag);
-  const empty = op === "toggle" ? false : 0, old = flags.get(flag) ?? empty;
+  const empty = op === "toggle" ? false : 0,
+    old = flags.get(flag) ?? empty;
   const next = op === "toggle" ? !old : old + value;
   if (typeof old !== typeof empty || Math.abs(next) === Infinity) {
     const verb = op === "toggle" ? "toggle" : `add ${value} to`;
@@ -69,7 +75,8 @@ class Player {
   }
 
   *#run(graphId) {
-    let graph = this.graphs.get(graphId), node = graph.entry;
+    let graph = this.graphs.get(graphId),
+      node = graph.entry;
     this.#silentSteps = 0;
     for (;;) {
       yield { event: "enter", graph: graph.id, node };
@@ -86,8 +93,13 @@ class Player {
   }
 
   *#visit(graph, node) {
-    if (!this.#leaving.has(graph)) this.#leaving.set(graph, Map.groupBy(graph.edges, edge => edge.from));
-    const body = graph.nodes[node].body, edges = this.#leaving.get(graph).get(node) ?? [];
+    if (!this.#leaving.has(graph))
+      this.#leaving.set(
+        graph,
+        Map.groupBy(graph.edges, edge => edge.from),
+      );
+    const body = graph.nodes[node].body,
+      edges = this.#leaving.get(graph).get(node) ?? [];
     this.#tick(1 + edges.length);
     let labels;
     for (let at = 0; at < body.length; at++) {

@@ -17,9 +17,10 @@ function parseFlag(typed) {
 }
 
 function flagsOf(graph) {
-  const flags = new Set(), waiting = graph.edges.map(edge => edge.when);
+  const flags = new Set(),
+    waiting = graph.edges.map(edge => edge.when);
   for (const { op, args } of Object.values(graph.nodes).flatMap(node => node.body)) {
-    if (op === "core:set" || op === "core:jump-if") waiting.push(args.when, ...args.ops ?? []);
+    if (op === "core:set" || op === "core:jump-if") waiting.push(args.when, ...(args.ops ?? []));
   }
   for (const part of waiting) {
     if (part?.flag) flags.add(part.flag);
@@ -48,8 +49,11 @@ class Playing {
   async begin(start) {
     this.#graphs ??= await this.pack.allGraphs();
     const reached = new Set([start]);
-    for (const id of reached) for (const edge of this.#graphs.get(id)?.edges ?? []) reached.add(splitTarget(id, edge.to)[0]);
-    this.#flags = [...new Set([...reached].flatMap(id => (this.#graphs.has(id) ? [...flagsOf(this.#graphs.get(id))] : [])))];
+    for (const id of reached)
+      for (const edge of this.#graphs.get(id)?.edges ?? []) reached.add(splitTarget(id, edge.to)[0]);
+    this.#flags = [
+      ...new Set([...reached].flatMap(id => (this.#graphs.has(id) ? [...flagsOf(this.#graphs.get(id))] : []))),
+    ];
     this.session = new Session(this.#graphs, start);
     this.#render();
   }
@@ -83,12 +87,15 @@ class Playing {
   }
 
   #render() {
-    const { transcript, firstNew, moves, isOver } = this.session, hasDirections = byId("directions").checked;
+    const { transcript, firstNew, moves, isOver } = this.session,
+      hasDirections = byId("directions").checked;
     const shown = [...transcript.entries()].filter(([, line]) => hasDirections || !line.op).slice(-Playing.MOST_LINES);
-    const lines = shown.flatMap(([at, line]) => this.#paragraphs(line).map(element => {
-      element.classList.toggle("past", at < firstNew);
-      return element;
-    }));
+    const lines = shown.flatMap(([at, line]) =>
+      this.#paragraphs(line).map(element => {
+        element.classList.toggle("past", at < firstNew);
+        return element;
+      }),
+    );
     fill(byId("transcript"), lines);
     fill(byId("options"), this.#question(this.session.pause));
     byId("stage").scrollTop = byId("stage").scrollHeight;
@@ -104,7 +111,9 @@ class Playing {
   #paragraphs({ event, speaker, text, prompt, op, args }) {
     if (event === "picked") return [...this.#prompt(prompt), make("p", { className: "picked" }, richText(text))];
     if (event === "say") {
-      return [make("p", {}, plainText(speaker) && make("span", { className: "speaker" }, richText(speaker)), richText(text))];
+      return [
+        make("p", {}, plainText(speaker) && make("span", { className: "speaker" }, richText(speaker)), richText(text)),
+      ];
     }
     const values = Object.values(args).map(value => (typeof value === "string" ? value : JSON.stringify(value)));
     const words = [event === "skip" ? `skipped ${op}` : op.replace("core:", ""), ...values];
@@ -112,24 +121,34 @@ class Playing {
   }
 
   #question({ event, prompt, options, fault }) {
-    const button = (number, text, onclick) => make("button", { onclick }, make("kbd", {}, `${number}`), make("span", {}, text));
+    const button = (number, text, onclick) =>
+      make("button", { onclick }, make("kbd", {}, `${number}`), make("span", {}, text));
     if (event === "end") return [make("p", { className: "closing" }, "■ The end.")];
     if (event === "fault") return [make("p", { className: "closing fault" }, `${fault.message} (${fault.code})`)];
     if (event !== "choice") {
       const words = event === "ready" ? `Start ${this.pack.entries.get(this.session.start).name}` : "Continue";
       return [button(1, words, () => this.#go())];
     }
-    return [...this.#prompt(prompt), ...options.map(({ text, enabled, edge }, at) => {
-      const element = button(at + 1, richText(text), () => this.#go(at));
-      element.disabled = !enabled;
-      if (!enabled) element.append(make("small", {}, richText(edge.unmetText ?? this.pack.unmetText)));
-      return element;
-    })];
+    return [
+      ...this.#prompt(prompt),
+      ...options.map(({ text, enabled, edge }, at) => {
+        const element = button(at + 1, richText(text), () => this.#go(at));
+        element.disabled = !enabled;
+        if (!enabled) element.append(make("small", {}, richText(edge.unmetText ?? this.pack.unmetText)));
+        return element;
+      }),
+    ];
   }
 
   // The fields are kept from move to move, so that one being typed in keeps the focus.
   #renderFlags() {
-    const { player: { flags }, flagsBefore, pause, start } = this.session, list = byId("flags");
+    const {
+        player: { flags },
+        flagsBefore,
+        pause,
+        start,
+      } = this.session,
+      list = byId("flags");
     if (list.flags !== this.#flags) {
       list.flags = this.#flags;
       const rows = this.#flags.slice(0, Playing.MOST_FLAGS).map(flag => {
@@ -138,7 +157,11 @@ class Playing {
         return make("label", { flag }, name, make("input", { placeholder: "unset", spellcheck: false, onchange }));
       });
       const rest = this.#flags.length - rows.length;
-      fill(list, [...rows, rest && `${counted(rest, "more flag")} not shown`, !rows.length && "None is used from here on."]);
+      fill(list, [
+        ...rows,
+        rest && `${counted(rest, "more flag")} not shown`,
+        !rows.length && "None is used from here on.",
+      ]);
     }
     for (const row of list.children) {
       row.control.value = JSON.stringify(flags.get(row.flag)) ?? "";

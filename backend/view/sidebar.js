@@ -59,55 +59,83 @@ class Sidebar {
   #folder(script, entries) {
     const links = () => entries.map(entry => this.#link(entry, entry.name));
     if (!script.name) return links();
-    const summary = make("summary", { title: script.name }, make("span", {}, script.name), make("small", {}, `${entries.length}`));
+    const summary = make(
+      "summary",
+      { title: script.name },
+      make("span", {}, script.name),
+      make("small", {}, `${entries.length}`),
+    );
     const folder = make("details", {}, summary);
     folder.ontoggle = () => folder.children.length > 1 || fill(folder, [summary, ...links()]);
-    summary.onclick = () => { if (!folder.open) location.hash = addressOf("", "", script.name); };
+    summary.onclick = () => {
+      if (!folder.open) location.hash = addressOf("", "", script.name);
+    };
     folder.open = this.pack.scripts.length <= 2; // one script, and its init
     this.#folders.set(script, folder);
     return [folder];
   }
 
   async #refresh() {
-    const turn = ++this.#turn, query = this.#search.value.trim().toLowerCase();
+    const turn = ++this.#turn,
+      query = this.#search.value.trim().toLowerCase();
     const isWanted = entry => !this.#level.value || entry.level === this.#level.value;
     this.#folders.clear();
     this.#list.scrollTop = 0;
     if (!query) {
       const isBare = script => !script.name && script.graphs.every(entry => entry.isPlumbing);
-      fill(this.#list, this.pack.scripts.toSorted((a, b) => isBare(a) - isBare(b)).flatMap(script => {
-        const entries = script.graphs.filter(isWanted).sort((a, b) => a.isPlumbing - b.isPlumbing || a.name.localeCompare(b.name));
-        return entries.length ? this.#folder(script, entries) : [];
-      }));
+      fill(
+        this.#list,
+        this.pack.scripts
+          .toSorted((a, b) => isBare(a) - isBare(b))
+          .flatMap(script => {
+            const entries = script.graphs
+              .filter(isWanted)
+              .sort((a, b) => a.isPlumbing - b.isPlumbing || a.name.localeCompare(b.name));
+            return entries.length ? this.#folder(script, entries) : [];
+          }),
+      );
       return this.mark(this.#current, this.#current?.script);
     }
-    const wanted = [...this.pack.entries.values()].filter(isWanted), words = query.split(/\s+/);
+    const wanted = [...this.pack.entries.values()].filter(isWanted),
+      words = query.split(/\s+/);
     const named = wanted.filter(({ id, title }) => words.every(word => `${title} ${id}`.toLowerCase().includes(word)));
     const closeness = ({ name }) => (name.toLowerCase() === query) + name.toLowerCase().includes(words.at(-1));
     named.sort((a, b) => closeness(b) - closeness(a) || a.isPlumbing - b.isPlumbing);
-    fill(this.#list, this.#group("name", named, entry => {
-      const link = this.#link(entry, entry.name);
-      link.classList.add("found");
-      link.append(make("small", {}, entry.script.name));
-      return link;
-    }));
+    fill(
+      this.#list,
+      this.#group("name", named, entry => {
+        const link = this.#link(entry, entry.name);
+        link.classList.add("found");
+        link.append(make("small", {}, entry.script.name));
+        return link;
+      }),
+    );
     // One Chinese character is a word.
     if (query.length >= Sidebar.LEAST_TEXT_QUERY || query > "\x7f") {
       await this.pack.allGraphs();
       if (turn !== this.#turn) return;
-      this.#list.append(...this.#group("line", this.#linesWith(query, wanted), ({ entry, node, text }) => {
-        const start = Math.max(0, text.toLowerCase().indexOf(query) - 12);
-        const excerpt = make("span", {}, (start ? "…" : "") + text.slice(start, start + 120).trim());
-        return make("a", { className: "found", href: addressOf(entry.id, node) }, excerpt, make("small", {}, entry.title));
-      }));
+      this.#list.append(
+        ...this.#group("line", this.#linesWith(query, wanted), ({ entry, node, text }) => {
+          const start = Math.max(0, text.toLowerCase().indexOf(query) - 12);
+          const excerpt = make("span", {}, (start ? "…" : "") + text.slice(start, start + 120).trim());
+          return make(
+            "a",
+            { className: "found", href: addressOf(entry.id, node) },
+            excerpt,
+            make("small", {}, entry.title),
+          );
+        }),
+      );
     }
     if (!this.#list.children.length) this.#list.append(make("p", {}, "Nothing found."));
   }
 
   #linesWith(query, entries) {
-    return entries.flatMap(entry => entry.story
-      .filter(([node, text]) => node && text.toLowerCase().includes(query))
-      .map(([node, text]) => ({ entry, node, text })));
+    return entries.flatMap(entry =>
+      entry.story
+        .filter(([node, text]) => node && text.toLowerCase().includes(query))
+        .map(([node, text]) => ({ entry, node, text })),
+    );
   }
 
   #group(noun, found, show) {

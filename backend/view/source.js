@@ -2,9 +2,12 @@
 
 class Source {
   static STRING_OR_NUMBER = String.raw`(?<string>"(?:\\.|[^"\\])*")|(?<number>(?<![^\s=])-?\d[\d.]*(?![^\s,]))`;
-  static STORY_WORDS = "graph choice set unset toggle jump label end if else and or not is once weight continue optional";
+  static STORY_WORDS =
+    "graph choice set unset toggle jump label end if else and or not is once weight continue optional";
   static STORY = new RegExp(
-    String.raw`(?<heading>^== .*)|${Source.STRING_OR_NUMBER}|(?<keyword>(?<!\S)(?:->|\*|${Source.STORY_WORDS.replaceAll(" ", "|")})(?!\S))`, "g");
+    String.raw`(?<heading>^== .*)|${Source.STRING_OR_NUMBER}|(?<keyword>(?<!\S)(?:->|\*|${Source.STORY_WORDS.replaceAll(" ", "|")})(?!\S))`,
+    "g",
+  );
   static ASSEMBLY = new RegExp(`(?<heading>^label\\d+:)|(?<keyword>^[A-Z]+)|${Source.STRING_OR_NUMBER}`, "g");
   static MOST_COLOURED_LINES = 5000;
 
@@ -17,15 +20,20 @@ class Source {
   show(entry) {
     const isColoured = entry.story.length < Source.MOST_COLOURED_LINES;
     const line = (text, pattern) => fill(make("p"), isColoured ? this.#coloured(text, pattern) : [text]);
-    const story = entry.story.filter(([, text]) => text).map(([node, text]) => [node ? [node] : [], line(text, Source.STORY)]);
+    const story = entry.story
+      .filter(([, text]) => text)
+      .map(([node, text]) => [node ? [node] : [], line(text, Source.STORY)]);
 
-    const owners = new Map(), calls = new Map(entry.calls);
+    const owners = new Map(),
+      calls = new Map(entry.calls);
     for (const [node, positions] of entry.origins) {
       for (const position of positions) (owners.get(position) ?? owners.set(position, []).get(position)).push(node);
     }
     const assembly = entry.code.map(([position, text, number], at) => {
-      const element = line(text, Source.ASSEMBLY), callee = this.pack.entries.get(calls.get(position));
-      if (position !== null) element.prepend(make("i", {}, `${number === entry.code[at - 1]?.[2] ? "" : number ?? ""}`));
+      const element = line(text, Source.ASSEMBLY),
+        callee = this.pack.entries.get(calls.get(position));
+      if (position !== null)
+        element.prepend(make("i", {}, `${number === entry.code[at - 1]?.[2] ? "" : (number ?? "")}`));
       if (callee) element.append(make("a", { href: addressOf(callee.id), title: callee.title }, "open »"));
       return [owners.get(position ?? entry.code[at + 1]?.[0]) ?? [], element];
     });
@@ -37,8 +45,11 @@ class Source {
 
   select(node) {
     for (const listing of this.#listings) {
-      const chosen = [...listing.children].filter(block => block.classList.toggle("selected", block.nodes.includes(node)));
-      const top = listing.scrollTop, bottom = top + listing.clientHeight;
+      const chosen = [...listing.children].filter(block =>
+        block.classList.toggle("selected", block.nodes.includes(node)),
+      );
+      const top = listing.scrollTop,
+        bottom = top + listing.clientHeight;
       const isSeen = ({ offsetTop: start, offsetHeight: height }) =>
         Math.min(bottom, start + height) - Math.max(top, start) >= Math.min(height, 60);
       if (chosen.length && !chosen.some(isSeen)) listing.scrollTop = chosen[0].offsetTop - 38;
