@@ -12,6 +12,8 @@ from ..middle.port.status import LEVEL_TITLES
 
 REPORT_MARKDOWN, REPORT_JSON, MISSING_KEYS = "porting-report.md", "porting-report.json", "missing-keys.json"
 
+_MARKUP = re.compile(r"[\\`*\[\]<>|&#~\x00-\x1f]|_\b")  # an underscore can end emphasis only where a word ends
+_ESCAPES = {ord(character): "\\" + character for character in "\\`*[]<>|&#~_"}
 _MOST_CALLS_SHOWN = 40
 _MOST_BLOCKERS_SHOWN = 5
 
@@ -112,7 +114,7 @@ def _function_data(function: FunctionReport) -> Json:
 
 def _text(text: str) -> str:
     """Keeps a script's names and strings from being read as Markdown or HTML."""
-    return re.sub(r"[\\`*\[\]<>|&#~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    return " ".join(text.split()).translate(_ESCAPES) if _MARKUP.search(text) else text
 
 
 def _table(heading: list[str], rows: list[list[object]]) -> list[str]:

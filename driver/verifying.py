@@ -46,7 +46,7 @@ class _Job(NamedTuple):
     def verify(self, source: Source) -> list[Verdict]:
         script = read_script(source, self.options).script
         if len(script.objects) != 1:
-            raise PexgraphError(warning("VERIFY_NOT_RUN", "a file of several scripts stays exact", Place(source.file)))
+            raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
         porter = finished_porter(script, self.program, source.file)
         parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
         return list(

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from functools import cache
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from .script import GETTER, SETTER, Site
@@ -11,6 +11,7 @@ GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
 SIDECARS_FOLDER = PurePosixPath("pex")
 
 _MAX_NAME_BYTES = 200  # leaves room for a suffix within both the IR's 256 and a file system's 255
+_MAX_FOLDERS = 12  # of a namespaced script; with names at their longest, its path still fits
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|[. ]\Z')
 _SPECIAL_IN_ID = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\s\ufeff#%@.\U0010fe80-\U0010feff]')
 _DEVICE = re.compile(r"(?=(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)).", re.IGNORECASE)
@@ -26,12 +27,15 @@ def _avoid_device(name: str) -> str:
 
 
 def shorten(name: str, limit: int = _MAX_NAME_BYTES) -> str:
+    if len(name) * 4 <= limit:
+        return name
     raw = name.encode()
     if len(raw) <= limit:
         return name
     return f"{raw[: limit - 13].decode(errors='ignore')}~{hashlib.sha256(raw).hexdigest()[:12]}"
 
 
+@lru_cache(maxsize=16384)
 def id_part(name: str) -> str:
     """A Papyrus name as one dot-free piece of an id."""
     return _SPECIAL_IN_ID.sub(_percent, name) or "%"
@@ -39,10 +43,10 @@ def id_part(name: str) -> str:
 
 def _folders(script: str) -> list[str]:
     parts = script.split(":")
-    return parts if all(parts) else [script]
+    return parts if all(parts) and len(parts) <= _MAX_FOLDERS else [script]
 
 
-@cache
+@lru_cache(maxsize=256)
 def script_id(script: str) -> str:
     """`A:B` is `a/b`."""
     return shorten("/".join(_avoid_device(id_part(part.lower())) for part in _folders(script)), 100)

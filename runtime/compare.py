@@ -22,7 +22,7 @@ from .objects import STATE_KEY, GameObject, Instance
 from .provider import Provider, ScriptFlags
 from .seeded_game import Enough, Event, SeededGame, snapshot
 
-MAX_STEPS = 20_000  # of the original in one run; the others get some to spare
+MAX_STEPS = 8000  # of the original in one run
 
 
 class Port(NamedTuple):
@@ -47,6 +47,7 @@ class _Trace(NamedTuple):
     events: list[Event]
     stop: str | None  # why the run did not finish
     values: dict[str, Any]
+    steps: int
 
 
 class _InGame(Interpreter):
@@ -111,7 +112,9 @@ class Comparison:
     def _constants(self, function: Function) -> list[Any]:
         """Those that the function, and the ones that it calls, compare with."""
         names = {str(args[op is ops.CALLSTATIC].data).lower() for op, args, _ in function.code if op in ops.CALLS}
-        callees = (f for name in sorted(names) for _, f in self.scope.versions.get((name, METHOD), {}).values())
+        callees = (
+            f for name in sorted(names) for _, f in self.scope.versions.get((name, METHOD), {}, machine.steps).values()
+        )
         compared = (args for f in (function, *callees) for op, args, _ in f.code if "cmp" in op.name or op is ops.CAST)
         found = dict.fromkeys(
             constant(value) for args in compared for value in args if value.kind in (INT, FLOAT, STRING)
@@ -122,22 +125,29 @@ class Comparison:
         return [0, 1, 2, "", "other", *usable]
 
     def _compare(self, verdict: Verdict, function: Function, constants: list[Any], seed: str) -> None:
-        expected = self._run(self.original, verdict, constants, seed, function)
+        expected = self._run(self.original, verdict, constants, seed, MAX_STEPS, function)
+        spare = MAX_STEPS if expected.stop else 50 * expected.steps + 1000  # a graph counts its edges and flags too
         verdict.has_finished |= expected.stop is None
         for title, script in (("its graph", None), ("its graph compiled back", self.port.compiled_back)):
-            if difference := _difference(expected, self._run(script, verdict, constants, seed)):
+            if difference := _difference(expected, self._run(script, verdict, constants, seed, spare)):
                 verdict.difference = f"{verdict.site} and {title} differ: {difference}"
                 return
 
     def _run(
-        self, script: Script | None, verdict: Verdict, constants: list[Any], seed: str, watched: Function | None = None
+        self,
+        script: Script | None,
+        verdict: Verdict,
+        constants: list[Any],
+        seed: str,
+        max_steps: int,
+        watched: Function | None = None,
     ) -> _Trace:
         """With no script, runs the graphs."""
         porter, site = self.porter, verdict.site
         game = _ProvidingGame(self.scope, porter.flags, porter.messages, constants, seed)
         scripts = [*self.parents, script or self.original]
-        machine = (_InGame if script else _GraphsInGame)(scripts, max_steps=MAX_STEPS * (1 if watched else 20))
-        machine.classes = self._classes.setdefault(id(scripts[-1]), {})
+        machine = (_InGame if script else _GraphsInGame)(scripts, max_steps=max_steps)
+        machine.classes = self._classes.setdefault(id(scripts[-1]), {}, machine.steps)
         machine.game, machine.watched, machine.covered = game, watched, verdict.covered
         instance, owner = machine.new(site.object), machine.find_class(site.object)
         assert owner is not None
@@ -153,16 +163,19 @@ class Comparison:
                 machine.enter(owner, site, function, None if function.flags & GLOBAL else instance, args)
             )
         except Enough:
-            return _Trace(game.events, "goes on and on", {})
+            return _Trace(game.events, "goes on and on", {}, machine.steps)
         except PexgraphError as error:
             fault = error.diagnostics[0]
             return _Trace(
-                game.events, "goes on and on" if fault.code in ("RUN_LIMIT", "PLAY_SILENT_LOOP") else fault.message, {}
+                game.events,
+                "goes on and on" if fault.code in ("RUN_LIMIT", "PLAY_SILENT_LOOP") else fault.message,
+                {},
+                machine.steps,
             )
         game.events.append(("return", snapshot(result)))
         game.events += [("leave", param.name, snapshot(arg)) for param, arg in zip(function.params, args, strict=True)]
         game.events += [("leave", key.rpartition(".")[2], snapshot(instance.variables[key])) for key in keys]
-        return _Trace(game.events, None, game.values)
+        return _Trace(game.events, None, game.values, machine.steps)
 
     def _furnish(self, game: SeededGame, instance: Instance, owner: Class, site: Site) -> list[str]:
         """Gives the script a state to start from, and returns the keys of the variables that may change."""

@@ -1,5 +1,6 @@
 """Pass 1: a function's code as blocks of operations, with each name resolved to its variable."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,12 +17,14 @@ from .scope import ScriptScope
 
 MAX_COPIED_OPS = 6  # a block up to this size may be copied, once for each way into it
 
+_NOT_IN_NAME = re.compile(r"\W")
 _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
 _KINDS = {
     op: Kind.CALL if op in CALL_KINDS or op in _GUARDS else Kind.STORE if op in CHANGES_ARRAY else Kind.PURE
     for op in OPCODES
 }
-_NAMES = {op: [at for at, role in enumerate(op.roles) if role is Role.NAME] for op in OPCODES}
+_VARIABLES = {op: [at for at, role in enumerate(op.roles) if role is not Role.NAME] for op in OPCODES}
+_ENDS_BLOCK = frozenset(op for op in OPCODES if op.is_jump or op is ops.RETURN)
 
 
 class Unportable(Exception):
@@ -45,7 +48,7 @@ class Locals:
     def new(self, scope: Scope, stem: str, type_name: str, owner: Site | None = None) -> Var:
         plain = stem.removeprefix("::")
         title = shorten(f"{self.prefix}.{'.'.join(map(id_part, plain.split('.')))}".lower())
-        variable = "::" + self.names.claim("".join(c if c.isalnum() else "_" for c in plain).removesuffix("_var"))
+        variable = "::" + self.names.claim(_NOT_IN_NAME.sub("_", plain).removesuffix("_var"))
         return Var(scope, variable, type_name, title, owner)
 
     def inlined(self, site: Site, function: Function) -> dict[str, Var]:
@@ -89,53 +92,49 @@ def build(
     function: Function, variables: Mapping[str, Var], graph: Locals, result: Var | None, call: Op | None = None
 ) -> Flow:
     """A return assigns to `result`, if there is one. Inlined code takes its place in the source from `call`."""
-    operands = _Operands(variables, graph.scope)
+    resolve = _Operands(variables, graph.scope).__getitem__
     spans = basic_blocks(function.code)
     blocks = [Block() for _ in spans]
-    cuts = graph.scope.program.forking_calls
-    for span, block in zip(spans, blocks, strict=True):
-        for index in range(span.start, span.end):
-            code, values, line = function.code[index]
-            origin = call.origin if call else index
-            if index == span.start:
-                block.line = line
-            block.origins.append(origin or 0)
-            args = [*map(operands.__getitem__, values)]
-            for at in range(code.dest is not None, len(args)) if code in _GUARDS else _NAMES[code]:
-                args[at] = values[at]
-            if code.is_jump:
-                jump, following = (None if at is None else blocks[at] for at in (span.jump, span.next))
-                _close(block, Op(Kind.PURE, code, None, args, line, origin), jump, following, graph)
-                break
-            if code is ops.RETURN:
-                _return(block, Op(Kind.PURE, ops.ASSIGN, result, args, line, origin), function)
-                break
+    forking = graph.scope.program.forking_calls
+    for (start, end, jump, following), block in zip(spans, blocks, strict=True):
+        instructions = function.code[start:end]
+        origins = [call.origin or 0] * len(instructions) if call else range(start, end)
+        block.line, block.origins = instructions[0].line if instructions else None, [*origins[: 1 if call else None]]
+        closing = instructions.pop() if instructions and instructions[-1].op in _ENDS_BLOCK else None
+        for (code, values, line), origin in zip(instructions, origins, strict=False):
+            kind = _KINDS[code]
+            args: list[Operand] = list(values)
+            for at in _VARIABLES[code]:
+                args[at] = resolve(values[at])
+            if code.rest == "args":
+                args[len(code.slots) :] = map(resolve, values[len(code.slots) :])
             dest = None if code.dest is None else args.pop(code.dest)
             if isinstance(dest, Value) or dest is graph.scope.self:
                 raise Unportable(f"{code.mnemonic} writes to something that is not a variable")
             if code is not ops.NOP:
-                block.ops.append(Op(_KINDS[code], code, dest, args, line, origin))
-            if code in ops.CALLS and str(values[code is ops.CALLSTATIC].data).lower() in cuts:
+                block.ops.append(Op(kind, code, dest, args, line, origin))
+            if (
+                kind is Kind.CALL
+                and code.rest == "args"
+                and str(values[code is ops.CALLSTATIC].data).lower() in forking
+            ):
                 block = block.split(len(block.ops))  # a menu or a roll may have to end its block
-        else:
-            if span.next is None:
-                _return(block, Op(Kind.PURE, ops.ASSIGN, result, [NONE], block.line), function)
-            else:
-                block.go(blocks[span.next])
+        code, values, line = closing or (ops.RETURN, (NONE,), block.line)
+        last = Op(Kind.PURE, code, None, [*map(resolve, values)], line, origins[-1] if closing else None)
+        if jump is not None:
+            _close(block, last, blocks[jump], None if following is None else blocks[following], graph)
+        elif following is not None:
+            block.go(blocks[following])
+        elif result:
+            block.ops.append(
+                last.like(ops.ASSIGN, result, NONE if function.return_type.lower() == "none" else last.args[0])
+            )
     flow = Flow(Block(targets=blocks[:1], line=blocks[0].line), result)
     flow.reorder()
     return flow
 
 
-def _return(block: Block, assignment: Op, function: Function) -> None:
-    if assignment.dest:
-        if function.return_type.lower() == "none":
-            assignment.args = [NONE]
-        block.ops.append(assignment)
-
-
-def _close(block: Block, jump: Op, target: Block | None, following: Block | None, graph: Locals) -> None:
-    assert target is not None
+def _close(block: Block, jump: Op, target: Block, following: Block | None, graph: Locals) -> None:
     if following is None:
         block.go(target)
         return

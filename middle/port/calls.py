@@ -1,8 +1,11 @@
 """Gives each call its meaning while a function is folded: a flag, an instruction, a menu, a roll or a query."""
 
 import math
+import re
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -35,7 +38,10 @@ class Summary(NamedTuple):
 
     returns_asked: bool = False
     is_clean: bool = True  # nothing in it is required
-    is_hopeless: bool = False  # it calls another script's code and shows nothing, so a copy would gain nothing
+    shows: bool = True  # it has a line or a menu
+    has_steps: bool = True  # it has those, or any other instruction that a call was bound to
+    # The parameters that stand between it and being clean; none if it calls code that is required anyway.
+    blocking: frozenset[int] = frozenset()
 
 
 def call_parts(op: Op) -> tuple[str, int, list[Operand]]:
@@ -55,7 +61,8 @@ class Calls:
         folder: "Folder",
     ) -> None:
         """`reserved` are the titles of queries whose answers a caller still needs."""
-        self.graph, self.scope, self.messages, self.folder = graph, graph.scope, messages, folder
+        self.graph, self.scope, self.messages = graph, graph.scope, messages
+        self.folder: Folder = weakref.proxy(folder)  # a cycle would keep every flow alive until a collection
         self.reserved, self.summary = reserved, summary
         self.queries: dict[tuple[str, str], Var] = {}
 
@@ -79,10 +86,11 @@ class Calls:
             if bound[1].shows_text() or (bound[1].flag() and _is_read(op) and not (bound[1].reads or kind == GETTER)):
                 self._opaque(op, Kind.UNBOUND)
                 return
-        if kind != METHOD and (flag := scope.quest_property(receiver, name)):
+        if kind != METHOD and receiver is not scope.self and (flag := scope.quest_property(receiver, name)):
             self.folder.add(op.like(ops.ASSIGN, op.dest, flag) if kind == GETTER else op.like(ops.ASSIGN, flag, *args))
             return
-        is_own = script.lower() == scope.object.name.lower() and (receiver is None or receiver is scope.self)
+        is_own = receiver is scope.self and op.code is not ops.CALLPARENT
+        is_own = is_own or (receiver is None and script.lower() == scope.object.name.lower())
         if is_own and not bound and self._own(op, name.lower(), kind, args):
             return
         # The game's own scripts may be among those given, and their wrappers around natives are still the game.
@@ -103,6 +111,8 @@ class Calls:
         if kind != METHOD and name in scope.auto_variables and op.code is not ops.CALLSTATIC:
             member = scope.member(scope.auto_variables[name])
             add(op.like(ops.ASSIGN, op.dest, member) if kind == GETTER else op.like(ops.ASSIGN, member, *args))
+        elif kind == GETTER and (value := scope.constant_properties.get(name)):
+            add(op.like(ops.ASSIGN, op.dest, value))
         elif kind == METHOD and name == "getstate" and op.code is ops.CALLMETHOD:
             add(op.like(ops.ASSIGN, op.dest, scope.state))
         elif kind == METHOD and name in _STATE_EVENTS and not versions:
@@ -116,6 +126,7 @@ class Calls:
             is_skippable = call_kind is Kind.GAME or (call_kind is Kind.HELPER and not _is_read(op))
             if is_skippable and not all(summary.is_clean for summary in summaries) and name != "gotostate":
                 return False  # a copy would need a provider, for work that only feeds the game
+            op.uninlined = Kind.SCRIPT if call_kind is Kind.SCRIPT else Kind.HELPER
             self._own_call(op, args, all(summary.returns_asked for summary in summaries))
         else:
             return False
@@ -129,7 +140,7 @@ class Calls:
         dest, name = op.dest, call_parts(op)[0]
         if dest and dest.is_scalar and dest.scope is Scope.TEMPORARY:
             # A variable of its own, so that its flag is named after the callee.
-            op.dest = self.graph.new(Scope.LOCAL, f"{name}.result", dest.type)
+            op.dest = self.graph.new(Scope.TEMPORARY, f"{name}.result", dest.type)
             self._opaque(op, Kind.OWN)
             self.folder.add(op.like(ops.ASSIGN, dest, op.dest))
         else:
@@ -173,10 +184,7 @@ class Calls:
             named = getattr(fact, "var", part)
             title = named.title.removeprefix("game.") if named.scope is Scope.QUERY else named.title.rpartition(".")[2]
             return self.folder.facts.about(part) or title or id_part(part.name.removeprefix("::"))
-        value = part if isinstance(part, str) else constant(part)
-        if isinstance(value, float) and math.isfinite(value):
-            value = int(value) if value.is_integer() else shortest(value)
-        return "".join(c if c.isalnum() or c in "_-" else "_" for c in str(value)[:40]) or "_"
+        return _spelt(part)
 
     def ask_about(self, op: Op) -> bool:
         """Takes a computation whose outcome is the game's to decide for a query of its own."""
@@ -330,6 +338,15 @@ class Calls:
             way.go(following)
             folder.out.targets.append(way)
             folder.leave(way, 0, following, dest, result)
+
+
+@lru_cache(maxsize=4096)
+def _spelt(part: Value | str) -> str:
+    """A name or a constant as a piece of a query's name."""
+    value = part if isinstance(part, str) else constant(part)
+    if isinstance(value, float) and math.isfinite(value):
+        value = int(value) if value.is_integer() else shortest(value)
+    return re.sub(r"[^\w-]", "_", str(value)[:40]) or "_"
 
 
 def is_valid_step(step: Step) -> bool:

@@ -62,7 +62,9 @@ class _Operands(dict[Operand, Value]):
         self.flags, self.flagged = flags, flagged
 
     def __missing__(self, operand: Operand) -> Value:
-        if isinstance(operand, Var):
+        if isinstance(operand, Var) and operand.scope is Scope.SINK:
+            self[operand] = NONE  # when it is read
+        elif isinstance(operand, Var):
             is_flag = operand.is_scalar and (operand.scope in _ALWAYS_FLAGS or operand in self.flagged)
             self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else name(operand.name)
         else:
@@ -167,7 +169,7 @@ class Emitter:
         for op in block.ops:
             if op.bound:
                 body.append(self._bound(op, node, edges))
-            elif operation := self._flag_operation(op):
+            elif op.kind is not Kind.GAME and (operation := self._flag_operation(op)):
                 if not (
                     body
                     and body[-1]["op"] == "core:set"
@@ -201,12 +203,12 @@ class Emitter:
 
     def _step(self, op: Op) -> Step:
         code, dest = op.code, op.dest
-        args = [NONE if isinstance(arg, Var) and arg.scope is Scope.SINK else self.operands[arg] for arg in op.args]
+        args = [*map(self.operands.__getitem__, op.args)]
         if dest is None or code.dest is None:
             return self.maker.step(Instruction(code, tuple(args), op.line))
         if dest.scope is Scope.RESULT and not dest.is_scalar and code is ops.ASSIGN:
             return self.maker.step(Instruction(ops.RETURN, tuple(args), op.line))
-        args.insert(code.dest, self.operands[dest])
+        args.insert(code.dest, name(dest.name) if dest.scope is Scope.SINK else self.operands[dest])
         return self.maker.step(Instruction(code, tuple(args), op.line), dest.type or None)
 
     def _bound(self, op: Op, node: str, edges: list[Edge]) -> Step:

@@ -136,6 +136,7 @@ class Op:
     bound: Bound | None = None
     callee: str = ""  # as a binding would name it
     asked: tuple[bool, ...] = ()  # for an OWN call: which arguments are objects that the game chooses
+    uninlined: Kind = Kind.SCRIPT  # what an OWN call is if it stays a call
     is_asked: bool = False  # whether the result is such an object
     hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
     is_required: bool = False
@@ -224,6 +225,9 @@ class Flow:
     def reorder(self) -> None:
         """Must follow any change of targets."""
         self.has_loops = False
+        if not self.entry.targets:
+            self.blocks = [self.entry]
+            return
         finished: dict[Block, bool] = {self.entry: False}
         order: list[Block] = []
         stack = [(self.entry, _successors(self.entry))]
@@ -260,18 +264,20 @@ class Flow:
         return heads
 
     def live_after(self, block: Block) -> set[Var]:
-        live = set(block.passes) if block.tail or not self.result or block.targets else {self.result}
+        """Conditions that read locals are single tests until the last pass fuses them."""
+        live = set(block.passes) if block.targets or block.tail or not self.result else {self.result}
         for target in block.targets:
             live |= target.live
-        if block.conds:
-            live.update(var for var in block.tested() if var.is_local)
+        for cond in block.conds:
+            if isinstance(cond, Test) and cond.var.is_local:
+                live.add(cond.var)
         return live
 
     def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None], after: Callable[[Block], set[Var]]) -> None:
         """A backward analysis. `sweep` updates the set across a block, and may rewrite the block if told to."""
-        for block in self.blocks:
-            block.live = set()
         if self.has_loops:
+            for block in self.blocks:
+                block.live = set()
             sources: dict[Block, list[Block]] = {block: [] for block in self.blocks}
             for block in self.blocks:
                 for target in block.targets:

@@ -101,8 +101,9 @@ class Folder:
         return [(part, merge([way.known for way in part])) for part in parts]
 
     def _fold_block(self, block: Block) -> None:
+        known = self.facts.known
         for op in block.ops:
-            self.add(Op(op.kind, op.code, op.dest, self._operands(op), op.line, op.origin))
+            self.add(Op(op.kind, op.code, op.dest, self._operands(op) if known else op.args[:], op.line, op.origin))
         if self.out.targets:
             return  # a menu or a roll has made its own ways out
         cond = block.conds[0] if block.conds else None
@@ -136,11 +137,10 @@ class Folder:
 
     def _operands(self, op: Op) -> list[Operand]:
         known, args = self.facts.known, list(op.args)
-        for at, arg in enumerate(args) if known else ():
-            if isinstance(arg, Var) and arg in known:
-                fact = known[arg]
-                if isinstance(fact, Var) or (isinstance(fact, Value) and at not in _REFS[op.code]):
-                    args[at] = fact
+        for at, arg in enumerate(args):
+            fact = known.get(arg) if isinstance(arg, Var) else None
+            if fact and (isinstance(fact, Var) or (isinstance(fact, Value) and at not in _REFS[op.code])):
+                args[at] = fact
         return args
 
     def add(self, op: Op) -> None:

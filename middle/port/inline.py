@@ -12,9 +12,13 @@ from ..script import METHOD, Function, Site
 from ..values import Value
 from .calls import call_parts
 from .flow import Block, Flow, Kind, Op, Operand, Region, Scope, Test, Var
+from .needs import Needs
 from .simplify import Entry, Setting, simplify
 
 MAX_INLINED = 4000  # instructions copied into one graph
+MAX_SILENT = 1000  # those of them in functions that show nothing
+MAX_IF_BLOCKED = 400  # where the graph will need a provider anyway, only lines and menus are worth copying
+_COST_OF_A_COPY = 10
 MAX_DEPTH = 5  # of calls within inlined calls; their names all go into a node's id
 MAX_CHAIN = 30  # of those and tail calls together
 MAX_SPECIALISED = 8  # copies of one function, for different arguments, in one inlined call
@@ -39,14 +43,43 @@ class Inliner:
     def __init__(self, setting: Setting, site: Site, params: list[Var]) -> None:
         self.setting, self.site, self.params = setting, site, params
         self.scope, self.summary = setting.graph.scope, setting.summary
-        self.budget = MAX_INLINED
+        self.budget, self.silent_budget = MAX_INLINED, MAX_SILENT
 
-    def run(self, flow: Flow) -> None:
+    def run(self, flow: Flow) -> bool:
+        """Returns whether there were any calls to look at."""
+        operations = [
+            op for block in flow.blocks for op in block.ops if op.kind in (Kind.OWN, Kind.SCRIPT, Kind.UNBOUND)
+        ]
+        if not any(op.kind is Kind.OWN for op in operations):
+            return False
+        if any(
+            op.kind is not Kind.OWN or (op.uninlined is Kind.SCRIPT and not self._is_worth_copying(op))
+            for op in operations
+        ):
+            self.budget, self.silent_budget = MAX_IF_BLOCKED, 0
         self._expand(flow, _Context(None, None, (self.site.name.lower(),), set()))
         flow.reorder()
+        return True
+
+    def _is_worth_copying(self, op: Op) -> bool:
+        """A copy is of no use if skipping the call loses nothing, or if it would need a provider all the same."""
+        name, kind, args = call_parts(op)
+        summaries = [self.summary(site) for site, _ in self.scope.versions[name.lower(), kind].values()]
+        if op.uninlined is Kind.HELPER and not op.is_required:
+            return any(summary.has_steps for summary in summaries)
+        known = {
+            at for at, arg in enumerate(args) if isinstance(arg, Value) or arg.is_fixed or arg.scope is Scope.QUERY
+        }
+        return any(s.shows for s in summaries) or all(
+            s.is_clean or (s.blocking and s.blocking <= known) for s in summaries
+        )
 
     def _expand(self, flow: Flow, context: _Context) -> None:
         calls = {block: _own_calls(flow, block) for block in flow.blocks}
+        if any(
+            op.uninlined is Kind.HELPER and op.dest and op.dest.is_scalar for found in calls.values() for op in found
+        ):
+            Needs(flow, only_marks=True)  # to learn whose results matter
         for block, found in calls.items():
             block.region = context.region
             if not block.targets and context.exit:
@@ -62,8 +95,7 @@ class Inliner:
                 queries, is_tail = found[op]
                 following = None if is_tail else block.beside()
                 if not self._replace(op, block, following, replace(context, reserved=context.reserved | queries)):
-                    op.kind = self.scope.kind_of_call(self.scope.object.name, *call_parts(op)[:2])
-                    op.kind = Kind.HELPER if op.kind is Kind.GAME else op.kind  # too late to name a query
+                    op.kind = op.uninlined
                     block.ops.append(op)
                 elif following is None:
                     break
@@ -80,26 +112,31 @@ class Inliner:
         if is_overridden or any(len(function.params) != len(args) for _, function in versions.values()):
             return False
         can_leave = following is None and context.exit is None and kind == METHOD and "" in versions
-        is_recursive = name.lower() in context.active
         if can_leave:
             is_own = name.lower() == self.site.name.lower()
             is_better = not args or (is_own and not context.region) or self.summary(versions[""][0]).is_clean
             if is_better and self._edge(op, block, *versions[""], args):
                 return True
+        if self._is_worth_copying(op) and (entry := self._inline(op, versions, following, context)):
+            block.go(entry)
+            return True
+        is_skippable = op.uninlined is Kind.HELPER and not op.is_required
+        return can_leave and not is_skippable and self._edge(op, block, *versions[""], args)
+
+    def _inline(self, op: Op, versions: _Versions, following: Block | None, context: _Context) -> Block | None:
+        name, _, args = call_parts(op)
         if following is None and context.region:
-            if (entry := self._enter(op, versions, args, context)) is not None:
-                block.go(entry)
-                return True
-        elif not is_recursive and context.depth < MAX_DEPTH:
-            region = Region(op, name, context.region, Block(line=op.line), following)
-            inner = _Context(region, following, context.active, context.reserved, context.depth + 1)
-            if (entry := self._enter(op, versions, args, inner)) is not None:
-                region.entry.ops.append(op.like(ops.NOP, None, *op.args, kind=Kind.ENTER))
-                region.entry.region = region.entry.starts = region
-                region.entry.go(entry)
-                block.go(region.entry)
-                return True
-        return can_leave and self._edge(op, block, *versions[""], args)
+            return self._enter(op, versions, args, context)
+        if name.lower() in context.active or context.depth >= MAX_DEPTH:
+            return None
+        region = Region(op, name, context.region, Block(line=op.line), following)
+        inner = _Context(region, following, context.active, context.reserved, context.depth + 1)
+        if (entry := self._enter(op, versions, args, inner)) is None:
+            return None
+        region.entry.ops.append(op.like(ops.NOP, None, *op.args, kind=Kind.ENTER))
+        region.entry.region = region.entry.starts = region
+        region.entry.go(entry)
+        return region.entry
 
     def _edge(self, op: Op, block: Block, site: Site, function: Function, args: list[Operand]) -> bool:
         """Flags carry the arguments, so an object can be passed only to the function itself, whose frame goes on."""
@@ -142,7 +179,7 @@ class Inliner:
 
     def _enter(self, op: Op, versions: _Versions, args: list[Operand], context: _Context) -> Block | None:
         """The way into a copy of the callee, through a test of the state if it has several versions."""
-        if len(context.active) >= MAX_CHAIN or any(self.summary(site).is_hopeless for site, _ in versions.values()):
+        if len(context.active) >= MAX_CHAIN:
             return None
         name = call_parts(op)[0]
         entries = {}
@@ -171,10 +208,13 @@ class Inliner:
             op, [(var, arg) for var, arg, given in zip(params, args, fixed, strict=True) if given is None]
         )
         key = (site, *fixed, op.asked)
-        if copies is None or (key not in context.copies and len(function.code) > self.budget):
+        cost = len(function.code) + _COST_OF_A_COPY
+        is_silent = not (self.summary(site).shows or site.name.lower() == "gotostate")
+        if copies is None or (key not in context.copies and cost > (self.silent_budget if is_silent else self.budget)):
             return None
         if key not in context.copies:
-            self.budget -= len(function.code) + 1
+            self.budget -= cost
+            self.silent_budget -= cost * is_silent
             context.counts[site] += 1
             entry = context.copies[key] = Block(region=context.region)
             variables = own | {

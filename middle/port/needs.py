@@ -7,14 +7,14 @@ from ..values import FALSE, NONE, TRUE
 from .flow import Block, Flow, Kind, Op, Scope, Var
 
 _MAKES_ARRAY = (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
-_ALWAYS_REQUIRED = (Kind.SCRIPT, Kind.OWN, Kind.UNBOUND, Kind.POLL)
+_ALWAYS_REQUIRED = (Kind.SCRIPT, Kind.UNBOUND, Kind.POLL)
 
 
 class Needs:
     """Marks a flow's required operations. `idle` are the script's variables that only feed the game."""
 
-    def __init__(self, flow: Flow, idle: Container[Var] = ()) -> None:
-        self.flow, self.idle = flow, idle
+    def __init__(self, flow: Flow, idle: Container[Var] = (), only_marks: bool = False) -> None:
+        self.flow, self.idle, self.only_marks = flow, idle, only_marks
         self.logical: set[Var] = set()  # what the script's own logic reads
         self.has_branched = False
         self._own_arrays: set[Var] | None = None
@@ -55,14 +55,14 @@ class Needs:
                 read = [op.test.var] if op.test else [arg for arg in op.args if isinstance(arg, Var)]
                 needed.update(var for var in read if var.is_local)
                 self.logical.update(var for var in read if op.is_required or var.is_local)
-                if op.test and rewrites:
+                if op.test and rewrites and not self.only_marks:
                     self._branch(block, at)
         self._next_effect[block] = (
             block if has_effect else self._next_effect.get(block.targets[0], block) if block.targets else None
         )
 
     def _matters(self, op: Op, needed: set[Var]) -> bool:
-        kind, dest = op.kind, op.dest
+        kind, dest = op.uninlined if op.kind is Kind.OWN else op.kind, op.dest
         if kind is Kind.STORE:
             array = op.args[0]
             return array in needed or not (array in self.idle or array in self._arrays())

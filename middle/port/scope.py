@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from .. import opcodes as ops
@@ -13,8 +13,9 @@ from ..records import FormId, Global, PropertyValue
 from ..script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
 from ..semantics import CASTS, default
 from ..sidecar import FlagNote
-from ..values import NONE, NULL, SELF, Value, constant, literal, name
+from ..values import NAME, NONE, NULL, SELF, Value, constant, literal, name
 from .bindings import Binding, NotConstant, fill
+from .effects import Key
 from .flow import SCALARS, Kind, Op, Operand, Scope, Var
 from .outline import Outline, outline
 from .program import Program
@@ -89,6 +90,13 @@ class ScriptScope:
             self.versions.setdefault((site.name.lower(), site.kind), {})[site.state.lower()] = (site, function)
         if ("gotostate", METHOD) not in self.versions:
             self.versions["gotostate", METHOD] = {"": (Site(item.name, "", "GotoState", METHOD), _INHERITED_GOTO_STATE)}
+        # Papyrus has no named constants but read-only properties, and those cannot be overridden.
+        getters = ((prop.name.lower(), prop.getter.code) for prop in item.properties if prop.getter and not prop.setter)
+        self.constant_properties = {
+            key: code[0].args[0]
+            for key, code in getters
+            if code and code[0].op is ops.RETURN and code[0].args[0].kind != NAME
+        }
         self._spellings = {state.name.lower(): state.name for state in item.states}
         self.case_clashes: set[str] = set()
         self.titles = UniqueNames()
@@ -109,19 +117,8 @@ class ScriptScope:
         self.self = self._self()
         for key in self.outline.variables:
             self.member(key)
-        self.binding, self.kind_of_call = cache(program.binding), cache(self._kind_of_call)
-        self._changing = program.effects.changing(member.name for member in family)
-
-    def _kind_of_call(self, script: str, function: str, kind: int) -> Kind:
-        """GAME, HELPER or SCRIPT, for a call that is not bound or inlined."""
-        effects, targets = self.program.effects, self.program.targets(script, function, kind)
-        if not targets:
-            return Kind.SCRIPT if kind == SETTER and self.program.is_flag_property(script, function) else Kind.GAME
-        for target in targets:
-            is_only_logic = target in effects.writes and target not in effects.touches_game
-            if is_only_logic or target in effects.tells or target in self._changing:
-                return Kind.SCRIPT
-        return Kind.GAME if effects.asks_game.issuperset(targets) else Kind.HELPER
+        self.binding = cache(program.binding)
+        self.kind_of_call = cache(partial(_kind_of_call, program, program.effects.changing(m.name for m in family)))
 
     def is_read_elsewhere(self, var: Var) -> bool:
         """Whether a parent, a child or a message's button may read it."""
@@ -326,6 +323,18 @@ class ScriptScope:
             args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
             access_name = "read" if binding.reads else "write" if binding.writes else "add"
             setattr(note, access_name, _noted(Instruction(code, args)))
+
+
+def _kind_of_call(program: Program, changing: set[Key], script: str, function: str, kind: int) -> Kind:
+    """GAME, HELPER or SCRIPT, for a call that is not bound or inlined. `changing` may write the caller's variables."""
+    effects, targets = program.effects, program.targets(script, function, kind)
+    if not targets:
+        return Kind.SCRIPT if kind == SETTER and program.is_flag_property(script, function) else Kind.GAME
+    for target in targets:
+        is_only_logic = target in effects.writes and target not in effects.touches_game
+        if is_only_logic or target in effects.tells or target in changing:
+            return Kind.SCRIPT
+    return Kind.GAME if effects.asks_game.issuperset(targets) else Kind.HELPER
 
 
 def _note_property(note: FlagNote, prop: str, owner: Value) -> None:

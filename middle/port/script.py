@@ -87,7 +87,9 @@ class ScriptPorter:
             self.lifted.graphs.append(init)
 
     def _summary(self, site: Site) -> Summary:
-        if site not in self.by_site or (self.waiting > _MAX_WAITING and self.by_site[site][0] not in self.summaries):
+        if site not in self.by_site:
+            return Summary(shows=False, has_steps=False)
+        if self.waiting > _MAX_WAITING and self.by_site[site][0] not in self.summaries:
             return Summary()
         return self._port_once(*self.by_site[site])
 
@@ -103,7 +105,7 @@ class ScriptPorter:
                 )
                 types = {key: variable.type for key, variable in self.scope.outline.variables.items()}
                 add_exact_graphs(self.lifted, graph_id, note, function, types, self.maker)
-                self.summaries[graph_id] = Summary(is_clean=False, is_hopeless=True)
+                self.summaries[graph_id] = Summary(is_clean=False, shows=False, has_steps=False)
             self.waiting -= 1
         return self.summaries[graph_id]
 
@@ -127,7 +129,7 @@ class ScriptPorter:
         if needs.has_branched:
             tidy(flow, graph)
         self.pending[graph_id] = (flow, needs)
-        return _summarise(flow)
+        return _summarise(flow, params)
 
     def _idle_variables(self) -> set[Var]:
         """The script's variables that feed the game, and nothing of its own logic."""
@@ -200,11 +202,14 @@ class ScriptPorter:
         )
 
 
-def _summarise(flow: Flow) -> Summary:
+def _summarise(flow: Flow, params: list[Var]) -> Summary:
     operations = [op for block in flow.blocks for op in block.ops]
-    required = {op.kind for op in operations if op.is_required and not flag_change(op)}
-    shows = Kind.UNBOUND in required or any(op.bound for op in operations)
-    returns_asked = all(op.is_asked for op in operations if op.dest is flow.result) and not any(
-        b.tail for b in flow.blocks
-    )
-    return Summary(returns_asked, not required, Kind.SCRIPT in required and not shows)
+    required = [op for op in operations if op.is_required and not flag_change(op)]
+    steps = {op.bound.step["op"] for op in operations if op.bound}
+    has_tail = any(block.tail for block in flow.blocks)
+    shows = has_tail or bool(steps & {"core:say", "core:choice"}) or any(op.kind is Kind.UNBOUND for op in required)
+    returns_asked = not has_tail and all(op.is_asked for op in operations if op.dest is flow.result)
+    read = {arg for op in required for arg in op.args}
+    is_hopeless = any(op.kind is Kind.SCRIPT for op in required)
+    blocking = frozenset(at for at, param in enumerate(params) if param in read and not is_hopeless)
+    return Summary(returns_asked, not required, shows, shows or bool(steps), blocking)

@@ -48,7 +48,8 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
             flow.entry.ops.append(Op(Kind.PURE, ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
     known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
     flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.summary))
-    tidy(flow, setting.graph)
+    if any(op.kind is Kind.OWN for block in flow.blocks for op in block.ops):
+        tidy(flow, setting.graph)  # which shows the tail calls; otherwise the graph's last tidying does for all
     return flow
 
 
