@@ -3,12 +3,13 @@
 from functools import partial
 from typing import NamedTuple
 
+from .backend.pex import write_pex
 from .inputs import Source, find_inputs
 from .middle.diagnostics import Diagnostic, PexgraphError, Place
 from .middle.ir import Document
 from .options import Options, Paths, Result, count
 from .packs import PACK_WEIGHT, Claim, PackReader
-from .reading import Identity, as_warnings, first_of_each_name, read_script
+from .reading import Identity, as_warnings, first_of_each_name, misnamed, read_script
 from .workers import run_all
 
 
@@ -21,15 +22,19 @@ class _Checked(NamedTuple):
 
 def check(inputs: Paths, options: Options | None = None) -> Result:
     """Checks files, folders, packs and archives together. Nothing is written."""
-    options, found = options or Options(), find_inputs(inputs)
+    options = options or Options()
+    found = find_inputs(inputs, options.encoding)
     result, packs = Result(diagnostics=found.diagnostics), PackReader(found, options)
     try:
         scripts = run_all(partial(_check_script, options), found.scripts, options, result.diagnostics)
         packed = run_all(partial(_check_packed, packs), found.sidecars, options, result.diagnostics, PACK_WEIGHT)
         loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, result.diagnostics)
     except PexgraphError as error:
-        return Result("checked nothing", list(error.diagnostics))
+        return Result("checked nothing", [*result.diagnostics, *error.diagnostics])
     result.diagnostics += (finding for _, item in scripts + packed for finding in item.findings)
+    rivals: list[Diagnostic] = []
+    list(first_of_each_name(scripts, rivals))
+    result.diagnostics += as_warnings(rivals)  # each is sound by itself, though `compile` would take only one
     lifted = [document for _, item in first_of_each_name(packed, result.diagnostics) for document in item.documents]
     if lifted or loose:
         from .middle.lint import lint
@@ -47,12 +52,13 @@ def _check_script(options: Options, source: Source) -> _Checked:
         from .middle.script_check import check_script
 
         findings = as_warnings(check_script(script, lambda site, position: Place(source.file)))
+        findings += misnamed(source, script)
+    else:
+        write_pex(script, source.file)  # for the format's own limits
     return _Checked(identity, findings, [])
 
 
 def _check_packed(packs: PackReader, source: Source) -> _Checked:
-    from .backend.pex import write_pex
-
     packed = packs.read(source)
     try:
         lowered = packs.lower(source, packed)

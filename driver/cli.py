@@ -1,8 +1,10 @@
 """The command line. Each command is one call of the public API."""
 
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ import pexgraph
 
 from .cli_play import play_command
 from .cli_shared import finish, inputs_argument, make_options, with_options
+from .workers import INTERRUPTS
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -24,7 +27,12 @@ def cli() -> None:
 
 @cli.command("compile")
 @inputs_argument
-@click.option("--to", required=True, type=click.Choice(["ir", "story", "pex", "pas"], case_sensitive=False))
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["ir", "story", "pex", "pas"], case_sensitive=False),
+    help="The form to write.",
+)
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
 @with_options("exact", "namespace", "game", "plugins", "bindings", "encoding", "wrap", "jobs")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, **given: Any) -> None:
@@ -82,5 +90,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack a script's characters
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
-    cli(prog_name="pexgraph")
+    for number in (signal.SIGTERM, *INTERRUPTS):
+        if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup has silenced
+            signal.signal(number, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
+    try:
+        cli(prog_name="pexgraph")
+    except (
+        OSError,
+        MemoryError,
+    ) as error:  # files are reported where they are used; this is the console, or the system
+        with suppress(OSError):
+            click.echo(f"pexgraph: stopped: {str(error) or 'there is not enough memory'}", err=True)
+        os._exit(1)  # a normal exit would flush the output, and fail again

@@ -58,7 +58,7 @@ def with_options(*names: str) -> Callable[[Command], Command]:
 def make_options(jobs: int | None = None, **given: Any) -> Options:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     try:
-        return Options(jobs=jobs or cores or 1, progress=sys.stderr.isatty(), **given)
+        return Options(jobs=jobs or cores or 1, progress=bool(sys.stderr and sys.stderr.isatty()), **given)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
 

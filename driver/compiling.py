@@ -21,9 +21,9 @@ from .middle.script import Script
 from .middle.sidecar import Sidecar
 from .options import Options, Paths, Result, StrPath, count
 from .output import Output, Staged, Staging, open_output
-from .pack_upkeep import earlier_files, remake_init_chain
-from .packs import PACK_WEIGHT, Claim, PackReader, written_story
-from .reading import Identity, as_warnings, first_of_each_name, read_script
+from .pack_upkeep import Stored, other_scripts, remake_init_chain, remake_report, stored_script
+from .packs import PACK_WEIGHT, Claim, PackReader, without_scripts_graphs, written_story
+from .reading import Identity, as_warnings, first_of_each_name, misnamed, read_script, undecoded
 from .workers import run_all
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class _Compiled:
     identity: Identity
     warnings: list[Diagnostic]
     files: list[Staged] = field(default_factory=list)
-    stale: list[str] = field(default_factory=list)
+    replaced: Stored = field(default_factory=Stored)  # the same script, from an earlier run into the pack
     init: str | None = None
     report: "ScriptReport | None" = None
     claim: Claim | None = None
@@ -62,7 +62,9 @@ class _Job:
 
     def script(self, source: Source) -> _Compiled:
         identity, script, findings = read_script(source, self.options)
-        compiled = _Compiled(identity, as_warnings(findings))
+        compiled = _Compiled(identity, as_warnings(findings) + misnamed(source, script))
+        if source.suffix == ".pex" and (self.form == "pas" or (self.form == "story" and self.options.exact)):
+            compiled.warnings += undecoded(source, script)  # porting warns by itself, of the lines that are shown
         if self.makes_graphs:
             lifted, compiled.report = self.lifter.lift(script, source.file, compiled.warnings)
             self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
@@ -84,7 +86,7 @@ class _Job:
     def _stage_pack(self, compiled: _Compiled, sidecar: Sidecar, graphs: list[Graph]) -> None:
         target = sidecar_path(sidecar.script.name)
         compiled.files = [*map(self.stage_graph, graphs), self.staging.stage(target, write_sidecar(sidecar))]
-        compiled.stale, compiled.init = earlier_files(os.path.join(self.staging.root, target)), sidecar.init
+        compiled.replaced, compiled.init = stored_script(os.path.join(self.staging.root, target)), sidecar.init
 
     def stage_graph(self, graph: Graph, escape_capitals: bool = False) -> Staged:
         if self.form == "ir":
@@ -109,15 +111,17 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     if to not in get_args(Form):
         raise ValueError(f"'{to}' is not one of {', '.join(get_args(Form))}")
     options, root = options or Options(), os.fspath(output) or os.curdir
-    found = find_inputs(inputs, excluded=root)
+    found = find_inputs(inputs, options.encoding, excluded=root)
     result = Result("compiled nothing", found.diagnostics)
-    protected = [source.path for source in found.sources()] + [*map(str, options.plugins), str(options.bindings)]
+    protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     try:
         lifter = make_lifter(found.scripts if to in ("ir", "story") else [], options)
         with open_output(root, protected) as opened:
             job = _Job(to, options, opened.staging, lifter, PackReader(found, options))
-            _Run(job, opened, result).compile(found)
-            result.written = [*map(Path, opened.written)]
+            try:
+                _Run(job, opened, result).compile(found)
+            finally:
+                result.written = [*map(Path, opened.written)]
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
     return result
@@ -138,19 +142,24 @@ class _Run:
         with self._reporting():
             story_size = self._write_graphs(story) if job.makes_graphs else self._write_story(story, done)
         with self._reporting():
-            if job.makes_graphs and done:
-                inits = {sidecar_path(item.identity.name): item.init for item in done}
-                remake_init_chain(self.output, inits, job.stage_graph, self.diagnostics)
-            if reports := [item.report for item in done if item.report]:
-                from .backend.report import report_files, report_headline
-
-                for name, data in report_files(reports).items():
-                    self.output.write(name, data)
-                extra = f"; {report_headline(reports)}"
+            extra = self._finish_pack(done) if job.makes_graphs and done else ""
         what = [count(len(done), "script")] * bool(done) + [count(story_size, "graph")] * bool(story_size)
         if what:
             files = count(len(self.output.written), "file")
             self.result.summary = f"compiled {' and '.join(what)} to {files} in {self.output.root}{extra}"
+        elif not self.diagnostics:
+            self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no script or story in the inputs"))
+
+    def _finish_pack(self, done: list[_Compiled]) -> str:
+        """Returns what to add to the summary."""
+        others = other_scripts(self.output.root, {sidecar_path(item.identity.name) for item in done})
+        inits = [*(item.init for item in done), *(other.init for other in others)]
+        remake_init_chain(self.output, [*filter(None, inits)], self.job.stage_graph, self.diagnostics)
+        reports = [item.report for item in done if item.report]
+        if not reports and not any(item.replaced.is_ported for item in done):
+            return ""
+        headline = remake_report(self.output, reports, sum(other.is_ported for other in others), self.diagnostics)
+        return headline and f"; {headline}"
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -162,7 +171,7 @@ class _Run:
     def _commit(self, compiled: _Compiled) -> bool:
         self.diagnostics += compiled.warnings
         with self._reporting():
-            self.output.commit(compiled.files, compiled.stale)
+            self.output.commit(compiled.files, compiled.replaced.files(), ignores_case=not self.job.makes_graphs)
             return True
         return False
 
@@ -177,6 +186,7 @@ class _Run:
     def _write_story(self, story: list[Document], done: list[_Compiled]) -> int:
         from .hosting import story_files
 
+        story = without_scripts_graphs(story, self.diagnostics)
         game = GAMES.get(self.job.options.game or "", SKYRIM)
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
         if host_games:
@@ -185,5 +195,6 @@ class _Run:
                 story, game, host_games[0], given, self.job.options, self.diagnostics, self.output.root, self.job.form
             )
             files = [self.job.stage_script(script, story[0].file if story else "") for script in scripts]
-            self.output.commit([*files, *(self.job.staging.stage(name, data) for name, data in others.items())])
+            files += (self.job.staging.stage(name, data) for name, data in others.items())
+            self.output.commit(files, ignores_case=True)
         return len(story)

@@ -19,6 +19,7 @@ def fmt(inputs: Paths, options: Options | None = None, check: bool = False) -> R
     options, found = options or Options(), find_inputs(inputs)
     result = Result(diagnostics=found.diagnostics)
     sources = [source for source in found.sources() if source.suffix in (".story", ".pas") or source.is_named]
+    sources = list({source.path: source._replace(file=source.path) for source in sources}.values())  # an archive once
     try:
         outcomes = run_all(partial(_format, options, check), sources, options, result.diagnostics)
     except PexgraphError as error:

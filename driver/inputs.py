@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from .middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
 from .middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
+from .middle.text import DEFAULT_ENCODING
 from .options import Paths
 
 if TYPE_CHECKING:
@@ -73,10 +74,10 @@ def pack_root(path: str) -> Path | None:
     return folder and folder.parent
 
 
-def find_inputs(paths: Paths, excluded: str | None = None) -> Inputs:
+def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | None = None) -> Inputs:
     """Folders are searched without `excluded`, so that an output folder inside one is not taken for input."""
     inputs, seen = Inputs(), set[str]()
-    for given in map(os.fspath, [paths] if isinstance(paths, str | PathLike) else paths):
+    for given in [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]:
         before = len(seen) + len(inputs.diagnostics)
         is_folder = os.path.isdir(given)
         is_known = False
@@ -84,18 +85,29 @@ def find_inputs(paths: Paths, excluded: str | None = None) -> Inputs:
             key = os.path.normcase(os.path.abspath(path))
             is_known |= key in seen
             try:
-                if key not in seen and _add(inputs, path, is_named=not is_folder):
+                if key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
                     seen.add(key)
             except PexgraphError as error:
                 inputs.diagnostics += error.diagnostics
             except OSError as error:
                 inputs.diagnostics.append(unreadable(path, error))
         if before == len(seen) + len(inputs.diagnostics) and not is_known:
-            inputs.diagnostics.append(
-                Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(given), _READ)
-            )
+            inputs.diagnostics.append(_nothing_in(given, excluded))
     inputs.scripts.sort(key=lambda source: source.file.replace(os.sep, "/"))
     return inputs
+
+
+def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
+    remedy = _READ
+    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in _walk(path, None, Inputs())):
+        remedy = "its .psc files are Papyrus source: compile them with the Creation Kit or Caprica, and give the .pex"
+    if (
+        excluded
+        and Path(os.path.realpath(path)) in Path(os.path.realpath(excluded)).parents
+        and os.path.isdir(excluded)
+    ):
+        remedy += "; the folder of -o is not searched"
+    return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
 
 
 def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
@@ -115,8 +127,14 @@ def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
             inputs.diagnostics.append(unreadable(folder, error))
             continue
         is_in_pack = _is_in_graphs(folder + os.sep)
-        yield from (entry.path for entry in entries if not entry.is_dir())
-        waiting += (e.path for e in reversed(entries) if e.is_dir() and (is_in_pack or not e.name.startswith(".")))
+        yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
+        folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
+        waiting += (e.path for e in reversed(folders) if is_in_pack or not e.name.startswith("."))
+
+
+def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
+    """Or to nothing: a broken link is reported when it is read."""
+    return entry.is_symlink() and (os.path.isfile(entry) or not os.path.exists(entry))
 
 
 def _is_in_graphs(path: str) -> bool:
@@ -132,13 +150,13 @@ def _mentions(path: str, *keys: bytes) -> bool:
     return all(key in data for key in keys)
 
 
-def _add(inputs: Inputs, path: str, is_named: bool) -> bool:
+def _add(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".bsa", ".ba2"):
         from .frontend.archive import list_scripts
 
-        entries = list_scripts(Path(path))
-        inputs.scripts += (Source(f"{path}/{e.name}", path, ".pex", e.size, archived=e) for e in entries)
+        entries = list_scripts(Path(path), encoding)
+        inputs.scripts += (Source(f"{path}/{e.name}", path, ".pex", e.size, is_named, e) for e in entries)
         return bool(entries)
     if suffix in (".pex", ".pas"):
         group = inputs.scripts
@@ -146,6 +164,9 @@ def _add(inputs: Inputs, path: str, is_named: bool) -> bool:
         group = inputs.graphs
     elif suffix == ".json" and pack_root(path):
         group = inputs.sidecars
+    elif suffix == ".json" and is_named and _mentions(path, b'"mode"', b'"script"', b'"objects"', b'"game"'):
+        remedy = f"give the whole pack, with the sidecar in its folder {SIDECARS_FOLDER}"
+        raise refusal("INPUT_UNKNOWN", "this is a sidecar, and it is not in a pack", Place(path), remedy)
     elif suffix == ".json" and (is_named or _mentions(path, b'"nodes"', b'"entry"')):
         group = inputs.graphs
     elif is_named:

@@ -15,7 +15,7 @@ from .middle.script import Function, ScriptObject, Site
 from .middle.sidecar import Origins, Sidecar, numbered_functions
 from .options import Options
 from .packs import PACK_WEIGHT, Claim, PackReader, written_story
-from .reading import Identity, as_warnings, first_of_each_name, read_script
+from .reading import Identity, as_warnings, first_of_each_name, read_script, undecoded
 from .workers import run_all
 
 
@@ -56,7 +56,7 @@ def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic])
 
 def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:
     identity, script, findings = read_script(source, options)
-    warnings = as_warnings(findings)
+    warnings = as_warnings(findings) + (undecoded(source, script) if options.exact and source.suffix == ".pex" else [])
     lifted, _ = lifter.lift(script, source.file, warnings)
     documents = [Document(graph, source.file) for graph in lifted.graphs]
     return _LoadedScript(identity, _with_code(lifted.sidecar, documents, lifted.origins), warnings)

@@ -40,6 +40,8 @@ class Options:
             raise ValueError(
                 f"'{self.encoding}' is not an encoding that the games use, such as utf-8, cp1252 or cp1251"
             )
+        if isinstance(self.plugins, str | PathLike):
+            raise ValueError("plugins must be a list of paths")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
 

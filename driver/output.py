@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .middle.diagnostics import PexgraphError, Place, refusal
+from .options import StrPath
 
 _serial = count()
 
@@ -36,11 +37,13 @@ class Staging(NamedTuple):
 
 
 class Output:
-    def __init__(self, staging: Staging, inputs: Iterable[str]) -> None:
+    def __init__(self, staging: Staging, inputs: Iterable[StrPath]) -> None:
         self.staging, self.root, self._inputs = staging, staging.root, inputs
+        self._prefix = os.path.join(self.root, "")
         self.written: list[str] = []
         self._taken: set[str] = set()
         self._folders: dict[str, bool] = {}  # whether each existed before
+        self._spellings: dict[str, dict[str, str]] = {}  # each folder's names, by their lower case
 
     @cached_property
     def _input_files(self) -> set[tuple[int, int]]:
@@ -52,9 +55,23 @@ class Output:
             self._folders[folder] = os.path.isdir(folder)
         return self._folders[folder] and (identity := _identity(path)) is not None and identity in self._input_files
 
-    def commit(self, files: list[Staged], stale: Iterable[str] = ()) -> None:
+    def _path(self, target: str) -> str:
+        return self._prefix + target.replace("/", os.sep)
+
+    def _as_spelled(self, target: str) -> str:
+        """The path that Windows would take this for, so that every system gets the same files."""
+        path = self.root
+        for name in target.split("/"):
+            if path not in self._spellings:
+                self._spellings[path] = {}
+                with suppress(OSError):
+                    self._spellings[path] = {entry.lower(): entry for entry in sorted(os.listdir(path))}
+            path = os.path.join(path, self._spellings[path].setdefault(name.lower(), name))
+        return path
+
+    def commit(self, files: list[Staged], stale: Iterable[str] = (), ignores_case: bool = False) -> None:
         """Moves in files that belong together, and removes the ones that they replace. Raises PexgraphError."""
-        paths = [f"{self.root}{os.sep}{file.target}" for file in files]
+        paths = [(self._as_spelled if ignores_case else self._path)(file.target) for file in files]
         for path in paths:
             if path.lower() in self._taken:
                 message = "two things would be written to this file (Windows ignores case in names)"
@@ -69,33 +86,41 @@ class Output:
             for file, path in zip(files, paths, strict=True):
                 os.replace(file.temporary, path)
                 self.written.append(path)
-            for path in (f"{self.root}{os.sep}{target}" for target in stale):
+            for path in map(self._path, stale):
                 if path.lower() not in self._taken and not self._is_input(path):
                     with suppress(FileNotFoundError):
                         os.remove(path)
+                        self._remove_empty(os.path.dirname(path))
         except OSError as error:
             raise _unwritable(path, error) from None
+
+    def _remove_empty(self, folder: str) -> None:
+        with suppress(OSError):
+            while len(folder) > len(self._prefix):
+                os.rmdir(folder)
+                folder = os.path.dirname(folder)
 
     def write(self, target: str, data: bytes) -> None:
         self.commit([self.staging.stage(target, data)])
 
 
 @contextmanager
-def open_output(root: str, inputs: Iterable[str] = ()) -> Iterator[Output]:
+def open_output(root: str, inputs: Iterable[StrPath] = ()) -> Iterator[Output]:
     """`inputs` are never overwritten. However the block ends, nothing staged is left behind."""
     is_new = not os.path.isdir(root)
     # Not mkdtemp: on Windows, files made in its folder would keep its owner-only permissions when they move.
     folder = os.path.join(root, f".pexgraph-{os.urandom(6).hex()}")
     try:
-        os.makedirs(folder)
-    except OSError as error:
-        raise _unwritable(root, error) from None
-    try:
+        try:
+            os.makedirs(folder)
+        except OSError as error:
+            raise _unwritable(root, error) from None
         yield Output(Staging(root, folder), inputs)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-        if is_new and not os.listdir(root):
-            os.rmdir(root)
+        if is_new:
+            with suppress(OSError):  # it is not empty
+                os.rmdir(root)
 
 
 def write_file(path: Path, data: bytes, inputs: Iterable[str] = ()) -> None:
@@ -103,7 +128,7 @@ def write_file(path: Path, data: bytes, inputs: Iterable[str] = ()) -> None:
         output.write(path.name, data)
 
 
-def _identity(path: str) -> tuple[int, int] | None:
+def _identity(path: StrPath) -> tuple[int, int] | None:
     try:
         status = os.stat(path)
     except OSError:
@@ -112,5 +137,7 @@ def _identity(path: str) -> tuple[int, int] | None:
 
 
 def _unwritable(path: str, error: OSError) -> PexgraphError:
-    remedy = "check that there is room, and that the folder can be written to"
+    remedy = "check that there is room, that the folder can be written to, and that no program has the file open"
+    if isinstance(error, NotADirectoryError | IsADirectoryError | FileExistsError):
+        remedy = "a file stands where a folder must go, or the reverse: move it, or choose another -o"
     return refusal("FILE_UNWRITABLE", f"cannot write this: {error.strerror}", Place(path), remedy)

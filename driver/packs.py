@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from .middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
 from .middle.port.init_chain import is_init_chain
 from .middle.sidecar import Sidecar
 from .options import Options
+from .pack_upkeep import stored_script
 from .reading import Identity, as_warnings, identify, read_graphs
 from .workers import run_all
 
@@ -120,7 +121,7 @@ class PackReader:
         owned = {graph_id for claim in claims.values() for graph_id in claim.graph_ids}
         # The graphs of a script that was refused are no story, and their faults have been reported.
         refused = {(os.path.abspath(_root(s)), sidecar_script_id(s)) for s in self.sidecars if s not in claims}
-        files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s) not in refused]
+        files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s.path) not in refused]
         results = run_all(partial(read_graphs, options=self.options), files, self.options, diagnostics)
         strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
         return _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
@@ -128,6 +129,20 @@ class PackReader:
 
 def written_story(loose: list[Document]) -> list[Document]:
     return [document for document in loose if not is_init_chain(document.graph)]
+
+
+def without_scripts_graphs(story: list[Document], diagnostics: list[Diagnostic]) -> list[Document]:
+    """Refuses the graphs that a sidecar in their pack names: given without it, they would pass for a story."""
+    kept, stored = [], cache(stored_script)
+    for document in story:
+        root, script = _owner(document.file)
+        sidecar = os.path.join(root, SIDECARS_FOLDER, f"{script}.json")
+        if document.graph["id"] in (*stored(sidecar).graph_ids, stored(sidecar).init):
+            message, remedy = "this graph is part of a script, whose sidecar was not given", f"give {sidecar} too"
+            diagnostics.append(Diagnostic("PACK_NO_SIDECAR", message, Place(document.file), remedy))
+        else:
+            kept.append(document)
+    return kept
 
 
 def _without_repeats(documents: Iterable[Document], owned: set[str], diagnostics: list[Diagnostic]) -> list[Document]:
@@ -145,7 +160,7 @@ def _without_repeats(documents: Iterable[Document], owned: set[str], diagnostics
 
 def _root(sidecar: Source) -> str:
     root = pack_root(sidecar.path) or Path()
-    return os.path.relpath(root) if not os.path.isabs(sidecar.path) else str(root)
+    return str(root) if os.path.isabs(sidecar.path) else os.path.relpath(root)
 
 
 def sidecar_script_id(sidecar: Source) -> str:
@@ -153,7 +168,7 @@ def sidecar_script_id(sidecar: Source) -> str:
     return Path(relative).with_suffix("").as_posix()
 
 
-def _owner(graph: Source) -> tuple[str, str]:
+def _owner(graph: str) -> tuple[str, str]:
     """The pack and script that a graph's path suggests."""
-    root, _, rest = Path(graph.path).absolute().as_posix().rpartition(f"/{GRAPHS_FOLDER}/")
+    root, _, rest = Path(graph).absolute().as_posix().rpartition(f"/{GRAPHS_FOLDER}/")
     return os.path.abspath(root), rest.partition("/")[2].partition(".")[0].partition("@")[0]

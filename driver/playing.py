@@ -45,10 +45,11 @@ def play(
     seed: int | None = None,
 ) -> PlayResult:
     """Plays `graph`, or the story's first. `flags` are set after `<ns>:init`; names need no namespace."""
-    found = find_inputs(inputs)
+    options = options or Options()
+    found = find_inputs(inputs, options.encoding)
     result = PlayResult(diagnostics=found.diagnostics)
     try:
-        player, graph_id = _load(found, stage, options or Options(), graph, Random(seed), result.diagnostics)
+        player, graph_id = _load(found, stage, options, graph, Random(seed), result.diagnostics)
         given = _qualified(flags, _flag_ids(player), graph_id, result.diagnostics) if flags else {}
     except PexgraphError as error:
         result.diagnostics += error.diagnostics

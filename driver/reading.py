@@ -1,6 +1,7 @@
 """Reads a source with the reader for its form. Each reader is imported only when its form turns up."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,10 +9,12 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from .frontend.pex import read_pex
 from .inputs import Source
-from .middle.diagnostics import Diagnostic, PexgraphError, Place
+from .middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from .middle.games import GAMES
 from .middle.ir import Document
+from .middle.names import script_path
 from .middle.script import Script
+from .middle.text import has_undecoded
 from .options import Options
 
 
@@ -75,6 +78,26 @@ def read_graphs(source: Source, options: Options) -> list[Document]:
 
 def as_warnings(findings: list[Diagnostic]) -> list[Diagnostic]:
     return [replace(finding, severity="warning") for finding in findings]
+
+
+def misnamed(source: Source, script: Script) -> list[Diagnostic]:
+    """The game finds a script by its file's name, and our output is named after the script inside."""
+    stem = os.path.basename(source.file)[: -len(".pex")].lower()
+    if source.suffix != ".pex" or script.name.lower().rpartition(":")[2] == stem.rpartition(":")[2]:
+        return []
+    message = (
+        f"this file holds the script {script.name}, which the game looks for as {script_path(script.name, '.pex')}"
+    )
+    return [warning("SCRIPT_FILE_NAME", message, Place(source.file), "what is compiled from it has the script's name")]
+
+
+def undecoded(source: Source, script: Script) -> list[Diagnostic]:
+    """For a .pex whose strings a person is about to read."""
+    if (text := next(filter(has_undecoded, script.layout.strings), None)) is None:
+        return []
+    message = f"some text is not valid {script.encoding}, and its bytes are kept as they are: {text[:60]}"
+    remedy = "give the mod's code page with --encoding, such as cp1252 or cp1251"
+    return [warning("TEXT_UNDECODED", message, Place(source.file), remedy)]
 
 
 def first_of_each_name(results: list[tuple[Source, T]], diagnostics: list[Diagnostic]) -> Iterator[tuple[Source, T]]:

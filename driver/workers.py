@@ -1,7 +1,9 @@
 """Runs one task for each source, on several cores where that pays."""
 
 import gc
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -15,6 +17,8 @@ T = TypeVar("T")
 _WORTH_PROCESSES = 200_000  # bytes of input
 _BATCHES_PER_JOB = 16
 _MOST_JOBS = 61  # Windows can wait on no more
+# What a terminal sends to every process of a command: Ctrl-C, Ctrl-Break, and its own closing.
+INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGBREAK", "SIGHUP") if hasattr(signal, name)]
 
 _task: Callable[[Source], Any]
 
@@ -125,9 +129,20 @@ def _run_in_processes(
 def _start_worker(task: Callable[[Source], Any]) -> None:
     global _task
     _task = task
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for number in INTERRUPTS:
+        signal.signal(number, signal.SIG_IGN)  # they are the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()
+
+
+def _end_with_parent() -> None:
+    """One that is killed outright cannot end its workers."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_batch(sources: list[Source]) -> list[Any]:

@@ -12,7 +12,7 @@ SIDECARS_FOLDER = PurePosixPath("pex")
 
 _MAX_NAME_BYTES = 200  # leaves room for a suffix within both the IR's 256 and a file system's 255
 _MAX_FOLDERS = 12  # of a namespaced script; with names at their longest, its path still fits
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|[. ]\Z')
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|[. ]\Z|\A\.')  # a leading dot would hide the file
 _SPECIAL_IN_ID = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\s\ufeff#%@.\U0010fe80-\U0010feff]')
 _DEVICE = re.compile(r"(?=(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)).", re.IGNORECASE)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from .. import ir
 from .. import opcodes as ops
@@ -44,7 +45,7 @@ class FunctionLowering(FlowLowering):
         keeps_truth: bool = False,
     ) -> None:
         """`keeps_truth` gives the scratch flag a variable, where usually a jump uses it up at once."""
-        super().__init__(Code(function.locals, (param.name for param in function.params)), [])
+        super().__init__(Code(function.locals, [*(p.name for p in function.params), *_written(note, parts)]), [])
         self.members, self.sidecar, self.function, self.note, self.parts = (
             members,
             members.sidecar,
@@ -129,7 +130,8 @@ class FunctionLowering(FlowLowering):
         if node_id == self.document.graph["entry"] and self.note.ported:
             leaving = [(position, edge) for position, edge in leaving if not self._is_state_dispatch(edge)]
         closing = body[-1] if body and "label" not in body[-1] else None
-        if closing and closing["op"] in _CONDITIONAL_JUMPS and (targets := self._by_truth(leaving)):
+        is_test = closing and closing["op"] in _CONDITIONAL_JUMPS and self._truth_flag(closing) == self.scratch
+        if closing and is_test and (targets := self._by_truth(leaving)):
             self.steps(node_id, body[:-1], leaving)
             self.locate("nodes", node_id, "body", len(body) - 1)
             op, (value,), _ = self._read(closing)
@@ -163,6 +165,9 @@ class FunctionLowering(FlowLowering):
             and function_key(other.site) == function_key(self.note.site)
         )
 
+    def _truth_flag(self, jump: Step) -> Any:
+        return jump.get("args", {}).get("flag", self.scratch)
+
     def _by_truth(self, leaving: Leaving) -> tuple[Label, Label] | None:
         """Where the edges lead if the scratch flag is false and if it is true, when nothing else decides."""
         if self.keeps_truth:
@@ -185,7 +190,7 @@ class FunctionLowering(FlowLowering):
             if not instruction.op.is_jump:
                 self.emit(instruction, step.get("args", {}).get("type"))
             elif instruction.args:
-                flag = self.flag(step["args"].get("flag", self.scratch))
+                flag = self.flag(self._truth_flag(step))
                 self.emit(Instruction(ops.CAST, (Value(FLAG, flag.id), *instruction.args)), None)
             return instruction.op is not ops.RETURN
         note = self.note.calls.get(step.get("label", ""))
@@ -227,10 +232,11 @@ class FunctionLowering(FlowLowering):
 
     def _declare(self, variable: str, type_name: str) -> None:
         self.declared.add(variable.lower())
+        if self.members.is_member(variable):
+            return
         if variable.lower() == "::nonevar":
             self.code.temp("None")
-        elif not self.members.is_member(variable):
-            self.code.names.claim(variable)
+        else:
             self.code.locals.append(TypedName(variable, type_name))
 
     def _load(self, value: Value, position: int) -> Value:
@@ -367,6 +373,15 @@ class FunctionLowering(FlowLowering):
         if not callee.flags & GLOBAL and (owner is not self.sidecar or self.function.flags & GLOBAL):
             raise Unlowerable(f"there is no object here to call {note.site} on", "use pex:callmethod with one")
         return note.site, callee
+
+
+def _written(note: GraphNote, parts: list[Document]) -> set[str]:
+    """The variables that instructions write to, declared or not yet. Our own temporaries must keep clear of them."""
+    calls: list[Any] = [noted.call for notes in (note.calls.values(), note.inlined) for noted in notes]
+    calls += (step for part in parts for node in part.graph["nodes"].values() for step in node["body"])
+    dests = (args.get("dest") for call in calls if type(args := call.get("args")) is dict)
+    names = {dest if type(dest) is str else str(dest.get("var")) for dest in dests if type(dest) in (str, dict)}
+    return {variable for variable in names if variable.lower() != "::nonevar"}
 
 
 def _slot_operand(data: object, original: Value, scale: int) -> Value:
