@@ -112,9 +112,7 @@ class Comparison:
     def _constants(self, function: Function) -> list[Any]:
         """Those that the function, and the ones that it calls, compare with."""
         names = {str(args[op is ops.CALLSTATIC].data).lower() for op, args, _ in function.code if op in ops.CALLS}
-        callees = (
-            f for name in sorted(names) for _, f in self.scope.versions.get((name, METHOD), {}, machine.steps).values()
-        )
+        callees = (f for name in sorted(names) for _, f in self.scope.versions.get((name, METHOD), {}).values())
         compared = (args for f in (function, *callees) for op, args, _ in f.code if "cmp" in op.name or op is ops.CAST)
         found = dict.fromkeys(
             constant(value) for args in compared for value in args if value.kind in (INT, FLOAT, STRING)
@@ -147,7 +145,7 @@ class Comparison:
         game = _ProvidingGame(self.scope, porter.flags, porter.messages, constants, seed)
         scripts = [*self.parents, script or self.original]
         machine = (_InGame if script else _GraphsInGame)(scripts, max_steps=max_steps)
-        machine.classes = self._classes.setdefault(id(scripts[-1]), {}, machine.steps)
+        machine.classes = self._classes.setdefault(id(scripts[-1]), {})
         machine.game, machine.watched, machine.covered = game, watched, verdict.covered
         instance, owner = machine.new(site.object), machine.find_class(site.object)
         assert owner is not None

@@ -122,9 +122,9 @@ class Calls:
             for _, function in versions.values()
         ):
             summaries = [self.summary(site) for site, _ in versions.values()]
-            call_kind = scope.kind_of_call(scope.object.name, name, kind)
+            call_kind = Kind.SCRIPT if name == "gotostate" else scope.kind_of_call(scope.object.name, name, kind)
             is_skippable = call_kind is Kind.GAME or (call_kind is Kind.HELPER and not _is_read(op))
-            if is_skippable and not all(summary.is_clean for summary in summaries) and name != "gotostate":
+            if is_skippable and not all(summary.is_clean for summary in summaries):
                 return False  # a copy would need a provider, for work that only feeds the game
             op.uninlined = Kind.SCRIPT if call_kind is Kind.SCRIPT else Kind.HELPER
             self._own_call(op, args, all(summary.returns_asked for summary in summaries))

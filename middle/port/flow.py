@@ -190,7 +190,7 @@ class Block:
     live: set[Var] = field(default_factory=set)  # on entry; the last backward analysis's answer
 
     def go(self, target: "Block") -> None:
-        self.targets, self.conds, self.weights = [target], [], []
+        self.targets, self.conds, self.weights, self.is_choice = [target], [], [], False
 
     def branch(self, cond: Cond, yes: "Block", no: "Block") -> None:
         self.targets, self.conds = [yes, no], [cond, None]

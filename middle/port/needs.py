@@ -100,6 +100,16 @@ class Needs:
         self.has_branched = True
 
 
+def feeding_game(flow: Flow) -> set[Var]:
+    """The variables whose values go into a call into the game, at once or by way of skipped work."""
+    fed: set[Var] = set()
+    for block in reversed(flow.blocks):
+        for op in reversed(block.ops):
+            if (op.kind is Kind.GAME and op.callee) or (not op.is_required and op.dest in fed):
+                fed.update(arg for arg in op.args if isinstance(arg, Var))
+    return fed
+
+
 def _hands_over_flag(op: Op) -> bool:
     """Only a provider has a caller to hand a result to. On a stock engine the value stays in its flag."""
     is_copy = op.kind is Kind.PURE and op.code in (ops.ASSIGN, ops.CAST) and not op.test

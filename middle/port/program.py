@@ -75,6 +75,10 @@ class Program:
                 self._targets[call] = []
         return self._targets[call]
 
+    def is_quest(self, script: str) -> bool:
+        known, base = self.lineage(script)
+        return "quest" in (base, *(item.name.lower() for item in known))
+
     def is_flag_property(self, script: str, name: str) -> bool:
         """Whether it is an auto property of a given script that is one of that script's flags."""
         for item in self.lineage(script)[0]:

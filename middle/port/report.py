@@ -59,7 +59,7 @@ class Reporter:
         for op, _ in emitter.written:
             if op.callee:
                 (report.required_calls if op.is_required else report.skipped_calls)[op.callee] += 1
-            if op.dest and not op.is_required and emitter.operands[op.dest].kind == FLAG:
+            if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
                 self.answered.add(emitter.operands[op.dest].data)
                 if op.kind is Kind.GAME and op.dest not in presets and (op.dest in logical or not op.dest.is_local):
                     to_set.add(op.dest)

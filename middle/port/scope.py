@@ -121,10 +121,11 @@ class ScriptScope:
         self.kind_of_call = cache(partial(_kind_of_call, program, program.effects.changing(m.name for m in family)))
 
     def is_read_elsewhere(self, var: Var) -> bool:
-        """Whether a parent, a child or a message's button may read it."""
+        """Whether a parent, a child, a message's button or another script's graph may read it."""
         key, relatives = var.name.lower(), (*self.ancestors, *self.program.descendants(self.object.name))
         is_mentioned = any(key in conduct.uses for relative in relatives for conduct in relative.functions.values())
-        return is_mentioned or var is self.state or key in self.program.button_variables
+        is_quests = key in self._properties and self.program.is_quest(self.object.name)
+        return is_mentioned or is_quests or var is self.state or key in self.program.button_variables
 
     def presence(self, var: Var) -> Var | None:
         """For an object that the script both sets and tests: the flag that says whether it is there."""
@@ -274,8 +275,7 @@ class ScriptScope:
         """The flag of another script's property, where that script is a quest's, of which there is one."""
         if not (isinstance(receiver, Var) and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
             return None
-        lineage, base = self.program.lineage(receiver.type)
-        is_quest = base == "quest" or any(item.name.lower() == "quest" for item in lineage)
+        lineage, is_quest = self.program.lineage(receiver.type)[0], self.program.is_quest(receiver.type)
         alike = sum(variable.type.lower() == receiver.type.lower() for variable in self._variables.values())
         is_kin = any(item.name.lower() == self.object.name.lower() for item in lineage) or lineage[0] in self.ancestors
         if not is_quest or alike > 1 or is_kin or len(list(self.program.attachments(receiver.type))) > 1:

@@ -20,7 +20,7 @@ from .flow import Block, Flow, Kind, Op, Scope, Var, flag_change
 from .init_chain import INIT_SUFFIX, way_back
 from .inline import Inliner, by_state
 from .messages import Messages
-from .needs import Needs
+from .needs import Needs, feeding_game
 from .polling import end_polling
 from .program import Program
 from .report import Reporter, ScriptReport
@@ -137,19 +137,8 @@ class ScriptPorter:
         operations = [op for flow, _ in self.pending.values() for block in flow.blocks for op in block.ops]
         changed = {op.args[0] if op.kind is Kind.STORE else op.dest for op in operations if op.is_required}
         candidates = {var for var in changed - logical if isinstance(var, Var) and var.scope is Scope.MEMBER}
-        if candidates:
-            feeding = {
-                arg
-                for op in operations
-                if not (op.is_required or (op.dest is not None and op.dest.scope is Scope.RESULT))
-                for arg in op.args
-            }
-            candidates = {
-                var
-                for var in candidates
-                if (var in feeding or not var.is_scalar) and not self.scope.is_read_elsewhere(var)
-            }
-        return candidates
+        fed = {var for flow, _ in self.pending.values() for var in feeding_game(flow)} if candidates else set()
+        return {var for var in candidates & fed if not self.scope.is_read_elsewhere(var)}
 
     def _emit(self, graph_id: str, note: GraphNote, idle: set[Var]) -> None:
         flow, needs = self.pending[graph_id]
