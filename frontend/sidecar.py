@@ -1,6 +1,7 @@
 """Reads sidecars."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,11 +11,12 @@ from ..middle import ir
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place
 from ..middle.games import GAMES
 from ..middle.limits import MAX_FAULTS_PER_FILE
-from ..middle.pex_steps import StepError, json_operand
-from ..middle.script import AUTO, READABLE, WRITABLE
-from ..middle.sidecar import FORMAT_VERSION, Sidecar, numbered_functions
+from ..middle.opcodes import CALLS, PROPGET, PROPSET
+from ..middle.pex_steps import StepError, json_operand, read_step
+from ..middle.script import AUTO, READABLE, U16_MAX, WRITABLE
+from ..middle.sidecar import FORMAT_VERSION, GraphNote, Sidecar, numbered_functions
 from ..middle.text import is_usable_encoding
-from ..middle.values import FLAG
+from ..middle.values import FLAG, INT_MAX
 from .json_text import parse_json
 
 
@@ -34,7 +36,7 @@ def read_sidecar(data: bytes, file: str) -> Sidecar:
         try:
             sidecar = _File(sidecar=document).sidecar
         except ValidationError as error:
-            faults = [(fault["loc"][1:], fault["msg"].replace("keyword argument", "field")) for fault in error.errors()]
+            faults = [(fault["loc"][1:], _plainly(fault["msg"])) for fault in error.errors()]
         else:
             faults = list(_contradictions(sidecar))
     if faults:
@@ -42,6 +44,12 @@ def read_sidecar(data: bytes, file: str) -> Sidecar:
         faults = faults[:MAX_FAULTS_PER_FILE]
         raise PexgraphError(*(Diagnostic("SIDECAR_INVALID", why, Place(file, path=at), remedy) for at, why in faults))
     return sidecar
+
+
+def _plainly(message: str) -> str:
+    message = re.sub(r"a dictionary or an instance of \w+|a valid dictionary", "an object", message)
+    message = message.replace("keyword argument", "field").replace("Input should", "this should")
+    return message[0].lower() + message[1:]
 
 
 def _objects_at(data: Any, path: JsonPath, *keys: str) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
@@ -78,6 +86,8 @@ def _contradictions(sidecar: Sidecar) -> Iterator[tuple[JsonPath, str]]:
     script = sidecar.script
     if sidecar.format != FORMAT_VERSION:
         yield ("format",), f"there is no format {sidecar.format}"
+    if script.version[0] != script.game.version[0]:
+        yield ("script", "version", 0), f"the major version of a PEX file is {script.game.version[0]}"
     if not re.fullmatch(ir.NAMESPACE, sidecar.namespace):
         yield ("namespace",), "this is not a namespace"
     if not re.fullmatch("([0-9a-f]{2})*", script.layout.trailing):
@@ -98,4 +108,38 @@ def _contradictions(sidecar: Sidecar) -> Iterator[tuple[JsonPath, str]]:
             yield ("script",), f"{site} has code, which belongs in its graph"
     for graph_id, note in sidecar.graphs.items():
         if (note.site, note.occurrence) not in declared:
-            yield ("graphs", graph_id, "site"), f"the script declares no {note.site}"
+            yield ("graphs", graph_id, "site"), f"the script declares no {note.site}, or it has another graph"
+        declared.discard((note.site, note.occurrence))
+        yield from _note_faults(note, ("graphs", graph_id))
+    for graph_id, times in Counter(sidecar.graph_ids()).items():
+        if times > 1:
+            yield ("graphs",), f"{graph_id} is named more than once"
+    for flag_id, flag in sidecar.flags.items():
+        if flag.position < 0:
+            yield ("flags", flag_id, "position"), "parameters are counted from 0"
+        for way in ("read", "write", "add"):
+            if (call := getattr(flag, way)) is not None:
+                yield from _call_faults(call, ("flags", flag_id, way))
+
+
+def _note_faults(note: GraphNote, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
+    for node, line in note.lines.items():
+        if not 0 <= line <= U16_MAX:
+            yield (*path, "lines", node), f"a source line is a whole number from 0 to {U16_MAX:,}"
+    for label, call in note.calls.items():
+        yield from _call_faults(call.call, (*path, "calls", label, "call"))
+        if any(not 1 <= scale <= INT_MAX for _, scale in call.slots.values()):
+            yield (*path, "calls", label, "slots"), "a slot's factor is a 32-bit whole number from 1 up"
+    for position, inlined in enumerate(note.inlined):
+        yield from _call_faults(inlined.call, (*path, "inlined", position, "call"))
+
+
+def _call_faults(call: ir.Json, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
+    if type(call.get("op")) is not str or type(call.get("args")) is not dict:
+        yield path, "this must be an instruction, with `op` and `args`"
+        return
+    try:
+        if read_step(ir.Step(op=call["op"], args=call["args"])).op not in (*CALLS, PROPGET, PROPSET):
+            yield (*path, "op"), "this must be a call, or a property's get or set"
+    except StepError as error:
+        yield (*path, *error.path), str(error)

@@ -2,15 +2,19 @@
 
 import copy
 import json
+from functools import reduce
+from operator import getitem
 from random import Random
 
 import pytest
+from golden import ROOT
 from mutate import mutations
 from packs import EXACT, PAPYRUS, PLUGIN, compile_to, put, tree
 
 import pexgraph
 from pexgraph import Options, PexgraphError, read_pex
 from pexgraph.frontend.bindings import read_bindings
+from pexgraph.frontend.sidecar import read_sidecar
 
 BINDINGS = b"""# every meaning
 [Debug.MessageBox]
@@ -103,6 +107,27 @@ def try_bindings(folder, rng, count):
 def test_edited_packs(options, part, tmp_path):
     compile_to(PAPYRUS / "TollBridge.pas", "ir", tmp_path / "pack", options)
     assert 0 < try_edits(tmp_path / "pack", part, Random(1), 50) < 50
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("script", "version", 0), 1),
+        (("script", "game"), "oblivion"),
+        (("script", "encoding"), "utf-16"),
+        (("script", "objects", 0, "properties", 0, "flags"), 1),
+        (("graphs", "papyrus:tollbridge.approach", "site"), ["TollBridge", "", "Gone", 0]),
+        (("graphs", "papyrus:tollbridge.approach", "lines", "start"), 65536),
+        (("graphs", "papyrus:tollbridge.approach", "calls", "Wait", "slots"), {"ms": [0, 0]}),
+        (("graphs", "papyrus:tollbridge.approach", "calls", "Wait", "call"), {"op": "pex:callstatic"}),
+    ],
+)
+def test_a_fault_in_a_sidecar_is_named_by_its_path(path, value):
+    document = json.loads((ROOT / "tests/format_1/ported/pex/tollbridge.json").read_bytes())
+    reduce(getitem, path[:-1], document)[path[-1]] = value
+    with pytest.raises(PexgraphError) as caught:
+        read_sidecar(json.dumps(document).encode(), "tollbridge.json")
+    assert [(fault.code, fault.place.path) for fault in caught.value.diagnostics] == [("SIDECAR_INVALID", path)]
 
 
 def test_damaged_bindings(tmp_path):

@@ -255,9 +255,10 @@ class FunctionLowering(FlowLowering):
         for key, (position, scale) in note.slots.items():
             if key in args and 0 <= (at := len(call.op.slots) + position) < len(operands):
                 operands[at] = _slot_operand(args[key], operands[at], scale)
+        dest_type = note.call["args"].get("type")
         if note.buttons and call.op.dest is not None:
-            operands[call.op.dest] = self.code.temp("Int", "button")
-        self.emit(call._replace(args=tuple(operands)), note.call["args"].get("type"))
+            operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
+        self.emit(call._replace(args=tuple(operands)), dest_type)
         return self._buttons(args, note, leaving) if note.buttons and step["op"] == "core:choice" else True
 
     def _buttons(self, args: Json, note: CallNote, leaving: Leaving) -> bool:
@@ -377,9 +378,9 @@ class FunctionLowering(FlowLowering):
 
 def _written(note: GraphNote, parts: list[Document]) -> set[str]:
     """The variables that instructions write to, declared or not yet. Our own temporaries must keep clear of them."""
-    calls: list[Any] = [noted.call for notes in (note.calls.values(), note.inlined) for noted in notes]
+    calls: list[Any] = [*(noted.call for noted in note.calls.values()), *(noted.call for noted in note.inlined)]
     calls += (step for part in parts for node in part.graph["nodes"].values() for step in node["body"])
-    dests = (args.get("dest") for call in calls if type(args := call.get("args")) is dict)
+    dests: list[Any] = [call["args"].get("dest") for call in calls if "args" in call]
     names = {dest if type(dest) is str else str(dest.get("var")) for dest in dests if type(dest) in (str, dict)}
     return {variable for variable in names if variable.lower() != "::nonevar"}
 

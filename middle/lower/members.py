@@ -6,7 +6,7 @@ from .. import ir
 from ..diagnostics import Diagnostic, refusal, warning
 from ..ir import Document, FlagValue, Json, Step
 from ..names import UniqueNames
-from ..pex_steps import StepError, read_step
+from ..pex_steps import read_step
 from ..script import STATE, Instruction, ScriptObject, Variable
 from ..sidecar import FlagNote, Sidecar
 from ..values import NONE, NULL, name
@@ -16,10 +16,8 @@ from .flags import DEFAULTS, Flag, Shape, flag_shapes
 
 
 def noted_call(call: Json) -> Instruction:
-    try:
-        return read_step(Step(op=str(call.get("op")), args=dict(call.get("args", {}))))
-    except (StepError, TypeError, ValueError) as error:
-        raise Unlowerable(f"a call in the sidecar is damaged: {error}", "port the script again") from None
+    """The sidecar's reader has checked it."""
+    return read_step(Step(op=call["op"], args=call["args"]))
 
 
 class Members:
