@@ -1,0 +1,152 @@
+"""The manual's examples run, and its tables agree with the source."""
+
+import ast
+import inspect
+import json
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import fields, is_dataclass
+
+import pytest
+from click.testing import CliRunner
+from golden import ROOT
+from packs import EXACT, GRAPHS, PAPYRUS, compile_to
+
+import pexgraph
+from pexgraph.cli import cli
+from pexgraph.middle import ir, limits, script, sidecar
+from pexgraph.middle.opcodes import OPCODES
+from pexgraph.middle.pex_steps import GRAPH_SLOTS, json_operand
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime")
+
+
+def page(name):
+    return PAGES[name].read_text("utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+    assert found
+    return found
+
+
+def rows(text):
+    """The cells of each table row that is not a heading."""
+    lines = re.findall(r"^\|(?!-)(.*)\|\n(?!\|-)", text, re.MULTILINE)
+    return [[cell.strip() for cell in line.split("|")] for line in lines]
+
+
+def section(name, heading):
+    return page(name).partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "corpus", tmp_path / "corpus")
+    monkeypatch.chdir(tmp_path)
+
+
+def run(arguments):
+    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
+    assert (result.exit_code, result.stderr) == (0, ""), arguments
+
+
+@pytest.mark.parametrize("name", ["README.md", "command-line.md", "pack-format.md", "pex-instructions.md"])
+def test_commands(name, in_a_clone):
+    for line in "".join(blocks(name, "sh")).splitlines():
+        if words := shlex.split(line, comments=True):
+            assert words[0] == "pexgraph"
+            run(words[1:])
+
+
+def test_the_demo(in_a_clone):
+    for line in runpy.run_path(str(ROOT / "dev.py"))["DEMO"]:
+        run(shlex.split(line))
+
+
+def test_python_examples(in_a_clone):
+    exec("".join(blocks("python-api.md", "python")), {})
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links(name):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page(name)):
+        path = PAGES[name].parent / target if target else PAGES[name]
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", page("README.md"))) == PAGES.keys() - {"README.md"}
+
+
+def test_options():
+    actual = {}
+    for name, command in cli.commands.items():
+        for option in (opt for parameter in command.params for opt in parameter.opts if opt.startswith("--")):
+            actual.setdefault(f"`{option}`", set()).add(name)
+    assert {row[0]: set(row[1].split(", ")) for row in rows(section("command-line.md", "Options"))} == actual
+
+
+def test_the_public_api():
+    documented = {row[0].strip("`"): " ".join(row[1:]) for row in rows(page("python-api.md"))}
+    imports = [node for node in ast.walk(ast.parse(inspect.getsource(pexgraph))) if isinstance(node, ast.ImportFrom)]
+    typed = {alias.name: f"pexgraph.{node.module}" for node in imports if node.level for alias in node.names}
+    assert sorted(documented) == sorted(pexgraph.__all__)
+    assert typed == {name: getattr(pexgraph, name).__module__ for name in pexgraph.__all__}
+    for name, text in documented.items():
+        item = getattr(pexgraph, name)
+        if inspect.isfunction(item):
+            bare = [p.replace(annotation=p.empty) for p in inspect.signature(item).parameters.values()]
+            assert f"`{name}{inspect.Signature(bare)}`" in text
+        elif item in (pexgraph.Options, pexgraph.Result, pexgraph.Diagnostic):
+            assert [field.name for field in fields(item) if f"`{field.name}`" not in text] == []
+
+
+def test_the_instructions():
+    def keys(op):
+        fixed = [f"*{slot}*" if is_name else slot for slot, is_name in GRAPH_SLOTS[op]]
+        return " ".join(fixed + [f"{op.rest}[]"] * bool(op.rest))
+
+    documented = [row[:3] for row in rows(section("pex-instructions.md", "Instructions"))]
+    assert documented == [[f"0x{op.code:02X}", f"`pex:{op.name}`", keys(op)] for op in OPCODES]
+
+
+def test_the_operands_and_the_example_node(tmp_path):
+    cells = [row[0] for row in rows(section("pex-instructions.md", "Operands").partition("Beside")[0])]
+    operands = [json_operand(json.loads(text)) for cell in cells for text in re.findall("`(.*?)`", cell)]
+    assert len({operand.kind for operand in operands}) == 7  # the file's six, and flags
+    compile_to(PAPYRUS / "TollBridge.pas", "ir", tmp_path, EXACT)
+    graph = json.loads((tmp_path / GRAPHS / "tollbridge.approach.json").read_bytes())
+    edges = [edge for edge in graph["edges"] if edge["from"] == "b2"]
+    assert json.loads(blocks("pex-instructions.md", "json")[0]) == graph["nodes"]["b2"] | {"edges": edges}
+
+
+def test_every_field_of_a_sidecar():
+    models = [m for module in (script, sidecar) for m in vars(module).values() if is_dataclass(m)]
+    names = {
+        field.name for model in models if model.__module__.endswith(("script", "sidecar")) for field in fields(model)
+    }
+    assert {name for name in names if f"`{name}`" not in page("pack-format.md")} == {"code"}
+
+
+def test_every_diagnostic_code():
+    source = "".join(path.read_text("utf-8") for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.py"))
+    documented = [row[0].strip("`") for row in rows(page("diagnostics.md"))]
+    assert sorted(documented) == sorted(set(re.findall(r'"([A-Z]{3,}(?:_[A-Z0-9]+)+)"', source)))
+
+
+def test_the_limits():
+    def numbers(heading):
+        pairs = [row[1].replace(",", "").partition(" ")[::2] for row in rows(section("limits.md", heading))]
+        return [int(number) * {"KiB": 1024, "MiB": limits.MIB}.get(unit, 1) for number, unit in pairs]
+
+    assert numbers("Limits on input") == [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    budgets = {value for name, value in vars(ir).items() if name.startswith("MAX_") and not name.endswith("_LENGTH")}
+    assert set(numbers("Limits of the formats")) == budgets
