@@ -18,6 +18,14 @@ from .json_text import decode_utf8
 _KEYS = [field.name for field in fields(Binding)]
 _FLOW_OPS = ("core:choice", "core:jump", "core:jump-if", "core:end")
 _EXAMPLE = 'a table looks like [MyMod.Speak] with op = "core:say" and args = { speaker = "{1}", text = "{2}" }'
+# What a line that is not TOML may hold, and the remedy.
+_SLIPS = (
+    ("[“”‘’＂]", 'write straight quotes (")'),
+    ("^```", "remove the lines of the Markdown fence"),
+    (r"[^\S \t]|\u200b", "this line has a space that is not an ordinary one: type it again"),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "write true and false in lower case"),
+    (r"=\s*[A-Za-z][\w:.]*\s*$", "put text in double quotes"),
+)
 
 
 class _Table(BaseModel):
@@ -26,10 +34,9 @@ class _Table(BaseModel):
 
 
 def read_bindings(data: bytes, file: str) -> Bindings:
-    text = decode_utf8(data, file)
-    lines = text.splitlines()
+    lines = re.split(r"\r\n?|\n", decode_utf8(data, file))
     try:
-        tables = tomllib.loads(text)
+        tables = tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
         raise PexgraphError(_syntax_fault(error, lines, file)) from None
     bindings: Bindings = {}
@@ -43,8 +50,10 @@ def read_bindings(data: bytes, file: str) -> Bindings:
             at = next((at for at, line in enumerate(lines) if re.search(rf"^[^#=]*{re.escape(function)}", line)), None)
             place = Place(file) if at is None else Place(file, at + 1, 1, lines[at])
             faults.append(Diagnostic("BINDINGS_INVALID", f"{script}.{function}: {fault.args[0]}", place, fault.args[1]))
+            if len(faults) == MAX_FAULTS_PER_FILE:
+                break
     if faults:
-        raise PexgraphError(*faults[:MAX_FAULTS_PER_FILE])
+        raise PexgraphError(*faults)
     return bindings
 
 
@@ -58,7 +67,7 @@ def _syntax_fault(error: Exception, lines: list[str], file: str) -> Diagnostic:
         cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
         return Diagnostic("BINDINGS_INVALID", f"this is not TOML: {cause}", Place(file), _EXAMPLE)
     line = lines[int(where[1]) - 1]
-    remedy = 'write straight quotes (")' if re.search("[“”‘’]", line) else _EXAMPLE
+    remedy = next((remedy for pattern, remedy in _SLIPS if re.search(pattern, line)), _EXAMPLE)
     place = Place(file, int(where[1]), int(where[2]), line)
     return Diagnostic("BINDINGS_INVALID", f"this is not TOML: {str(error)[: where.start()]}", place, remedy)
 
@@ -85,7 +94,9 @@ def _binding(table: Any) -> Binding:
         raise _Fault(f"it cannot be written as JSON: {error}", "") from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise _Fault(f"'{first['loc'][-1] if first['loc'] else 'args'}': {first['msg']}", "") from None
+        raise _Fault(
+            f"'{first['loc'][-1] if first['loc'] else 'args'}': {first['msg'].replace('Input', 'it')}", ""
+        ) from None
     if sum(bool(getattr(binding, meaning)) for meaning in MEANINGS) != 1:
         raise _Fault(f"give exactly one of {', '.join(MEANINGS)}", _EXAMPLE)
     if (binding.args or binding.optional) and not binding.op:

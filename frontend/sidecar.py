@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..middle import ir
@@ -31,7 +32,7 @@ def read_sidecar(data: bytes, file: str) -> Sidecar:
     if type(version) is int and version > FORMAT_VERSION:
         message = f"this sidecar has format {version}, and this pexgraph reads up to {FORMAT_VERSION}"
         raise PexgraphError(Diagnostic("SIDECAR_TOO_NEW", message, Place(file, path=("format",)), "update pexgraph"))
-    faults = list(_revive(document))
+    faults = [*_huge_numbers(document), *_revive(document)]
     if not faults:
         try:
             sidecar = _File(sidecar=document).sidecar
@@ -44,6 +45,13 @@ def read_sidecar(data: bytes, file: str) -> Sidecar:
         faults = faults[:MAX_FAULTS_PER_FILE]
         raise PexgraphError(*(Diagnostic("SIDECAR_INVALID", why, Place(file, path=at), remedy) for at, why in faults))
     return sidecar
+
+
+def _huge_numbers(document: Any) -> Iterator[tuple[JsonPath, str]]:
+    try:
+        orjson.dumps(document)
+    except orjson.JSONEncodeError:
+        yield (), "there is a whole number that does not fit in 64 bits"
 
 
 def _plainly(message: str) -> str:

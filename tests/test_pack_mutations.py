@@ -1,5 +1,6 @@
 """Whatever is done to a pack or to bindings, the outcome is a script or a diagnostic."""
 
+import codecs
 import copy
 import json
 from functools import reduce
@@ -128,6 +129,35 @@ def test_a_fault_in_a_sidecar_is_named_by_its_path(path, value):
     with pytest.raises(PexgraphError) as caught:
         read_sidecar(json.dumps(document).encode(), "tollbridge.json")
     assert [(fault.code, fault.place.path) for fault in caught.value.diagnostics] == [("SIDECAR_INVALID", path)]
+
+
+def test_a_number_in_a_sidecar_that_could_not_be_written_again():
+    document = json.loads((ROOT / "tests/format_1/ported/pex/tollbridge.json").read_bytes())
+    document["flags"]["papyrus:tollbridge.crossings"]["start"] = 2**70
+    with pytest.raises(PexgraphError, match="64 bits"):
+        read_sidecar(json.dumps(document).encode(), "tollbridge.json")
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_bindings_as_editors_save_them(line_end):
+    saved = codecs.BOM_UTF8 + BINDINGS.replace(b"\n", line_end)
+    assert read_bindings(saved, "b.toml") == read_bindings(BINDINGS, "b.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("op = “core:say”", "straight quotes"),
+        ("```", "fence"),
+        ("skip\xa0= true", "not an ordinary one"),
+        ("skip = True", "lower case"),
+        ("op = core:say", "double quotes"),
+    ],
+)
+def test_a_slip_in_bindings_is_named(line, advice):
+    with pytest.raises(PexgraphError, match=advice) as caught:
+        read_bindings(f"[Debug.Trace]\n{line}\n".encode(), "b.toml")
+    assert caught.value.diagnostics[0].place.line == 2
 
 
 def test_damaged_bindings(tmp_path):
