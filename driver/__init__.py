@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from .middle.ir_schema import json_schema as json_schema
     from .options import Options as Options
     from .options import Result as Result
-    from .playing import StopPlay as StopPlay
     from .playing import play as play
     from .runtime.interpreter import Interpreter as Interpreter
     from .runtime.objects import GameObject as GameObject
     from .runtime.player import Option as Option
     from .runtime.player import Player as Player
     from .runtime.player import Stage as Stage
+    from .runtime.player import StopPlay as StopPlay
     from .verifying import verify as verify
     from .viewing import view as view
 
@@ -44,7 +44,7 @@ _HOMES = {
     "Player": "runtime.player",
     "Result": "options",
     "Stage": "runtime.player",
-    "StopPlay": "playing",
+    "StopPlay": "runtime.player",
     "check": "checking",
     "compile": "compiling",
     "control_flow_graph": "middle.cfg",

@@ -132,6 +132,21 @@ def test_a_write_that_fails_half_way_leaves_no_file(mod, tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+@needs_posix
+def test_a_terminal_shows_progress(mod, tmp_path):
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    os.mkfifo(slow := tmp_path / "Slow.pex")
+    with subprocess.Popen([*COMMAND, "check", mod, slow, "-j1"], stdout=terminal, stderr=terminal):
+        with open(slow, "wb"):
+            time.sleep(0.3)  # a quicker run shows no bar
+        os.close(terminal)
+        assert b"/13 [" in os.read(screen, 10_000)
+    os.close(screen)
+
+
 def wait_for(condition):
     for _ in range(6000):
         if outcome := condition():

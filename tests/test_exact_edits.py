@@ -9,6 +9,9 @@ from packs import EXACT, GRAPHS, answers, assembled, back_from, codes, compile_t
 
 import pexgraph
 from pexgraph import read_pex
+from pexgraph.middle.opcodes import RETURN
+from pexgraph.middle.script import Function, Instruction
+from pexgraph.middle.values import literal
 
 # b0 tests, b1 is for small numbers, b2 for the rest, and b3 returns.
 CODE = """COMPARELT b n 10 ;@line 1
@@ -217,6 +220,24 @@ def test_a_story_takes_edits_too(tmp_path):
     path = tmp_path / "pack" / GRAPHS / "door.run.story"
     put(path, path.read_text().replace('"small"', '"wee"').replace("== false", "== true"))
     assert answers(back_from(tmp_path / "pack"), [3, 30]) == ["large", "wee"]
+
+
+def test_an_edge_to_a_functions_entry_is_a_call(door):
+    script = read_pex(door.original)
+    script.objects[0].states[0].functions.append(
+        Function("Other", "String", code=[Instruction(RETURN, (literal("other"),))])
+    )
+    compile_to(put(door.pack.with_name("Door.pex"), script), "ir", door.pack, EXACT)
+    edge = next(edge for edge in door.edges if edge["from"] == "b2")
+    edge["to"] = "papyrus:door.other#b0"
+    assert door.answers() == ["small", "other"]
+    edge["to"] = "papyrus:door.other#b1"
+    assert door.fault()[0] == "PEX_CANNOT_SAY"
+
+
+def test_the_layout_may_be_deleted(door):
+    edit_json(door.pack / "pex/door.json", lambda data: data["script"].pop("layout"))
+    assert door.answers() == ["small", "large"] and door.lines() == [1, 1, 2, 2, 4, 6]
 
 
 def test_a_default_value_in_the_sidecar(door):

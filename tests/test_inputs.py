@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import sys
 
 import pytest
 from archives import ba2, bsa
@@ -13,7 +14,7 @@ from pexgraph import Options, Stage, write_pex
 from pexgraph.middle import limits
 
 GREETING = 'CALLSTATIC Debug MessageBox ::NoneVar "Привет" | RETURN 1'
-needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or names that Windows lacks")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes, and names in any bytes")
 
 
 class Listener(Stage):
@@ -109,7 +110,7 @@ def test_nothing_to_read(tmp_path):
     assert codes(pexgraph.check([tmp_path / "gone.pex", tmp_path / "gone"])) == ["FILE_UNREADABLE"] * 2
 
 
-@needs_posix
+@needs_linux
 def test_links_pipes_and_names_that_are_not_utf8(tmp_path):
     mod = tmp_path / "mod"
     put(tmp_path / "elsewhere/Door.pex", assembled())
