@@ -1,6 +1,6 @@
 """`verify`: ported graphs against the scripts that they came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .backend.pex import write_pex
@@ -14,6 +14,7 @@ from .middle.ir import Document
 from .middle.ir_check import validate
 from .middle.lower.script import lower_script
 from .middle.names import script_id
+from .middle.port.outline import outline
 from .middle.port.program import Program
 from .middle.port.script import ScriptPorter, finished_porter
 from .middle.script import Script
@@ -47,14 +48,17 @@ class _Job(NamedTuple):
         script = read_script(source, self.options).script
         if len(script.objects) != 1:
             raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
-        porter = finished_porter(script, self.program, source.file)
+        program, key = self.program, script.name.lower()
+        if self.homes[key].file != source.file:  # a second script of this name is held to its own declarations
+            program = replace(program, outlines=program.outlines | {key: outline(script.objects[0])})
+        porter = finished_porter(script, program, source.file)
         parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
         return list(
             Comparison(script, parents, porter, self._port(script, porter, source)).verdicts(self.runs, self.seed)
         )
 
     def _port(self, script: Script, porter: ScriptPorter, source: Source) -> Port:
-        """The script's graphs in a pack if one was given, and otherwise fresh ones; by way of their files either way."""
+        """The script's graphs from a pack if one was given, and otherwise fresh ones."""
         stored = next((s for s in self.packs.sidecars if sidecar_script_id(s) == script_id(script.name)), None)
         if stored:
             _, sidecar, documents, _ = self.packs.read(stored)
@@ -99,6 +103,11 @@ def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: 
         result.diagnostics += (
             Diagnostic("VERIFY_DIFFERS", v.difference, Place(source.file)) for v in verdicts if v.difference
         )
+        for verdict in verdicts:
+            if verdict.hangs_on_tolerance:
+                message = f"{verdict.site} and its graph part ways where two floats are within 0.0001 of each other"
+                remedy = "the game takes those for equal and a stock engine does not; widen the test if it matters"
+                result.diagnostics.append(warning("VERIFY_FLOAT_TOLERANCE", message, Place(source.file), remedy))
         if unfinished := [verdict for verdict in verdicts if not verdict.has_finished]:
             result.unfinished += (verdict.graph_id for verdict in unfinished)
             names = ", ".join(verdict.site.name for verdict in unfinished[:_MOST_NAMED]) + ", ..." * (

@@ -13,7 +13,8 @@ from ..middle.diagnostics import PexgraphError
 from ..middle.ir import Graph, Json
 from ..middle.port.bindings import NotConstant
 from ..middle.port.script import ScriptPorter
-from ..middle.script import GLOBAL, METHOD, Function, Script, Site
+from ..middle.script import GLOBAL, METHOD, Function, Instruction, Script, Site
+from ..middle.semantics import compare
 from ..middle.sidecar import Sidecar
 from ..middle.values import FLOAT, INT, NAME, STRING, constant
 from .frames import Class, Frame
@@ -40,6 +41,7 @@ class Verdict:
     branches: int  # ways out of the function's conditional jumps
     covered: set[tuple[int, bool]] = field(default_factory=set)
     difference: str | None = None
+    hangs_on_tolerance: bool = False  # a run differed after the VM had taken two close floats for equal
     has_finished: bool = False  # whether any run came to its end
 
 
@@ -48,6 +50,7 @@ class _Trace(NamedTuple):
     stop: str | None  # why the run did not finish
     values: dict[str, Any]
     steps: int
+    was_tolerant: bool
 
 
 class _InGame(Interpreter):
@@ -56,6 +59,7 @@ class _InGame(Interpreter):
     game: SeededGame
     watched: Function | None = None
     covered: set[tuple[int, bool]]
+    was_tolerant = False  # two floats that differ have compared equal
 
     def dispatch(self, call: Call, above: Class | None = None) -> Any:
         with suppress(NotConstant):
@@ -69,6 +73,12 @@ class _InGame(Interpreter):
     def can_be(self, value: GameObject, type_name: str) -> bool:
         is_certain = value.type.lower() == type_name.lower() or type_name.lower() in ("form", "scriptobject")
         return is_certain or Random(f"{self.game.seed} {value.name} {type_name.lower()}").random() < 0.85
+
+    def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
+        if self.watched and instruction.op.name.startswith("cmp"):
+            left, right = map(frame.load, instruction.args[1:])
+            self.was_tolerant |= type(left) is type(right) is float and left != right and compare(left, right) == 0
+        return super().execute(frame, instruction)
 
     def branch(self, frame: Frame, truth: bool) -> bool:
         if frame.function is self.watched:
@@ -128,8 +138,10 @@ class Comparison:
         verdict.has_finished |= expected.stop is None
         for title, script in (("its graph", None), ("its graph compiled back", self.port.compiled_back)):
             if difference := _difference(expected, self._run(script, verdict, constants, seed, spare)):
-                verdict.difference = f"{verdict.site} and {title} differ: {difference}"
-                return
+                if script or not expected.was_tolerant:
+                    verdict.difference = f"{verdict.site} and {title} differ: {difference}"
+                    return
+                verdict.hangs_on_tolerance = True
 
     def _run(
         self,
@@ -161,7 +173,7 @@ class Comparison:
                 machine.enter(owner, site, function, None if function.flags & GLOBAL else instance, args)
             )
         except Enough:
-            return _Trace(game.events, "goes on and on", {}, machine.steps)
+            return _Trace(game.events, "goes on and on", {}, machine.steps, machine.was_tolerant)
         except PexgraphError as error:
             fault = error.diagnostics[0]
             return _Trace(
@@ -169,11 +181,12 @@ class Comparison:
                 "goes on and on" if fault.code in ("RUN_LIMIT", "PLAY_SILENT_LOOP") else fault.message,
                 {},
                 machine.steps,
+                machine.was_tolerant,
             )
         game.events.append(("return", snapshot(result)))
         game.events += [("leave", param.name, snapshot(arg)) for param, arg in zip(function.params, args, strict=True)]
         game.events += [("leave", key.rpartition(".")[2], snapshot(instance.variables[key])) for key in keys]
-        return _Trace(game.events, None, game.values, machine.steps)
+        return _Trace(game.events, None, game.values, machine.steps, machine.was_tolerant)
 
     def _furnish(self, game: SeededGame, instance: Instance, owner: Class, site: Site) -> list[str]:
         """Gives the script a state to start from, and returns the keys of the variables that may change."""
@@ -189,7 +202,7 @@ class Comparison:
                     game.objects.append(records[record])
             elif key != STATE_KEY:
                 keys.append(key)
-                if game.answers.random() < 0.8:
+                if game.answers.random() < 0.8 and var not in scope.constants:
                     instance.variables[key] = game.invent(type_name)
         taken = scope.versions[site.name.lower(), site.kind].keys() - {""}
         free = [state.name for state in scope.object.states if state.name.lower() not in taken]

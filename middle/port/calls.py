@@ -81,7 +81,8 @@ class Calls:
         bound = scope.binding(script, name)
         if bound and (kind != METHOD) == bool(bound[1].property):
             with suppress(NotConstant):
-                self._bound(op, *bound, receiver, args)
+                settled = scope.with_constants(op) or op
+                self._bound(settled, *bound, receiver, call_parts(settled)[2])
                 return
             if bound[1].shows_text() or (bound[1].flag() and _is_read(op) and not (bound[1].reads or kind == GETTER)):
                 self._opaque(op, Kind.UNBOUND)

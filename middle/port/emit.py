@@ -1,6 +1,6 @@
 """Pass 7: writes a finished flow as graphs, with the notes that compiling it back needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .. import ir
@@ -70,6 +70,13 @@ class _Operands(dict[Operand, Value]):
         else:
             self[operand] = operand
         return self[operand]
+
+
+def _with_presets(operations: list[Op]) -> Iterator[Op]:
+    for op in operations:
+        if op.preset and not op.is_required:
+            yield op.like(ops.ASSIGN, op.dest, op.preset)
+        yield op
 
 
 class Emitter:
@@ -166,7 +173,7 @@ class Emitter:
         for edge, weight in zip(edges, block.weights, strict=False):
             edge["weight"] = int(weight) if weight == int(weight) else weight
         body: list[Step] = []
-        for op in block.ops:
+        for op in _with_presets(block.ops):
             if op.bound:
                 body.append(self._bound(op, node, edges))
             elif op.kind is not Kind.GAME and (operation := self._flag_operation(op)):

@@ -110,7 +110,7 @@ class Kind(Enum):
     POLL = auto()  # a call into the game that a loop waits on, where no flag can stand in for its answer
     UNBOUND = auto()  # a line, a menu or a flag's call whose arguments are not known, so it cannot be skipped
     STEP = auto()  # a call that is bound to an IR instruction
-    PRESET = auto()  # an assignment that counts only where the call after it is skipped
+    PRESET = auto()  # sets the flag that says whether an object is there, which a provider works out anew
     ENTER = auto()  # does nothing, but keeps an inlined call's arguments computed
 
 
@@ -138,6 +138,7 @@ class Op:
     asked: tuple[bool, ...] = ()  # for an OWN call: which arguments are objects that the game chooses
     uninlined: Kind = Kind.SCRIPT  # what an OWN call is if it stays a call
     is_asked: bool = False  # whether the result is such an object
+    preset: Value | None = None  # what `dest` is set to first, for where the operation is skipped
     hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
     is_required: bool = False
 
@@ -172,7 +173,7 @@ class Region:
     exit: "Block | None"
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)  # printing one would print every path from it
 class Block:
     """With no `targets`, the function returns here, or goes on in the graph of `tail`."""
 
@@ -252,8 +253,8 @@ class Flow:
                 counts[target] += 1
         return counts
 
-    def loops(self) -> list[set[Block]]:
-        return loops_in({block: block.targets for block in self.blocks}) if self.has_loops else []
+    def loops(self) -> list[list[Block]]:
+        return loops_among(self.blocks) if self.has_loops else []
 
     def loop_heads(self) -> set[Block]:
         """The blocks that a later one jumps back to."""
@@ -273,7 +274,7 @@ class Flow:
                 live.add(cond.var)
         return live
 
-    def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None], after: Callable[[Block], set[Var]]) -> None:
+    def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None]) -> None:
         """A backward analysis. `sweep` updates the set across a block, and may rewrite the block if told to."""
         if self.has_loops:
             for block in self.blocks:
@@ -287,13 +288,20 @@ class Flow:
                 for block in reversed(self.blocks):
                     if block in stale:
                         stale.remove(block)
-                        sweep(block, live := after(block), False)
+                        sweep(block, live := self.live_after(block), False)
                         if live != block.live:
                             block.live = live
                             stale.update(sources[block])
         for block in reversed(self.blocks):
-            sweep(block, live := after(block), True)
+            sweep(block, live := self.live_after(block), True)
             block.live = live
+
+
+def loops_among(blocks: list[Block]) -> list[list[Block]]:
+    """The outermost loops, they and their blocks in the order given."""
+    order = {block: position for position, block in enumerate(blocks)}
+    found = loops_in({block: [target for target in block.targets if target in order] for block in blocks})
+    return sorted((sorted(loop, key=order.__getitem__) for loop in found), key=lambda loop: order[loop[0]])
 
 
 def _successors(block: Block) -> list[Block]:

@@ -147,11 +147,14 @@ class Folder:
         """Folds one operation, whose operands have been replaced already."""
         if op.kind is Kind.CALL:
             self.calls.call(op)
-        elif op.kind is Kind.PURE and op.dest:
+        elif op.kind is Kind.PURE and (dest := op.dest):
             fact = self.facts.result(op)
+            if fact is None and dest.is_scalar and (settled := self.scope.with_constants(op)):
+                op, fact = (settled, found) if (found := self.facts.result(settled)) is not None else (op, None)
             if fact is not None or not self.calls.ask_about(op):
-                self._compute(op, op.dest, fact)
+                self._compute(op, dest, fact)
         else:
+            op.kind = Kind.GAME if op.kind is Kind.STORE and self.facts.about(op.args[0]) else op.kind
             self.keep(op)
 
     def keep(self, op: Op, fact: Fact | None = None) -> None:

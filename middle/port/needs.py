@@ -3,8 +3,9 @@
 from collections.abc import Container
 
 from .. import opcodes as ops
-from ..values import FALSE, NONE, TRUE
+from ..values import FALSE, NONE, TRUE, Value
 from .flow import Block, Flow, Kind, Op, Scope, Var
+from .polling import presets_to_skip
 
 _MAKES_ARRAY = (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
 _ALWAYS_REQUIRED = (Kind.SCRIPT, Kind.UNBOUND, Kind.POLL)
@@ -20,9 +21,48 @@ class Needs:
         self._own_arrays: set[Var] | None = None
         # From each block, the first at which anything but skipped work happens; None for the function's end.
         self._next_effect: dict[Block, Block | None] = {}
-        flow.sweep_back(self._sweep, self._needed_after)
+        self.presets: dict[Op, Value] = {}  # that end the loops which only feed the game
+        self._looping: set[Block] = set()
+        loops = {loop[0]: loop for loop in flow.loops()}
+        in_loops = {block for loop in loops.values() for block in loop}
+        for block in reversed(flow.blocks):
+            if block in loops:  # its first block, so all that follows the loop has been seen
+                self._sweep_loop(loops[block])
+            elif block not in in_loops:
+                self._sweep(block, True)
         if self.has_branched:
             flow.reorder()
+
+    def _sweep_loop(self, loop: list[Block]) -> None:
+        if self._skip_loop(loop):
+            return
+        self._looping.update(loop)
+        for block in loop:
+            block.live, self._next_effect[block] = set(), block
+        while any([self._sweep(block, False) for block in reversed(loop)]):  # noqa: C419
+            pass
+        for block in reversed(loop):
+            self._sweep(block, True)
+
+    def _skip_loop(self, loop: list[Block]) -> bool:
+        """A loop with nothing but skipped work in it is itself such work, provided that it can be made to end."""
+        exits = {target for block in loop for target in block.targets}.difference(loop)
+        needed = set[Var]().union(*(target.live for target in exits))
+        effects = set(map(self._effect_from, exits))
+        operations = [op for block in loop for op in block.ops]
+        if len(effects) != 1 or any(self._has_effect(op, needed, self._matters(op, needed)) for op in operations):
+            return False
+        if any(block.weights for block in loop) or (presets := presets_to_skip(loop)) is None:
+            return False
+        self.presets |= presets
+        for op in operations:
+            op.is_required = False
+        for block in loop:
+            block.live, self._next_effect[block] = needed, next(iter(effects))
+        return True
+
+    def _effect_from(self, block: Block) -> Block | None:
+        return self._next_effect.get(block, block)  # unseen only behind an inlined call that never returns
 
     def _needed_after(self, block: Block) -> set[Var]:
         result = self.flow.result
@@ -37,19 +77,20 @@ class Needs:
 
     def _decides_something(self, block: Block) -> bool:
         """A branch whose ways differ only in skipped work is itself work that only feeds the game."""
-        return (
-            self.flow.has_loops or block.is_choice or len({self._next_effect.get(to, to) for to in block.targets}) > 1
-        )
+        return block.is_choice or block in self._looping or len(set(map(self._effect_from, block.targets))) > 1
 
-    def _sweep(self, block: Block, needed: set[Var], rewrites: bool) -> None:
-        has_effect = bool(block.tail) or (len(block.targets) > 1 and self._decides_something(block))
+    def _sweep(self, block: Block, rewrites: bool) -> bool:
+        """Returns whether what is needed on entry has changed."""
+        needed, before, following = self._needed_after(block), block.live, block.targets[:1]
+        has_effect = (
+            bool(block.tail) or block in self._looping or (len(block.targets) > 1 and self._decides_something(block))
+        )
         for at in range(len(block.ops) - 1, -1, -1):
             op = block.ops[at]
             is_needed = self._matters(op, needed)
             op.is_required = is_needed and not (op.dest is self.flow.result and _hands_over_flag(op))
-            has_effect = has_effect or is_needed or op.kind is Kind.STEP or op.kind is Kind.PRESET or op.dest in needed
+            has_effect = has_effect or self._has_effect(op, needed, is_needed)
             if op.dest is not None:
-                has_effect = has_effect or (not op.dest.is_local and op.dest.is_scalar)
                 needed.discard(op.dest)
             if is_needed:
                 read = [op.test.var] if op.test else [arg for arg in op.args if isinstance(arg, Var)]
@@ -57,8 +98,17 @@ class Needs:
                 self.logical.update(var for var in read if op.is_required or var.is_local)
                 if op.test and rewrites and not self.only_marks:
                     self._branch(block, at)
-        self._next_effect[block] = (
-            block if has_effect else self._next_effect.get(block.targets[0], block) if block.targets else None
+        block.live = needed
+        self._next_effect[block] = block if has_effect else self._effect_from(following[0]) if following else None
+        return needed != before
+
+    @staticmethod
+    def _has_effect(op: Op, needed: set[Var], is_needed: bool) -> bool:
+        dest = op.dest
+        return (
+            is_needed
+            or op.kind is Kind.STEP
+            or bool(dest and (dest in needed or (dest.is_scalar and not dest.is_local)))
         )
 
     def _matters(self, op: Op, needed: set[Var]) -> bool:
@@ -72,7 +122,7 @@ class Needs:
             return dest in needed
         if dest.is_object:
             return op.hides_presence  # otherwise a test of it reads the flag that is kept beside it, or is required
-        return not op.is_asked and (dest not in self.idle or op.test is not None)
+        return not (op.is_asked or dest.about) and (dest not in self.idle or op.test is not None)
 
     def _arrays(self) -> set[Var]:
         """The locals that hold nothing but arrays and structs that the function has just made."""

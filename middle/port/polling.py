@@ -1,75 +1,102 @@
 """Pass 4: lets a loop that waits for the game end on a stock engine, where the game never answers.
 
-Just before the optional call, the loop's flag is set to the value that ends the loop. A provider overwrites it.
+Just before the optional instruction, the loop's flag is set to the value that ends the loop. A provider overwrites it.
 """
 
 import math
+from collections.abc import Callable, Iterator
 
 from .. import opcodes as ops
-from ..cfg import loops_in
 from ..ir import FlagValue
-from ..values import INT_MAX, literal
+from ..values import INT_MAX, Value, constant, literal
 from .build import Locals
-from .flow import Block, Flow, Kind, Scope, Test, Var, negate_test
+from .flow import Block, Flow, Kind, Op, Scope, Test, Var, flag_change, loops_among, negate_test
 
 _MAX_ROUNDS = 20  # each takes one test out of a loop
+
+_Exit = tuple[Block, Test]  # where a loop may be left, and the test that leaves it
 
 
 def end_polling(flow: Flow, graph: Locals) -> None:
     """`live` must be up to date."""
-    ways = {block: [] if block.is_choice else list(block.targets) for block in flow.blocks}
-    order = {block: position for position, block in enumerate(flow.blocks)}
-    for _ in range(_MAX_ROUNDS if flow.has_loops else 0):
-        loops = sorted(
-            (sorted(loop, key=order.__getitem__) for loop in loops_in(ways)), key=lambda loop: order[loop[0]]
-        )
-        cuts = [cut for loop in loops if (cut := _way_out(loop, graph))]
-        if not cuts:
-            return
-        for block in cuts:
-            ways[block] = []
+    for loop in flow.loops():
+        _unwind(loop, lambda inner: _end_wait(inner, graph))
 
 
-def _way_out(loop: list[Block], graph: Locals) -> Block | None:
-    """A block at which the loop now certainly ends, or one that bounds it, so that inner loops are next."""
+def presets_to_skip(loop: list[Block]) -> dict[Op, Value] | None:
+    """For a loop of nothing but skipped work: what to set before which operations so that it ends, if anything will."""
+    presets: dict[Op, Value] = {}
+
+    def way_out(inner: list[Block]) -> Block | None:
+        for block, test in _exits(inner):
+            writes = [op for member in inner for op in member.ops if op.dest is test.var]
+            if _is_counted(writes, test):
+                return block
+            is_preset = all(not flag_change(op) and test.var not in op.args for op in writes)
+            if writes and is_preset and test.var.is_local:
+                presets.update(dict.fromkeys(writes, literal(_satisfying(test))))
+                return block
+        return None
+
+    return presets if _unwind(loop, way_out) else None
+
+
+def _unwind(loop: list[Block], way_out: Callable[[list[Block]], Block | None]) -> bool:
+    """Takes out one block after another at which the loop ends, inner loops too. Returns whether none is left."""
+    remaining, is_unwound = [block for block in loop if not block.is_choice], True
+    for _ in range(_MAX_ROUNDS):
+        loops = loops_among(remaining)
+        if not loops:
+            return is_unwound
+        cuts = [way_out(inner) for inner in loops]
+        is_unwound &= all(cuts)
+        remaining = [
+            block for inner, cut in zip(loops, cuts, strict=True) if cut for block in inner if block is not cut
+        ]
+    return False
+
+
+def _exits(loop: list[Block]) -> Iterator[_Exit]:
     inside = set(loop)
-    exits = [
-        (block, cond if block.targets[0] not in inside else negate_test(cond))
-        for block in loop
-        if len(block.targets) == 2 and block.conds and isinstance(cond := block.conds[0], Test)
-        if not inside.issuperset(block.targets)
-    ]
-    operations = [op for block in loop for op in block.ops]
+    for block in loop:
+        cond = block.conds[0] if len(block.targets) == 2 and block.conds else None
+        if isinstance(cond, Test) and not inside.issuperset(block.targets):
+            yield block, negate_test(cond) if block.targets[0] in inside else cond
+
+
+def _is_counted(writes: list[Op], leaving: Test) -> bool:
+    """Whether these are all steps towards a bound."""
+    steps = [op.args[-1] for op in writes if flag_change(op) == "add"]
+    direction = {"ge": 1, "gt": 1, "le": -1, "lt": -1}.get(leaving.op, 0)
+    is_forward = all(isinstance(step, Value) and constant(step) * direction > 0 for step in steps)
+    return bool(writes) and len(steps) == len(writes) and is_forward
+
+
+def _end_wait(loop: list[Block], graph: Locals) -> Block | None:
+    exits, operations = list(_exits(loop)), [op for block in loop for op in block.ops]
     counters = {op.dest for op in operations if op.code in (ops.IADD, ops.FADD) and op.args[0] is op.dest}
     counted = next((block for block, test in exits if test.var in counters), None)
     if counted and not any(op.bound and op.bound.step["op"] == "core:wait" for op in operations):
         return counted  # a search, whose questions the story can answer
-    return next((block for block, test in exits if _force(loop, test, graph)), counted)
+    return next((block for block, test in exits if _force(loop, operations, test, graph)), counted)
 
 
-def _force(loop: list[Block], leaving: Test, graph: Locals) -> bool:
+def _force(loop: list[Block], operations: list[Op], leaving: Test, graph: Locals) -> bool:
     var = leaving.var
-    answers = [
-        (block, at) for block in loop for at, op in enumerate(block.ops) if op.kind is Kind.GAME and op.dest is var
-    ]
-    if not answers:
-        return False
-    if not var.is_local or any(var in block.ops[at].args for block, at in answers):
-        for block, at in answers:
-            block.ops[at].kind = Kind.POLL  # setting it first would show, so a stock engine must stop here
-        return True
+    answers = [op for op in operations if op.kind is Kind.GAME and op.dest is var]
+    if not var.is_local or any(var in op.args for op in answers):
+        for op in answers:
+            op.kind = Kind.POLL  # setting the flag first would show, so a stock engine must stop here
+        return bool(answers)
+    for op in answers:
+        op.preset = literal(_satisfying(leaving))
     escapes = any(var in target.live for target in {t for block in loop for t in block.targets}.difference(loop))
-    if var.scope is Scope.QUERY and not escapes and var not in loop[0].live:
-        var = _own_flag(loop, var, graph)
-    for block, at in reversed(answers):
-        call = block.ops[at]
-        block.ops.insert(
-            at, call.like(ops.ASSIGN, var, graph.scope.typed(literal(_satisfying(leaving)), var), kind=Kind.PRESET)
-        )
-    return True
+    if answers and var.scope is Scope.QUERY and not escapes and var not in loop[0].live:
+        _give_own_flag(loop, var, graph)
+    return bool(answers)
 
 
-def _own_flag(loop: list[Block], query: Var, graph: Locals) -> Var:
+def _give_own_flag(loop: list[Block], query: Var, graph: Locals) -> None:
     var = graph.new(Scope.LOCAL, f"polled.{query.title.removeprefix('game.')}", query.type)
     for block in loop:
         block.conds = [c._replace(var=var) if isinstance(c, Test) and c.var is query else c for c in block.conds]
@@ -77,7 +104,6 @@ def _own_flag(loop: list[Block], query: Var, graph: Locals) -> Var:
             op.dest = var if op.dest is query else op.dest
             op.args = [var if arg is query else arg for arg in op.args]
             op.test = op.test._replace(var=var) if op.test and op.test.var is query else op.test
-    return var
 
 
 def _satisfying(test: Test) -> FlagValue:

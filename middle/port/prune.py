@@ -22,12 +22,12 @@ def prune(flow: Flow, scope: ScriptScope, is_final: bool = False) -> None:
         assignments = (op for block in flow.blocks for op in block.ops if op.code is ops.ASSIGN)
         preset = {op.dest for op in assignments if op.dest and op.dest.is_local and isinstance(op.args[0], Value)}
         preset -= {flow.result, *_polled(flow)}
-    flow.sweep_back(partial(_sweep, scope, preset), flow.live_after)
+    flow.sweep_back(partial(_sweep, scope, preset))
 
 
 def _polled(flow: Flow) -> Iterator[Var]:
     """The variables that decide whether a loop goes on. These get their answer from `polling`."""
-    for loop in flow.loops():
+    for loop in map(set, flow.loops()):
         if not any(block.is_choice for block in loop):
             yield from (var for block in loop if not loop.issuperset(block.targets) for var in block.tested())
 
@@ -40,7 +40,7 @@ def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, liv
         if dest is not None and dest.is_local:
             if dest in live:
                 live.remove(dest)
-                if copy and copy.args[0] is dest and rewrites:
+                if copy and copy.args[0] is dest and rewrites and not op.preset:
                     op.dest = kept.pop().dest
             elif op.kind is _PURE or (op.kind is Kind.GAME and not op.callee):
                 continue

@@ -51,17 +51,12 @@ class Reporter:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
         tested = {var for block in flow.blocks if block.conds for var in block.tested()}
         to_set = {var for var in tested if var.scope in (Scope.QUERY, Scope.PARAMETER)}
-        presets = (
-            {op.dest for block in flow.blocks for op in block.ops if op.kind is Kind.PRESET}
-            if flow.has_loops
-            else set()
-        )
         for op, _ in emitter.written:
             if op.callee:
                 (report.required_calls if op.is_required else report.skipped_calls)[op.callee] += 1
             if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
                 self.answered.add(emitter.operands[op.dest].data)
-                if op.kind is Kind.GAME and op.dest not in presets and (op.dest in logical or not op.dest.is_local):
+                if op.kind is Kind.GAME and not op.preset and (op.dest in logical or not op.dest.is_local):
                     to_set.add(op.dest)
         report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.scope is not Scope.RESULT)
 

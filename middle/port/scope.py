@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -112,6 +113,7 @@ class ScriptScope:
         self._signatures: dict[tuple[str, int | None, str], str] = {}
         self._presences: dict[Var, Var | None] = {}
         self._neighbours: dict[str, ScriptScope] = {}
+        self.constants: dict[Operand, Value] = {}  # the private variables that nothing writes
         self._sinks: dict[str, Var] = {}
         self.state = self._state()
         self.self = self._self()
@@ -199,6 +201,8 @@ class ScriptScope:
                 self.starts[var] = self.spelling(self.starts[var])
             elif not math.isfinite(self.starts[var]):
                 self.starts[var] = note.start = 0  # no flag can hold it
+            if not (prop or key in self._written) and note.start is None:
+                self.constants[var] = literal(CASTS[var.type.lower()](start))
             if is_given or key not in self.outline.variables:
                 note.start = self.starts[var]
         elif var.is_fixed or not variable:  # without a declaration, it is a missing parent's
@@ -212,6 +216,12 @@ class ScriptScope:
         if len(values) > 1:
             self.varying.add(prop)
         return values.pop() if len(values) == 1 else None
+
+    def with_constants(self, op: Op) -> Op | None:
+        """The operation with each variable that nothing ever writes replaced by its value; None if there is none."""
+        if self.constants.keys().isdisjoint(op.args):
+            return None
+        return replace(op, args=[self.constants.get(arg, arg) for arg in op.args])
 
     def signature(self, site: Site, function: Function) -> tuple[list[Var], Var | None]:
         """The parameters and the result. Their flags are the same for a function's versions in all states."""

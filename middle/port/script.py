@@ -146,6 +146,8 @@ class ScriptPorter:
             op.is_required and not idle.isdisjoint([op.dest, *op.args[:1]]) for block in flow.blocks for op in block.ops
         ):
             needs = Needs(flow, idle)
+        for op, value in needs.presets.items():
+            op.preset = op.preset or value
         fuse(flow)
         emitter = Emitter(flow, needs.logical, note, self.flags, self.maker)
         self.lifted.graphs.extend(emitter.run(graph_id))

@@ -21,6 +21,7 @@ _Ways = dict[_Spot, list[tuple[Edge, _Spot]]]
 
 _MAX_LOOP_NESTING = 20
 _MOST_FLAGS_TRIED = 16  # in one loop
+_MOST_NODES_SEARCHED = 500  # for each countdown
 _REASONS = {
     "assign": "copies a value, which flags cannot",
     "cast": "converts a value, or tests an object that the script itself sets",
@@ -124,11 +125,15 @@ def _passed_finitely(graphs: Mapping[str, Graph], ways: _Ways, loop: set[_Spot])
     # A flag that the loop only pushes one way ends up there, and then the edges that it closes stay closed.
     tendencies: dict[str, dict[FlagValue | None, set[_Spot]]] = {}
     for spot in sorted(loop):
+        is_small = len(graphs[spot[0]]["nodes"]) <= _MOST_NODES_SEARCHED
         for step in graphs[spot[0]]["nodes"][spot[1]]["body"]:
             for operation in step["args"]["ops"] if step["op"] == "core:set" else ():
                 value = operation.get("value")
                 if operation["op"] == "add":
-                    value = math.copysign(math.inf, value) if value else None
+                    is_countdown = (
+                        value == -1 and is_small and _stops_at_zero(graphs[spot[0]], spot[1], operation["flag"])
+                    )
+                    value = 0 if is_countdown else math.copysign(math.inf, value) if value else None
                 tendencies.setdefault(operation["flag"], {}).setdefault(value, set()).add(spot)
     tested = {
         leaf["flag"]
@@ -143,6 +148,17 @@ def _passed_finitely(graphs: Mapping[str, Graph], ways: _Ways, loop: set[_Spot])
             still_open = {spot: list(_open_ways(ways[spot], flag, value)) for spot in loop}
             passed |= writers.difference(*_loops(still_open, loop))
     return passed
+
+
+def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:
+    """Whether this node's `-= 1` is all that lowers the flag, and happens only when it is not zero."""
+    guard = {"flag": flag, "op": "ne", "value": 0}
+    is_guarded = node != graph["entry"] and all(
+        edge.get("when") == guard for edge in graph["edges"] if edge["to"] == node
+    )
+    operations = (o for _, _, step in ir.steps(graph) if step["op"] == "core:set" for o in step["args"]["ops"])
+    values = [operation.get("value") for operation in operations if operation["flag"] == flag]
+    return is_guarded and [value for value in values if type(value) is not int or value < 0] == [-1]
 
 
 def _open_ways(ways: list[tuple[Edge, _Spot]], flag: str, value: FlagValue) -> Iterator[tuple[Edge, _Spot]]:

@@ -1,0 +1,174 @@
+"""Times pexgraph on a folder of scripts, against a peer and against itself, and prints a Markdown table.
+
+Every figure is the median wall time of fresh processes that write to an empty folder. The two sides of a ratio take
+turns, so that whatever else the machine is doing falls on both.
+"""
+
+import argparse
+import gc
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from large_story import large_story
+from workloads import long_function, renamed_copies
+
+import pexgraph
+
+CORPUS = Path(__file__).resolve().parent.parent / "corpus"
+PEXGRAPH = [sys.executable, "-m", "pexgraph"]
+
+Command = list[str | Path]
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    goal: str
+    is_met: bool
+
+
+class Bench:
+    def __init__(self, scripts: Path, peer: Path, plugins: list[Path], repeats: int, scratch: Path) -> None:
+        self.scripts, self.repeats, self.scratch, self.out = scripts, repeats, scratch, scratch / "out"
+        self.peer: Command = [peer, "-t", scripts, "-p", self.out]
+        self.plugins = [part for plugin in plugins for part in ("--plugin", str(plugin))]
+
+    def compile(self, source: Path, form: str, *options: str) -> Command:
+        return [*PEXGRAPH, "compile", source, "--to", form, "-o", self.out, *options]
+
+    def start(self, command: Command) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def seconds(self, command: Command) -> float:
+        shutil.rmtree(self.out, ignore_errors=True)
+        began = time.perf_counter()
+        if self.start(command).wait():
+            raise SystemExit(f"this failed: {' '.join(map(str, command))}")
+        return time.perf_counter() - began
+
+    def ratio(self, work: str, command: Command, against: Command, goal: float, repeats: int | None = None) -> Row:
+        pairs = [(self.seconds(command), self.seconds(against)) for _ in range(repeats or self.repeats)]
+        ours, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
+        return Row(work, f"{ours / theirs:.2f} ({ours:.2f} s / {theirs:.2f} s)", f"{goal}", ours / theirs <= goal)
+
+    def memory(self, work: str, command: Command, goal: int) -> Row:
+        """In a run of its own, since watching takes time."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        process, peak = self.start(command), 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                peak = max(peak, *(member.memory_info().rss for member in (parent, *parent.children(recursive=True))))
+            time.sleep(0.02)
+        return Row(f"{work}, largest process", f"{peak / 1e6:.0f} MB", f"{goal} MB", peak / 1e6 < goal)
+
+    def against_peer(self) -> Iterator[Row]:
+        exact, pack = self.compile(self.scripts, "ir", "--exact"), self.scratch / "pack"
+        yield self.ratio("to exact IR / peer", exact, self.peer, 0.5)
+        yield self.memory("to exact IR", exact, 300)
+        yield self.ratio("to ported IR / peer", self.compile(self.scripts, "ir", *self.plugins), self.peer, 1.0)
+        self.seconds(exact)
+        self.out.rename(pack)
+        yield self.ratio("exact pack to PEX / peer", self.compile(pack, "pex"), self.peer, 1.0)
+
+    def cold_start(self) -> Iterator[Row]:
+        imports: Command = [sys.executable, "-c", "import networkx; from pydantic import BaseModel"]
+        story, assembly = CORPUS / "ferry" / "main.story", CORPUS / "papyrus" / "TollBridge.pas"
+        script = self.scratch / "TollBridge.pex"
+        script.write_bytes(pexgraph.write_pex(pexgraph.read_pas(assembly.read_bytes(), assembly.name).script))
+        graph = self.scratch / "main.json"
+        graph.write_bytes(pexgraph.write_ir(pexgraph.read_story(story.read_bytes(), story.name)[0].graph))
+        commands: dict[str, Command] = {
+            f"check a {path.suffix}": [*PEXGRAPH, "check", path] for path in (script, assembly, graph, story)
+        }
+        commands |= {
+            "compile a .story to IR": self.compile(story, "ir"),
+            "compile a .story to PEX": self.compile(story, "pex"),
+            "compile a .pex to exact IR": self.compile(script, "ir", "--exact"),
+            "compile a .pex to ported IR": self.compile(script, "ir"),
+        }
+        for work, command in commands.items():
+            yield self.ratio(f"{work} / importing networkx and pydantic", command, imports, 1.5, 2 * self.repeats + 1)
+
+    def many_scripts(self) -> Iterator[Row]:
+        (many := self.scratch / "many").mkdir()
+        renamed_copies(self.scripts, many, 10)
+        for mode, options in (("exact", ["--exact"]), ("ported", [])):
+            ten, one = (self.compile(folder, "ir", *options) for folder in (many, self.scripts))
+            yield self.ratio(f"10 copies / one, {mode}", ten, one, 11, min(self.repeats, 3))
+            yield self.memory(f"10 copies, {mode}", ten, 500)
+
+    def long_functions(self) -> Iterator[Row]:
+        long, short = self.scratch / "long.pex", self.scratch / "short.pex"
+        for shape, has_branches in (("straight", False), ("all branches", True)):
+            long.write_bytes(long_function(60_000, has_branches))
+            short.write_bytes(long_function(6_000, has_branches))
+            for mode, options in (("exact", ["--exact"]), ("ported", [])):
+                commands = (self.compile(path, "ir", *options) for path in (long, short))
+                yield self.ratio(f"60,000 instructions / 6,000, {shape}, {mode}", next(commands), next(commands), 12, 3)
+
+    def large_stories(self) -> Iterator[Row]:
+        large, small = self.scratch / "large.json", self.scratch / "small.json"
+        large.write_bytes(pexgraph.write_ir(large_story(10_000)))
+        small.write_bytes(pexgraph.write_ir(large_story(1_000)))
+        commands: dict[str, Callable[[Path], Command]] = {
+            "check": lambda path: [*PEXGRAPH, "check", path],
+            "compile to PEX": lambda path: self.compile(path, "pex"),
+        }
+        for work, command in commands.items():
+            yield self.ratio(f"story of 10,000 nodes / 1,000, {work}", command(large), command(small), 10, 3)
+
+    def parsers(self) -> Iterator[Row]:
+        """In this process, with validation, and with the collector set as the commands set it."""
+        scripts = [pexgraph.read_pex(path.read_bytes()) for path in sorted(self.scripts.glob("*.pex"))]
+        self.seconds(self.compile(self.scripts, "story", "--exact"))
+        texts: dict[str, tuple[Callable[[bytes, str], object], list[bytes]]] = {
+            ".pas of the scripts": (pexgraph.read_pas, [pexgraph.write_pas(script) for script in scripts]),
+            ".story of the scripts": (pexgraph.read_story, [path.read_bytes() for path in self.out.rglob("*.story")]),
+            ".story of the corpus": (
+                pexgraph.read_story,
+                [path.read_bytes() for path in CORPUS.glob("ferry/*.story")] * 100,
+            ),
+        }
+        gc.set_threshold(500_000)
+        for work, (read, files) in texts.items():
+            read(files[0], "warm-up")
+            began = time.perf_counter()
+            for data in files:
+                read(data, "file")
+            rate = sum(bool(line.strip()) for data in files for line in data.splitlines()) / (
+                time.perf_counter() - began
+            )
+            yield Row(f"reading {work}", f"{rate:,.0f} lines/s", "20,000", rate >= 20_000)
+
+
+SUITES = ("against_peer", "cold_start", "many_scripts", "long_functions", "large_stories", "parsers")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scripts", type=Path, help="a folder of .pex files")
+    parser.add_argument("peer", type=Path, help="the Champollion program")
+    parser.add_argument("--plugin", type=Path, action="append", default=[], help="for porting; may be repeated")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--only", choices=SUITES, action="append")
+    given = parser.parse_args()
+    print("| work | measured | goal | met |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(given.scripts, given.peer.resolve(), given.plugin, given.repeats, Path(scratch))
+        for suite in given.only or SUITES:
+            for row in getattr(bench, suite)():
+                print(f"| {row.work} | {row.measured} | {row.goal} | {'yes' if row.is_met else 'no'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

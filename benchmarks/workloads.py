@@ -1,0 +1,51 @@
+"""The inputs that the benchmark makes for itself."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pexgraph import read_pex, write_pex
+from pexgraph.middle import opcodes as ops
+from pexgraph.middle.games import SKYRIM
+from pexgraph.middle.script import DebugInfo, Function, Instruction, Script, ScriptObject, State, TypedName, Variable
+from pexgraph.middle.values import literal, name
+
+
+def renamed_copies(scripts: Path, folder: Path, copies: int) -> None:
+    """Each copy is a mod of its own: its scripts name each other, and never another copy's."""
+    originals = [read_pex(path.read_bytes()) for path in sorted(scripts.glob("*.pex"))]
+    names = {script.name.lower() for script in originals}
+    for script in originals:
+        data, strings = write_pex(script), script.layout.strings
+        body = data[_table_end(script) :]
+        for copy in range(copies):
+            table = [f"{string}_{copy}" if string.lower() in names else string for string in strings]
+            head = write_pex(_bare(script, table))[: _table_end(_bare(script, table))]
+            (folder / f"{script.name}_{copy}.pex").write_bytes(head + body)
+
+
+def _bare(script: Script, strings: list[str]) -> Script:
+    layout = replace(script.layout, strings=strings, unused=list(range(len(strings))), trailing="")
+    return replace(script, objects=[], user_flags=[], debug=None, layout=layout)
+
+
+def _table_end(script: Script) -> int:
+    """A file with nothing after its string table has five more bytes: no debug info, flags or objects."""
+    return len(write_pex(_bare(script, script.layout.strings))) - 5
+
+
+def long_function(instructions: int, has_branches: bool) -> bytes:
+    count, total, test = name("count"), name("total"), name("::temp0")
+    code = []
+    for step in range(instructions // 3):
+        line = step % 60_000 + 1
+        trace = Instruction(ops.CALLSTATIC, (name("Debug"), name("Trace"), name("::NoneVar"), total), line)
+        add = Instruction(ops.IADD, (total, total, literal(step)), line)
+        if has_branches:
+            compare = Instruction(ops.CMP_EQ, (test, count, literal(step)), line)
+            code += [compare, Instruction(ops.JMPF, (test, literal(2)), line), add]
+        else:
+            code += [add, Instruction(ops.IMUL, (total, total, count), line), trace]
+    function = Function("Run", locals=[TypedName(test.data, "Bool"), TypedName("::NoneVar", "None")], code=code)
+    function.params = [TypedName("count", "Int")]
+    item = ScriptObject("Long", "Quest", variables=[Variable("total", "Int")], states=[State("", [function])])
+    return write_pex(Script(SKYRIM, SKYRIM.version, [item], debug=DebugInfo()))
