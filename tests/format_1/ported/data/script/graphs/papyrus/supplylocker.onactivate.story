@@ -23,8 +23,8 @@ optional pex:struct-get $game.rations.getelement.index.get.stock entry Stock typ
 -> do-29
 
 == do-25
-pex:isub ::temp1 $game.rations.getelement.index.get.stock 1 type=Int line=25
-pex:struct-set entry Stock ::temp1 line=25
+optional pex:isub ::temp1 $game.rations.getelement.index.get.stock 1 type=Int line=25
+optional pex:struct-set entry Stock ::temp1 line=25
 optional pex:struct-get ::temp4 entry Item type=Form line=26
 optional pex:callmethod AddItem akActionRef ::NoneVar ::temp4 1 false type=None line=26
 end
