@@ -48,7 +48,7 @@ class _Job(NamedTuple):
         script = read_script(source, self.options).script
         if len(script.objects) != 1:
             raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
-        program, key = self.program, script.name.lower()
+        program, key = self.program, script.objects[0].name.lower()
         if self.homes[key].file != source.file:  # a second script of this name is held to its own declarations
             program = replace(program, outlines=program.outlines | {key: outline(script.objects[0])})
         porter = finished_porter(script, program, source.file)
@@ -83,7 +83,8 @@ def _faults(document: Document) -> list[Diagnostic]:
 
 def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: int = 0) -> VerifyResult:
     """Runs each function `runs` times; one without a branch, twice."""
-    options, found = options or Options(), find_inputs(inputs)
+    options = options or Options()
+    found = find_inputs(inputs, options.encoding)
     result = VerifyResult("verified nothing", found.diagnostics)
     try:
         if not found.scripts and found.sources():

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..middle import ir
 from ..middle import opcodes as ops
+from ..middle.exact import scratch_flag
 from ..middle.ir import Edge, FlagValue, Graph, Json, Step
 from ..middle.names import function_key
 from ..middle.pex_steps import read_step
@@ -147,7 +148,9 @@ class Provider(Interpreter):
             raise _Return(frame.load(operands[0]))
         if code.is_jump:
             if operands:
-                self.flags.outside[args["flag"]] = bool(frame.load(operands[0]))
+                self.flags.outside[args.get("flag", scratch_flag(self.sidecar.namespace))] = bool(
+                    frame.load(operands[0])
+                )
             return True
         dest = None if code.dest is None else operands[code.dest]
         if dest and dest.kind == NAME and "type" in args and not frame.type_of(dest):

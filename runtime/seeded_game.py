@@ -1,7 +1,7 @@
 """A stand-in for the game, whose answers depend on a seed alone, and which writes down all that it is asked."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -138,7 +138,7 @@ class SeededGame(Stage):
         holders = self.holders.get(id(value), [])
         return min(holders, key=lambda var: var.type.lower() != type_name.lower(), default=None)
 
-    def _placeholder(self, placeholder: str, call: Call) -> Any:
+    def _placeholder(self, placeholder: str, call: Call, spell: Callable[[str], str] | None = None) -> Any:
         value = (
             call.receiver if placeholder == "object" else [*call.args, None][min(int(placeholder) - 1, len(call.args))]
         )
@@ -146,10 +146,10 @@ class SeededGame(Stage):
             return self.scope.object_name(self._holder(value))
         if isinstance(value, float) and not math.isfinite(value):
             raise NotConstant
-        return shortest(value) if isinstance(value, float) else value
+        return spell(str(value)) if spell else shortest(value) if isinstance(value, float) else value
 
     def _flag(self, binding: Binding, call: Call, owner: Var | None) -> Any:
-        title = flag_title(binding, lambda placeholder: id_part(str(self._placeholder(placeholder, call))))
+        title = flag_title(binding, lambda placeholder: self._placeholder(placeholder, call, id_part))
         form = self.scope.forms.get(owner) if owner else None
         var = self.scope.game_value(
             title, binding.type or "", self.scope.program.records.globals.get(form) if form else None

@@ -10,7 +10,7 @@ from ..cfg import basic_blocks
 from ..names import UniqueNames, id_part, shorten
 from ..opcodes import OPCODES, Role
 from ..script import Function, Site
-from ..values import NAME, NONE, Value
+from ..values import NAME, NONE, SELF, Value
 from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var
 from .outline import CALL_KINDS, CHANGES_ARRAY
 from .scope import ScriptScope
@@ -27,8 +27,10 @@ _VARIABLES = {op: [at for at, role in enumerate(op.roles) if role is not Role.NA
 _ENDS_BLOCK = frozenset(op for op in OPCODES if op.is_jump or op is ops.RETURN)
 
 
-class Unportable(Exception):
-    """Code that no compiler makes, such as an assignment to a constant. The function stays exact."""
+def is_portable(function: Function) -> bool:
+    """No compiler makes code that is not: an assignment to a constant, or to `self`."""
+    written = {args[op.dest] for op, args, _ in function.code if op.dest is not None}
+    return all(kind == NAME and data.lower() != SELF.data for kind, data in written)
 
 
 @dataclass
@@ -109,8 +111,7 @@ def build(
             if code.rest == "args":
                 args[len(code.slots) :] = map(resolve, values[len(code.slots) :])
             dest = None if code.dest is None else args.pop(code.dest)
-            if isinstance(dest, Value) or dest is graph.scope.self:
-                raise Unportable(f"{code.mnemonic} writes to something that is not a variable")
+            assert not isinstance(dest, Value)
             if code is not ops.NOP:
                 block.ops.append(Op(kind, code, dest, args, line, origin))
             if (

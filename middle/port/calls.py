@@ -2,7 +2,6 @@
 
 import math
 import re
-import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -13,9 +12,9 @@ from .. import ir
 from .. import opcodes as ops
 from ..ir import Step, Text
 from ..names import id_part, shorten
-from ..script import GETTER, GLOBAL, METHOD, NATIVE, Site
+from ..script import GETTER, GLOBAL, METHOD, NATIVE, STATE, Function, Site
 from ..semantics import OPERATIONS
-from ..values import FLOAT, NONE, STRING, Value, constant, literal, shortest
+from ..values import FLOAT, NAME, NONE, STRING, Value, constant, literal, shortest
 from .bindings import Binding, NotConstant, fill, slots_of, step_faults
 from .build import Locals
 from .facts import Asked, basis
@@ -42,6 +41,7 @@ class Summary(NamedTuple):
     has_steps: bool = True  # it has those, or any other instruction that a call was bound to
     # The parameters that stand between it and being clean; none if it calls code that is required anyway.
     blocking: frozenset[int] = frozenset()
+    stays_exact: bool = False
 
 
 def call_parts(op: Op) -> tuple[str, int, list[Operand]]:
@@ -61,8 +61,7 @@ class Calls:
         folder: "Folder",
     ) -> None:
         """`reserved` are the titles of queries whose answers a caller still needs."""
-        self.graph, self.scope, self.messages = graph, graph.scope, messages
-        self.folder: Folder = weakref.proxy(folder)  # a cycle would keep every flow alive until a collection
+        self.graph, self.scope, self.messages, self.folder = graph, graph.scope, messages, folder
         self.reserved, self.summary = reserved, summary
         self.queries: dict[tuple[str, str], Var] = {}
 
@@ -114,7 +113,12 @@ class Calls:
             add(op.like(ops.ASSIGN, op.dest, member) if kind == GETTER else op.like(ops.ASSIGN, member, *args))
         elif kind == GETTER and (value := scope.constant_properties.get(name)):
             add(op.like(ops.ASSIGN, op.dest, value))
-        elif kind == METHOD and name == "getstate" and op.code is ops.CALLMETHOD:
+        elif (
+            kind == METHOD
+            and name == "getstate"
+            and op.code is ops.CALLMETHOD
+            and all(map(_gives_state, versions.values()))
+        ):
             add(op.like(ops.ASSIGN, op.dest, scope.state))
         elif kind == METHOD and name in _STATE_EVENTS and not versions:
             return scope.ignores_state_event(name)
@@ -358,6 +362,11 @@ def is_valid_step(step: Step) -> bool:
     if step["op"] == "core:say" and args.keys() == {"text"}:
         return type(args["text"]) is str and len(args["text"].encode()) <= ir.MAX_TEXT_BYTES
     return not step_faults(step)
+
+
+def _gives_state(version: tuple[Site, Function]) -> bool:
+    code = version[1].code
+    return not version[1].flags and len(code) == 1 and code[0][:2] == (ops.RETURN, (Value(NAME, STATE),))
 
 
 def _is_read(op: Op) -> bool:

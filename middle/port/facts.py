@@ -36,7 +36,7 @@ def basis(fact: Fact) -> Var | None:
     """The variable whose change would make the fact untrue."""
     if isinstance(fact, Var):
         return None if fact.is_fixed and not fact.is_scalar else fact
-    return fact.var if isinstance(fact, Sum | Test) else None
+    return fact.var if isinstance(fact, (Sum, Test)) else None
 
 
 class Facts:
@@ -70,7 +70,7 @@ class Facts:
     def about(self, operand: Operand) -> str:
         """How queries call an object that the game chooses; "" for anything else."""
         fact = self.of(operand)
-        return fact.about if isinstance(fact, Var | Asked) else ""
+        return fact.about if isinstance(fact, (Var, Asked)) else ""
 
     def result(self, op: Op) -> Fact | None:
         """What a pure operation yields, in terms of constants and single variables."""
@@ -195,7 +195,7 @@ def merge(ways: list[Known]) -> Known:
     for var, fact in first.items():
         if all(other.get(var) == fact and type(other[var]) is type(fact) for other in others):
             merged[var] = fact
-        elif not var.is_scalar and all(isinstance(found := way.get(var), Var | Asked) and found.about for way in ways):
+        elif not var.is_scalar and all(isinstance(found := way.get(var), (Var, Asked)) and found.about for way in ways):
             merged[var] = Asked(var.title.rpartition(".")[2])
     return merged
 

@@ -75,8 +75,8 @@ _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": 
 def negate_test(test: Test) -> Test:
     """Exact, since a ported flag is always set and has one type."""
     if isinstance(test.value, bool):
-        return test._replace(value=not test.value)
-    return test._replace(op=_OPPOSITES[test.op])
+        return Test(test.var, test.op, not test.value)
+    return Test(test.var, _OPPOSITES[test.op], test.value, test.truncates)
 
 
 def negate(cond: Cond) -> Cond:

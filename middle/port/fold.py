@@ -13,7 +13,7 @@ from ..values import FALSE, NONE, TRUE, Value, literal
 from .build import MAX_COPIED_OPS
 from .calls import Calls
 from .facts import Asked, Fact, Facts, Known, Sum, is_whole, merge, survives
-from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var, negate_test
+from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var
 
 _MAX_COPIES = 12
 # The operands, `dest` aside, that have to stay variables.
@@ -35,7 +35,10 @@ class _Loop(NamedTuple):
 
 def fold(flow: Flow, known: Known, make_calls: Callable[["Folder"], Calls]) -> Flow:
     """`flow` must have been pruned, and is left as it is."""
-    return Folder(flow, make_calls).run(known)
+    folder = Folder(flow, make_calls)
+    folded = folder.run(known)
+    del folder.calls  # they refer to each other, which would keep both flows alive until a collection
+    return folded
 
 
 class Folder:
@@ -160,9 +163,9 @@ class Folder:
     def keep(self, op: Op, fact: Fact | None = None) -> None:
         self.out.ops.append(op)
         if op.dest:
-            op.is_asked = isinstance(fact, Var | Asked) and bool(fact.about)
             self.facts.forget(op.dest)
             if fact is not None:
+                op.is_asked = isinstance(fact, (Var, Asked)) and bool(fact.about)
                 self.facts.learn(op.dest, fact)
             if not op.dest.is_local and (presence := self.scope.presence(op.dest)):
                 # On a stock engine the flag is all there is of the object, and the game is taken to have given one.
@@ -174,12 +177,12 @@ class Folder:
             self.calls.note_write(dest, (fact is not None and is_whole(fact)) or _is_int(op))
         if isinstance(fact, Sum) and fact.var.scope is Scope.GAME and dest.type == "Int":
             self.scope.truncated.add(fact.var.title)
-        if isinstance(fact, Value | Var):
+        if isinstance(fact, (Value, Var)):
             op.code, op.args = ops.ASSIGN, [fact]
             if isinstance(fact, Var) and dest.type == "Bool":
                 op.test = Test(fact, "eq", True)
         elif isinstance(fact, Test):
-            if fact == negate_test(Test(dest, "eq", True)):
+            if fact.var is dest and fact.value is False:
                 op.code, op.args = ops.NOT, [dest]
             else:
                 op.test = fact

@@ -11,9 +11,9 @@ from .. import opcodes as ops
 from ..script import METHOD, Function, Site
 from ..values import Value
 from .calls import call_parts
-from .flow import Block, Flow, Kind, Op, Operand, Region, Scope, Test, Var
+from .flow import Block, Flow, Kind, Op, Operand, Region, Scope, Test, Var, flag_change
 from .needs import Needs
-from .simplify import Entry, Setting, simplify
+from .simplify import Entry, Setting, has_own_calls, simplify
 
 MAX_INLINED = 4000  # instructions copied into one graph
 MAX_SILENT = 1000  # those of them in functions that show nothing
@@ -45,21 +45,15 @@ class Inliner:
         self.scope, self.summary = setting.graph.scope, setting.summary
         self.budget, self.silent_budget = MAX_INLINED, MAX_SILENT
 
-    def run(self, flow: Flow) -> bool:
-        """Returns whether there were any calls to look at."""
-        operations = [
-            op for block in flow.blocks for op in block.ops if op.kind in (Kind.OWN, Kind.SCRIPT, Kind.UNBOUND)
-        ]
-        if not any(op.kind is Kind.OWN for op in operations):
-            return False
-        if any(
-            op.kind is not Kind.OWN or (op.uninlined is Kind.SCRIPT and not self._is_worth_copying(op))
-            for op in operations
-        ):
-            self.budget, self.silent_budget = MAX_IF_BLOCKED, 0
-        self._expand(flow, _Context(None, None, (self.site.name.lower(),), set()))
-        flow.reorder()
-        return True
+    def run(self, flow: Flow) -> None:
+        if has_own_calls(flow):
+            self._expand(flow, _Context(None, None, (self.site.name.lower(),), set()))
+            flow.reorder()
+
+    def _is_blocking(self, op: Op) -> bool:
+        if op.kind is Kind.OWN:
+            return op.is_required and not self._is_worth_copying(op)
+        return op.is_required and not (op.test or flag_change(op))
 
     def _is_worth_copying(self, op: Op) -> bool:
         """A copy is of no use if skipping the call loses nothing, or if it would need a provider all the same."""
@@ -76,10 +70,10 @@ class Inliner:
 
     def _expand(self, flow: Flow, context: _Context) -> None:
         calls = {block: _own_calls(flow, block) for block in flow.blocks}
-        if any(
-            op.uninlined is Kind.HELPER and op.dest and op.dest.is_scalar for found in calls.values() for op in found
-        ):
+        if any(calls.values()):
             Needs(flow, only_marks=True)  # to learn whose results matter
+            if not context.region and any(self._is_blocking(op) for block in flow.blocks for op in block.ops):
+                self.budget, self.silent_budget = MAX_IF_BLOCKED, 0
         for block, found in calls.items():
             block.region = context.region
             if not block.targets and context.exit:
@@ -94,7 +88,8 @@ class Inliner:
                     continue
                 queries, is_tail = found[op]
                 following = None if is_tail else block.beside()
-                if not self._replace(op, block, following, replace(context, reserved=context.reserved | queries)):
+                inner = replace(context, reserved=context.reserved | queries) if queries else context
+                if not self._replace(op, block, following, inner):
                     op.kind = op.uninlined
                     block.ops.append(op)
                 elif following is None:
@@ -109,7 +104,9 @@ class Inliner:
         name, kind, args = call_parts(op)
         versions = self.scope.versions[name.lower(), kind]
         is_overridden = kind == METHOD and any(name.lower() in ancestor.in_states for ancestor in self.scope.ancestors)
-        if is_overridden or any(len(function.params) != len(args) for _, function in versions.values()):
+        if is_overridden or any(self.summary(site).stays_exact for site, _ in versions.values()):
+            return False
+        if any(len(function.params) != len(args) for _, function in versions.values()):
             return False
         can_leave = following is None and context.exit is None and kind == METHOD and "" in versions
         if can_leave:
@@ -140,7 +137,7 @@ class Inliner:
 
     def _edge(self, op: Op, block: Block, site: Site, function: Function, args: list[Operand]) -> bool:
         """Flags carry the arguments, so an object can be passed only to the function itself, whose frame goes on."""
-        if not function.code or site not in self.scope.graph_ids:
+        if site not in self.scope.graph_ids:
             return False
         params, result = self.scope.signature(site, function)
         is_own = site.name.lower() == self.site.name.lower() and self.site.kind == METHOD

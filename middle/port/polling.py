@@ -108,7 +108,7 @@ def _give_own_flag(loop: list[Block], query: Var, graph: Locals) -> None:
 
 def _satisfying(test: Test) -> FlagValue:
     value = test.value
-    if isinstance(value, bool | str):
+    if isinstance(value, (bool, str)):
         return value if test.op == "eq" else "" if value else "done"
     if test.op in ("eq", "le", "ge") and (test.var.type == "Float" or value == int(value)):
         return value

@@ -67,11 +67,14 @@ class Reporter:
         for graph_id, note in lifted.sidecar.graphs.items():
             report = self.functions.get(graph_id) or FunctionReport("", graph_id)
             report.name, report.level = str(note.site), found[graph_id].level
-            report.blockers = [b._replace(line=b.line or note.lines.get(b.node)) for b in found[graph_id].blockers]
+            report.blockers = [
+                b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
+            ]
             report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
             report.is_generated = note.site.name.lower() in ("getstate", "gotostate")
             reports.append(report)
-        steps = [step for graph in lifted.graphs for _, _, step in ir.steps(graph) if step["op"].startswith("core:")]
+        bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
+        steps = [step for body in bodies for step in body if step["op"] in ("core:say", "core:choice", "core:set")]
         texts = [text for step in steps for text in _texts(step)]
         if unreadable := next((text for text in texts if isinstance(text, str) and has_undecoded(text)), None):
             message = f"a line that a reader will see is not valid {self.script.encoding}: {unreadable[:60]}"

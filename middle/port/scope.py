@@ -195,7 +195,7 @@ class ScriptScope:
             var.title = self.titles.claim(shorten(f"{self.id}.{plain}"))
             note = self.notes[var] = FlagNote("variable", _scalar(var), variable.name)
             start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
-            is_given = isinstance(given, bool | int | float | str)
+            is_given = isinstance(given, (bool, int, float, str))
             self.starts[var] = CASTS[var.type.lower()](given if is_given else start)
             if isinstance(self.starts[var], str):
                 self.starts[var] = self.spelling(self.starts[var])

@@ -13,7 +13,7 @@ from ..script import METHOD, Function, Layout, Script, Site
 from ..semantics import default
 from ..sidecar import FORMAT_VERSION, PORTED_ENTRY, GraphNote, Lifted, Sidecar, functions_with_code
 from ..values import NONE
-from .build import Locals, Unportable
+from .build import Locals, is_portable
 from .calls import Summary
 from .emit import Emitter, Flags
 from .flow import Block, Flow, Kind, Op, Scope, Var, flag_change
@@ -28,6 +28,7 @@ from .scope import ScriptScope
 from .shape import fuse
 from .simplify import Entry, Setting, simplify, tidy
 
+_EXACT = Summary(is_clean=False, shows=False, has_steps=False, stays_exact=True)
 _MAX_WAITING = 6  # functions whose porting waits for a callee's
 
 
@@ -70,6 +71,14 @@ class ScriptPorter:
 
     def simplify_all(self) -> None:
         self.lifted.sidecar.graphs = {graph_id: note for graph_id, note, _ in self.functions}
+        exact = {note.site.name.lower() for _, note, function in self.functions if not is_portable(function)}
+        for graph_id, note, function in self.functions:
+            if note.site.name.lower() in exact:  # in all its states, since the graph of one leads to the others'
+                message = f"{note.site} writes to something that is not a variable, so it stays exact"
+                self.warnings.append(warning("PORT_STAYS_EXACT", message, Place(self.file)))
+                types = {key: variable.type for key, variable in self.scope.outline.variables.items()}
+                add_exact_graphs(self.lifted, graph_id, note, function, types, self.maker)
+                self.summaries[graph_id] = _EXACT
         for graph_id, note, function in self.functions:
             self._port_once(graph_id, note, function)
 
@@ -97,15 +106,7 @@ class ScriptPorter:
         if graph_id not in self.summaries:
             self.summaries[graph_id] = Summary()  # for a function that calls itself
             self.waiting += 1
-            try:
-                self.summaries[graph_id] = self._port(graph_id, note, function)
-            except Unportable as reason:
-                self.warnings.append(
-                    warning("PORT_STAYS_EXACT", f"{note.site} stays exact: {reason}", Place(self.file))
-                )
-                types = {key: variable.type for key, variable in self.scope.outline.variables.items()}
-                add_exact_graphs(self.lifted, graph_id, note, function, types, self.maker)
-                self.summaries[graph_id] = Summary(is_clean=False, shows=False, has_steps=False)
+            self.summaries[graph_id] = self._port(graph_id, note, function)
             self.waiting -= 1
         return self.summaries[graph_id]
 

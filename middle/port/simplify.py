@@ -48,9 +48,13 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
             flow.entry.ops.append(Op(Kind.PURE, ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
     known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
     flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.summary))
-    if any(op.kind is Kind.OWN for block in flow.blocks for op in block.ops):
+    if has_own_calls(flow):
         tidy(flow, setting.graph)  # which shows the tail calls; otherwise the graph's last tidying does for all
     return flow
+
+
+def has_own_calls(flow: Flow) -> bool:
+    return Kind.OWN in (op.kind for block in flow.blocks for op in block.ops)
 
 
 def tidy(flow: Flow, graph: Locals, is_final: bool = False) -> None:
