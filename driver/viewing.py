@@ -27,7 +27,7 @@ _FORMATS = ("html", "svg", "png", "dot", "mmd")
 def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: str | None = None) -> Result:
     """The suffix of `output` names the format. It shows `graph`, or else the only graph, or else the map of all."""
     options, path = options or Options(), Path(output)
-    found = find_inputs(inputs)
+    found = find_inputs(inputs, options.encoding)
     result = Result(diagnostics=found.diagnostics)
     try:
         if _format(path) not in _FORMATS:

@@ -13,7 +13,8 @@ from ..middle.port.bindings import Binding, NotConstant, fill
 from ..middle.port.emit import Flags
 from ..middle.port.flow import Var
 from ..middle.port.messages import Messages, Words
-from ..middle.port.scope import ScriptScope, flag_title
+from ..middle.port.outside import flag_title
+from ..middle.port.scope import ScriptScope
 from ..middle.script import GETTER, METHOD
 from ..middle.semantics import default, to_float, to_int
 from ..middle.values import float32, shortest
@@ -109,7 +110,7 @@ class SeededGame(Stage):
     def bound(self, call: Call) -> Any:
         """What the bindings say that a call does. Raises NotConstant if they say nothing."""
         owner = self._holder(call.receiver, call.script)
-        if call.kind != METHOD and (flag := self.scope.quest_property(owner, call.function)):
+        if call.kind != METHOD and (flag := self.messages.outside.quest_property(owner, call.function)):
             return self._access(flag, call, call.kind != GETTER)
         found = self.scope.binding(call.script, call.function)
         if found is None or (call.kind != METHOD) != bool(found[1].property) or found[1].skip:
@@ -151,7 +152,7 @@ class SeededGame(Stage):
     def _flag(self, binding: Binding, call: Call, owner: Var | None) -> Any:
         title = flag_title(binding, lambda placeholder: self._placeholder(placeholder, call, id_part))
         form = self.scope.forms.get(owner) if owner else None
-        var = self.scope.game_value(
+        var = self.messages.outside.game_value(
             title, binding.type or "", self.scope.program.records.globals.get(form) if form else None
         )
         is_write = bool(call.args) and not binding.reads and call.kind != GETTER

@@ -1,4 +1,4 @@
-"""One function's graphs, exact or ported, back to its code."""
+"""One function's graphs back to its code. `ported` adds what only a ported graph has."""
 
 import re
 from collections.abc import Callable
@@ -9,26 +9,21 @@ from .. import opcodes as ops
 from ..diagnostics import refusal
 from ..exact import scratch_flag
 from ..flags import holds
-from ..ir import Document, Edge, Json, Step
+from ..ir import Document, Edge, Step
 from ..names import function_key
-from ..pex_steps import StepError, json_operand, read_step
+from ..pex_steps import StepError, read_step
 from ..script import GLOBAL, METHOD, Function, Instruction, Site, TypedName
 from ..sidecar import (
     PORTED_ENTRY,
-    CallNote,
     GraphNote,
-    InlineNote,
     Sidecar,
-    call_digest,
-    enclosing_prefixes,
-    inline_digests,
 )
-from ..values import FLAG, FLOAT, NAME, NONE, SELF, Value, literal, name
+from ..values import FLAG, NAME, NONE, SELF, Value, literal, name
 from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import DEFAULTS, KINDS, Flag
-from .flow import FlowLowering, Leaving, seconds
-from .members import Members, noted_call
+from .flow import FlowLowering, Leaving
+from .members import Members
 
 _BLOCK_ID = re.compile(r"b([0-9]{1,9})")
 _CONDITIONAL_JUMPS = ("pex:jmpt", "pex:jmpf")
@@ -46,27 +41,19 @@ class FunctionLowering(FlowLowering):
     ) -> None:
         """`keeps_truth` gives the scratch flag a variable, where usually a jump uses it up at once."""
         super().__init__(Code(function.locals, [*(p.name for p in function.params), *_written(note, parts)]), [])
-        self.members, self.sidecar, self.function, self.note, self.parts = (
-            members,
-            members.sidecar,
-            function,
-            note,
-            parts,
-        )
+        self.members, self.sidecar = members, members.sidecar
+        self.function, self.note, self.parts = function, note, parts
         self.owner_of, self.keeps_truth = owner_of, keeps_truth
         self.declared = {variable.name.lower() for variable in (*function.params, *function.locals)}
         self.local_flags: dict[str, Flag] = {}
         self.scratch = scratch_flag(self.sidecar.namespace)
-        self.collapsed: dict[str, InlineNote] = {}  # unedited inlined calls, by their first node
         self.finish = Label()
 
     def run(self) -> bool:
         """Returns False if it turns out that `keeps_truth` is needed."""
         self.document = first = self.parts[0]
-        if self.note.inlined:
-            self._collapse_inlined()
         leaving = {part.graph["id"]: ir.edges_by_node(part.graph) for part in self.parts}
-        order = self._ported_order(leaving) if self.note.ported else self._block_order()
+        order = self.order(leaving)
         self.labels = {(part.graph["id"], node): Label() for part, node in order}
         labels = [*self.labels.values(), self.finish]
         if (entry := self.labels[first.graph["id"], first.graph["entry"]]) is not labels[0]:
@@ -75,12 +62,9 @@ class FunctionLowering(FlowLowering):
             self.code.line = self.note.lines.get(node, self.code.line)
             self.node(node, leaving[self.document.graph["id"]][node])
         self.code.place(self.finish)
-        if self.note.ported:
-            used = {str(value.data).lower() for _, args, _ in self.code.instructions for value in args}
-            self.code.locals = [local for local in self.code.locals if local.name.lower() in used]
         return self.keeps_truth or self.scratch not in self.local_flags
 
-    def _block_order(self) -> list[tuple[Document, str]]:
+    def order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
         """By block number, then by name: never by the order of JSON keys."""
 
         def rank(pair: tuple[Document, str]) -> tuple[float, str]:
@@ -89,46 +73,7 @@ class FunctionLowering(FlowLowering):
 
         return sorted(((part, node) for part in self.parts for node in part.graph["nodes"]), key=rank)
 
-    def _ported_order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
-        """The nodes that can be reached, each before the one that its last edge leads to where it can be."""
-        parts = {part.graph["id"]: part for part in self.parts}
-        order: dict[tuple[str, str], None] = {}
-        waiting = [(self.document.graph["id"], self.document.graph["entry"])]
-        while waiting:
-            graph_id, node = spot = waiting.pop()
-            if spot not in order and node in leaving.get(graph_id, ()):
-                order[spot] = None
-                if node in self.collapsed:
-                    waiting.append((graph_id, self.collapsed[node].exit or ""))
-                else:
-                    waiting += (ir.split_target(graph_id, edge["to"]) for _, edge in leaving[graph_id][node])
-        return [(parts[graph_id], node) for graph_id, node in order]
-
-    def _collapse_inlined(self) -> None:
-        graph = self.document.graph
-        digests = inline_digests(graph, [note.prefix for note in self.note.inlined])
-        entered = {(prefix, graph["entry"]) for prefix in enclosing_prefixes(graph["entry"])}
-        for edge in graph["edges"]:
-            target = edge["to"].removeprefix(graph["id"] + "#")
-            entered.update((p, target) for p in enclosing_prefixes(target) if not edge["from"].startswith(p))
-        entries = {(note.prefix, note.entry) for note in self.note.inlined}
-        broken_into = {prefix for prefix, _ in entered - entries}
-        for note in self.note.inlined:
-            if digests[note.prefix] == note.digest and note.prefix not in broken_into:
-                self.collapsed[note.entry] = note
-            elif note.entry in graph["nodes"]:
-                self.locate("nodes", note.entry)
-                message = f"the inlined call {note.prefix[:-1]} was edited, so it is compiled in place"
-                self.warn(
-                    "PORT_INLINE_EDITED", message, "overrides of the function and edits to it no longer count here"
-                )
-
     def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
-        if inlined := self.collapsed.get(node_id):
-            self._collapsed_call(inlined)
-            return
-        if node_id == self.document.graph["entry"] and self.note.ported:
-            leaving = [(position, edge) for position, edge in leaving if not self._is_state_dispatch(edge)]
         closing = body[-1] if body and "label" not in body[-1] else None
         is_test = closing and closing["op"] in _CONDITIONAL_JUMPS and self._truth_flag(closing) == self.scratch
         if closing and is_test and (targets := self._by_truth(leaving)):
@@ -138,32 +83,13 @@ class FunctionLowering(FlowLowering):
             truth = op is ops.JMPT
             if targets[truth] is self.following and targets[not truth] is not self.following:
                 truth = not truth
-            self.code.jump_if(self._load(value, 0), truth, targets[truth])
+            self.code.jump_if(self.load(value, 0), truth, targets[truth])
             if targets[not truth] is not self.following:
                 self.code.jump(targets[not truth])
             return
         if closing and closing["op"] == "pex:jmp":
             self.following = None  # so that the jump is written even if it leads to the next instruction
         super().body(node_id, body, leaving)
-
-    def _collapsed_call(self, note: InlineNote) -> None:
-        call = noted_call(note.call)
-        self.emit(call, note.call["args"].get("type"))
-        if note.exit is not None:
-            self.take(0, {"from": note.entry, "to": note.exit}, is_last=True)
-        else:
-            is_void = self.function.return_type.lower() == "none" or call.op.dest is None
-            self.code.emit(ops.RETURN, NONE if is_void else self._load(call.args[call.op.dest or 0], 0))
-
-    def _is_state_dispatch(self, edge: Edge) -> bool:
-        """The game itself picks a function's version by state."""
-        other = self.sidecar.graphs.get(edge["to"].rpartition("#")[0])
-        return bool(
-            other
-            and other.site.state
-            and other is not self.note
-            and function_key(other.site) == function_key(self.note.site)
-        )
 
     def _truth_flag(self, jump: Step) -> Any:
         return jump.get("args", {}).get("flag", self.scratch)
@@ -193,9 +119,6 @@ class FunctionLowering(FlowLowering):
                 flag = self.flag(self._truth_flag(step))
                 self.emit(Instruction(ops.CAST, (Value(FLAG, flag.id), *instruction.args)), None)
             return instruction.op is not ops.RETURN
-        note = self.note.calls.get(step.get("label", ""))
-        if note and note.op == step["op"]:
-            return self._noted_step(step, note, leaving)
         return super().step(step, labels, leaving)
 
     def _read(self, step: Step) -> Instruction:
@@ -204,8 +127,7 @@ class FunctionLowering(FlowLowering):
         except StepError as error:
             place = self.document.place(*self.path, *error.path)
             raise refusal("PEX_STEP_INVALID", str(error), place, error.remedy) from None
-        if instruction.line is not None or not self.note.ported:
-            self.code.line = instruction.line
+        self.code.line = self.code.line if instruction.line is None and self.note.lines else instruction.line
         return instruction
 
     def emit(self, instruction: Instruction, dest_type: str | None) -> None:
@@ -219,7 +141,7 @@ class FunctionLowering(FlowLowering):
         else:
             self.code.emit(op, *args)
             return
-        operands = [value if at == op.dest else self._load(value, at) for at, value in enumerate(args)]
+        operands = [value if at == op.dest else self.load(value, at) for at, value in enumerate(args)]
         if op.dest is None or dest.kind != FLAG:
             self.code.emit(op, *operands)
             return
@@ -239,48 +161,8 @@ class FunctionLowering(FlowLowering):
         else:
             self.code.locals.append(TypedName(variable, type_name))
 
-    def _load(self, value: Value, position: int) -> Value:
+    def load(self, value: Value, position: int) -> Value:
         return self.flag(value.data).only_cell().load(self.code, str(position)) if value.kind == FLAG else value
-
-    def _noted_step(self, step: Step, note: CallNote, leaving: Leaving) -> bool:
-        call, args = noted_call(note.call), step.get("args", {})
-        if call_digest(step, note, [edge for _, edge in leaving]) != note.digest:
-            callee = call.args[1 if call.op is ops.CALLSTATIC else 0].data
-            message = (
-                f"this edit cannot reach the script: the line stands for a call of {callee}, which has no such part"
-            )
-            remedy = "a message's text, buttons and conditions live in the plugin; remove the label to use PexGraphHost"
-            self.warn("PORT_EDIT_LOST", message, remedy)
-        operands = list(call.args)
-        for key, (position, scale) in note.slots.items():
-            if key in args and 0 <= (at := len(call.op.slots) + position) < len(operands):
-                operands[at] = _slot_operand(args[key], operands[at], scale)
-        dest_type = note.call["args"].get("type")
-        if note.buttons and call.op.dest is not None:
-            operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
-        self.emit(call._replace(args=tuple(operands)), dest_type)
-        return self._buttons(args, note, leaving) if note.buttons and step["op"] == "core:choice" else True
-
-    def _buttons(self, args: Json, note: CallNote, leaving: Leaving) -> bool:
-        by_id = {edge.get("id"): (position, edge) for position, edge in leaving}
-        named = [option["edge"] for option in args["options"]]
-        onward = Label()
-        for index, edge_id in enumerate(note.buttons):
-            # Rewording an option in a .story renames its edge, so an unknown edge takes the button at its position.
-            if edge_id not in named and index < len(named) and named[index] not in note.buttons:
-                edge_id = named[index]
-            other = Label()
-            if index < len(note.buttons) - 1:
-                self.code.compare(ops.CMP_EQ, self.code.temp("Int", "button"), literal(index), False, other)
-            if edge_id not in named:
-                self.end()
-            elif edge_id in by_id:
-                self.take(*by_id[edge_id])
-            else:
-                self.code.jump(onward)
-            self.code.place(other)
-        self.code.place(onward)
-        return ir.CONTINUE in named
 
     def flag(self, flag_id: str) -> Flag:
         if flag_id in self.local_flags:
@@ -316,22 +198,11 @@ class FunctionLowering(FlowLowering):
     def boundary(self) -> None:
         """A function stays in one piece."""
 
-    def target(self, edge: Edge) -> Label | None:
-        graph = self.parts[0].graph
-        is_self_call = self.note.ported and edge["to"] == f"{graph['id']}#{graph['entry']}"
-        return None if is_self_call else super().target(edge)
-
     def end(self) -> None:
-        result = self.members.function_flags.get(("result", function_key(self.note.site), 0))
-        if result:
-            self.code.emit(ops.RETURN, self._load(Value(FLAG, result), 0))
-        elif self.note.ported:
-            self.code.emit(ops.RETURN, NONE)
-        else:
-            self.code.jump(self.finish)
+        self.code.jump(self.finish)
 
     def edges(self, leaving: Leaving) -> None:
-        if leaving or self.following is not self.finish or self.note.ported:
+        if leaving or self.following is not self.finish:
             super().edges(leaving)
 
     def leave(self, graph_id: str, node: str) -> None:
@@ -343,7 +214,7 @@ class FunctionLowering(FlowLowering):
             if function_key(site) == function_key(self.note.site) and position < len(self.function.params):
                 args.append(name(self.function.params[position].name))
             elif flag_id:
-                args.append(self._load(Value(FLAG, flag_id), position))
+                args.append(self.load(Value(FLAG, flag_id), position))
             else:
                 args.append(DEFAULTS.get(param.type.title(), NONE))
         result = self.code.temp(callee.return_type, "result")
@@ -383,23 +254,3 @@ def _written(note: GraphNote, parts: list[Document]) -> set[str]:
     dests: list[Any] = [call["args"].get("dest") for call in calls if "args" in call]
     names = {dest if type(dest) is str else str(dest.get("var")) for dest in dests if type(dest) in (str, dict)}
     return {variable for variable in names if variable.lower() != "::nonevar"}
-
-
-def _slot_operand(data: object, original: Value, scale: int) -> Value:
-    """An argument of a bound instruction, as the operand that it came from."""
-    if isinstance(data, list | dict):
-        data = ir.plain_text(data) if isinstance(data, dict) and "key" in data else _joined(data)
-    if scale != 1 and isinstance(data, int | float):
-        return seconds(int(data)) if original.kind == FLOAT else literal(round(data / scale))
-    try:
-        value = json_operand({"float": data} if original.kind == FLOAT else "" if data is None else data)
-    except StepError as error:
-        raise Unlowerable(f"{data!r} cannot be passed to the call: {error}", "keep to the argument's type") from None
-    if value.kind != original.kind:
-        raise Unlowerable(f"{data!r} is of another type than the call takes", "keep to the argument's type")
-    return value
-
-
-def _joined(runs: object) -> object:
-    is_text = isinstance(runs, list) and all(isinstance(run, dict) and type(run.get("text")) is str for run in runs)
-    return ir.plain_text(runs) if is_text and isinstance(runs, list) else runs

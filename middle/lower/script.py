@@ -10,6 +10,7 @@ from ..script import Script
 from ..sidecar import Origins, Sidecar, numbered_functions
 from .function import FunctionLowering
 from .members import Members
+from .ported import PortedLowering
 
 
 class Lowered(NamedTuple):
@@ -36,9 +37,10 @@ def lower_script(
     for graph_id, note in sidecar.graphs.items():
         parts = [documents[part] for part in (graph_id, *note.parts)]
         function = functions[note.site, note.occurrence]
-        lowering = FunctionLowering(members[note.site.object], function, note, parts, owner_of)
+        kind = PortedLowering if note.ported else FunctionLowering
+        lowering = kind(members[note.site.object], function, note, parts, owner_of)
         if not lowering.run():
-            lowering = FunctionLowering(members[note.site.object], function, note, parts, owner_of, keeps_truth=True)
+            lowering = kind(members[note.site.object], function, note, parts, owner_of, keeps_truth=True)
             lowering.run()
         function.locals, function.code = lowering.code.locals, lowering.code.finish()
         starts = [*(label.at for label in lowering.labels.values()), len(function.code)]

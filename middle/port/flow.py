@@ -142,6 +142,11 @@ class Op:
     hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
     is_required: bool = False
 
+    @property
+    def is_read(self) -> bool:
+        """Whether anything reads the result."""
+        return self.dest is not None and self.dest.scope is not Scope.SINK
+
     def like(self, code: Opcode, dest: Var | None, *args: Operand, kind: Kind = Kind.PURE) -> "Op":
         """Another operation from the same place in the source."""
         return Op(kind, code, dest, list(args), self.line, self.origin)

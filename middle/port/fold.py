@@ -154,11 +154,17 @@ class Folder:
             fact = self.facts.result(op)
             if fact is None and dest.is_scalar and (settled := self.scope.with_constants(op)):
                 op, fact = (settled, found) if (found := self.facts.result(settled)) is not None else (op, None)
-            if fact is not None or not self.calls.ask_about(op):
+            if fact is not None or not self.calls.queries.ask_about(op):
                 self._compute(op, dest, fact)
         else:
             op.kind = Kind.GAME if op.kind is Kind.STORE and self.facts.about(op.args[0]) else op.kind
             self.keep(op)
+
+    def call_out(self, op: Op, kind: Kind, fact: Fact | None = None) -> None:
+        """Other code runs during any call, so what was read from the script's variables may be stale after it."""
+        op.kind = kind
+        self.facts.forget(None)
+        self.keep(op, fact)
 
     def keep(self, op: Op, fact: Fact | None = None) -> None:
         self.out.ops.append(op)
@@ -173,8 +179,13 @@ class Folder:
                 op.hides_presence = not (op.is_asked or fact == NONE)
 
     def _compute(self, op: Op, dest: Var, fact: Fact | None) -> None:
-        if dest.scope is Scope.GAME and dest.type == "Float":
-            self.calls.note_write(dest, (fact is not None and is_whole(fact)) or _is_int(op))
+        if (
+            dest.scope is Scope.GAME
+            and dest.type == "Float"
+            and dest.is_whole
+            and not ((fact is not None and is_whole(fact)) or _is_int(op))
+        ):
+            self.scope.fractional.add(dest.title)
         if isinstance(fact, Sum) and fact.var.scope is Scope.GAME and dest.type == "Int":
             self.scope.truncated.add(fact.var.title)
         if isinstance(fact, (Value, Var)):

@@ -221,7 +221,7 @@ class Inliner:
             asked = [
                 variables[p.name.lower()] for p, is_asked in zip(function.params, op.asked, strict=True) if is_asked
             ]
-            result = op.dest if op.dest and op.dest.scope is not Scope.SINK else None
+            result = op.dest if op.is_read else None
             flow = simplify(function, Entry(variables, result, constants, asked, context.reserved, op), self.setting)
             entry.go(flow.entry)
             self._expand(flow, replace(context, active=(*context.active, site.name.lower())))
@@ -256,6 +256,6 @@ def _own_calls(flow: Flow, block: Block) -> dict[Op, tuple[set[str], bool]]:
             arg for arg in (*op.args, op.test and op.test.var) if isinstance(arg, Var) and arg.scope is Scope.QUERY
         )
         if op.kind is Kind.OWN:
-            is_passed_on = op.dest is flow.result if flow.result else op.dest is None or op.dest.scope is Scope.SINK
+            is_passed_on = op.dest is flow.result if flow.result else not op.is_read
             found[op] = ({var.title for var in queries}, ends and op is block.ops[-1] and is_passed_on)
     return found

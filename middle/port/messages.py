@@ -10,7 +10,8 @@ from ..records import ButtonCondition, FormId
 from ..values import shortest
 from .bindings import NotConstant
 from .flow import Cond, Operand, Scope, Test, Var, combine, negate
-from .scope import ScriptScope, flag_title, plain_name
+from .outside import Outside, flag_title
+from .scope import plain_name
 
 _FLAG_READERS = {"GetGlobalValue": ("globalvariable", "getvalue"), "GetStage": ("quest", "getstage")}
 
@@ -23,8 +24,8 @@ class Words(NamedTuple):
 
 
 class Messages:
-    def __init__(self, scope: ScriptScope) -> None:
-        self.scope, self.program = scope, scope.program
+    def __init__(self, outside: Outside) -> None:
+        self.outside, self.scope, self.program = outside, outside.scope, outside.program
         self.without_record: set[str] = set()  # the keys of those messages' texts
         self._queries: dict[str, Var] = {}
 
@@ -72,7 +73,7 @@ class Messages:
         if isinstance(condition.value, FormId) or not abs(condition.value) < 1e38:
             return Test(self._query(f"{title}.{condition.op}.{self._name(condition.value)}", "Bool"), "eq", True)
         if reader and reader[1].reads and reader[1].type in ("int", "float") and isinstance(first, FormId):
-            var = self.scope.game_value(
+            var = self.outside.game_value(
                 flag_title(reader[1], lambda _: self._name(first)),
                 reader[1].type,
                 self.program.records.globals.get(first),
@@ -96,7 +97,7 @@ class Messages:
         owner, key = condition.parameters[0], str(condition.parameters[1]).lower()
         for item in self.program.scripts_on(owner):
             if key in item.variables and item.variables[key].type.lower() in ("bool", "int", "float"):
-                return self.scope.variable_of(item, key)
+                return self.outside.variable_of(item, key)
         return None
 
     def _name(self, parameter: FormId | float | str) -> str:

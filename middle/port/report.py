@@ -52,7 +52,7 @@ class Reporter:
         tested = {var for block in flow.blocks if block.conds for var in block.tested()}
         to_set = {var for var in tested if var.scope in (Scope.QUERY, Scope.PARAMETER)}
         for op, _ in emitter.written:
-            if op.callee:
+            if op.callee and not emitter.flags.scope.binding(*op.callee.rsplit(".", 1)):
                 (report.required_calls if op.is_required else report.skipped_calls)[op.callee] += 1
             if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
                 self.answered.add(emitter.operands[op.dest].data)

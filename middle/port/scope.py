@@ -1,24 +1,21 @@
 """One script as its functions see it while they are ported: its variables, the game's values, its messages."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 
 from .. import opcodes as ops
-from ..ir import Json
 from ..names import UniqueNames, function_key, id_part, script_id, shorten
-from ..pex_steps import StepMaker
-from ..records import FormId, Global, PropertyValue
+from ..records import FormId, PropertyValue
 from ..script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
 from ..semantics import CASTS, default
 from ..sidecar import FlagNote
-from ..values import NAME, NONE, NULL, SELF, Value, constant, literal, name
-from .bindings import Binding, NotConstant, fill
+from ..values import NAME, NULL, SELF, Value, constant, literal, name
+from .bindings import NotConstant
 from .effects import Key
-from .flow import SCALARS, Kind, Op, Operand, Scope, Var
-from .outline import Outline, outline
+from .flow import Kind, Op, Operand, Scope, Var
+from .outline import outline
 from .program import Program
 
 # Scripts that come with the games and do nothing when their state changes.
@@ -46,7 +43,6 @@ _GAME_SCRIPTS = frozenset(
     ]
 )
 
-_STEPS = StepMaker()
 _TESTS = frozenset({ops.JMPT, ops.JMPF, ops.NOT, ops.CAST, ops.CMP_EQ})
 
 _NEW, _OLD, _VOID = name("newState"), name("::oldState"), name("::NoneVar")
@@ -81,7 +77,7 @@ class ScriptScope:
         self.attachments = list(program.attachments(item.name))
         family = [self.outline, *self.ancestors]
         self._written = set().union(*(member.written() for member in (*family, *program.descendants(item.name))))
-        self._variables = {key: value for member in reversed(family) for key, value in member.variables.items()}
+        self.variables = {key: value for member in reversed(family) for key, value in member.variables.items()}
         self.auto_variables = {
             key: value for member in reversed(family) for key, value in member.auto_variables.items()
         }
@@ -109,10 +105,8 @@ class ScriptScope:
         self.dropped: set[str] = set()
         self.graph_ids: dict[Site, str] = {}
         self._members: dict[str, Var] = {}
-        self._game_values: dict[str, Var] = {}
         self._signatures: dict[tuple[str, int | None, str], str] = {}
         self._presences: dict[Var, Var | None] = {}
-        self._neighbours: dict[str, ScriptScope] = {}
         self.constants: dict[Operand, Value] = {}  # the private variables that nothing writes
         self._sinks: dict[str, Var] = {}
         self.state = self._state()
@@ -186,14 +180,14 @@ class ScriptScope:
         return self._members[key]
 
     def _new_member(self, key: str, spelt: str) -> Var:
-        variable, prop = self._variables.get(key), self._properties.get(key)
+        variable, prop = self.variables.get(key), self._properties.get(key)
         plain = plain_name(prop or key)
         var = Var(Scope.MEMBER, variable.name if variable else spelt, variable.type if variable else "")
         var.is_fixed = bool(prop) and key not in self._written
         given = self._plugin_value(prop) if prop else None
         if variable and var.is_scalar:
             var.title = self.titles.claim(shorten(f"{self.id}.{plain}"))
-            note = self.notes[var] = FlagNote("variable", _scalar(var), variable.name)
+            note = self.notes[var] = FlagNote("variable", scalar_type(var), variable.name)
             start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
             is_given = isinstance(given, (bool, int, float, str))
             self.starts[var] = CASTS[var.type.lower()](given if is_given else start)
@@ -238,7 +232,7 @@ class ScriptScope:
         var.title = self._signatures[shared]
         if var.is_scalar:
             kind: Any = "result" if position is None else "parameter"
-            self.notes[var] = FlagNote(kind, _scalar(var), function=key, position=position or 0)
+            self.notes[var] = FlagNote(kind, scalar_type(var), function=key, position=position or 0)
         return var
 
     def sink(self, type_name: str) -> Var:
@@ -259,81 +253,6 @@ class ScriptScope:
         is_inherited = any((event.lower(), METHOD) in ancestor.functions for ancestor in self.ancestors)
         return not is_inherited and (not self.base or is_game_script(self.base))
 
-    def game_value(self, title: str, type_name: str, start: Global | float | None) -> Var:
-        """A value that lives outside this script."""
-        title = shorten(title)
-        if title not in self._game_values:
-            var = self._game_values[title] = Var(Scope.GAME, "", type_name, title)
-            if isinstance(start, Global):
-                var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.fractional
-                start = start.value if math.isfinite(start.value) else None
-            self.starts[var] = default(var.type) if start is None else CASTS[var.type.lower()](start)
-            self.notes[var] = FlagNote("game", _scalar(var), start=self.starts[var])
-        return self._game_values[title]
-
-    def variable_of(self, item: Outline, key: str) -> Var:
-        """A scalar variable of any given script, under the flag that it has in that script's own graphs."""
-        if item.name.lower() == self.object.name.lower():
-            return self.member(key)
-        if item.name not in self._neighbours:
-            declared = ScriptObject(item.name, item.parent, variables=[*item.variables.values()])
-            self._neighbours[item.name] = ScriptScope(declared, self.program, set())
-        theirs = self._neighbours[item.name].member(key)
-        return self.game_value(theirs.title, theirs.type, self._neighbours[item.name].starts[theirs])
-
-    def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
-        """The flag of another script's property, where that script is a quest's, of which there is one."""
-        if not (isinstance(receiver, Var) and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
-            return None
-        lineage, is_quest = self.program.lineage(receiver.type)[0], self.program.is_quest(receiver.type)
-        alike = sum(variable.type.lower() == receiver.type.lower() for variable in self._variables.values())
-        is_kin = any(item.name.lower() == self.object.name.lower() for item in lineage) or lineage[0] in self.ancestors
-        if not is_quest or alike > 1 or is_kin or len(list(self.program.attachments(receiver.type))) > 1:
-            return None
-        key = next(item.auto_variables[prop.lower()] for item in lineage if prop.lower() in item.auto_variables)
-        var = self.variable_of(lineage[0], key)
-        _note_property(self.notes[var], prop, name(receiver.name))
-        return var
-
-    def bound_value(
-        self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
-    ) -> Var:
-        """The flag that a call reaches. `keys` are its arguments, less the value. Raises NotConstant."""
-
-        def lookup(placeholder: str) -> str:
-            if placeholder == "object":
-                return self.object_name(receiver)
-            key = keys[int(placeholder) - 1] if int(placeholder) <= len(keys) else None
-            return self.object_name(key) if isinstance(key, Var) or key is None else id_part(str(constant(key)))
-
-        if not all(operand.is_fixed for operand in (receiver, *keys) if isinstance(operand, Var)):
-            raise NotConstant
-        form = self.forms.get(receiver) if isinstance(receiver, Var) else None
-        var = self.game_value(
-            flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None
-        )
-        note = self.notes[var]
-        if not (note.read or note.write or note.add):
-            self._note_accessors(note, op, script, binding, keys)
-        return var
-
-    def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, keys: Sequence[Operand]) -> None:
-        """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
-        subject, *rest = [
-            name(arg.name) if isinstance(arg, Var) else arg for arg in (op.args[op.code is not ops.CALLSTATIC], *keys)
-        ]
-        for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
-            if owner != script or binding.flag() != used.flag():
-                continue
-            if binding.property:
-                _note_property(note, function, subject)
-                continue
-            code = ops.CALLSTATIC if op.code is ops.CALLSTATIC else ops.CALLMETHOD
-            head = (subject, name(function)) if code is ops.CALLSTATIC else (name(function), subject)
-            args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
-            access_name = "read" if binding.reads else "write" if binding.writes else "add"
-            setattr(note, access_name, _noted(Instruction(code, args)))
-
 
 def _kind_of_call(program: Program, changing: set[Key], script: str, function: str, kind: int) -> Kind:
     """GAME, HELPER or SCRIPT, for a call that is not bound or inlined. `changing` may write the caller's variables."""
@@ -347,21 +266,9 @@ def _kind_of_call(program: Program, changing: set[Key], script: str, function: s
     return Kind.GAME if effects.asks_game.issuperset(targets) else Kind.HELPER
 
 
-def _note_property(note: FlagNote, prop: str, owner: Value) -> None:
-    note.read, note.write = (_noted(Instruction(op, (name(prop), owner, NONE))) for op in (ops.PROPGET, ops.PROPSET))
-
-
-def _noted(call: Instruction) -> Json:
-    return dict(_STEPS.step(call))
-
-
 def plain_name(variable: str) -> str:
     return id_part(variable.lower().removeprefix("::").removesuffix("_var"))
 
 
-def flag_title(binding: Binding, lookup: Any) -> str:
-    return str(fill(binding.flag(), lookup)).lower()
-
-
-def _scalar(var: Var) -> Any:
+def scalar_type(var: Var) -> Any:
     return var.type

@@ -21,6 +21,7 @@ from .init_chain import INIT_SUFFIX, way_back
 from .inline import Inliner, by_state
 from .messages import Messages
 from .needs import Needs, feeding_game
+from .outside import Outside
 from .polling import end_polling
 from .program import Program
 from .report import Reporter, ScriptReport
@@ -58,7 +59,7 @@ def finished_porter(script: Script, program: Program, file: str) -> "ScriptPorte
 class ScriptPorter:
     def __init__(self, script: Script, scope: ScriptScope, file: str) -> None:
         self.scope, self.file, namespace = scope, file, scope.program.namespace
-        self.flags, self.messages, self.maker = Flags(scope), Messages(scope), StepMaker()
+        self.flags, self.messages, self.maker = Flags(scope), Messages(Outside(scope)), StepMaker()
         self.reporter, self.warnings = Reporter(script, file), list[Diagnostic]()
         # The layout is the old code's, and would only be noise beside the new.
         self.lifted = Lifted(Sidecar(FORMAT_VERSION, "ported", namespace, replace(script, layout=Layout())), [], {})

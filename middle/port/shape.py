@@ -7,13 +7,15 @@ _MAX_PARTS = 64
 
 
 def fuse(flow: Flow) -> None:
-    entries = flow.entries()
     exits = {block.starts.exit for block in flow.blocks if block.starts}
 
     def is_bare_test(block: Block, source: Block) -> bool:
         is_alone = entries[block] == 1 and block not in exits and block.region is source.region and block is not source
         return is_alone and not block.ops and bool(block.conds)
 
+    for block in flow.blocks:
+        _merge_weights(block)
+    entries = flow.entries()
     for block in reversed(flow.blocks):
         while len(block.conds) == 2 and not block.is_choice:
             for position, inner in enumerate(block.targets):
@@ -42,6 +44,14 @@ def fuse(flow: Flow) -> None:
             del block.targets[-2], block.conds[-2]
             block.conds = block.conds if len(block.conds) > 1 else []
     flow.reorder()
+
+
+def _merge_weights(block: Block) -> None:
+    """Only neighbours, so that one random number still picks the same way as in the script."""
+    for at in range(len(block.weights) - 1, 0, -1):
+        if block.targets[at] is block.targets[at - 1]:
+            block.weights[at - 1 : at + 1] = [round(block.weights[at - 1] + block.weights[at], 9)]
+            del block.targets[at]
 
 
 def _join(block: Block, position: int) -> bool:

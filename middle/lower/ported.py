@@ -1,0 +1,174 @@
+"""A ported function back to its code: inlined calls, bound instructions and menus become calls again."""
+
+from .. import ir
+from .. import opcodes as ops
+from ..ir import Document, Edge, Json, Step
+from ..names import function_key
+from ..pex_steps import StepError, json_operand
+from ..sidecar import (
+    CallNote,
+    InlineNote,
+    call_digest,
+    enclosing_prefixes,
+    inline_digests,
+)
+from ..values import FLAG, FLOAT, NONE, Value, literal
+from .cells import Unlowerable
+from .code import Label
+from .flow import Leaving, seconds
+from .function import FunctionLowering
+from .members import noted_call
+
+
+class PortedLowering(FunctionLowering):
+    collapsed: dict[str, InlineNote]  # unedited inlined calls, by their first node
+
+    def run(self) -> bool:
+        self.document, self.collapsed = self.parts[0], {}
+        self._collapse_inlined()
+        is_done = super().run()
+        used = {str(value.data).lower() for _, args, _ in self.code.instructions for value in args}
+        self.code.locals = [local for local in self.code.locals if local.name.lower() in used]
+        return is_done
+
+    def order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
+        """The nodes that can be reached, each before the one that its last edge leads to where it can be."""
+        parts = {part.graph["id"]: part for part in self.parts}
+        order: dict[tuple[str, str], None] = {}
+        waiting = [(self.document.graph["id"], self.document.graph["entry"])]
+        while waiting:
+            graph_id, node = spot = waiting.pop()
+            if spot not in order and node in leaving.get(graph_id, ()):
+                order[spot] = None
+                if node in self.collapsed:
+                    waiting.append((graph_id, self.collapsed[node].exit or ""))
+                else:
+                    waiting += (ir.split_target(graph_id, edge["to"]) for _, edge in leaving[graph_id][node])
+        return [(parts[graph_id], node) for graph_id, node in order]
+
+    def _collapse_inlined(self) -> None:
+        graph = self.document.graph
+        digests = inline_digests(graph, [note.prefix for note in self.note.inlined])
+        entered = {(prefix, graph["entry"]) for prefix in enclosing_prefixes(graph["entry"])}
+        for edge in graph["edges"]:
+            target = edge["to"].removeprefix(graph["id"] + "#")
+            entered.update((p, target) for p in enclosing_prefixes(target) if not edge["from"].startswith(p))
+        entries = {(note.prefix, note.entry) for note in self.note.inlined}
+        broken_into = {prefix for prefix, _ in entered - entries}
+        for note in self.note.inlined:
+            if digests[note.prefix] == note.digest and note.prefix not in broken_into:
+                self.collapsed[note.entry] = note
+            elif note.entry in graph["nodes"]:
+                self.locate("nodes", note.entry)
+                message = f"the inlined call {note.prefix[:-1]} was edited, so it is compiled in place"
+                self.warn(
+                    "PORT_INLINE_EDITED", message, "overrides of the function and edits to it no longer count here"
+                )
+
+    def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
+        if inlined := self.collapsed.get(node_id):
+            self._collapsed_call(inlined)
+        elif node_id == self.document.graph["entry"]:
+            super().body(node_id, body, [way for way in leaving if not self._is_state_dispatch(way[1])])
+        else:
+            super().body(node_id, body, leaving)
+
+    def _collapsed_call(self, note: InlineNote) -> None:
+        call = noted_call(note.call)
+        self.emit(call, note.call["args"].get("type"))
+        if note.exit is not None:
+            self.take(0, {"from": note.entry, "to": note.exit}, is_last=True)
+        else:
+            is_void = self.function.return_type.lower() == "none" or call.op.dest is None
+            self.code.emit(ops.RETURN, NONE if is_void else self.load(call.args[call.op.dest or 0], 0))
+
+    def _is_state_dispatch(self, edge: Edge) -> bool:
+        """The game itself picks a function's version by state."""
+        other = self.sidecar.graphs.get(edge["to"].rpartition("#")[0])
+        return bool(
+            other
+            and other.site.state
+            and other is not self.note
+            and function_key(other.site) == function_key(self.note.site)
+        )
+
+    def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
+        note = self.note.calls.get(step.get("label", ""))
+        if note and note.op == step["op"]:
+            return self._noted_step(step, note, leaving)
+        return super().step(step, labels, leaving)
+
+    def _noted_step(self, step: Step, note: CallNote, leaving: Leaving) -> bool:
+        call, args = noted_call(note.call), step.get("args", {})
+        if call_digest(step, note, [edge for _, edge in leaving]) != note.digest:
+            callee = call.args[1 if call.op is ops.CALLSTATIC else 0].data
+            message = (
+                f"this edit cannot reach the script: the line stands for a call of {callee}, which has no such part"
+            )
+            remedy = "a message's text, buttons and conditions live in the plugin; remove the label to use PexGraphHost"
+            self.warn("PORT_EDIT_LOST", message, remedy)
+        operands = list(call.args)
+        for key, (position, scale) in note.slots.items():
+            if key in args and 0 <= (at := len(call.op.slots) + position) < len(operands):
+                operands[at] = _slot_operand(args[key], operands[at], scale)
+        dest_type = note.call["args"].get("type")
+        if note.buttons and call.op.dest is not None:
+            operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
+        self.emit(call._replace(args=tuple(operands)), dest_type)
+        return self._buttons(args, note, leaving) if note.buttons and step["op"] == "core:choice" else True
+
+    def _buttons(self, args: Json, note: CallNote, leaving: Leaving) -> bool:
+        by_id = {edge.get("id"): (position, edge) for position, edge in leaving}
+        named = [option["edge"] for option in args["options"]]
+        onward = Label()
+        for index, edge_id in enumerate(note.buttons):
+            # Rewording an option in a .story renames its edge, so an unknown edge takes the button at its position.
+            if edge_id not in named and index < len(named) and named[index] not in note.buttons:
+                edge_id = named[index]
+            other = Label()
+            if index < len(note.buttons) - 1:
+                self.code.compare(ops.CMP_EQ, self.code.temp("Int", "button"), literal(index), False, other)
+            if edge_id not in named:
+                self.end()
+            elif edge_id in by_id:
+                self.take(*by_id[edge_id])
+            else:
+                self.code.jump(onward)
+            self.code.place(other)
+        self.code.place(onward)
+        return ir.CONTINUE in named
+
+    def target(self, edge: Edge) -> Label | None:
+        """An edge that names the function's own entry in full is a call."""
+        graph = self.parts[0].graph
+        return None if edge["to"] == f"{graph['id']}#{graph['entry']}" else super().target(edge)
+
+    def edges(self, leaving: Leaving) -> None:
+        if leaving:
+            super().edges(leaving)
+        else:
+            self.end()
+
+    def end(self) -> None:
+        result = self.members.function_flags.get(("result", function_key(self.note.site), 0))
+        self.code.emit(ops.RETURN, self.load(Value(FLAG, result), 0) if result else NONE)
+
+
+def _slot_operand(data: object, original: Value, scale: int) -> Value:
+    """An argument of a bound instruction, as the operand that it came from."""
+    if isinstance(data, list | dict):
+        data = ir.plain_text(data) if isinstance(data, dict) and "key" in data else _joined(data)
+    if scale != 1 and isinstance(data, int | float):
+        return seconds(int(data)) if original.kind == FLOAT else literal(round(data / scale))
+    try:
+        value = json_operand({"float": data} if original.kind == FLOAT else "" if data is None else data)
+    except StepError as error:
+        raise Unlowerable(f"{data!r} cannot be passed to the call: {error}", "keep to the argument's type") from None
+    if value.kind != original.kind:
+        raise Unlowerable(f"{data!r} is of another type than the call takes", "keep to the argument's type")
+    return value
+
+
+def _joined(runs: object) -> object:
+    is_text = isinstance(runs, list) and all(isinstance(run, dict) and type(run.get("text")) is str for run in runs)
+    return ir.plain_text(runs) if is_text and isinstance(runs, list) else runs
