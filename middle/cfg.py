@@ -1,6 +1,5 @@
 """Basic blocks, and the control-flow graph over them."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -12,6 +11,8 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T", bound=Hashable)
+
+_MOST_SEARCHES = 6  # each takes a pass over the graph
 
 
 class BasicBlock(NamedTuple):
@@ -59,19 +60,53 @@ def control_flow_graph(function: Function) -> "nx.DiGraph[int]":
 
 def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
     """The largest sets of nodes that all lead to each other. Every successor must be a key."""
-    # Peeling off what no loop leads to usually leaves nothing, and then networkx need not be imported.
-    entries = Counter(target for targets in successors.values() for target in targets)
-    peeled = [node for node in successors if not entries[node]]
+    # Most graphs have a few loops or none, which plain searches find before networkx could even be imported.
+    loops: list[set[T]] = []
+    searches = 0
+    while rest := _from_loops_on(successors):
+        if (searches := searches + 1) > _MOST_SEARCHES:
+            return loops + _many_loops_in(rest)
+        first = next(iter(rest))
+        sources: dict[T, list[T]] = {node: [] for node in _reached(first, rest)}
+        for node in sources:
+            for target in rest[node]:
+                sources[target].append(node)
+        found = _reached(first, sources)
+        if sources[first]:
+            loops.append(found)
+        successors = {node: [to for to in rest[node] if to not in found] for node in rest if node not in found}
+    return loops
+
+
+def _many_loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
+    import networkx as nx
+
+    graph: nx.DiGraph[T] = nx.DiGraph()
+    graph.add_edges_from((node, target) for node, targets in successors.items() for target in targets)
+    components = nx.strongly_connected_components(graph)
+    return [loop for loop in components if len(loop) > 1 or any(graph.has_edge(node, node) for node in loop)]
+
+
+def _from_loops_on(successors: Mapping[T, Sequence[T]]) -> dict[T, Sequence[T]]:
+    """The graph without the nodes that no loop leads to."""
+    entries = dict.fromkeys(successors, 0)
+    for targets in successors.values():
+        for target in targets:
+            entries[target] += 1
+    peeled = [node for node, count in entries.items() if not count]
     for node in peeled:
         for target in successors[node]:
             entries[target] -= 1
             if not entries[target]:
                 peeled.append(target)
-    if len(peeled) == len(successors):
-        return []
-    import networkx as nx
+    return {node: successors[node] for node, count in entries.items() if count}
 
-    graph: nx.DiGraph[T] = nx.DiGraph()
-    graph.add_edges_from((node, target) for node, targets in successors.items() if entries[node] for target in targets)
-    components = nx.strongly_connected_components(graph)
-    return [loop for loop in components if len(loop) > 1 or any(graph.has_edge(node, node) for node in loop)]
+
+def _reached(start: T, successors: Mapping[T, Sequence[T]]) -> set[T]:
+    reached, waiting = {start}, [start]
+    for node in waiting:
+        for target in successors[node]:
+            if target not in reached:
+                reached.add(target)
+                waiting.append(target)
+    return reached
