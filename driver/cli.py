@@ -1,5 +1,7 @@
 """The command line. Each command is one call of the public API."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -13,7 +15,7 @@ import pexgraph
 
 from .cli_play import play_command
 from .cli_shared import finish, inputs_argument, make_options, with_options
-from .workers import INTERRUPTS
+from .workers import INTERRUPTS, rare_collections
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -93,8 +95,10 @@ def main() -> None:
     for number in (signal.SIGTERM, *INTERRUPTS):
         if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup has silenced
             signal.signal(number, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
+    atexit.register(gc.freeze)  # or Python would search every module for garbage on its way out
     try:
-        cli(prog_name="pexgraph")
+        with rare_collections():
+            cli(prog_name="pexgraph")
     except (
         OSError,
         MemoryError,
