@@ -11,12 +11,17 @@ from lark import Token, Transformer, UnexpectedInput
 from ..grammar import load_parser
 from ..middle.pas_syntax import ESCAPE, ESCAPES, KEYWORDS
 from ..middle.text import has_undecoded
-from ..middle.values import BOOL, FLOAT, INT, NAME, STRING, Value, bits_float, float_bits
+from ..middle.values import BOOL, FLOAT, INT, NAME, STRING, Value, bits_float, float_bits, literal
 
 FLAGS = -1  # the kind of the word `flags(0x84)`
 
 _MAX_DIGITS = 40
 _CURLY_QUOTES = "“”„‘’«»「」＂'"
+# Most lines have only simple names, numbers and strings, which these read several times faster than the parser.
+_PLAIN_NAME = r"[A-Za-z_:][\w:#\[\]]*+"
+_PLAIN_OPERAND = rf'{_PLAIN_NAME}|-?[0-9]{{1,20}}+(?:\.[0-9]++)?+|"(?:[^"\\]++|\\n)*+"'
+_PLAIN_LINE = re.compile(rf"(?:\.[A-Za-z]++|{_PLAIN_NAME})(?:[ \t]++(?:{_PLAIN_OPERAND}))*+")
+_PLAIN_WORD = re.compile(r'"[^"]*+"|\S++')
 
 
 class Word(NamedTuple):
@@ -38,6 +43,22 @@ class BadWord(Exception):
 @lru_cache(maxsize=1 << 15)
 def parse_statement(code: str) -> Statement:
     """Most lines of a script stand in it many times, hence the cache. Raises BadWord."""
+    if not _PLAIN_LINE.fullmatch(code):
+        return parse_with_grammar(code)
+    head, *words = _PLAIN_WORD.finditer(code)
+    return Statement(head[0].lower(), tuple([Word(word[0], _plain_value(word[0]), word.start()) for word in words]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _plain_value(word: str) -> Value:
+    if word[0] == '"':
+        return Value(STRING, word[1:-1].replace(r"\n", "\n"))
+    if word[0] in "-0123456789":
+        return literal(float(word) if "." in word else int(word))
+    return Value(*KEYWORDS.get(word.lower(), (NAME, word)))
+
+
+def parse_with_grammar(code: str) -> Statement:
     try:
         statement: Statement = load_parser("pas", _Words, lexer="basic").parse(code)  # type: ignore[assignment]
     except UnexpectedInput as error:
@@ -77,7 +98,7 @@ class _Words(Transformer[Token, Statement]):
         return _word(token, NAME, token.value)
 
     def NAME(self, token: Token) -> Word:
-        return _word(token, *KEYWORDS.get(token.lower(), (NAME, token.value)))
+        return _word(token, *_plain_value(token.value))
 
     def STRING(self, token: Token) -> Word:
         return _word(token, STRING, _unescape(token))

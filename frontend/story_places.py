@@ -47,9 +47,9 @@ class Locator:
         return 0, 0
 
     def _offset(self, line: str, path: JsonPath, depth: int) -> int:
-        keys, words = path[depth:], tokens(line)
-        if not keys:
-            return words[0].start_pos or 0
+        if not (keys := path[depth:]):
+            return len(line) - len(line.lstrip())
+        words = tokens(line)
         if words[-1].type == "ASSEMBLY":
             return _operand_offset(line, words[-1].start_pos or 0, keys[-1] if len(keys) < 3 else keys[1])
         value = self._value(path)

@@ -8,7 +8,7 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
 from ..grammar import load_parser
-from ..grammar.story_terms import COMPARISONS, SPEAKER, WORD
+from ..grammar.story_terms import COMPARISONS, CONSTANTS, FLAG_KEYWORDS, SPEAKER, WORD
 from ..middle.diagnostics import did_you_mean
 from ..middle.ir import CONTINUE, Condition, Json, Text
 from ..middle.limits import MAX_LINE_LENGTH
@@ -19,7 +19,8 @@ Attribute = tuple[str, Any, Token]  # its name, its value (a Token for a word or
 
 _COLORS = ("accent", "success", "warning", "danger", "neutral")
 # Most lines are a plain heading, edge or line of dialogue, which this reads ten times faster than the parser.
-_PLAIN_LINE = re.compile(rf'(==|->) ({WORD.pattern})|(?:({SPEAKER.pattern}): )?"([^"\\]*+)"')
+_PLAIN_LINE = re.compile(rf'(==|->) ({WORD.pattern})(?: if (.+))?|(?:({SPEAKER.pattern}): )?"([^"\\]*+)"')
+_PLAIN_TEST = re.compile(r"(not )?([A-Za-z_]\w*+(?:[.:]\w++)*+)(?: ([=!]=|[<>]=?) (-?[0-9]{1,20}|true|false))?")
 
 
 @dataclass(slots=True)
@@ -225,15 +226,32 @@ def is_blank(line: str) -> bool:
     return not code or code.startswith(("#", "//"))
 
 
+def _plain_condition(text: str) -> Condition | None:
+    """Simple tests, joined all by `and` or all by `or`. Anything else is the parser's."""
+    group, joint = ("any", " or ") if " or " in text else ("all", " and ")
+    tests: list[Condition] = []
+    for part in text.split(joint):
+        plain = _PLAIN_TEST.fullmatch(part)
+        if not plain or plain[2] in FLAG_KEYWORDS or plain[2] in CONSTANTS:
+            return None
+        negated, flag, sign, value = plain.groups()
+        test = {"flag": flag, "op": COMPARISONS[sign or "=="], "value": loose_value(value or "true")}
+        tests.append({"not": test} if negated else test)
+    return tests[0] if len(tests) == 1 else {group: tests}
+
+
 def parse_line(line: str) -> Statement:
     """Raises LineFault."""
     if len(line) > MAX_LINE_LENGTH:
         raise LineFault("STORY_LINE_TOO_LONG", f"this line has more than {MAX_LINE_LENGTH:,} characters")
     if plain := _PLAIN_LINE.fullmatch(line):
-        mark, name, speaker, text = plain.groups()
-        if mark:
+        mark, name, condition, speaker, text = plain.groups()
+        if not mark:
+            return StepLine("core:say", {"speaker": speaker, "text": text} if speaker else {"text": text}, [])
+        if not condition:
             return NodeLine(name) if mark == "==" else EdgeLine({"to": name})
-        return StepLine("core:say", {"speaker": speaker, "text": text} if speaker else {"text": text}, [])
+        if mark == "->" and (when := _plain_condition(condition)):
+            return EdgeLine({"to": name, "when": when})
     try:
         return cast(Statement, _parser().parse(line))
     except UnexpectedInput as error:
