@@ -44,7 +44,7 @@ class _Job(NamedTuple):
     runs: int
     seed: int
 
-    def verify(self, source: Source) -> list[Verdict]:
+    def verify(self, source: Source) -> tuple[str | None, list[Verdict]]:
         script = read_script(source, self.options).script
         if len(script.objects) != 1:
             raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
@@ -53,9 +53,8 @@ class _Job(NamedTuple):
             program = replace(program, outlines=program.outlines | {key: outline(script.objects[0])})
         porter = finished_porter(script, program, source.file)
         parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
-        return list(
-            Comparison(script, parents, porter, self._port(script, porter, source)).verdicts(self.runs, self.seed)
-        )
+        comparison = Comparison(script, parents, porter, self._port(script, porter, source))
+        return comparison.starting_difference(), list(comparison.verdicts(self.runs, self.seed))
 
     def _port(self, script: Script, porter: ScriptPorter, source: Source) -> Port:
         """The script's graphs from a pack if one was given, and otherwise fresh ones."""
@@ -97,13 +96,12 @@ def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: 
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result
-    for source, verdicts in outcomes:
+    for source, (at_start, verdicts) in outcomes:
         result.functions += len(verdicts)
         result.branches += sum(verdict.branches for verdict in verdicts)
         result.covered += sum(len(verdict.covered) for verdict in verdicts)
-        result.diagnostics += (
-            Diagnostic("VERIFY_DIFFERS", v.difference, Place(source.file)) for v in verdicts if v.difference
-        )
+        differences = filter(None, [at_start, *(verdict.difference for verdict in verdicts)])
+        result.diagnostics += (Diagnostic("VERIFY_DIFFERS", text, Place(source.file)) for text in differences)
         for verdict in verdicts:
             if verdict.hangs_on_tolerance:
                 message = f"{verdict.site} and its graph part ways where two floats are within 0.0001 of each other"

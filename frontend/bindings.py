@@ -16,7 +16,7 @@ from ..middle.port.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fil
 from .json_text import decode_utf8
 
 _KEYS = [field.name for field in fields(Binding)]
-_FLOW_OPS = ("core:choice", "core:jump", "core:jump-if", "core:end")
+_FLOW_OPS = ("core:choice", "core:jump", "core:jump-if", "core:end", "core:set")
 _EXAMPLE = 'a table looks like [MyMod.Speak] with op = "core:say" and args = { speaker = "{1}", text = "{2}" }'
 # What a line that is not TOML may hold, and the remedy.
 _SLIPS = (
@@ -115,11 +115,11 @@ def _binding(table: Any) -> Binding:
 
 def _check_step(binding: Binding) -> None:
     if binding.op in _FLOW_OPS or ir.namespace_of(binding.op) == "pex":
-        raise _Fault(f"a call cannot be {binding.op}", "a menu is bound with `message = true`")
+        remedy = "a menu is bound with `message = true`, and a flag with `writes` or `adds`"
+        raise _Fault(f"a call cannot be {binding.op}", remedy)
     # What a placeholder stands for is checked at each call; here, only what is wrong whatever it stands for.
-    fixed = {key for key, value in binding.args.items() if not PLACEHOLDER.search(str(value))}
+    open_keys = {key for key, value in binding.args.items() if PLACEHOLDER.search(str(value))}
     for fault in step_faults({"op": binding.op, "args": fill(binding.args, lambda placeholder: "a")}):
-        path = (fault.place.path or ())[4:]
-        is_unknown = "unknown" in fault.message.lower() or "no field" in fault.message.lower()
-        if len(path) < 2 or path[1] in fixed or path[1] not in binding.args or is_unknown:
+        key = (fault.place.path or ())[5:6]
+        if open_keys.isdisjoint(key) or "does not belong" in fault.message:
             raise _Fault(fault.message, fault.remedy)

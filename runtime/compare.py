@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from random import Random
 from typing import Any, NamedTuple
 
@@ -17,13 +18,15 @@ from ..middle.script import GLOBAL, METHOD, Function, Instruction, Script, Site
 from ..middle.semantics import compare
 from ..middle.sidecar import Sidecar
 from ..middle.values import FLOAT, INT, NAME, STRING, constant
-from .frames import Class, Frame
+from .frames import Class, Frame, as_type
 from .interpreter import Call, Interpreter
 from .objects import STATE_KEY, GameObject, Instance
+from .player import Player, Stage
 from .provider import Provider, ScriptFlags
 from .seeded_game import Enough, Event, SeededGame, snapshot
 
 MAX_STEPS = 8000  # of the original in one run
+_PATIENCE, _MOST_RUNS = 2, 10  # times the runs asked for: without a new branch, and in all
 
 
 class Port(NamedTuple):
@@ -112,12 +115,41 @@ class Comparison:
             verdict = Verdict(graph_id, note.site, sum(2 if value.kind == NAME else 1 for value in jumps))
             constants = self._constants(function)
             is_plain = not jumps and not (note.inlined or note.calls or len(self.port.graphs[graph_id]["edges"]))
-            for run in range(min(runs, 2) if is_plain else runs):
-                self._compare(verdict, function, constants, f"{seed} {graph_id} {run}")
+            planned = last = min(runs, 2) if is_plain else runs
+            for run in count(1):
+                covered, run_seed = len(verdict.covered), f"{seed} {graph_id} {run}"
+                expected = self._run(self.original, verdict, constants, run_seed, MAX_STEPS, function)
+                is_new = len(verdict.covered) > covered
+                if run <= planned or is_new:
+                    self._compare(verdict, expected, constants, run_seed)
                 if verdict.difference:
-                    verdict.difference += f" (run {run + 1} with seed {seed})"
+                    verdict.difference += f" (run {run} with seed {seed})"
+                # While there are branches left, the original alone goes on looking for answers that take them.
+                last = min(run + _PATIENCE * runs, _MOST_RUNS * runs) if is_new else last
+                if verdict.difference or run >= (planned if len(verdict.covered) >= verdict.branches else last):
                     break
             yield verdict
+
+    def starting_difference(self) -> str | None:
+        """Holds `<script>@-init` to the values that a new instance has in the game."""
+        sidecar, site = self.port.sidecar, self.original.objects[0].name
+        if sidecar.init is None:
+            return None
+        alone = self.port.graphs[sidecar.init].copy()
+        alone["edges"] = []
+        player = Player({sidecar.init: alone}, Stage())
+        player.run(sidecar.init)
+        machine = Interpreter([*self.parents, self.original])
+        owner = machine.find_class(site)
+        assert owner is not None
+        defaults = ScriptFlags(sidecar, owner, machine.new(site), {})
+        for flag, note in self.porter.lifted.sidecar.flags.items():
+            wanted = note.start if note.start is not None or note.kind != "variable" else defaults.get(flag)
+            if wanted is not None and not _is_same(
+                as_type(wanted, note.type), as_type(player.flags.get(flag), note.type)
+            ):
+                return f"{site} starts with {flag} at {wanted!r}, and {sidecar.init} sets {player.flags.get(flag)!r}"
+        return None
 
     def _constants(self, function: Function) -> list[Any]:
         """Those that the function, and the ones that it calls, compare with."""
@@ -130,10 +162,9 @@ class Comparison:
         usable = (
             self.scope.spelling(v) if isinstance(v, str) else v for v in found if isinstance(v, str) or abs(v) < 2**20
         )
-        return [0, 1, 2, "", "other", *usable]
+        return [0, 1, "", "other", *[*usable] * 2]
 
-    def _compare(self, verdict: Verdict, function: Function, constants: list[Any], seed: str) -> None:
-        expected = self._run(self.original, verdict, constants, seed, MAX_STEPS, function)
+    def _compare(self, verdict: Verdict, expected: _Trace, constants: list[Any], seed: str) -> None:
         spare = MAX_STEPS if expected.stop else 50 * expected.steps + 1000  # a graph counts its edges and flags too
         verdict.has_finished |= expected.stop is None
         for title, script in (("its graph", None), ("its graph compiled back", self.port.compiled_back)):

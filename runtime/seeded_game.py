@@ -83,7 +83,7 @@ class SeededGame(Stage):
         if key == "bool":
             return random.random() < 0.5
         if key in ("int", "float"):
-            number = random.choice(self.numbers) + random.choice((0, 0, 0, 1, -1, 0.5 if key == "float" else 0))
+            number = random.choice(self.numbers) + random.choice((0, 0, 1, 1, -1, 0.5 if key == "float" else 0))
             return float32(float(number)) if key == "float" else to_int(float(number))
         if key in ("string", "var"):
             return random.choice(self.strings)

@@ -15,7 +15,7 @@ from ..sidecar import (
 from ..values import FLAG, FLOAT, NONE, Value, literal
 from .cells import Unlowerable
 from .code import Label
-from .flow import Leaving, seconds
+from .flow import Leaving
 from .function import FunctionLowering
 from .members import noted_call
 
@@ -158,8 +158,8 @@ def _slot_operand(data: object, original: Value, scale: int) -> Value:
     """An argument of a bound instruction, as the operand that it came from."""
     if isinstance(data, list | dict):
         data = ir.plain_text(data) if isinstance(data, dict) and "key" in data else _joined(data)
-    if scale != 1 and isinstance(data, int | float):
-        return seconds(int(data)) if original.kind == FLOAT else literal(round(data / scale))
+    if scale != 1 and isinstance(data, int | float) and abs(data) < 1e38:
+        data = data / scale if original.kind == FLOAT or data % scale else int(data) // scale
     try:
         value = json_operand({"float": data} if original.kind == FLOAT else "" if data is None else data)
     except StepError as error:

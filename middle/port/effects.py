@@ -4,7 +4,7 @@ A function *tells* if it, or anything that it calls, shows a line or a menu, wri
 a stage, a property), changes an array that it was given, or writes a variable that a telling function uses.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..script import METHOD, SETTER, STATE
@@ -24,6 +24,7 @@ class Effects:
         self._helpers: dict[Key, list[Key]] = {}  # the functions of its own script that each calls
         self._writers: dict[_Slot, list[Key]] = {}
         self._uses: dict[Key, list[_Slot]] = {}
+        self._object_writers: dict[str, list[tuple[str, Key]]] = {}  # by the script that declares the variable
         self._telling: list[Key] = []
         self._touching: list[Key] = []
         self._asking: list[Key] = []
@@ -53,6 +54,8 @@ class Effects:
                 writes.add(STATE.lower())
             for variable in writes:
                 self._writers.setdefault(slots[variable], []).append(key)
+            for variable in (conduct.writes & declared.keys()) - writes:
+                self._object_writers.setdefault(declared[variable][0].name.lower(), []).append((variable, key))
             if conduct.changes_argument or writes & shared:
                 self._telling.append(key)
             for callee in conduct.calls:
@@ -114,6 +117,8 @@ class Effects:
                     waiting += ((writer, True) for writer in self._writers.get(slot, ()))
         return telling
 
-    def changing(self, scripts: Iterable[str]) -> set[Key]:
-        """The functions that may write a variable of one of these scripts."""
-        return self.with_callers(key for script in scripts for key in self._writers_by_script.get(script.lower(), ()))
+    def changing(self, scripts: list[str], is_tested: Callable[[str], bool]) -> set[Key]:
+        """The functions that may write a flag of one of these scripts: a scalar, or an object that is tested."""
+        scalars = (key for script in scripts for key in self._writers_by_script.get(script, ()))
+        objects = (key for script in scripts for name, key in self._object_writers.get(script, ()) if is_tested(name))
+        return self.with_callers([*scalars, *objects])

@@ -12,6 +12,14 @@ from .effects import Effects, Key
 from .flow import SCALARS
 from .outline import Outline
 
+# So that a binding for a parent reaches its children, where the game's own scripts were not given.
+_GAME_PARENTS = {
+    "actor": "objectreference",
+    "referencealias": "alias",
+    "locationalias": "alias",
+    **dict.fromkeys(("objectreference", "quest", "message", "globalvariable"), "form"),
+}
+
 
 @dataclass
 class Program:
@@ -56,7 +64,9 @@ class Program:
                 return item.name.lower(), bound[1]
             if (key, METHOD) in item.functions:
                 return None
-        return (base, bound[1]) if (bound := self.bindings.get((base, key))) else None
+        while base and (base, key) not in self.bindings:
+            base = _GAME_PARENTS.get(base, "")
+        return (base, self.bindings[base, key][1]) if base else None
 
     @cached_property
     def forking_calls(self) -> set[str]:

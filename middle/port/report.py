@@ -121,7 +121,10 @@ def _differences(flags: Flags, texts: list[ir.Text]) -> list[str]:
     ]
     note("the game compares strings without case, so set these with the spelling that the graphs test", strings)
     note("strings that differed only in case are now spelt alike", sorted(map(repr, scope.case_clashes)))
-    note("globals declared short or long are taken to hold whole numbers", sorted(scope.truncated - scope.fractional))
+    note(
+        "globals declared short or long are taken to hold whole numbers",
+        [f"{scope.program.namespace}:{title}" for title in sorted(scope.truncated)],
+    )
     placeholders = sorted(
         {repr(text[:40]) for text in texts if isinstance(text, str) and _FORMAT_PLACEHOLDER.search(text)}
     )

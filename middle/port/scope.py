@@ -114,7 +114,8 @@ class ScriptScope:
         for key in self.outline.variables:
             self.member(key)
         self.binding = cache(program.binding)
-        self.kind_of_call = cache(partial(_kind_of_call, program, program.effects.changing(m.name for m in family)))
+        changing = program.effects.changing([member.name.lower() for member in family], lambda key: key in self._tested)
+        self.kind_of_call = cache(partial(_kind_of_call, program, changing))
 
     def is_read_elsewhere(self, var: Var) -> bool:
         """Whether a parent, a child, a message's button or another script's graph may read it."""
