@@ -186,7 +186,12 @@ class Folder:
             and not ((fact is not None and is_whole(fact)) or _is_int(op))
         ):
             self.scope.fractional.add(dest.title)
-        if isinstance(fact, Sum) and fact.var.scope is Scope.GAME and dest.type == "Int" and not fact.truncates:
+        if (
+            isinstance(fact, Sum)
+            and fact.var.scope is Scope.GAME
+            and dest.type != fact.var.type == "Float"
+            and not fact.truncates
+        ):
             self.scope.truncated.add(fact.var.title)
         if isinstance(fact, (Value, Var)):
             op.code, op.args = ops.ASSIGN, [fact]
