@@ -1,0 +1,6 @@
+graph toll:init
+
+== ported-scripts
+-> tollbridge@-init#start
+
+== after-tollbridge

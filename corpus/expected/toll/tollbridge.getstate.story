@@ -1,0 +1,5 @@
+graph toll:tollbridge.getstate
+
+== start
+optional pex:assign $tollbridge.getstate.result $tollbridge.state type=String
+end
