@@ -367,6 +367,11 @@ def test_another_scripts_result_is_a_query_only_if_it_asks_the_game(port, work, 
     assert port(f"prop Keeper Gate\nRun(): CALLMETHOD Work ::Keeper_var ::b{IF}", Gate=gate).play() == [shown]
 
 
+def test_changing_another_scripts_state_is_required(port):
+    text = 'prop Keeper Gate\nRun(): CALLMETHOD GotoState ::Keeper_var ::NoneVar "Open"'
+    assert port(text, Gate='Open.OnBeginState(String last): SAY "Creak."').play() == [STOPS]
+
+
 def test_a_result_that_is_in_a_flag_need_not_be_handed_over(port):
     assert port("prop Tolls Int\nRun() Int: RETURN ::Tolls_var").status() == "plays"
 
