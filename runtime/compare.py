@@ -74,7 +74,10 @@ class _InGame(Interpreter):
         return self.game.answer(call)
 
     def can_be(self, value: GameObject, type_name: str) -> bool:
-        is_certain = value.type.lower() == type_name.lower() or type_name.lower() in ("form", "scriptobject")
+        is_certain = self.game.scope.program.is_a(value.type, type_name) or type_name.lower() in (
+            "form",
+            "scriptobject",
+        )
         return is_certain or Random(f"{self.game.seed} {value.name} {type_name.lower()}").random() < 0.85
 
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:

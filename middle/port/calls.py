@@ -72,7 +72,10 @@ class Calls:
         if bound and not bound[1].skip and (kind != METHOD) == bool(bound[1].property):
             with suppress(NotConstant):
                 settled = scope.with_constants(op) or op
-                self.meanings.give(settled, *bound, receiver, call_parts(settled)[2])
+                origin = self.folder.facts.origin
+                self.meanings.give(
+                    settled, *bound, receiver and origin(receiver), [*map(origin, call_parts(settled)[2])]
+                )
                 return
             if bound[1].shows_text() or (bound[1].flag() and op.is_read and not (bound[1].reads or kind == GETTER)):
                 self.folder.call_out(op, Kind.UNBOUND)

@@ -16,6 +16,7 @@ from .scope import ScriptScope
 from .shape import widen
 
 _ALWAYS_FLAGS = (Scope.MEMBER, Scope.GAME, Scope.PARAMETER, Scope.LOCAL, Scope.RESULT)
+_NAME_ROOM = 108  # of a node id's 128 characters, for the calls that it is inlined in
 _BLANKS = {STRING: literal(""), FLOAT: literal(0.0)}
 
 
@@ -145,13 +146,15 @@ class Emitter:
         entries = flow.entries()
         for block in flow.blocks:
             if region := block.starts:
-                stem = f"{self.prefixes[region.parent]}{id_part(region.name)[:16]}"
+                outer = self.prefixes[region.parent]
+                stem = outer + id_part(region.name)[: min(32, (_NAME_ROOM - len(outer)) // 2)]
                 number = unique.claim(f"{stem}/").rpartition("/")[2].removeprefix("-") or 1
                 self.prefixes[region] = f"{stem}~{number}/"
             if block.is_choice and (bound := block.ops[-1].bound):
+                room = min(28, _NAME_ROOM + 10 - len(self.prefixes[block.region]))
                 labelled = zip(block.targets, bound.buttons, strict=True)
                 by_button |= {
-                    to: ir.slug(text, 14) for to, text in labelled if isinstance(text, str) and entries[to] == 1
+                    to: ir.slug(text, room) for to, text in labelled if isinstance(text, str) and entries[to] == 1
                 }
             if block.tail and not (block.ops or block.starts or block in exits or block is flow.entry):
                 continue

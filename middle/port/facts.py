@@ -21,6 +21,7 @@ class Asked(NamedTuple):
     """An object that the game chooses, and how queries call it."""
 
     about: str
+    same_as: Var | None = None  # the property that it is, under a parent's type
 
 
 Fact = Value | Var | Sum | Test | Asked  # a Var is a copy of that variable
@@ -71,6 +72,11 @@ class Facts:
         """How queries call an object that the game chooses; "" for anything else."""
         fact = self.of(operand)
         return fact.about if isinstance(fact, (Var, Asked)) else ""
+
+    def origin(self, operand: Operand) -> Operand:
+        """Sees through the cast that compilers put before every argument of a parent's type."""
+        fact = self.of(operand)
+        return fact.same_as if isinstance(fact, Asked) and fact.same_as else operand
 
     def result(self, op: Op) -> Fact | None:
         """What a pure operation yields, in terms of constants and single variables."""

@@ -154,6 +154,12 @@ class Folder:
             fact = self.facts.result(op)
             if fact is None and dest.is_scalar and (settled := self.scope.with_constants(op)):
                 op, fact = (settled, found) if (found := self.facts.result(settled)) is not None else (op, None)
+            if isinstance(fact, Asked):
+                source = self.facts.origin(op.args[0])
+                is_upcast = (
+                    isinstance(source, Var) and source.is_fixed and self.scope.program.is_a(source.type, dest.type)
+                )
+                fact = Asked(fact.about, source if is_upcast and isinstance(source, Var) else None)
             if fact is not None or not self.calls.queries.ask_about(op):
                 self._compute(op, dest, fact)
         else:

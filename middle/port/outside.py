@@ -85,14 +85,12 @@ class Outside:
         )
         note = self.scope.notes[var]
         if not (note.read or note.write or note.add):
-            self._note_accessors(note, op, script, binding, keys)
+            self._note_accessors(note, op, script, binding, [receiver or op.args[0], *keys])
         return var
 
-    def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, keys: Sequence[Operand]) -> None:
+    def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, operands: list[Operand]) -> None:
         """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
-        subject, *rest = [
-            name(arg.name) if isinstance(arg, Var) else arg for arg in (op.args[op.code is not ops.CALLSTATIC], *keys)
-        ]
+        subject, *rest = [name(arg.name) if isinstance(arg, Var) else arg for arg in operands]
         for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
             if owner != script or binding.flag() != used.flag():
                 continue

@@ -19,6 +19,7 @@ _GAME_PARENTS = {
     "locationalias": "alias",
     **dict.fromkeys(("objectreference", "quest", "message", "globalvariable"), "form"),
 }
+_NOT_FORMS = ("alias", "activemagiceffect", "scriptobject", "var")
 
 
 @dataclass
@@ -84,6 +85,15 @@ class Program:
             else:
                 self._targets[call] = []
         return self._targets[call]
+
+    def is_a(self, script: str, ancestor: str) -> bool:
+        """Whether a cast from the one to the other is certain to succeed."""
+        known, base = self.lineage(script)
+        names = {item.name.lower() for item in known}
+        while base:
+            names.add(base)
+            base = _GAME_PARENTS.get(base, "")
+        return ancestor.lower() in names or (ancestor.lower() == "form" and names.isdisjoint(_NOT_FORMS))
 
     def is_quest(self, script: str) -> bool:
         known, base = self.lineage(script)
