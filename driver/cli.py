@@ -95,6 +95,7 @@ def main() -> None:
     for number in (signal.SIGTERM, *INTERRUPTS):
         if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup has silenced
             signal.signal(number, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     atexit.register(gc.freeze)  # or Python would search every module for garbage on its way out
     try:
         with rare_collections():
