@@ -84,6 +84,13 @@ class _InGame(Interpreter):
         if self.watched and instruction.op.name.startswith("cmp"):
             left, right = map(frame.load, instruction.args[1:])
             self.was_tolerant |= type(left) is type(right) is float and left != right and compare(left, right) == 0
+        if instruction.op is ops.CALLMETHOD and frame.load(instruction.args[1]) is None:
+            # An instruction that a call is bound to has no object, so it happens even where the call would fail.
+            function, receiver, _, *args = instruction.args
+            bound = self.game.scope.binding(frame.type_of(receiver), str(function.data))
+            if bound and bound[1].op:
+                with suppress(NotConstant):
+                    self.game.bound(Call(frame.type_of(receiver), function.data, None, [*map(frame.load, args)]))
         return super().execute(frame, instruction)
 
     def branch(self, frame: Frame, truth: bool) -> bool:
