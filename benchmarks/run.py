@@ -5,6 +5,7 @@ turns, so that whatever else the machine is doing falls on both.
 """
 
 import argparse
+import compileall
 import gc
 import shutil
 import statistics
@@ -162,6 +163,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", choices=SUITES, action="append")
     given = parser.parse_args()
+    for folder in ("driver", "frontend", "middle", "backend", "grammar", "runtime"):
+        # As pip does when it installs; in a checkout, Python may have been told to keep no bytecode.
+        compileall.compile_dir(CORPUS.parent / folder, quiet=1)
+    compileall.compile_dir(Path(pexgraph.__file__).parent, quiet=1)
     print("| work | measured | goal | met |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(given.scripts, given.peer.resolve(), given.plugin, given.repeats, Path(scratch))
