@@ -259,7 +259,10 @@ def _kind_of_call(program: Program, changing: set[Key], script: str, function: s
     """GAME, HELPER or SCRIPT, for a call that is not bound or inlined. `changing` may write the caller's variables."""
     effects, targets = program.effects, program.targets(script, function, kind)
     if not targets:
-        return Kind.SCRIPT if kind == SETTER and program.is_flag_property(script, function) else Kind.GAME
+        # After Skyrim, a given script has no GotoState of its own, yet its state is a flag and its events may show.
+        changes_state = function.lower() == "gotostate" and bool(program.lineage(script)[0])
+        sets_flag = kind == SETTER and program.is_flag_property(script, function)
+        return Kind.SCRIPT if changes_state or sets_flag else Kind.GAME
     for target in targets:
         is_only_logic = target in effects.writes and target not in effects.touches_game
         if is_only_logic or target in effects.tells or target in changing:
