@@ -53,8 +53,7 @@ def test_the_walk_through(in_a_clone, tmp_path):  # noqa: F811
     for line in "".join(blocks(PAGE, "sh")).splitlines():
         run(shlex.split(line)[1:])
     assert (
-        'optional inventory:take item="gold" count=5'
-        in (tmp_path / "toll" / GRAPHS / "tollbridge.pay.story").read_text()
+        "optional inventory:take item=gold count=5" in (tmp_path / "toll" / GRAPHS / "tollbridge.pay.story").read_text()
     )
 
 

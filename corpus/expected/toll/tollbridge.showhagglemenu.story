@@ -2,10 +2,10 @@ graph toll:tollbridge.showhagglemenu
 
 == start
 choice "The keeper folds his arms." label=Show
-  * "Tell a sad story" -> tell-a-sad-sto
+  * "Tell a sad story" -> tell-a-sad-story
   * "Back" -> tollbridge.showgatemenu#start
 
-== tell-a-sad-sto
+== tell-a-sad-story
 set global.tollhashaggled = 1
 -> do-53 weight 40
 -> do-57 weight 60
