@@ -115,7 +115,7 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     result = Result("compiled nothing", found.diagnostics)
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     try:
-        lifter = make_lifter(found.scripts if to in ("ir", "story") else [], options)
+        lifter = make_lifter(found.scripts if to in ("ir", "story") else [], options, result.diagnostics)
         with open_output(root, protected) as opened:
             job = _Job(to, options, opened.staging, lifter, PackReader(found, options))
             try:

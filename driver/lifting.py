@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .inputs import Source, read_file
-from .middle.diagnostics import Diagnostic
+from .middle.diagnostics import Diagnostic, Place, did_you_mean, warning
 from .middle.exact import lift_exact
 from .middle.limits import MAX_BINDINGS_BYTES
 from .middle.records import Records
@@ -34,22 +34,24 @@ class Lifter(NamedTuple):
         return port_script(script, self.program, file, warnings)
 
 
-def make_lifter(sources: Sequence[Source], options: Options) -> Lifter:
+def make_lifter(sources: Sequence[Source], options: Options, warnings: list[Diagnostic]) -> Lifter:
     """Raises PexgraphError for a plugin or bindings file that cannot be read."""
-    return Lifter(options.namespace, None if options.exact or not sources else make_program(sources, options)[0])
+    is_ported = sources and not options.exact
+    return Lifter(options.namespace, make_program(sources, options, warnings)[0] if is_ported else None)
 
 
-def make_program(sources: Sequence[Source], options: Options) -> "tuple[Program, dict[str, Source]]":
+def make_program(
+    sources: Sequence[Source], options: Options, warnings: list[Diagnostic]
+) -> "tuple[Program, dict[str, Source]]":
     """With each script's source, by its lower-case name."""
     from .middle.port.bindings import default_bindings
     from .middle.port.program import Program
 
-    bindings, records = default_bindings(), Records()
+    file, own_bindings, records = str(options.bindings), {}, Records()
     if options.bindings:
         from .frontend.bindings import read_bindings
 
-        file = str(options.bindings)
-        bindings |= read_bindings(read_file(file, MAX_BINDINGS_BYTES), file)
+        own_bindings = read_bindings(read_file(file, MAX_BINDINGS_BYTES), file)
     if options.plugins:
         from .frontend.plugin import read_plugins
 
@@ -58,7 +60,14 @@ def make_program(sources: Sequence[Source], options: Options) -> "tuple[Program,
     outlined = run_all(partial(_outlines, options), sources, options, [])
     outlines = {outline.name.lower(): outline for _, own in reversed(outlined) for outline in own}
     homes = {outline.name.lower(): source for source, own in reversed(outlined) for outline in own}
-    return Program(options.namespace, outlines, bindings, records), homes
+    if own_bindings:
+        conducts = (conduct for outline in outlines.values() for conduct in outline.functions.values())
+        called = {callee.name for conduct in conducts for callee in conduct.calls}
+        for (_, key), (function, _) in own_bindings.items():
+            if key not in called:
+                message = f"no script that was given calls {function}"
+                warnings.append(warning("BINDINGS_UNUSED", message, Place(file), did_you_mean(function, called)))
+    return Program(options.namespace, outlines, default_bindings() | own_bindings, records), homes
 
 
 def _outlines(options: Options, source: Source) -> "list[Outline]":

@@ -39,7 +39,7 @@ class _LoadedScript(NamedTuple):
 
 def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> dict[str, LoadedGraph]:
     """By id, written stories first. Raises PexgraphError only for a plugin or bindings that cannot be read."""
-    lifter, packs = make_lifter(inputs.scripts, options), PackReader(inputs, options)
+    lifter, packs = make_lifter(inputs.scripts, options, diagnostics), PackReader(inputs, options)
     scripts = run_all(partial(_lift, lifter, options), inputs.scripts, options, diagnostics)
     packed = run_all(partial(_unpack, packs), inputs.sidecars, options, diagnostics, PACK_WEIGHT)
     loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, diagnostics)

@@ -90,7 +90,7 @@ def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: 
             raise refusal(
                 "VERIFY_NOT_RUN", "there is no script to compare with", remedy="give the .pex or .pas files too"
             )
-        program, homes = make_program(found.scripts, options)
+        program, homes = make_program(found.scripts, options, result.diagnostics)
         job = _Job(options, program, homes, PackReader(found, options), runs, seed)
         outcomes = run_all(job.verify, found.scripts, options, result.diagnostics, _WEIGHT)
     except PexgraphError as error:

@@ -30,6 +30,7 @@ class FlagNote:
     write: Json | None = None
     add: Json | None = None
     start: FlagValue | None = None  # a starting value that is not the script's own default
+    folded: bool = False  # nothing writes the variable, and its value stands in the graphs in its place
 
 
 @dataclass(slots=True)

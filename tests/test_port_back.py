@@ -121,6 +121,13 @@ def test_a_starting_value_that_the_plugin_replaces_is_warned_of(tmp_path):
     port.script_back(["PORT_EDIT_LOST"])
 
 
+def test_an_edit_to_a_folded_variable_is_warned_of(tmp_path):
+    port = Port(tmp_path, 'var price Int 5\nRun(Int n): COMPARELT ::b n price | JUMPF ::b done | SAY "Short." | done:')
+    assert "door.run.n < 5" in port.story()
+    port.edit("door.price = 5", "door.price = 9", "door@-init")
+    port.script_back(["PORT_EDIT_LOST"])
+
+
 def test_an_unedited_inlined_call_is_the_call_again(tmp_path):
     port = Port(tmp_path, CALLS)
     assert "Hello." in port.story()

@@ -24,6 +24,15 @@ FAVOURS = """
 LOGS = 'Run(): CALLSTATIC Debug Notification ::NoneVar "debug" | CALLSTATIC Debug MessageBox ::NoneVar "Hello."'
 
 
+def test_a_binding_that_matches_no_call_is_warned_of(tmp_path):
+    script, bindings = (
+        put(tmp_path / "Door.pas", pas(SPEAKS)),
+        put(tmp_path / "b.toml", SPEAK.replace("Speak", "Speek")),
+    )
+    result = pexgraph.compile(script, "ir", tmp_path / "out", Options(bindings=bindings))
+    assert [(d.code, d.remedy) for d in result.diagnostics] == [("BINDINGS_UNUSED", "did you mean 'speak'?")]
+
+
 def test_a_call_becomes_a_core_instruction(tmp_path):
     port = Port(tmp_path, SPEAKS, bindings=SPEAK)
     port.play()

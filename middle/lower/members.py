@@ -82,7 +82,7 @@ class Members:
                         remedy = "keep to `set` in its first node, and move the rest to the script's OnInit"
                         raise Unlowerable("a script's starting values cannot run code", remedy)
                     if doubt := self._set_default(operation["flag"], operation["value"]):
-                        warnings.append(warning("PORT_EDIT_LOST", doubt, place, "change it in the plugin too"))
+                        warnings.append(warning("PORT_EDIT_LOST", doubt, place, "change it there too"))
         except Unlowerable as error:
             raise refusal("PEX_CANNOT_SAY", error.args[0], place, error.args[1]) from None
 
@@ -108,6 +108,8 @@ class Members:
         default = flag.constant(flag.only_cell(), value)
         if default != (DEFAULTS[note.type] if own.default.kind == NULL else own.default):
             own.default = default
+            if note.folded:
+                return f"the old value of {flag_id} was written into the graphs that used it, and is still there"
         return None if note.start is None else f"the plugin's value for {flag_id} replaces this one in the game"
 
 

@@ -76,6 +76,8 @@ class Calls:
                 self.meanings.give(
                     settled, *bound, receiver and origin(receiver), [*map(origin, call_parts(settled)[2])]
                 )
+                if settled is not op:
+                    scope.note_folded(op)
                 return
             if bound[1].shows_text() or (bound[1].flag() and op.is_read and not (bound[1].reads or kind == GETTER)):
                 self.folder.call_out(op, Kind.UNBOUND)

@@ -152,8 +152,10 @@ class Folder:
             self.calls.call(op)
         elif op.kind is Kind.PURE and (dest := op.dest):
             fact = self.facts.result(op)
-            if fact is None and dest.is_scalar and (settled := self.scope.with_constants(op)):
-                op, fact = (settled, found) if (found := self.facts.result(settled)) is not None else (op, None)
+            settled = self.scope.with_constants(op) if fact is None and dest.is_scalar else None
+            if settled and (fact := self.facts.result(settled)) is not None:
+                self.scope.note_folded(op)
+                op = settled
             if isinstance(fact, Asked):
                 source = self.facts.origin(op.args[0])
                 is_upcast = (

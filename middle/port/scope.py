@@ -218,6 +218,12 @@ class ScriptScope:
             return None
         return replace(op, args=[self.constants.get(arg, arg) for arg in op.args])
 
+    def note_folded(self, op: Op) -> None:
+        """What `with_constants` made of this operation has been kept."""
+        for arg in op.args:
+            if isinstance(arg, Var) and arg in self.constants:
+                self.notes[arg].folded = True
+
     def signature(self, site: Site, function: Function) -> tuple[list[Var], Var | None]:
         """The parameters and the result. Their flags are the same for a function's versions in all states."""
         key = function_key(site)
