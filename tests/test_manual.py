@@ -139,7 +139,8 @@ def test_every_field_of_a_sidecar():
 def test_every_diagnostic_code():
     source = "".join(path.read_text("utf-8") for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.py"))
     documented = [row[0].strip("`") for row in rows(page("diagnostics.md"))]
-    assert sorted(documented) == sorted(set(re.findall(r'"([A-Z]{3,}(?:_[A-Z0-9]+)+)"', source)))
+    codes = set(re.findall(r'"([A-Z]{3,}(?:_[A-Z0-9]+)+)"', source)) - {"PYDANTIC_DISABLE_PLUGINS"}
+    assert sorted(documented) == sorted(codes)
 
 
 def test_the_limits():
