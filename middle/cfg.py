@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", bound=Hashable)
 
-_MOST_SEARCHES = 6  # each takes a pass over the graph
+_MOST_SEARCHED = 10_000  # nodes, over all searches; each takes a pass over the graph
 
 
 class BasicBlock(NamedTuple):
@@ -62,9 +62,9 @@ def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
     """The largest sets of nodes that all lead to each other. Every successor must be a key."""
     # Most graphs have a few loops or none, which plain searches find before networkx could even be imported.
     loops: list[set[T]] = []
-    searches = 0
+    searched = 0
     while rest := _from_loops_on(successors):
-        if (searches := searches + 1) > _MOST_SEARCHES:
+        if (searched := searched + len(rest)) > _MOST_SEARCHED:
             return loops + _many_loops_in(rest)
         first = next(iter(rest))
         sources: dict[T, list[T]] = {node: [] for node in _reached(first, rest)}

@@ -11,7 +11,7 @@ from ..values import NAME, NONE, STRING, Value, literal
 from .bindings import NotConstant
 from .build import Locals
 from .facts import Asked
-from .flow import Kind, Op, Operand, Scope, Var
+from .flow import Op, Operand, Var
 from .meanings import Meanings
 from .messages import Messages
 from .outline import CALL_KINDS
@@ -66,7 +66,7 @@ class Calls:
         if op.code is ops.CALLPARENT:
             script = scope.object.parent
         else:
-            script = receiver.type if isinstance(receiver, Var) else _text(op.args[0]) if receiver is None else ""
+            script = receiver.type if type(receiver) is Var else _text(op.args[0]) if receiver is None else ""
         op.callee = f"{script}.{name}"
         bound = scope.binding(script, name)
         if bound and not bound[1].skip and (kind != METHOD) == bool(bound[1].property):
@@ -80,7 +80,7 @@ class Calls:
                     scope.note_folded(op)
                 return
             if bound[1].shows_text() or (bound[1].flag() and op.is_read and not (bound[1].reads or kind == GETTER)):
-                self.folder.call_out(op, Kind.UNBOUND)
+                self.folder.call_out(op, "unbound")
                 return
         if kind != METHOD and receiver is not scope.self and (flag := self.outside.quest_property(receiver, name)):
             self.folder.add(op.like(ops.ASSIGN, op.dest, flag) if kind == GETTER else op.like(ops.ASSIGN, flag, *args))
@@ -92,10 +92,10 @@ class Calls:
         # The game's own scripts may be among those given, and their wrappers around natives are still the game.
         if (bound and (bound[1].skip or is_game_script(bound[0]))) or (
             call_kind := scope.kind_of_call(script, name, kind)
-        ) is Kind.GAME:
+        ) == "game":
             self.queries.ask(op, [script if receiver is None else receiver, name, *args])
         else:
-            self.folder.call_out(op, Kind.SCRIPT if bound else call_kind)
+            self.folder.call_out(op, "script" if bound else call_kind)
 
     def _own(self, op: Op, name: str, kind: int, args: list[Operand]) -> bool:
         scope, add = self.scope, self.folder.add
@@ -119,11 +119,11 @@ class Calls:
             for _, function in versions.values()
         ):
             summaries = [self.summary(site) for site, _ in versions.values()]
-            call_kind = Kind.SCRIPT if name == "gotostate" else scope.kind_of_call(scope.object.name, name, kind)
-            is_skippable = call_kind is Kind.GAME or (call_kind is Kind.HELPER and not op.is_read)
+            call_kind = "script" if name == "gotostate" else scope.kind_of_call(scope.object.name, name, kind)
+            is_skippable = call_kind == "game" or (call_kind == "helper" and not op.is_read)
             if is_skippable and not all(summary.is_clean for summary in summaries):
                 return False  # a copy would need a provider, for work that only feeds the game
-            op.uninlined = Kind.SCRIPT if call_kind is Kind.SCRIPT else Kind.HELPER
+            op.uninlined = "script" if call_kind == "script" else "helper"
             self._own_call(op, args, all(summary.returns_asked for summary in summaries))
         else:
             return False
@@ -135,19 +135,19 @@ class Calls:
             literal(self.scope.spelling(a.data)) if isinstance(a, Value) and a.kind == STRING else a for a in args
         ]
         dest, name = op.dest, call_parts(op)[0]
-        if dest and dest.is_scalar and dest.scope is Scope.TEMPORARY:
+        if dest and dest.is_scalar and dest.scope == "temporary":
             # A variable of its own, so that its flag is named after the callee.
-            op.dest = self.graph.new(Scope.TEMPORARY, f"{name}.result", dest.type)
-            self.folder.call_out(op, Kind.OWN)
+            op.dest = self.graph.new("temporary", f"{name}.result", dest.type)
+            self.folder.call_out(op, "own")
             self.folder.add(op.like(ops.ASSIGN, dest, op.dest))
         else:
             objects = (
                 asked
                 for arg, asked in zip(args, op.asked, strict=True)
-                if arg == NONE or (isinstance(arg, Var) and not arg.is_scalar)
+                if arg == NONE or (type(arg) is Var and not arg.is_scalar)
             )
             is_asked = dest and not dest.is_scalar and returns_asked and all(objects)
-            self.folder.call_out(op, Kind.OWN, Asked(id_part(name).lower()) if is_asked else None)
+            self.folder.call_out(op, "own", Asked(id_part(name).lower()) if is_asked else None)
 
 
 def _gives_state(version: tuple[Site, Function]) -> bool:

@@ -11,11 +11,11 @@ from ..pex_steps import StepMaker
 from ..script import Instruction
 from ..sidecar import PORTED_ENTRY, CallNote, FlagNote, GraphNote, InlineNote, call_digest, inline_digests
 from ..values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name, shortest
-from .flow import Block, Cond, Flow, Group, Kind, Op, Operand, Region, Scope, Test, Var, combine, flag_change
+from .flow import Block, Cond, Flow, Group, Op, Operand, Region, Test, Var, combine, flag_change
 from .scope import ScriptScope
 from .shape import widen
 
-_ALWAYS_FLAGS = (Scope.MEMBER, Scope.GAME, Scope.PARAMETER, Scope.LOCAL, Scope.RESULT)
+_ALWAYS_FLAGS = ("member", "game", "parameter", "local", "result")
 _NAME_ROOM = 108  # of a node id's 128 characters, for the calls that it is inlined in
 _BLANKS = {STRING: literal(""), FLOAT: literal(0.0)}
 
@@ -31,14 +31,14 @@ class Flags:
         self._ids: dict[object, str] = {}
 
     def id(self, var: Var) -> str:
-        key = (var.title, var.type) if var.scope is Scope.QUERY else var
+        key = (var.title, var.type) if var.scope == "query" else var
         if key not in self._ids:
             note, type_name = self.scope.notes.get(var), var.type
             title = var.title if note else self.scope.titles.claim(var.title)
             flag_id = self._ids[key] = f"{self.scope.program.namespace}:{title}"
             if note and note.start is not None:
                 note.start = self.value(note.start)
-            fields: Any = ("query" if var.scope is Scope.QUERY else "local", type_name)
+            fields: Any = ("query" if var.scope == "query" else "local", type_name)
             self.notes[flag_id], self.variables[flag_id] = note or FlagNote(*fields), var
         return self._ids[key]
 
@@ -63,9 +63,9 @@ class _Operands(dict[Operand, Value]):
         self.flags, self.flagged = flags, flagged
 
     def __missing__(self, operand: Operand) -> Value:
-        if isinstance(operand, Var) and operand.scope is Scope.SINK:
+        if type(operand) is Var and operand.scope == "sink":
             self[operand] = NONE  # when it is read
-        elif isinstance(operand, Var):
+        elif type(operand) is Var:
             is_flag = operand.is_scalar and (operand.scope in _ALWAYS_FLAGS or operand in self.flagged)
             self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else name(operand.name)
         else:
@@ -84,7 +84,7 @@ class Emitter:
     def __init__(self, flow: Flow, logical: set[Var], note: GraphNote, flags: Flags, maker: StepMaker) -> None:
         self.flow, self.note, self.flags, self.maker = flow, note, flags, maker
         tested = {var for block in flow.blocks if block.conds for var in block.tested()}
-        self.operands = _Operands(flags, tested | {var for var in logical if var.scope is Scope.QUERY})
+        self.operands = _Operands(flags, tested | {var for var in logical if var.scope == "query"})
         self.labels = UniqueNames()
         self.prefixes: dict[Region | None, str] = {None: ""}
         self.origins: dict[str, dict[str, Sequence[int]]] = {}
@@ -179,7 +179,7 @@ class Emitter:
         for op in _with_presets(block.ops):
             if op.bound:
                 body.append(self._bound(op, node, edges))
-            elif op.kind is not Kind.GAME and (operation := self._flag_operation(op)):
+            elif op.kind != "game" and (operation := self._flag_operation(op)):
                 if not (
                     body
                     and body[-1]["op"] == "core:set"
@@ -188,7 +188,7 @@ class Emitter:
                 ):
                     body.append({"op": "core:set", "args": {"ops": []}})
                 body[-1]["args"]["ops"].append(operation)
-            elif op.kind is not Kind.ENTER and not (
+            elif op.kind != "enter" and not (
                 op.dest is self.flow.result and op.args == [NONE] and op.code is ops.ASSIGN
             ):
                 body.append(step := self._step(op))
@@ -216,9 +216,9 @@ class Emitter:
         args = [*map(self.operands.__getitem__, op.args)]
         if dest is None or code.dest is None:
             return self.maker.step(Instruction(code, tuple(args), op.line))
-        if dest.scope is Scope.RESULT and not dest.is_scalar and code is ops.ASSIGN:
+        if dest.scope == "result" and not dest.is_scalar and code is ops.ASSIGN:
             return self.maker.step(Instruction(ops.RETURN, tuple(args), op.line))
-        args.insert(code.dest, name(dest.name) if dest.scope is Scope.SINK else self.operands[dest])
+        args.insert(code.dest, name(dest.name) if dest.scope == "sink" else self.operands[dest])
         return self.maker.step(Instruction(code, tuple(args), op.line), dest.type or None)
 
     def _bound(self, op: Op, node: str, edges: list[Edge]) -> Step:

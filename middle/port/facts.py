@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .. import opcodes as ops
 from ..semantics import CASTS, OPERATIONS, default
 from ..values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
-from .flow import Op, Operand, Scope, Test, Var, negate_test
+from .flow import Op, Operand, Test, Var, negate_test
 
 
 class Sum(NamedTuple):
@@ -35,15 +35,18 @@ _MAX_FOLDED_STRING = 4000
 
 def basis(fact: Fact) -> Var | None:
     """The variable whose change would make the fact untrue."""
-    if isinstance(fact, Var):
+    if type(fact) is Var:
         return None if fact.is_fixed and not fact.is_scalar else fact
-    return fact.var if isinstance(fact, (Sum, Test)) else None
+    return fact.var if type(fact) is Test or type(fact) is Sum else None
 
 
 class Facts:
-    def __init__(self, known: Known) -> None:
+    def __init__(self) -> None:
         self.known: Known = {}
         self._resting_on: dict[Var | None, list[Var]] = {}  # under None, those that rest on what a call may change
+
+    def restart(self, known: Known) -> None:
+        self.known, self._resting_on = {}, {}
         for var, fact in known.items():
             self.learn(var, fact)
 
@@ -58,20 +61,22 @@ class Facts:
 
     def forget(self, var: Var | None) -> None:
         """A variable has been written. With None, any of the script's or the game's may have been."""
-        if var:
-            self.known.pop(var, None)
-        for dependent in self._resting_on.pop(var, ()):
+        if var in self.known:
+            del self.known[var]
+        if var not in self._resting_on:
+            return
+        for dependent in self._resting_on.pop(var):
             base = basis(self.known[dependent]) if dependent in self.known else None
             if base and (base is var or not (var or base.is_local)):
                 del self.known[dependent]
 
     def of(self, operand: Operand) -> Fact:
-        return self.known.get(operand, operand) if isinstance(operand, Var) else operand
+        return self.known.get(operand, operand) if type(operand) is Var else operand
 
     def about(self, operand: Operand) -> str:
         """How queries call an object that the game chooses; "" for anything else."""
-        fact = self.of(operand)
-        return fact.about if isinstance(fact, (Var, Asked)) else ""
+        fact = self.known.get(operand, operand) if type(operand) is Var else None
+        return fact.about if type(fact) is Var or type(fact) is Asked else ""
 
     def origin(self, operand: Operand) -> Operand:
         """Sees through the cast that compilers put before every argument of a parent's type."""
@@ -82,13 +87,13 @@ class Facts:
         """What a pure operation yields, in terms of constants and single variables."""
         code, dest = op.code, op.dest
         assert dest is not None
-        operands = [*map(self.of, op.args)]
-        first = operands[0] if operands else NONE
         if code is ops.ASSIGN or code is ops.CAST:
-            return _converted(first, dest)
+            return _converted(self.of(op.args[0]), dest)
         if not dest.is_scalar or code not in OPERATIONS:
             return None
-        if all(isinstance(operand, Value) for operand in operands):
+        operands = [*map(self.of, op.args)]
+        first = operands[0]
+        if type(first) is Value and type(operands[-1]) is Value:
             try:
                 return _typed(OPERATIONS[code](*(constant(v) for v in operands if isinstance(v, Value))), dest)
             except ZeroDivisionError:
@@ -118,14 +123,14 @@ def _typed(value: object, dest: Var) -> Value | None:
 
 def _converted(source: Fact, dest: Var) -> Fact | None:
     if not dest.is_scalar:
-        if not isinstance(source, Var):
+        if type(source) is not Var:
             return source if isinstance(source, Asked) or source == NONE else None
         if source.is_fixed and source.type.lower() == dest.type.lower():
             return source
         return Asked(source.about) if source.about else None
     if isinstance(source, Value):
         return None if source.kind == NULL and dest.type == "String" else _typed(constant(source), dest)
-    if isinstance(source, Var) and source.type == dest.type:
+    if type(source) is Var and source.type == dest.type:
         return source
     if dest.type == "Bool":
         return _truth(source)
@@ -138,7 +143,7 @@ def _converted(source: Fact, dest: Var) -> Fact | None:
 
 
 def _as_sum(fact: Fact) -> Sum | None:
-    if isinstance(fact, Var):
+    if type(fact) is Var:
         return Sum(fact) if fact.type in ("Int", "Float") else None
     return fact if isinstance(fact, Sum) else None
 
@@ -170,7 +175,7 @@ def _added(source: Fact, sign: int, amount: Value, dest: Var) -> Sum | None:
 
 
 def _truth(source: Fact) -> Test | None:
-    if isinstance(source, Var) and source.type in ("Bool", "String"):
+    if type(source) is Var and source.type in ("Bool", "String"):
         return Test(source, "eq", True) if source.type == "Bool" else Test(source, "ne", "")
     if isinstance(source, Test):
         return source
@@ -179,12 +184,12 @@ def _truth(source: Fact) -> Test | None:
 
 
 def _compared(source: Fact, relation: str, value: Value) -> Test | None:
-    if isinstance(source, Test) or (isinstance(source, Var) and source.type == "Bool"):
+    if isinstance(source, Test) or (type(source) is Var and source.type == "Bool"):
         truth = _truth(source)
         if truth is None or relation != "eq" or type(constant(value)) is not bool:
             return None
         return truth if value.data else negate_test(truth)
-    if isinstance(source, Var) and source.type == "String":
+    if type(source) is Var and source.type == "String":
         return Test(source, "eq", value.data) if relation == "eq" and value.kind == STRING else None
     number, wanted = _as_sum(source), _number(value)
     if number is None or wanted is None or (number.offset and not _is_whole(number)):
@@ -196,18 +201,25 @@ def _compared(source: Fact, relation: str, value: Value) -> Test | None:
 
 def merge(ways: list[Known]) -> Known:
     """What holds whichever way was taken."""
-    first, *others = ways
-    merged: Known = {}
-    for var, fact in first.items():
-        if all(other.get(var) == fact and type(other[var]) is type(fact) for other in others):
-            merged[var] = fact
-        elif not var.is_scalar and all(isinstance(found := way.get(var), (Var, Asked)) and found.about for way in ways):
-            merged[var] = Asked(var.title.rpartition(".")[2])
+    merged = dict(ways[0])
+    for way in ways[1:]:
+        for var, fact in list(merged.items()):
+            other = way.get(var)
+            if other is fact or (type(other) is type(fact) and other == fact):
+                continue
+            if not var.is_scalar and _is_asked(fact) and _is_asked(other):
+                merged[var] = Asked(var.title.rpartition(".")[2])
+            else:
+                del merged[var]
     return merged
+
+
+def _is_asked(fact: Fact | None) -> bool:
+    return isinstance(fact, (Var, Asked)) and bool(fact.about)
 
 
 def survives(var: Var, fact: Fact, written: set[Var | None]) -> bool:
     """Whether a fact holds all through a loop that writes these variables."""
     base = basis(fact)
-    is_stable = base is None or (base.is_local and base.scope is not Scope.QUERY and base not in written)
+    is_stable = base is None or (base.is_local and base.scope != "query" and base not in written)
     return var not in written and is_stable

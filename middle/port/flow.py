@@ -1,10 +1,9 @@
 """A function while it is being ported: blocks of operations on variables, which the passes rewrite."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple, final
 
 from .. import opcodes as ops
 from ..cfg import loops_in
@@ -15,20 +14,24 @@ from ..semantics import to_float
 from ..values import Value, constant
 
 SCALARS = {"bool": "Bool", "int": "Int", "float": "Float", "string": "String"}
+_NOTHING: "frozenset[Var]" = frozenset()
 _SUMS = {"Int": ops.IADD, "Float": ops.FADD}
 
 
-class Scope(Enum):
-    MEMBER = auto()  # a script's variable, its state, or `self`
-    GAME = auto()  # a global's value, a quest's stage
-    PARAMETER = auto()
-    LOCAL = auto()
-    TEMPORARY = auto()
-    RESULT = auto()
-    QUERY = auto()  # the game's answer to a question
-    SINK = auto()  # takes a result that nothing reads
+# Strings, since the passes compare them for every operation, and an Enum's members are slow to reach.
+Scope = Literal[
+    "member",  # a script's variable, its state, or `self`
+    "game",  # a global's value, a quest's stage
+    "parameter",
+    "local",
+    "temporary",
+    "result",
+    "query",  # the game's answer to a question
+    "sink",  # takes a result that nothing reads
+]
 
 
+@final
 class Var:
     """`name` is the variable's in Papyrus, and `title` is what a flag made of it is called."""
 
@@ -38,7 +41,7 @@ class Var:
         self.scope, self.name, self.title, self.owner = scope, name, title, owner
         self.is_scalar = type_name.lower() in SCALARS
         self.type = SCALARS.get(type_name.lower(), type_name)
-        self.is_local = scope is not Scope.MEMBER and scope is not Scope.GAME
+        self.is_local = scope != "member" and scope != "game"
         self.is_fixed = False  # a property that no script writes, or `self`
         self.is_whole = self.type == "Int"
         self.about = ""  # for an object that the game chooses: how queries call it
@@ -99,19 +102,20 @@ def tests_in(cond: Cond) -> Iterator[Test]:
             yield from tests_in(part)
 
 
-class Kind(Enum):
-    PURE = auto()  # only writes `dest`
-    STORE = auto()  # changes an array or a struct
-    CALL = auto()  # not yet sorted into one of the kinds below
-    GAME = auto()  # a call into the game or of code that only feeds it, or a question about its objects
-    HELPER = auto()  # a call of given code that matters only for its result, which is not the game's
-    SCRIPT = auto()  # any other call of given code
-    OWN = auto()  # the same, of this script on this object, which may yet be inlined
-    POLL = auto()  # a call into the game that a loop waits on, where no flag can stand in for its answer
-    UNBOUND = auto()  # a line, a menu or a flag's call whose arguments are not known, so it cannot be skipped
-    STEP = auto()  # a call that is bound to an IR instruction
-    PRESET = auto()  # sets the flag that says whether an object is there, which a provider works out anew
-    ENTER = auto()  # does nothing, but keeps an inlined call's arguments computed
+Kind = Literal[
+    "pure",  # only writes `dest`
+    "store",  # changes an array or a struct
+    "call",  # not yet sorted into one of the kinds below
+    "game",  # a call into the game or of code that only feeds it, or a question about its objects
+    "helper",  # a call of given code that matters only for its result, which is not the game's
+    "script",  # any other call of given code
+    "own",  # the same, of this script on this object, which may yet be inlined
+    "poll",  # a call into the game that a loop waits on, where no flag can stand in for its answer
+    "unbound",  # a line, a menu or a flag's call whose arguments are not known, so it cannot be skipped
+    "step",  # a call that is bound to an IR instruction
+    "preset",  # sets the flag that says whether an object is there, which a provider works out anew
+    "enter",  # does nothing, but keeps an inlined call's arguments computed
+]
 
 
 class Bound(NamedTuple):
@@ -135,8 +139,8 @@ class Op:
     test: Test | None = None  # what a bool result says about a flag
     bound: Bound | None = None
     callee: str = ""  # as a binding would name it
-    asked: tuple[bool, ...] = ()  # for an OWN call: which arguments are objects that the game chooses
-    uninlined: Kind = Kind.SCRIPT  # what an OWN call is if it stays a call
+    asked: tuple[bool, ...] = ()  # for an "own" call: which arguments are objects that the game chooses
+    uninlined: Kind = "script"  # what an "own" call is if it stays a call
     is_asked: bool = False  # whether the result is such an object
     preset: Value | None = None  # what `dest` is set to first, for where the operation is skipped
     hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
@@ -145,9 +149,9 @@ class Op:
     @property
     def is_read(self) -> bool:
         """Whether anything reads the result."""
-        return self.dest is not None and self.dest.scope is not Scope.SINK
+        return self.dest is not None and self.dest.scope != "sink"
 
-    def like(self, code: Opcode, dest: Var | None, *args: Operand, kind: Kind = Kind.PURE) -> "Op":
+    def like(self, code: Opcode, dest: Var | None, *args: Operand, kind: Kind = "pure") -> "Op":
         """Another operation from the same place in the source."""
         return Op(kind, code, dest, list(args), self.line, self.origin)
 
@@ -155,7 +159,7 @@ class Op:
 def flag_change(op: Op) -> str | None:
     """The flag operation that does the same, if there is one."""
     dest, code = op.dest, op.code
-    if dest is None or not dest.is_scalar or not (op.kind is Kind.PURE or op.kind is Kind.PRESET):
+    if dest is None or not dest.is_scalar or not (op.kind == "pure" or op.kind == "preset"):
         return None
     if code is ops.NOT:
         return "toggle" if op.args[0] is dest and dest.type == "Bool" else None
@@ -178,22 +182,34 @@ class Region:
     exit: "Block | None"
 
 
-@dataclass(slots=True, eq=False, repr=False)  # printing one would print every path from it
 class Block:
     """With no `targets`, the function returns here, or goes on in the graph of `tail`."""
 
-    ops: list[Op] = field(default_factory=list)
-    targets: list["Block"] = field(default_factory=list)
-    conds: list[Cond | None] = field(default_factory=list)  # for each target, if any has one; the first open is taken
-    weights: list[float] = field(default_factory=list)
-    is_choice: bool = False  # the last operation shows a button for each target
-    tail: Site | None = None
-    passes: tuple[Var, ...] = ()  # the parameters that `tail` gets
-    region: Region | None = None
-    starts: Region | None = None
-    line: int | None = None
-    origins: list[int] = field(default_factory=list)
-    live: set[Var] = field(default_factory=set)  # on entry; the last backward analysis's answer
+    __slots__ = (
+        *("conds", "is_choice", "passes", "tail", "targets", "weights"),
+        *("line", "live", "ops", "origins", "region", "starts"),
+    )
+
+    def __init__(
+        self,
+        ops: list[Op] | None = None,
+        targets: list["Block"] | None = None,
+        region: Region | None = None,
+        line: int | None = None,
+    ) -> None:
+        self.ops, self.targets, self.region, self.line = ops or [], targets or [], region, line
+        self.conds: list[Cond | None] = []  # for each target, if any has one; the first open is taken
+        self.weights: list[float] = []
+        self.is_choice = False  # the last operation shows a button for each target
+        self.tail: Site | None = None
+        self.passes: tuple[Var, ...] = ()  # the parameters that `tail` gets
+        self.starts: Region | None = None
+        self.origins: list[int] = []
+        self.live: Set[Var] = _NOTHING  # on entry; the last backward analysis's answer
+
+    def leave_for(self, tail: Site, params: list[Var]) -> None:
+        self.take_exit(Block())
+        self.tail, self.passes = tail, tuple(params)
 
     def go(self, target: "Block") -> None:
         self.targets, self.conds, self.weights, self.is_choice = [target], [], [], False
@@ -203,7 +219,7 @@ class Block:
 
     def beside(self, *ops: Op) -> "Block":
         """A new block of the same region and line."""
-        return Block(list(ops), region=self.region, line=ops[0].line if ops else self.line)
+        return Block(list(ops), None, self.region, ops[0].line if ops else self.line)
 
     def take_exit(self, other: "Block") -> None:
         self.targets, self.conds, self.weights = other.targets, other.conds, other.weights
@@ -213,12 +229,19 @@ class Block:
         """Moves the operations from `at` on, and the exit, to a new block that this one goes to."""
         rest = self.beside(*self.ops[at:])
         rest.take_exit(self)
-        self.take_exit(Block(targets=[rest]))
+        self.go(rest)
+        self.tail, self.passes = None, ()
         del self.ops[at:]
         return rest
 
-    def tested(self) -> Iterator[Var]:
-        return (test.var for cond in self.conds if cond for test in tests_in(cond))
+    def tested(self) -> list[Var]:
+        found = []
+        for cond in self.conds:
+            if isinstance(cond, Test):
+                found.append(cond.var)
+            elif cond:
+                found += (test.var for test in tests_in(cond))
+        return found
 
 
 @dataclass(slots=True, eq=False)
@@ -227,10 +250,11 @@ class Flow:
     result: Var | None
     blocks: list[Block] = field(default_factory=list)  # those that can be reached, each before what follows from it
     has_loops: bool = False
+    _loops: list[list[Block]] | None = None
 
     def reorder(self) -> None:
         """Must follow any change of targets."""
-        self.has_loops = False
+        self.has_loops, self._loops = False, None
         if not self.entry.targets:
             self.blocks = [self.entry]
             return
@@ -238,16 +262,22 @@ class Flow:
         order: list[Block] = []
         stack = [(self.entry, _successors(self.entry))]
         while stack:
-            block, waiting = stack[-1]
-            if not waiting:
+            for target in stack[-1][1]:
+                if target not in finished:
+                    finished[target] = False
+                    stack.append((target, _successors(target) if target.starts else reversed(target.targets)))
+                    break
+                if not finished[target]:
+                    self.has_loops = True
+            else:
+                order.append(block := stack.pop()[0])
                 finished[block] = True
-                order.append(stack.pop()[0])
-            elif (target := waiting.pop()) not in finished:
-                finished[target] = False
-                stack.append((target, _successors(target)))
-            elif not finished[target]:
-                self.has_loops = True
-        self.blocks = order[::-1]
+        order.reverse()
+        self.blocks = order
+
+    def drop(self, joined: set[Block]) -> None:
+        """Forgets blocks that have become part of the ones before them, which leaves the order as it is."""
+        self.blocks, self._loops = [block for block in self.blocks if block not in joined], None
 
     def entries(self) -> dict[Block, int]:
         """How many ways lead to each block."""
@@ -259,7 +289,22 @@ class Flow:
         return counts
 
     def loops(self) -> list[list[Block]]:
-        return loops_among(self.blocks) if self.has_loops else []
+        if self._loops is None:
+            self._loops = [loop for span in self._spans_jumped_over() for loop in loops_among(span)]
+        return self._loops
+
+    def _spans_jumped_over(self) -> list[list[Block]]:
+        """A loop lies within the blocks that its backward jumps pass over, so only those need searching."""
+        positions: dict[Block, int] = {}
+        spans: list[tuple[int, int]] = []
+        for end, block in enumerate(self.blocks if self.has_loops else ()):
+            positions[block] = end
+            for target in block.targets:
+                if (start := positions.get(target)) is not None:
+                    while spans and spans[-1][1] >= start:
+                        start = min(start, spans.pop()[0])
+                    spans.append((start, end))
+        return [self.blocks[start : end + 1] for start, end in spans]
 
     def loop_heads(self) -> set[Block]:
         """The blocks that a later one jumps back to."""
@@ -271,35 +316,42 @@ class Flow:
 
     def live_after(self, block: Block) -> set[Var]:
         """Conditions that read locals are single tests until the last pass fuses them."""
-        live = set(block.passes) if block.targets or block.tail or not self.result else {self.result}
+        if not block.targets:
+            return set(block.passes) if block.tail or not self.result else {self.result}
+        live: set[Var] = set()
         for target in block.targets:
             live |= target.live
         for cond in block.conds:
-            if isinstance(cond, Test) and cond.var.is_local:
+            if type(cond) is Test and cond.var.is_local:
                 live.add(cond.var)
         return live
 
     def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None]) -> None:
         """A backward analysis. `sweep` updates the set across a block, and may rewrite the block if told to."""
-        if self.has_loops:
-            for block in self.blocks:
-                block.live = set()
-            sources: dict[Block, list[Block]] = {block: [] for block in self.blocks}
-            for block in self.blocks:
-                for target in block.targets:
-                    sources[target].append(block)
-            stale = set(self.blocks)
-            while stale:
-                for block in reversed(self.blocks):
-                    if block in stale:
-                        stale.remove(block)
-                        sweep(block, live := self.live_after(block), False)
-                        if live != block.live:
-                            block.live = live
-                            stale.update(sources[block])
+        spans = {span[-1]: span for span in self._spans_jumped_over()} if self.has_loops else {}
         for block in reversed(self.blocks):
-            sweep(block, live := self.live_after(block), True)
-            block.live = live
+            if block in spans:
+                self._settle(spans[block], sweep)
+            block_live = self.live_after(block)
+            if block.ops:
+                sweep(block, block_live, True)
+            block.live = block_live
+
+    def _settle(self, span: list[Block], sweep: Callable[[Block, set[Var], bool], None]) -> None:
+        sources: dict[Block, list[Block]] = {}
+        for block in span:
+            block.live = _NOTHING
+            for target in block.targets:
+                sources.setdefault(target, []).append(block)
+        stale = set(span)
+        while stale:
+            for block in reversed(span):
+                if block in stale:
+                    stale.remove(block)
+                    sweep(block, live := self.live_after(block), False)
+                    if live != block.live:
+                        block.live = live
+                        stale.update(sources.get(block, ()))
 
 
 def loops_among(blocks: list[Block]) -> list[list[Block]]:
@@ -309,6 +361,6 @@ def loops_among(blocks: list[Block]) -> list[list[Block]]:
     return sorted((sorted(loop, key=order.__getitem__) for loop in found), key=lambda loop: order[loop[0]])
 
 
-def _successors(block: Block) -> list[Block]:
+def _successors(block: Block) -> Iterator[Block]:
     # What follows an inlined call is kept even if the callee never returns, since an override might.
-    return [*block.targets, block.starts.exit] if block.starts and block.starts.exit else list(block.targets)
+    return reversed([*block.targets, block.starts.exit] if block.starts and block.starts.exit else block.targets)

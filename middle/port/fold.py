@@ -13,7 +13,7 @@ from ..values import FALSE, NONE, TRUE, Value, literal
 from .build import MAX_COPIED_OPS
 from .calls import Calls
 from .facts import Asked, Fact, Facts, Known, Sum, is_whole, merge, survives
-from .flow import Block, Flow, Kind, Op, Operand, Scope, Test, Var
+from .flow import Block, Flow, Kind, Op, Test, Var
 
 _MAX_COPIES = 12
 # The operands, `dest` aside, that have to stay variables.
@@ -22,10 +22,7 @@ _REFS = {
 }
 
 
-class _Way(NamedTuple):
-    source: Block
-    position: int  # among its targets
-    known: Known
+_Way = tuple[Block, int, Known]  # a new block, a position among its targets, and what holds along it
 
 
 class _Loop(NamedTuple):
@@ -50,19 +47,20 @@ class Folder:
         self.loops: dict[Block, _Loop] = {}
         self.in_loop: dict[Block, Known] = {}  # by a loop's only entry: what holds all through it
         self.source = self.out = flow.entry
-        self.facts = Facts({})
+        self.facts = Facts()
 
     def run(self, known: Known) -> Flow:
         start = Block(targets=[self.flow.entry])
-        self.ways[self.flow.entry].append(_Way(start, 0, known))
+        self.ways[self.flow.entry].append((start, 0, known))
         self._find_loops()
         for block in self.flow.blocks:
+            self.source, head = block, self.heads.get(block)
             for ways, facts in self._copies(block):
-                self.source, self.facts = block, Facts(facts)
-                self.out = self.heads.get(block) or Block()
-                self.out.line, self.out.origins = block.line, list(block.origins)
-                for way in ways:
-                    way.source.targets[way.position] = self.out
+                out = self.out = head or Block()
+                out.line, out.origins = block.line, block.origins[:]
+                for source, position, _ in ways:
+                    source.targets[position] = out
+                self.facts.restart(facts)
                 self._fold_block(block)
         folded = Flow(start.targets[0], self.flow.result)
         folded.reorder()
@@ -89,29 +87,36 @@ class Folder:
             if len(entries) > 1:
                 return [(ways, {})]
             if block is entries[0] and ways:
-                merged = merge([way.known for way in ways])
+                merged = _merged(ways)
                 self.in_loop[block] = {var: fact for var, fact in merged.items() if survives(var, fact, written)}
             return [(ways, self.in_loop[entries[0]])] if entries[0] in self.in_loop else []
         if len(ways) <= 1:
-            return [(ways, way.known) for way in ways]
+            return [(ways, ways[0][2])] if ways else []
         groups: dict[object, list[_Way]] = {}
-        if len(block.ops) <= MAX_COPIED_OPS:
-            read = [*(arg for op in block.ops for arg in op.args if isinstance(arg, Var)), *block.tested()]
+        if len(block.ops) <= MAX_COPIED_OPS and (block.ops or block.conds):
+            read = block.live & {*[arg for op in block.ops for arg in op.args if type(arg) is Var], *block.tested()}
             for way in ways:
-                facts = (way.known.get(var) for var in read)
-                groups.setdefault(tuple(None if isinstance(fact, Asked) else fact for fact in facts), []).append(way)
+                facts = [None if type(fact) is Asked else fact for fact in map(way[2].get, read)]
+                groups.setdefault(tuple(facts), []).append(way)
         parts = list(groups.values()) if 0 < len(groups) <= _MAX_COPIES else [ways]
-        return [(part, merge([way.known for way in part])) for part in parts]
+        return [(part, _merged(part)) for part in parts]
 
     def _fold_block(self, block: Block) -> None:
         known = self.facts.known
         for op in block.ops:
-            self.add(Op(op.kind, op.code, op.dest, self._operands(op) if known else op.args[:], op.line, op.origin))
+            args = op.args[:]
+            if known:
+                for at, arg in enumerate(args):
+                    if type(arg) is Var and arg in known:
+                        fact = known[arg]
+                        if type(fact) is Var or (type(fact) is Value and at not in _REFS[op.code]):
+                            args[at] = fact
+            self.add(Op(op.kind, op.code, op.dest, args, op.line, op.origin))
         if self.out.targets:
             return  # a menu or a roll has made its own ways out
         cond = block.conds[0] if block.conds else None
-        if not isinstance(cond, Test):
-            self.out.targets = list(block.targets)
+        if type(cond) is not Test:
+            self.out.targets = block.targets[:]
             for target in block.targets:
                 self.leave(self.out, 0, target)
             return
@@ -121,7 +126,7 @@ class Folder:
             self.leave(self.out, 0, target)
             return
         self.out.branch(
-            fact if isinstance(fact, Test) else Test(fact, "eq", True) if isinstance(fact, Var) else cond,
+            fact if isinstance(fact, Test) else Test(fact, "eq", True) if type(fact) is Var else cond,
             *block.targets,
         )
         for position, target in enumerate(block.targets):
@@ -133,24 +138,19 @@ class Folder:
             source.targets[position] = self.heads[target]
             return
         known = self.facts.known
-        kept = {live: known[live] for live in target.live if live in known} if known else {}
+        kept = {}
+        for live in target.live if known else ():
+            if live in known:
+                kept[live] = known[live]
         if var and var in target.live:
             kept[var] = value
-        self.ways[target].append(_Way(source, position, kept))
-
-    def _operands(self, op: Op) -> list[Operand]:
-        known, args = self.facts.known, list(op.args)
-        for at, arg in enumerate(args):
-            fact = known.get(arg) if isinstance(arg, Var) else None
-            if fact and (isinstance(fact, Var) or (isinstance(fact, Value) and at not in _REFS[op.code])):
-                args[at] = fact
-        return args
+        self.ways[target].append((source, position, kept))
 
     def add(self, op: Op) -> None:
         """Folds one operation, whose operands have been replaced already."""
-        if op.kind is Kind.CALL:
+        if op.kind == "call":
             self.calls.call(op)
-        elif op.kind is Kind.PURE and (dest := op.dest):
+        elif op.kind == "pure" and (dest := op.dest):
             fact = self.facts.result(op)
             settled = self.scope.with_constants(op) if fact is None and dest.is_scalar else None
             if settled and (fact := self.facts.result(settled)) is not None:
@@ -158,14 +158,12 @@ class Folder:
                 op = settled
             if isinstance(fact, Asked):
                 source = self.facts.origin(op.args[0])
-                is_upcast = (
-                    isinstance(source, Var) and source.is_fixed and self.scope.program.is_a(source.type, dest.type)
-                )
-                fact = Asked(fact.about, source if is_upcast and isinstance(source, Var) else None)
+                is_upcast = type(source) is Var and source.is_fixed and self.scope.program.is_a(source.type, dest.type)
+                fact = Asked(fact.about, source if is_upcast and type(source) is Var else None)
             if fact is not None or not self.calls.queries.ask_about(op):
                 self._compute(op, dest, fact)
         else:
-            op.kind = Kind.GAME if op.kind is Kind.STORE and self.facts.about(op.args[0]) else op.kind
+            op.kind = "game" if op.kind == "store" and self.facts.about(op.args[0]) else op.kind
             self.keep(op)
 
     def call_out(self, op: Op, kind: Kind, fact: Fact | None = None) -> None:
@@ -183,12 +181,12 @@ class Folder:
                 self.facts.learn(op.dest, fact)
             if not op.dest.is_local and (presence := self.scope.presence(op.dest)):
                 # On a stock engine the flag is all there is of the object, and the game is taken to have given one.
-                self.keep(op.like(ops.ASSIGN, presence, literal(op.is_asked), kind=Kind.PRESET))
+                self.keep(op.like(ops.ASSIGN, presence, literal(op.is_asked), kind="preset"))
                 op.hides_presence = not (op.is_asked or fact == NONE)
 
     def _compute(self, op: Op, dest: Var, fact: Fact | None) -> None:
         if (
-            dest.scope is Scope.GAME
+            dest.scope == "game"
             and dest.type == "Float"
             and dest.is_whole
             and not ((fact is not None and is_whole(fact)) or _is_int(op))
@@ -196,14 +194,14 @@ class Folder:
             self.scope.fractional.add(dest.title)
         if (
             isinstance(fact, Sum)
-            and fact.var.scope is Scope.GAME
+            and fact.var.scope == "game"
             and dest.type != fact.var.type == "Float"
             and not fact.truncates
         ):
             self.scope.truncated.add(fact.var.title)
         if isinstance(fact, (Value, Var)):
             op.code, op.args = ops.ASSIGN, [fact]
-            if isinstance(fact, Var) and dest.type == "Bool":
+            if type(fact) is Var and dest.type == "Bool":
                 op.test = Test(fact, "eq", True)
         elif isinstance(fact, Test):
             if fact.var is dest and fact.value is False:
@@ -215,6 +213,10 @@ class Folder:
             op.code = ops.IADD if is_int else ops.FADD
             op.args = [dest, literal(int(fact.offset) if is_int else float(fact.offset))]
         self.keep(op, fact)
+
+
+def _merged(ways: list[_Way]) -> Known:
+    return ways[0][2] if len(ways) == 1 else merge([known for _, _, known in ways])
 
 
 def _is_int(op: Op) -> bool:

@@ -11,7 +11,7 @@ from .. import opcodes as ops
 from ..script import METHOD, Function, Site
 from ..values import Value
 from .calls import call_parts
-from .flow import Block, Flow, Kind, Op, Operand, Region, Scope, Test, Var, flag_change
+from .flow import Block, Flow, Op, Operand, Region, Test, Var, flag_change
 from .needs import Needs
 from .simplify import Entry, Setting, has_own_calls, simplify
 
@@ -51,7 +51,7 @@ class Inliner:
             flow.reorder()
 
     def _is_blocking(self, op: Op) -> bool:
-        if op.kind is Kind.OWN:
+        if op.kind == "own":
             return op.is_required and not self._is_worth_copying(op)
         return op.is_required and not (op.test or flag_change(op))
 
@@ -59,11 +59,9 @@ class Inliner:
         """A copy is of no use if skipping the call loses nothing, or if it would need a provider all the same."""
         name, kind, args = call_parts(op)
         summaries = [self.summary(site) for site, _ in self.scope.versions[name.lower(), kind].values()]
-        if op.uninlined is Kind.HELPER and not op.is_required:
+        if op.uninlined == "helper" and not op.is_required:
             return any(summary.has_steps for summary in summaries)
-        known = {
-            at for at, arg in enumerate(args) if isinstance(arg, Value) or arg.is_fixed or arg.scope is Scope.QUERY
-        }
+        known = {at for at, arg in enumerate(args) if isinstance(arg, Value) or arg.is_fixed or arg.scope == "query"}
         return any(s.shows for s in summaries) or all(
             s.is_clean or (s.blocking and s.blocking <= known) for s in summaries
         )
@@ -117,7 +115,7 @@ class Inliner:
         if self._is_worth_copying(op) and (entry := self._inline(op, versions, following, context)):
             block.go(entry)
             return True
-        is_skippable = op.uninlined is Kind.HELPER and not op.is_required
+        is_skippable = op.uninlined == "helper" and not op.is_required
         return can_leave and not is_skippable and self._edge(op, block, *versions[""], args)
 
     def _inline(self, op: Op, versions: _Versions, following: Block | None, context: _Context) -> Block | None:
@@ -130,7 +128,7 @@ class Inliner:
         inner = _Context(region, following, context.active, context.reserved, context.depth + 1)
         if (entry := self._enter(op, versions, args, inner)) is None:
             return None
-        region.entry.ops.append(op.like(ops.NOP, None, *op.args, kind=Kind.ENTER))
+        region.entry.ops.append(op.like(ops.NOP, None, *op.args, kind="enter"))
         region.entry.region = region.entry.starts = region
         region.entry.go(entry)
         return region.entry
@@ -147,17 +145,13 @@ class Inliner:
                 return False
         elif not all(p.is_scalar and isinstance(arg, Value) for p, arg in zip(params, args, strict=True)):
             return False
-        if (
-            op.dest
-            and op.dest.scope is Scope.RESULT
-            and (result is None or result.type.lower() != op.dest.type.lower())
-        ):
+        if op.dest and op.dest.scope == "result" and (result is None or result.type.lower() != op.dest.type.lower()):
             return False
         copies = self._pass(op, list(zip(params, args, strict=True)))
         if copies is None:
             return False
         block.ops += copies
-        block.take_exit(Block(tail=site, passes=tuple(params)))
+        block.leave_for(site, params)
         return True
 
     def _pass(self, op: Op, pairs: list[tuple[Var, Operand]]) -> list[Op] | None:
@@ -170,7 +164,7 @@ class Inliner:
                 copies.append(
                     op.like(ops.ASSIGN, param, self.scope.typed(arg, param) if isinstance(arg, Value) else arg)
                 )
-                if isinstance(arg, Var) and arg.type == param.type == "Bool":
+                if type(arg) is Var and arg.type == param.type == "Bool":
                     copies[-1].test = Test(arg, "eq", True)
         return copies
 
@@ -215,7 +209,7 @@ class Inliner:
             context.counts[site] += 1
             entry = context.copies[key] = Block(region=context.region)
             variables = own | {
-                p.name.lower(): arg for p, arg in zip(function.params, fixed, strict=True) if isinstance(arg, Var)
+                p.name.lower(): arg for p, arg in zip(function.params, fixed, strict=True) if type(arg) is Var
             }
             constants = {var: arg for var, arg in zip(params, fixed, strict=True) if isinstance(arg, Value)}
             asked = [
@@ -239,23 +233,21 @@ def _can_stand_in(arg: Operand, param: Var, is_written: bool) -> bool:
     """Whether the callee can use the argument itself, so that nothing has to be copied."""
     if isinstance(arg, Value):
         return True
-    is_steady = arg.is_fixed or (arg.is_local and arg.owner != param.owner and arg.scope is not Scope.SINK)
+    is_steady = arg.is_fixed or (arg.is_local and arg.owner != param.owner and arg.scope != "sink")
     return is_steady and not is_written and arg.type.lower() == param.type.lower()
 
 
 def _own_calls(flow: Flow, block: Block) -> dict[Op, tuple[set[str], bool]]:
     """For each call: the queries whose answers it must not overwrite, and whether it is a tail call."""
-    if not any(op.kind is Kind.OWN for op in block.ops):
+    if not any(op.kind == "own" for op in block.ops):
         return {}
     found = {}
-    queries = {var for var in flow.live_after(block) if var.scope is Scope.QUERY}
+    queries = {var for var in flow.live_after(block) if var.scope == "query"}
     ends = not block.targets or (len(block.targets) == 1 and not (block.targets[0].ops or block.targets[0].targets))
     for op in reversed(block.ops):
         queries -= {op.dest}
-        queries.update(
-            arg for arg in (*op.args, op.test and op.test.var) if isinstance(arg, Var) and arg.scope is Scope.QUERY
-        )
-        if op.kind is Kind.OWN:
+        queries.update(arg for arg in (*op.args, op.test and op.test.var) if type(arg) is Var and arg.scope == "query")
+        if op.kind == "own":
             is_passed_on = op.dest is flow.result if flow.result else not op.is_read
             found[op] = ({var.title for var in queries}, ends and op is block.ops[-1] and is_passed_on)
     return found

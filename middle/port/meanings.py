@@ -9,7 +9,7 @@ from .. import opcodes as ops
 from ..ir import Step, Text
 from ..values import FLOAT, Value, constant, literal, shortest
 from .bindings import Binding, NotConstant, fill, slots_of, step_faults
-from .flow import Bound, Cond, Kind, Op, Operand, Var
+from .flow import Bound, Cond, Op, Operand, Var
 from .messages import Messages
 from .thresholds import thresholds
 
@@ -70,7 +70,7 @@ class Meanings:
             raise NotConstant
         slots = {key: slot for key, slot in slots_of(binding) if isinstance(args[slot[0]], Value)}
         op.bound = Bound(step, slots)
-        self.folder.call_out(op, Kind.STEP)
+        self.folder.call_out(op, "step")
 
     def _message(self, op: Op, receiver: Operand | None) -> None:
         words, dest = self.messages.words(receiver), op.dest
@@ -82,13 +82,13 @@ class Meanings:
         op.dest = self.scope.sink(dest.type)
         if len(buttons) <= 1:
             op.bound = Bound(Step(op="core:say", args={"text": words.text}), {})
-            self.folder.call_out(op, Kind.STEP)
+            self.folder.call_out(op, "step")
             if dest is not op.dest:
                 self.folder.add(op.like(ops.ASSIGN, dest, literal(0 if words.is_box else -1)))
             return
         texts: tuple[Text, ...] = tuple(text for text, _ in buttons)
         op.bound = Bound(Step(op="core:choice", args={"prompt": words.text} if words.text else {}), {}, texts)
-        self.folder.call_out(op, Kind.STEP)
+        self.folder.call_out(op, "step")
         conds: list[Cond | None] = [cond for _, cond in buttons]
         self.folder.out.is_choice, self.folder.out.conds = True, conds if any(conds) else []
         self._fork(op, dest, [*map(literal, range(len(buttons)))])

@@ -9,7 +9,7 @@ from ..names import shorten
 from ..records import ButtonCondition, FormId
 from ..values import shortest
 from .bindings import NotConstant
-from .flow import Cond, Operand, Scope, Test, Var, combine, negate
+from .flow import Cond, Operand, Test, Var, combine, negate
 from .outside import Outside, flag_title
 from .scope import plain_name
 
@@ -38,7 +38,7 @@ class Messages:
     def words(self, receiver: Operand | None) -> Words:
         """Raises NotConstant unless the message is a property that no script writes."""
         name = self.scope.object_name(receiver)
-        form = self.scope.forms.get(receiver) if isinstance(receiver, Var) else None
+        form = self.scope.forms.get(receiver) if type(receiver) is Var else None
         record = self.program.records.messages.get(form) if form else None
         if record is None:
             self.without_record.add(ir.plain_text(self.key(name, "text")))
@@ -104,4 +104,4 @@ class Messages:
         return self.program.form_name(parameter) or plain_name(str(parameter))
 
     def _query(self, title: str, type_name: str) -> Var:
-        return self._queries.setdefault(title, Var(Scope.QUERY, "", type_name, shorten(title)))
+        return self._queries.setdefault(title, Var("query", "", type_name, shorten(title)))

@@ -4,11 +4,11 @@ from collections.abc import Container
 
 from .. import opcodes as ops
 from ..values import FALSE, NONE, TRUE, Value
-from .flow import Block, Flow, Kind, Op, Scope, Var
+from .flow import Block, Flow, Op, Var
 from .polling import presets_to_skip
 
 _MAKES_ARRAY = (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
-_ALWAYS_REQUIRED = (Kind.SCRIPT, Kind.UNBOUND, Kind.POLL)
+_ALWAYS_REQUIRED = ("script", "unbound", "poll")
 
 
 class Needs:
@@ -93,7 +93,7 @@ class Needs:
             if op.dest is not None:
                 needed.discard(op.dest)
             if is_needed:
-                read = [op.test.var] if op.test else [arg for arg in op.args if isinstance(arg, Var)]
+                read = [op.test.var] if op.test else [arg for arg in op.args if type(arg) is Var]
                 needed.update(var for var in read if var.is_local)
                 self.logical.update(var for var in read if op.is_required or var.is_local)
                 if op.test and rewrites and not self.only_marks:
@@ -106,17 +106,15 @@ class Needs:
     def _has_effect(op: Op, needed: set[Var], is_needed: bool) -> bool:
         dest = op.dest
         return (
-            is_needed
-            or op.kind is Kind.STEP
-            or bool(dest and (dest in needed or (dest.is_scalar and not dest.is_local)))
+            is_needed or op.kind == "step" or bool(dest and (dest in needed or (dest.is_scalar and not dest.is_local)))
         )
 
     def _matters(self, op: Op, needed: set[Var]) -> bool:
-        kind, dest = op.uninlined if op.kind is Kind.OWN else op.kind, op.dest
-        if kind is Kind.STORE:
+        kind, dest = op.uninlined if op.kind == "own" else op.kind, op.dest
+        if kind == "store":
             array = op.args[0]
             return array in needed or not (array in self.idle or array in self._arrays())
-        if kind is not Kind.PURE and kind is not Kind.HELPER:
+        if kind != "pure" and kind != "helper":
             return kind in _ALWAYS_REQUIRED
         if dest is None or dest.is_local:
             return dest in needed
@@ -130,11 +128,7 @@ class Needs:
             writes = [
                 (op.dest, op) for block in self.flow.blocks for op in block.ops if op.dest and not op.dest.is_scalar
             ]
-            made = {
-                var
-                for var, op in writes
-                if op.code in _MAKES_ARRAY and var.is_local and var.scope is not Scope.PARAMETER
-            }
+            made = {var for var, op in writes if op.code in _MAKES_ARRAY and var.is_local and var.scope != "parameter"}
             self._own_arrays = made - {var for var, op in writes if op.code not in _MAKES_ARRAY and op.args != [NONE]}
         return self._own_arrays
 
@@ -155,12 +149,12 @@ def feeding_game(flow: Flow) -> set[Var]:
     fed: set[Var] = set()
     for block in reversed(flow.blocks):
         for op in reversed(block.ops):
-            if (op.kind is Kind.GAME and op.callee) or (not op.is_required and op.dest in fed):
-                fed.update(arg for arg in op.args if isinstance(arg, Var))
+            if (op.kind == "game" and op.callee) or (not op.is_required and op.dest in fed):
+                fed.update(arg for arg in op.args if type(arg) is Var)
     return fed
 
 
 def _hands_over_flag(op: Op) -> bool:
     """Only a provider has a caller to hand a result to. On a stock engine the value stays in its flag."""
-    is_copy = op.kind is Kind.PURE and op.code in (ops.ASSIGN, ops.CAST) and not op.test
+    is_copy = op.kind == "pure" and op.code in (ops.ASSIGN, ops.CAST) and not op.test
     return is_copy and isinstance(op.args[0], Var) and op.args[0].is_scalar

@@ -14,7 +14,7 @@ from ..semantics import CASTS, default
 from ..sidecar import FlagNote
 from ..values import NONE, Value, constant, name
 from .bindings import Binding, NotConstant, fill
-from .flow import SCALARS, Op, Operand, Scope, Var
+from .flow import SCALARS, Op, Operand, Var
 from .outline import Outline
 from .scope import ScriptScope, scalar_type
 
@@ -31,7 +31,7 @@ class Outside:
         """A value that lives outside this script."""
         title = shorten(title)
         if title not in self._game_values:
-            var = self._game_values[title] = Var(Scope.GAME, "", type_name, title)
+            var = self._game_values[title] = Var("game", "", type_name, title)
             if isinstance(start, Global):
                 var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.scope.fractional
                 start = start.value if math.isfinite(start.value) else None
@@ -51,7 +51,7 @@ class Outside:
 
     def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
         """The flag of another script's property, where that script is a quest's, of which there is one."""
-        if not (isinstance(receiver, Var) and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
+        if not (type(receiver) is Var and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
             return None
         lineage, is_quest = self.program.lineage(receiver.type)[0], self.program.is_quest(receiver.type)
         alike = sum(variable.type.lower() == receiver.type.lower() for variable in self.scope.variables.values())
@@ -75,11 +75,11 @@ class Outside:
             if placeholder == "object":
                 return self.scope.object_name(receiver)
             key = keys[int(placeholder) - 1] if int(placeholder) <= len(keys) else None
-            return self.scope.object_name(key) if isinstance(key, Var) or key is None else id_part(str(constant(key)))
+            return self.scope.object_name(key) if type(key) is Var or key is None else id_part(str(constant(key)))
 
-        if not all(operand.is_fixed for operand in (receiver, *keys) if isinstance(operand, Var)):
+        if not all(operand.is_fixed for operand in (receiver, *keys) if type(operand) is Var):
             raise NotConstant
-        form = self.scope.forms.get(receiver) if isinstance(receiver, Var) else None
+        form = self.scope.forms.get(receiver) if type(receiver) is Var else None
         var = self.game_value(
             flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None
         )
@@ -90,7 +90,7 @@ class Outside:
 
     def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, operands: list[Operand]) -> None:
         """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
-        subject, *rest = [name(arg.name) if isinstance(arg, Var) else arg for arg in operands]
+        subject, *rest = [name(arg.name) if type(arg) is Var else arg for arg in operands]
         for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
             if owner != script or binding.flag() != used.flag():
                 continue

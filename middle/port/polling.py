@@ -10,7 +10,7 @@ from .. import opcodes as ops
 from ..ir import FlagValue
 from ..values import INT_MAX, Value, constant, literal
 from .build import Locals
-from .flow import Block, Flow, Kind, Op, Scope, Test, Var, flag_change, loops_among, negate_test
+from .flow import Block, Flow, Op, Test, Var, flag_change, loops_among, negate_test
 
 _MAX_ROUNDS = 20  # each takes one test out of a loop
 
@@ -83,21 +83,21 @@ def _end_wait(loop: list[Block], graph: Locals) -> Block | None:
 
 def _force(loop: list[Block], operations: list[Op], leaving: Test, graph: Locals) -> bool:
     var = leaving.var
-    answers = [op for op in operations if op.kind is Kind.GAME and op.dest is var]
+    answers = [op for op in operations if op.kind == "game" and op.dest is var]
     if not var.is_local or any(var in op.args for op in answers):
         for op in answers:
-            op.kind = Kind.POLL  # setting the flag first would show, so a stock engine must stop here
+            op.kind = "poll"  # setting the flag first would show, so a stock engine must stop here
         return bool(answers)
     for op in answers:
         op.preset = literal(_satisfying(leaving))
     escapes = any(var in target.live for target in {t for block in loop for t in block.targets}.difference(loop))
-    if answers and var.scope is Scope.QUERY and not escapes and var not in loop[0].live:
+    if answers and var.scope == "query" and not escapes and var not in loop[0].live:
         _give_own_flag(loop, var, graph)
     return bool(answers)
 
 
 def _give_own_flag(loop: list[Block], query: Var, graph: Locals) -> None:
-    var = graph.new(Scope.LOCAL, f"polled.{query.title.removeprefix('game.')}", query.type)
+    var = graph.new("local", f"polled.{query.title.removeprefix('game.')}", query.type)
     for block in loop:
         block.conds = [c._replace(var=var) if isinstance(c, Test) and c.var is query else c for c in block.conds]
         for op in block.ops:

@@ -5,10 +5,8 @@ from functools import partial
 
 from .. import opcodes as ops
 from ..values import Value
-from .flow import Block, Flow, Kind, Op, Scope, Var
+from .flow import Block, Flow, Op, Var
 from .scope import ScriptScope
-
-_PURE, _SINK = Kind.PURE, Scope.SINK
 
 
 def prune(flow: Flow, scope: ScriptScope, is_final: bool = False) -> None:
@@ -42,9 +40,9 @@ def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, liv
                 live.remove(dest)
                 if copy and copy.args[0] is dest and rewrites and not op.preset:
                     op.dest = kept.pop().dest
-            elif op.kind is _PURE or (op.kind is Kind.GAME and not op.callee):
+            elif op.kind == "pure" or (op.kind == "game" and not op.callee):
                 continue
-            elif rewrites and dest.scope is not _SINK:
+            elif rewrites and dest.scope != "sink":
                 op.dest = scope.sink(dest.type)
         copy = None
         if op.code is ops.ASSIGN or op.code is ops.CAST:
@@ -53,10 +51,10 @@ def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, liv
                 if dest and dest.is_local:
                     live.add(dest)
                 continue
-            if isinstance(source, Var) and dest and source not in live and _can_replace(source, dest, preset):
+            if type(source) is Var and dest and source not in live and _can_replace(source, dest, preset):
                 copy = op
         for arg in op.args:
-            if isinstance(arg, Var) and arg.is_local:
+            if type(arg) is Var and arg.is_local:
                 live.add(arg)
         if op.test and op.test.var.is_local:
             live.add(op.test.var)
@@ -66,10 +64,10 @@ def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, liv
 
 
 def _can_replace(source: Var, dest: Var, preset: set[Var | None] | None) -> bool:
-    is_answer = source.scope is Scope.QUERY and preset is not None and dest not in preset
-    if not (is_answer or source.scope is Scope.TEMPORARY) or source.type.lower() != dest.type.lower():
+    is_answer = source.scope == "query" and preset is not None and dest not in preset
+    if not (is_answer or source.scope == "temporary") or source.type.lower() != dest.type.lower():
         return False
-    return dest.is_scalar or dest.scope is not Scope.RESULT  # an object is returned by an instruction of its own
+    return dest.is_scalar or dest.scope != "result"  # an object is returned by an instruction of its own
 
 
 def straighten(flow: Flow) -> bool:
@@ -120,4 +118,4 @@ def _join(flow: Flow) -> None:
             block.take_exit(following)
             gone.add(following)
     if gone:
-        flow.blocks = [block for block in flow.blocks if block not in gone]
+        flow.drop(gone)

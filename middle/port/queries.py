@@ -12,7 +12,7 @@ from ..semantics import OPERATIONS
 from ..values import NONE, Value, constant, shortest
 from .build import Locals
 from .facts import Asked, basis
-from .flow import Kind, Op, Operand, Scope, Var
+from .flow import Op, Operand, Var
 
 if TYPE_CHECKING:
     from .fold import Folder
@@ -27,7 +27,7 @@ class Queries:
     def ask(self, op: Op, subject: Sequence[Operand | str]) -> None:
         """A call into the game, or a question about its objects. An answer that is read lands in a query's flag."""
         dest, folder = op.dest, self.folder
-        op.kind = Kind.GAME
+        op.kind = "game"
         if op.callee:
             folder.facts.forget(None)
         if dest is None or not op.is_read or (not dest.is_local and dest.is_scalar and op.callee):
@@ -46,27 +46,27 @@ class Queries:
             title = f"game.{about.removeprefix('game.')}"
             while title in self.reserved:
                 title += ".again"
-            var = self.queries[about, type_name] = self.graph.new(Scope.QUERY, "answer", type_name)
+            var = self.queries[about, type_name] = self.graph.new("query", "answer", type_name)
             var.title = title
         return self.queries[about, type_name]
 
     def _describe(self, part: Operand | str) -> str:
-        if isinstance(part, Var):
+        if type(part) is Var:
             fact = self.folder.facts.of(part)
             named = getattr(fact, "var", part)
-            title = named.title.removeprefix("game.") if named.scope is Scope.QUERY else named.title.rpartition(".")[2]
+            title = named.title.removeprefix("game.") if named.scope == "query" else named.title.rpartition(".")[2]
             return self.folder.facts.about(part) or title or id_part(part.name.removeprefix("::"))
         return _spelt(part)
 
     def ask_about(self, op: Op) -> bool:
         """Takes a computation whose outcome is the game's to decide for a query of its own."""
         facts, dest = self.folder.facts, op.dest
-        objects = [arg for arg in op.args if isinstance(arg, Var) and not arg.is_scalar]
+        objects = [arg for arg in op.args if type(arg) is Var and not arg.is_scalar]
         if dest is None:
             return False
         if not objects:
             bases = (basis(facts.of(arg)) for arg in op.args)
-            if op.code not in OPERATIONS or not any(base and base.scope is Scope.QUERY for base in bases):
+            if op.code not in OPERATIONS or not any(base and base.scope == "query" for base in bases):
                 return False
             self.ask(op, [op.args[0], op.code.name.removeprefix("cmp-").lstrip("if"), *op.args[1:]])
             return True
@@ -80,7 +80,7 @@ class Queries:
             )
             if exists is None:
                 return False
-            self.folder.keep(op.like(ops.CAST, exists, objects[0], kind=Kind.GAME))
+            self.folder.keep(op.like(ops.CAST, exists, objects[0], kind="game"))
             self.folder.add(op.like(ops.NOT if is_none_test else ops.ASSIGN, dest, exists))
         elif not is_asked:
             return False

@@ -11,7 +11,7 @@ from ..sidecar import Lifted
 from ..text import has_undecoded
 from ..values import FLAG
 from .emit import Emitter, Flags
-from .flow import Flow, Kind, Scope, Var
+from .flow import Flow, Var
 from .status import Blocker, Level, statuses
 
 _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
@@ -50,15 +50,15 @@ class Reporter:
     def add(self, graph_id: str, flow: Flow, emitter: Emitter, logical: set[Var]) -> None:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
         tested = {var for block in flow.blocks if block.conds for var in block.tested()}
-        to_set = {var for var in tested if var.scope in (Scope.QUERY, Scope.PARAMETER)}
+        to_set = {var for var in tested if var.scope in ("query", "parameter")}
         for op, _ in emitter.written:
             if op.callee and not emitter.flags.scope.binding(*op.callee.rsplit(".", 1)):
                 (report.required_calls if op.is_required else report.skipped_calls)[op.callee] += 1
             if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
                 self.answered.add(emitter.operands[op.dest].data)
-                if op.kind is Kind.GAME and not op.preset and (op.dest in logical or not op.dest.is_local):
+                if op.kind == "game" and not op.preset and (op.dest in logical or not op.dest.is_local):
                     to_set.add(op.dest)
-        report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.scope is not Scope.RESULT)
+        report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.scope != "result")
 
     def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
         found = statuses({graph["id"]: graph for graph in lifted.graphs})

@@ -14,7 +14,7 @@ from ..sidecar import FlagNote
 from ..values import NAME, NULL, SELF, Value, constant, literal, name
 from .bindings import NotConstant
 from .effects import Key
-from .flow import Kind, Op, Operand, Scope, Var
+from .flow import Kind, Op, Operand, Var
 from .outline import outline
 from .program import Program
 
@@ -128,9 +128,9 @@ class ScriptScope:
         """For an object that the script both sets and tests: the flag that says whether it is there."""
         if var not in self._presences:
             self._presences[var] = None
-            if var.scope is Scope.MEMBER and var.is_object and not var.about and var.name.lower() in self._tested:
+            if var.scope == "member" and var.is_object and not var.about and var.name.lower() in self._tested:
                 title = self.titles.claim(shorten(f"{self.id}.{plain_name(var.name)}.exists"))
-                flag = self._presences[var] = Var(Scope.MEMBER, "", "Bool", title)
+                flag = self._presences[var] = Var("member", "", "Bool", title)
                 self.notes[flag] = FlagNote("query", "Bool")
                 self.starts[flag] = self._plugin_value(self._properties.get(var.name.lower(), "")) is not None
         return self._presences[var]
@@ -160,14 +160,14 @@ class ScriptScope:
         return literal(self.spelling(held) if isinstance(held, str) else held)
 
     def _state(self) -> Var:
-        var = self._members[STATE.lower()] = Var(Scope.MEMBER, STATE, "String", self.titles.claim(f"{self.id}.state"))
+        var = self._members[STATE.lower()] = Var("member", STATE, "String", self.titles.claim(f"{self.id}.state"))
         auto_states = (member.auto_state for member in (self.outline, *self.ancestors))
         self.starts[var] = self.spelling(next(filter(None, auto_states), ""))
         self.notes[var] = FlagNote("variable", "String", STATE, start=self.starts[var])
         return var
 
     def _self(self) -> Var:
-        var = self._members["self"] = Var(Scope.MEMBER, SELF.data, self.object.name)
+        var = self._members["self"] = Var("member", SELF.data, self.object.name)
         owners = {attachment.owner for attachment in self.attachments}
         var.is_fixed, var.about = True, self.id
         if len(owners) == 1 and isinstance(owner := owners.pop(), FormId):
@@ -183,7 +183,7 @@ class ScriptScope:
     def _new_member(self, key: str, spelt: str) -> Var:
         variable, prop = self.variables.get(key), self._properties.get(key)
         plain = plain_name(prop or key)
-        var = Var(Scope.MEMBER, variable.name if variable else spelt, variable.type if variable else "")
+        var = Var("member", variable.name if variable else spelt, variable.type if variable else "")
         var.is_fixed = bool(prop) and key not in self._written
         given = self._plugin_value(prop) if prop else None
         if variable and var.is_scalar:
@@ -221,7 +221,7 @@ class ScriptScope:
     def note_folded(self, op: Op) -> None:
         """What `with_constants` made of this operation has been kept."""
         for arg in op.args:
-            if isinstance(arg, Var) and arg in self.constants:
+            if type(arg) is Var and arg in self.constants:
                 self.notes[arg].folded = True
 
     def signature(self, site: Site, function: Function) -> tuple[list[Var], Var | None]:
@@ -233,7 +233,7 @@ class ScriptScope:
         )
 
     def _shared(self, key: str, position: int | None, variable: str, type_name: str) -> Var:
-        var = Var(Scope.RESULT if position is None else Scope.PARAMETER, variable, type_name)
+        var = Var("result" if position is None else "parameter", variable, type_name)
         if (shared := (key, position, var.type)) not in self._signatures:
             self._signatures[shared] = self.titles.claim(shorten(f"{key}.{id_part(variable).lower()}"))
         var.title = self._signatures[shared]
@@ -246,12 +246,12 @@ class ScriptScope:
         key = type_name.lower()
         if key not in self._sinks:
             variable = "::NoneVar" if key == "none" else f"::unused{len(self._sinks)}"
-            self._sinks[key] = Var(Scope.SINK, variable, type_name)
+            self._sinks[key] = Var("sink", variable, type_name)
         return self._sinks[key]
 
     def object_name(self, var: Operand | None) -> str:
         """The same for one record in every script, as far as the plugins tell."""
-        if not (isinstance(var, Var) and var.is_fixed and var.about):
+        if not (type(var) is Var and var.is_fixed and var.about):
             raise NotConstant
         return self.program.form_name(self.forms.get(var)) or var.about
 
@@ -262,18 +262,18 @@ class ScriptScope:
 
 
 def _kind_of_call(program: Program, changing: set[Key], script: str, function: str, kind: int) -> Kind:
-    """GAME, HELPER or SCRIPT, for a call that is not bound or inlined. `changing` may write the caller's variables."""
+    """For a call that is not bound or inlined. `changing` may write the caller's variables."""
     effects, targets = program.effects, program.targets(script, function, kind)
     if not targets:
         # After Skyrim, a given script has no GotoState of its own, yet its state is a flag and its events may show.
         changes_state = function.lower() == "gotostate" and bool(program.lineage(script)[0])
         sets_flag = kind == SETTER and program.is_flag_property(script, function)
-        return Kind.SCRIPT if changes_state or sets_flag else Kind.GAME
+        return "script" if changes_state or sets_flag else "game"
     for target in targets:
         is_only_logic = target in effects.writes and target not in effects.touches_game
         if is_only_logic or target in effects.tells or target in changing:
-            return Kind.SCRIPT
-    return Kind.GAME if effects.asks_game.issuperset(targets) else Kind.HELPER
+            return "script"
+    return "game" if effects.asks_game.issuperset(targets) else "helper"
 
 
 def plain_name(variable: str) -> str:

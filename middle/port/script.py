@@ -16,7 +16,7 @@ from ..values import NONE
 from .build import Locals, is_portable
 from .calls import Summary
 from .emit import Emitter, Flags
-from .flow import Block, Flow, Kind, Op, Scope, Var, flag_change
+from .flow import Block, Flow, Op, Var, flag_change
 from .init_chain import INIT_SUFFIX, way_back
 from .inline import Inliner, by_state
 from .messages import Messages
@@ -137,8 +137,8 @@ class ScriptPorter:
         """The script's variables that feed the game, and nothing of its own logic."""
         logical = {var for _, needs in self.pending.values() for var in needs.logical}
         operations = [op for flow, _ in self.pending.values() for block in flow.blocks for op in block.ops]
-        changed = {op.args[0] if op.kind is Kind.STORE else op.dest for op in operations if op.is_required}
-        candidates = {var for var in changed - logical if isinstance(var, Var) and var.scope is Scope.MEMBER}
+        changed = {op.args[0] if op.kind == "store" else op.dest for op in operations if op.is_required}
+        candidates = {var for var in changed - logical if type(var) is Var and var.scope == "member"}
         fed = {var for flow, _ in self.pending.values() for var in feeding_game(flow)} if candidates else set()
         return {var for var in candidates & fed if not self.scope.is_read_elsewhere(var)}
 
@@ -164,12 +164,11 @@ class ScriptPorter:
         entries = {"": flow.entry}
         for state, (other, function) in versions.items():
             if state and function.code:
-                entries[state] = Block(tail=other, passes=tuple(params))
+                entries[state] = Block()
+                entries[state].leave_for(other, params)
             elif state:
                 result = (
-                    [Op(Kind.PURE, ops.ASSIGN, flow.result, [self.scope.typed(NONE, flow.result)])]
-                    if flow.result
-                    else []
+                    [Op("pure", ops.ASSIGN, flow.result, [self.scope.typed(NONE, flow.result)])] if flow.result else []
                 )
                 entries[state] = Block(result)
         flow.entry = by_state(self.scope.state, versions, entries)
@@ -179,8 +178,7 @@ class ScriptPorter:
         operations = [
             {"flag": flag_id, "op": "set", "value": self.flags.value(self.scope.starts.get(var, default(var.type)))}
             for flag_id, var in sorted(self.flags.variables.items())
-            if var.scope in (Scope.MEMBER, Scope.GAME, Scope.PARAMETER, Scope.QUERY)
-            or flag_id in self.reporter.answered
+            if var.scope in ("member", "game", "parameter", "query") or flag_id in self.reporter.answered
         ]
         if not operations:
             return None
@@ -200,9 +198,9 @@ def _summarise(flow: Flow, params: list[Var]) -> Summary:
     required = [op for op in operations if op.is_required and not flag_change(op)]
     steps = {op.bound.step["op"] for op in operations if op.bound}
     has_tail = any(block.tail for block in flow.blocks)
-    shows = has_tail or bool(steps & {"core:say", "core:choice"}) or any(op.kind is Kind.UNBOUND for op in required)
+    shows = has_tail or bool(steps & {"core:say", "core:choice"}) or any(op.kind == "unbound" for op in required)
     returns_asked = not has_tail and all(op.is_asked for op in operations if op.dest is flow.result)
     read = {arg for op in required for arg in op.args}
-    is_hopeless = any(op.kind is Kind.SCRIPT for op in required)
+    is_hopeless = any(op.kind == "script" for op in required)
     blocking = frozenset(at for at, param in enumerate(params) if param in read and not is_hopeless)
     return Summary(returns_asked, not required, shows, shows or bool(steps), blocking)

@@ -10,7 +10,7 @@ from ..values import NONE, Value
 from .build import Locals, build, cut_joins
 from .calls import Calls, Summary
 from .facts import Asked, Known
-from .flow import Flow, Kind, Op, Var
+from .flow import Flow, Op, Var
 from .fold import fold
 from .messages import Messages
 from .prune import prune, straighten
@@ -45,7 +45,7 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
     starts = {entry.variables[name.lower()]: NONE for name, _ in function.locals if name.lower() not in params}
     for var, value in {**starts, **entry.constants}.items():
         if var in flow.entry.live:
-            flow.entry.ops.append(Op(Kind.PURE, ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
+            flow.entry.ops.append(Op("pure", ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
     known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
     flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.summary))
     if has_own_calls(flow):
@@ -54,7 +54,7 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
 
 
 def has_own_calls(flow: Flow) -> bool:
-    return Kind.OWN in (op.kind for block in flow.blocks for op in block.ops)
+    return "own" in (op.kind for block in flow.blocks for op in block.ops)
 
 
 def tidy(flow: Flow, graph: Locals, is_final: bool = False) -> None:

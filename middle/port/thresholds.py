@@ -3,7 +3,7 @@
 from .. import opcodes as ops
 from ..values import Value, constant, literal
 from .facts import Facts
-from .flow import Block, Kind, Op, Operand, Var
+from .flow import Block, Op, Operand, Var
 
 _COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 _MAX_OPS = 5000  # looked at for one call, which keeps a function full of calls linear
@@ -50,7 +50,7 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[f
             constants[dest] = literal(number)
     if not is_read:
         return True
-    if op.kind is not Kind.PURE or dest is None:
+    if op.kind != "pure" or dest is None:
         return False
     if op.code in _COMPARISONS and number is not None:
         found.add(number)
@@ -64,6 +64,6 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[f
 
 
 def _number(operand: Operand, constants: dict[Var, Value]) -> float | None:
-    value = constants.get(operand) if isinstance(operand, Var) else operand
+    value = constants.get(operand) if type(operand) is Var else operand
     number = constant(value) if value else None
     return number if type(number) in (int, float) and abs(number or 0) < 2**31 else None
