@@ -15,7 +15,7 @@ import pexgraph
 
 from .cli_play import play_command
 from .cli_shared import finish, inputs_argument, make_options, with_options
-from .workers import INTERRUPTS, rare_collections
+from .workers import INTERRUPTS, RARE_COLLECTIONS
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -97,13 +97,10 @@ def main() -> None:
             signal.signal(number, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     atexit.register(gc.freeze)  # or Python would search every module for garbage on its way out
+    gc.set_threshold(*RARE_COLLECTIONS)
     try:
-        with rare_collections():
-            cli(prog_name="pexgraph")
-    except (
-        OSError,
-        MemoryError,
-    ) as error:  # files are reported where they are used; this is the console, or the system
+        cli(prog_name="pexgraph")
+    except (OSError, MemoryError) as error:  # files are reported where they are used, so this is the console's
         with suppress(OSError):
             click.echo(f"pexgraph: stopped: {str(error) or 'there is not enough memory'}", err=True)
         os._exit(1)  # a normal exit would flush the output, and fail again

@@ -20,6 +20,9 @@ _MOST_JOBS = 61  # Windows can wait on no more
 # What a terminal sends to every process of a command: Ctrl-C, Ctrl-Break, and its own closing.
 INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGBREAK", "SIGHUP") if hasattr(signal, name)]
 
+# A script is a great many small objects that all live until it is done; looking through them only costs time.
+RARE_COLLECTIONS = (500_000, 10, 10)
+
 _task: Callable[[Source], Any]
 
 
@@ -62,9 +65,8 @@ def _attempt(task: Callable[[Source], T], source: Source) -> T | PexgraphError:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """A script is a great many small objects that all live until it is done; looking through them only costs time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(500_000, 10, 10)
+    gc.set_threshold(*RARE_COLLECTIONS)
     try:
         yield
     finally:

@@ -80,13 +80,13 @@ class _Values(dict[bytes, Value]):
         kind = raw[0]
         if len(raw) < _VALUE_SIZES[kind]:
             raise IndexError
-        number = int.from_bytes(raw[1:], self.order, signed=kind == INT)
         if kind in (NAME, STRING):
-            value = Value(kind, self.strings[number])
-            if number not in self.strings:
+            index = int.from_bytes(raw[1:], self.order)
+            value = tuple.__new__(Value, (kind, self.strings[index]))
+            if index not in self.strings:
                 return value  # a repeated string: every reference must be seen
         elif kind in (NULL, INT, FLOAT, BOOL):
-            value = NONE if kind == NULL else Value(kind, number)
+            value = NONE if kind == NULL else Value(kind, int.from_bytes(raw[1:], self.order, signed=kind == INT))
         else:
             raise _BadValue("PEX_BAD_VALUE", f"unknown value type {kind}")
         self[raw] = value
@@ -109,7 +109,7 @@ class _Reader:
             message = f"this is not a PEX file: it starts with {data[:4].hex(' ').upper()}, not the magic FA 57 C0 DE"
             raise self.fault("PEX_BAD_MAGIC", message, 0, "give a compiled Papyrus script")
         self.order = _BYTE_ORDERS[data[:4]]
-        self.unpack_u16 = struct.Struct(self.order + "H").unpack_from
+        self.unpack_u16, self.unpack_u32 = (struct.Struct(self.order + form).unpack_from for form in "HI")
 
     def fault(self, code: str, message: str, offset: int, remedy: str = _DAMAGED) -> PexgraphError:
         return refusal(code, message, Place(self.file, offset=offset), remedy)
@@ -156,17 +156,19 @@ class _Reader:
         return number
 
     def u32(self) -> int:
-        return int(self.fields("I")[0])
+        number: int = self.unpack_u32(self.data, self.at)[0]
+        self.at += 4
+        return number
 
     def counted(self, read: Callable[[], T]) -> list[T]:
         return [read() for _ in range(self.u16())]
 
     def inline_string(self) -> str:
-        end = self.u16() + self.at
-        if end > len(self.data):
+        data, start = self.data, self.at + 2
+        end = self.at = start + self.unpack_u16(data, self.at)[0]
+        if end > len(data):
             raise IndexError
-        raw, self.at = self.data[self.at : end], end
-        return text.decode(raw, self.encoding)
+        return text.decode(data[start:end], self.encoding)
 
     def string(self) -> str:
         string = self.strings[self.unpack_u16(self.data, self.at)[0]]

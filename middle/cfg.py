@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", bound=Hashable)
 
-_MOST_SEARCHED = 10_000  # nodes, over all searches; each takes a pass over the graph
+_MOST_SEARCHED = 60_000  # nodes, over all searches: about what importing networkx costs
 
 
 class BasicBlock(NamedTuple):
@@ -27,13 +27,15 @@ class BasicBlock(NamedTuple):
 def basic_blocks(code: Sequence[Instruction], max_length: int | None = None) -> list[BasicBlock]:
     """Blocks in code order, dead ones too. A jump past the last instruction leads to a final, empty block."""
     leaders = {0, *range(0, len(code), max_length)} if max_length else {0}
-    for index, (op, args, _) in enumerate(code):
-        if op.is_jump:
-            leaders.add(index + args[-1].data)
+    for index, instruction in enumerate(code):
+        if (op := instruction[0]).is_jump:
+            leaders.add(index + instruction.args[-1].data)
             if op is not JMP or index + 1 < len(code):
                 leaders.add(index + 1)
         elif op is RETURN and index + 1 < len(code):
             leaders.add(index + 1)
+    if len(leaders) == 1 and not (code and code[-1].op.is_jump):
+        return [BasicBlock(0, len(code), None, None)]
     starts = sorted(leaders)
     positions = {start: position for position, start in enumerate(starts)}
     blocks = []

@@ -52,6 +52,7 @@ def script_id(script: str) -> str:
     return shorten("/".join(_avoid_device(id_part(part.lower())) for part in _folders(script)), 100)
 
 
+@lru_cache(maxsize=1024)
 def function_id(site: Site) -> str:
     """A function's local name."""
     suffix = {GETTER: "@-get", SETTER: "@-set"}.get(site.kind) or (f"@{id_part(site.state)}" if site.state else "")
@@ -60,7 +61,7 @@ def function_id(site: Site) -> str:
 
 def function_key(site: Site) -> str:
     """What a function's versions in all states have in common."""
-    return function_id(site._replace(state=""))
+    return function_id(Site(site.object, "", site.name, site.kind))
 
 
 def file_name(name: str) -> str:

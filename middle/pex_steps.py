@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from .diagnostics import did_you_mean
@@ -113,12 +114,18 @@ class StepMaker:
 
     def __init__(self) -> None:
         self._values, names = _OperandCache(False), _OperandCache(True)
+        self._json_of = self._values.__getitem__
         self._slots = {
             op: [(slot, names if is_name else self._values) for slot, is_name in slots]
             for op, slots in GRAPH_SLOTS.items()
         }
 
-    def step(self, instruction: Instruction, dest_type: str | None = None, flag: str | None = None) -> Step:
+    def step(
+        self,
+        instruction: tuple[Opcode, Sequence[Value], int | None],
+        dest_type: str | None = None,
+        flag: str | None = None,
+    ) -> Step:
         """`flag` is where a conditional jump leaves its operand's truth."""
         op, operands, line = instruction
         args: Json = {}
@@ -127,7 +134,7 @@ class StepMaker:
             args[slot] = cache[operands[position]]
             position += 1
         if op.rest:
-            args[op.rest] = [*map(self._values.__getitem__, operands[position:])]
+            args[op.rest] = [*map(self._json_of, operands[position:])] if position < len(operands) else []
         if dest_type is not None:
             args["type"] = dest_type
         if flag is not None:

@@ -1,9 +1,9 @@
 """Pass 1: a function's code as blocks of operations, with each name resolved to its variable."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from .. import opcodes as ops
 from ..cfg import basic_blocks
@@ -22,8 +22,6 @@ _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
 _KINDS: dict[ops.Opcode, Kind] = {
     op: "call" if op in CALL_KINDS or op in _GUARDS else "store" if op in CHANGES_ARRAY else "pure" for op in OPCODES
 }
-# The positions of the operands that are not variables, whatever they are called.
-_NAMES = {op: [at for at, role in enumerate(op.roles) if role is Role.NAME] for op in OPCODES}
 _ENDS_BLOCK = frozenset(op for op in OPCODES if op.is_jump or op is ops.RETURN)
 
 
@@ -51,10 +49,9 @@ class Locals:
         return self.new("temporary", "truth", "Bool")
 
     def new(self, scope: Scope, stem: str, type_name: str, owner: Site | None = None) -> Var:
-        plain = stem.removeprefix("::")
-        title = shorten(f"{self.prefix}.{'.'.join(map(id_part, plain.split('.')))}".lower())
-        variable = "::" + self.names.claim(_NOT_IN_NAME.sub("_", plain).removesuffix("_var"))
-        return Var(scope, variable, type_name, title, owner)
+        in_title, in_name = _spellings(stem)
+        title = shorten(f"{self.prefix}.{in_title}".lower())
+        return Var(scope, "::" + self.names.claim(in_name), type_name, title, owner)
 
     def inlined(self, site: Site, function: Function) -> dict[str, Var]:
         if site not in self.by_function:
@@ -71,6 +68,13 @@ class Locals:
             )
             for name, type_name in function.locals
         }
+
+
+@lru_cache(maxsize=4096)
+def _spellings(stem: str) -> tuple[str, str]:
+    """As a piece of a flag's id, and as a variable's name."""
+    plain = stem.removeprefix("::")
+    return ".".join(map(id_part, plain.split("."))), _NOT_IN_NAME.sub("_", plain).removesuffix("_var")
 
 
 def _scope_of(name: str) -> Scope:
@@ -97,7 +101,7 @@ def build(
     function: Function, variables: Mapping[str, Var], graph: Locals, result: Var | None, call: Op | None = None
 ) -> Flow:
     """A return assigns to `result`, if there is one. Inlined code takes its place in the source from `call`."""
-    resolve = _Operands(variables, graph.scope).__getitem__
+    operands = _Operands(variables, graph.scope)
     code, forking = function.code, graph.scope.program.forking_calls
     spans = basic_blocks(code)
     blocks = [Block() for _ in spans]
@@ -105,23 +109,28 @@ def build(
     for (start, end, jump, following), block in zip(spans, blocks, strict=True):
         closing, origin = None, None
         if start < end:
-            block.line, block.origins = code[start][2], [*origins[start : start + 1 if call else end]]
-            if code[end - 1][0] in _ENDS_BLOCK:
+            block.line, block.origins = code[start].line, [*origins[start : start + 1 if call else end]]
+            if code[end - 1].op in _ENDS_BLOCK:
                 end -= 1
                 closing, origin = code[end], origins[end]
         for at in range(start, end):
             opcode, values, line = code[at]
+            args: list[Operand] = list(values)
+            for position in _variables(opcode, len(args)):
+                args[position] = operands[values[position]]
+            dest = None if opcode.dest is None else args.pop(opcode.dest)
+            assert dest is None or type(dest) is Var
             if opcode is not ops.NOP:
-                block.ops.append(_operation(opcode, values, resolve, line, origins[at]))
-                if opcode.rest == "args" and str(values[opcode is ops.CALLSTATIC][1]).lower() in forking:
-                    block = block.split(len(block.ops))  # a menu or a roll may have to end its block
+                block.ops.append(Op(_KINDS[opcode], opcode, dest, args, line, origins[at]))
+            if opcode.rest == "args" and str(values[opcode is ops.CALLSTATIC].data).lower() in forking:
+                block = block.split(len(block.ops))  # a menu or a roll may have to end its block
         if jump is not None and following is not None:
             assert closing is not None
-            _branch(block, closing, resolve(closing[1][0]), origin, blocks[jump], blocks[following], graph)
+            _branch(block, closing, operands[closing.args[0]], origin, blocks[jump], blocks[following], graph)
         elif (target := following if jump is None else jump) is not None:
             block.targets = [blocks[target]]
         else:
-            value, line = (resolve(closing[1][0]), closing[2]) if closing else (NONE, block.line)
+            value, line = (operands[closing.args[0]], closing.line) if closing else (NONE, block.line)
             if result:
                 value = NONE if function.return_type.lower() == "none" else value
                 block.ops.append(Op("pure", ops.ASSIGN, result, [value], line, origin))
@@ -130,22 +139,11 @@ def build(
     return flow
 
 
-def _operation(
-    code: ops.Opcode, values: tuple[Value, ...], resolve: Callable[[Value], Operand], line: int | None, origin: int
-) -> Op:
-    args: list[Operand]
-    if names := _NAMES[code]:
-        # They stand together, at one end or in the middle.
-        args = [*values[: names[-1] + 1], *map(resolve, values[names[-1] + 1 :])]
-        if names[0]:
-            args[: names[0]] = map(resolve, values[: names[0]])
-    else:
-        args = [*map(resolve, values)]
-    if code.dest is None:
-        return Op(_KINDS[code], code, None, args, line, origin)
-    dest = args.pop(code.dest)
-    assert type(dest) is Var
-    return Op(_KINDS[code], code, dest, args, line, origin)
+@cache
+def _variables(code: ops.Opcode, count: int) -> list[int]:
+    """The positions of the operands in which a name is a variable's."""
+    named = [at for at, role in enumerate(code.roles) if role is not Role.NAME]
+    return [*named, *range(len(code.roles), count)] if code.rest == "args" else named
 
 
 def _branch(

@@ -1,14 +1,13 @@
 """Sorts each call while a function is folded: bound, the script's own, another script's, or the game's."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import opcodes as ops
 from ..names import id_part
 from ..script import GETTER, GLOBAL, METHOD, NATIVE, STATE, Function, Site
 from ..values import NAME, NONE, STRING, Value, literal
-from .bindings import NotConstant
+from .bindings import Binding, NotConstant
 from .build import Locals
 from .facts import Asked
 from .flow import Op, Operand, Var
@@ -38,9 +37,9 @@ class Summary(NamedTuple):
 
 def call_parts(op: Op) -> tuple[str, int, list[Operand]]:
     """The function's or property's name, its kind, and its arguments."""
-    name = op.args[op.code is ops.CALLSTATIC]
-    spelt = str(name.data) if isinstance(name, Value) else ""
-    return spelt, CALL_KINDS[op.code], op.args[1 if op.code is ops.CALLPARENT else 2 :]
+    code, args = op.code, op.args
+    name = args[code is ops.CALLSTATIC]
+    return f"{name.data}" if type(name) is Value else "", CALL_KINDS[code], args[1 if code is ops.CALLPARENT else 2 :]
 
 
 class Calls:
@@ -70,14 +69,7 @@ class Calls:
         op.callee = f"{script}.{name}"
         bound = scope.binding(script, name)
         if bound and not bound[1].skip and (kind != METHOD) == bool(bound[1].property):
-            with suppress(NotConstant):
-                settled = scope.with_constants(op) or op
-                origin = self.folder.facts.origin
-                self.meanings.give(
-                    settled, *bound, receiver and origin(receiver), [*map(origin, call_parts(settled)[2])]
-                )
-                if settled is not op:
-                    scope.note_folded(op)
+            if self._give_meaning(op, *bound, receiver):
                 return
             if bound[1].shows_text() or (bound[1].flag() and op.is_read and not (bound[1].reads or kind == GETTER)):
                 self.folder.call_out(op, "unbound")
@@ -96,6 +88,17 @@ class Calls:
             self.queries.ask(op, [script if receiver is None else receiver, name, *args])
         else:
             self.folder.call_out(op, "script" if bound else call_kind)
+
+    def _give_meaning(self, op: Op, script: str, binding: Binding, receiver: Operand | None) -> bool:
+        settled, origin = self.scope.with_constants(op) or op, self.folder.facts.origin
+        args = [*map(origin, call_parts(settled)[2])]
+        try:
+            self.meanings.give(settled, script, binding, receiver and origin(receiver), args)
+        except NotConstant:
+            return False
+        if settled is not op:
+            self.scope.note_folded(op)
+        return True
 
     def _own(self, op: Op, name: str, kind: int, args: list[Operand]) -> bool:
         scope, add = self.scope, self.folder.add
@@ -124,30 +127,30 @@ class Calls:
             if is_skippable and not all(summary.is_clean for summary in summaries):
                 return False  # a copy would need a provider, for work that only feeds the game
             op.uninlined = "script" if call_kind == "script" else "helper"
-            self._own_call(op, args, all(summary.returns_asked for summary in summaries))
+            self._own_call(op, call_parts(op)[0], args, all(summary.returns_asked for summary in summaries))
         else:
             return False
         return True
 
-    def _own_call(self, op: Op, args: list[Operand], returns_asked: bool) -> None:
-        op.asked = tuple(bool(self.folder.facts.about(arg)) for arg in args)
-        op.args[2:] = [
-            literal(self.scope.spelling(a.data)) if isinstance(a, Value) and a.kind == STRING else a for a in args
-        ]
-        dest, name = op.dest, call_parts(op)[0]
+    def _own_call(self, op: Op, name: str, args: list[Operand], returns_asked: bool) -> None:
+        op.asked = (*map(bool, map(self.folder.facts.about, args)),)
+        for at, arg in enumerate(args, 2):
+            if type(arg) is Value and arg.kind == STRING:
+                op.args[at] = literal(self.scope.spelling(arg.data))
+        dest = op.dest
         if dest and dest.is_scalar and dest.scope == "temporary":
             # A variable of its own, so that its flag is named after the callee.
             op.dest = self.graph.new("temporary", f"{name}.result", dest.type)
             self.folder.call_out(op, "own")
             self.folder.add(op.like(ops.ASSIGN, dest, op.dest))
         else:
-            objects = (
-                asked
-                for arg, asked in zip(args, op.asked, strict=True)
-                if arg == NONE or (type(arg) is Var and not arg.is_scalar)
-            )
-            is_asked = dest and not dest.is_scalar and returns_asked and all(objects)
+            is_asked = returns_asked and dest and not dest.is_scalar and _all_asked(args, op.asked)
             self.folder.call_out(op, "own", Asked(id_part(name).lower()) if is_asked else None)
+
+
+def _all_asked(args: list[Operand], asked: tuple[bool, ...]) -> bool:
+    objects = (at for at, arg in enumerate(args) if arg == NONE or (type(arg) is Var and not arg.is_scalar))
+    return all(asked[at] for at in objects)
 
 
 def _gives_state(version: tuple[Site, Function]) -> bool:

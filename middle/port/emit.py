@@ -5,10 +5,9 @@ from typing import Any
 
 from .. import ir
 from .. import opcodes as ops
-from ..ir import Condition, Edge, FlagValue, Graph, Json, Node, Step
+from ..ir import Condition, Edge, FlagValue, Graph, Json, Step
 from ..names import UniqueNames, id_part, part_id
 from ..pex_steps import StepMaker
-from ..script import Instruction
 from ..sidecar import PORTED_ENTRY, CallNote, FlagNote, GraphNote, InlineNote, call_digest, inline_digests
 from ..values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name, shortest
 from .flow import Block, Cond, Flow, Group, Op, Operand, Region, Test, Var, combine, flag_change
@@ -88,7 +87,7 @@ class Emitter:
         self.labels = UniqueNames()
         self.prefixes: dict[Region | None, str] = {None: ""}
         self.origins: dict[str, dict[str, Sequence[int]]] = {}
-        self.written: list[tuple[Op, Step]] = []  # each operation that stays a `pex:*` instruction
+        self.written: list[Op] = []  # each operation that stays a `pex:*` instruction
 
     def run(self, graph_id: str) -> list[Graph]:
         self._split_long_blocks()
@@ -100,16 +99,14 @@ class Emitter:
         homes = {block: graphs[position // ir.MAX_NODES] for position, block in enumerate(names)}
         for block, node in names.items():
             graph = homes[block]
-            targets = [
-                self._tail(to)
-                if to not in names
-                else names[to]
-                if homes[to] is graph
-                else f"{homes[to]['id']}#{names[to]}"
-                for to in block.targets
-            ]
-            edges: list[Edge] = [{"from": node, "to": to} for to in ([self._tail(block)] if block.tail else targets)]
-            graph["nodes"][node] = Node(body=self._body(block, node, edges))
+            edges: list[Edge] = [{"from": node, "to": self._tail(block)}] if block.tail else []
+            for target in block.targets:
+                if target not in names:
+                    to = self._tail(target)
+                else:
+                    to = names[target] if homes[target] is graph else f"{homes[target]['id']}#{names[target]}"
+                edges.append({"from": node, "to": to})
+            graph["nodes"][node] = {"body": self._body(block, node, edges)}
             graph["edges"] += edges
             if block.line is not None:
                 self.note.lines[node] = block.line
@@ -170,11 +167,11 @@ class Emitter:
         return names
 
     def _body(self, block: Block, node: str, edges: list[Edge]) -> list[Step]:
-        for edge, cond in zip(edges, block.conds, strict=False):
+        for at, cond in enumerate(block.conds):
             if cond:
-                edge["when"] = self.flags.condition(cond)
-        for edge, weight in zip(edges, block.weights, strict=False):
-            edge["weight"] = int(weight) if weight == int(weight) else weight
+                edges[at]["when"] = self.flags.condition(cond)
+        for at, weight in enumerate(block.weights):
+            edges[at]["weight"] = int(weight) if weight == int(weight) else weight
         body: list[Step] = []
         for op in _with_presets(block.ops):
             if op.bound:
@@ -194,7 +191,7 @@ class Emitter:
                 body.append(step := self._step(op))
                 if not op.is_required:
                     step["optional"] = True
-                self.written.append((op, step))
+                self.written.append(op)
         return body if edges else [*body, {"op": "core:end"}]
 
     def _flag_operation(self, op: Op) -> Json | None:
@@ -215,11 +212,11 @@ class Emitter:
         code, dest = op.code, op.dest
         args = [*map(self.operands.__getitem__, op.args)]
         if dest is None or code.dest is None:
-            return self.maker.step(Instruction(code, tuple(args), op.line))
+            return self.maker.step((code, args, op.line))
         if dest.scope == "result" and not dest.is_scalar and code is ops.ASSIGN:
-            return self.maker.step(Instruction(ops.RETURN, tuple(args), op.line))
+            return self.maker.step((ops.RETURN, args, op.line))
         args.insert(code.dest, name(dest.name) if dest.scope == "sink" else self.operands[dest])
-        return self.maker.step(Instruction(code, tuple(args), op.line), dest.type or None)
+        return self.maker.step((code, args, op.line), dest.type or None)
 
     def _bound(self, op: Op, node: str, edges: list[Edge]) -> Step:
         assert op.bound is not None

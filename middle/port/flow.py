@@ -39,8 +39,8 @@ class Var:
 
     def __init__(self, scope: Scope, name: str, type_name: str, title: str = "", owner: Site | None = None) -> None:
         self.scope, self.name, self.title, self.owner = scope, name, title, owner
-        self.is_scalar = type_name.lower() in SCALARS
-        self.type = SCALARS.get(type_name.lower(), type_name)
+        scalar = SCALARS.get(type_name.lower())
+        self.type, self.is_scalar = scalar or type_name, scalar is not None
         self.is_local = scope != "member" and scope != "game"
         self.is_fixed = False  # a property that no script writes, or `self`
         self.is_whole = self.type == "Int"
@@ -289,6 +289,8 @@ class Flow:
         return counts
 
     def loops(self) -> list[list[Block]]:
+        if not self.has_loops:
+            return []
         if self._loops is None:
             self._loops = [loop for span in self._spans_jumped_over() for loop in loops_among(span)]
         return self._loops
@@ -297,7 +299,7 @@ class Flow:
         """A loop lies within the blocks that its backward jumps pass over, so only those need searching."""
         positions: dict[Block, int] = {}
         spans: list[tuple[int, int]] = []
-        for end, block in enumerate(self.blocks if self.has_loops else ()):
+        for end, block in enumerate(self.blocks):
             positions[block] = end
             for target in block.targets:
                 if (start := positions.get(target)) is not None:
@@ -308,8 +310,10 @@ class Flow:
 
     def loop_heads(self) -> set[Block]:
         """The blocks that a later one jumps back to."""
+        if not self.has_loops:
+            return set()
         passed, heads = set[Block](), set[Block]()
-        for block in self.blocks if self.has_loops else ():
+        for block in self.blocks:
             passed.add(block)
             heads.update(target for target in block.targets if target in passed)
         return heads

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from .. import opcodes as ops
 from ..script import METHOD, Function, Site
 from ..values import Value
+from .build import written_by
 from .calls import call_parts
 from .flow import Block, Flow, Op, Operand, Region, Test, Var, flag_change
 from .needs import Needs
@@ -44,6 +45,7 @@ class Inliner:
         self.setting, self.site, self.params = setting, site, params
         self.scope, self.summary = setting.graph.scope, setting.summary
         self.budget, self.silent_budget = MAX_INLINED, MAX_SILENT
+        self._written: dict[Site, set[str]] = {}
 
     def run(self, flow: Flow) -> None:
         if has_own_calls(flow):
@@ -67,16 +69,17 @@ class Inliner:
         )
 
     def _expand(self, flow: Flow, context: _Context) -> None:
-        calls = {block: _own_calls(flow, block) for block in flow.blocks}
-        if any(calls.values()):
+        calling = dict.fromkeys([block for block in flow.blocks for op in block.ops if op.kind == "own"])
+        calls = {block: _own_calls(flow, block) for block in calling}
+        if calls:
             Needs(flow, only_marks=True)  # to learn whose results matter
             if not context.region and any(self._is_blocking(op) for block in flow.blocks for op in block.ops):
                 self.budget, self.silent_budget = MAX_IF_BLOCKED, 0
-        for block, found in calls.items():
+        for block in flow.blocks:
             block.region = context.region
             if not block.targets and context.exit:
                 block.go(context.exit)
-            if not found:
+            if not (found := calls.get(block)):
                 continue
             ending, waiting, block.ops = Block(), block.ops, []
             ending.take_exit(block)
@@ -187,9 +190,9 @@ class Inliner:
     def _copy(self, op: Op, site: Site, function: Function, args: list[Operand], context: _Context) -> Block | None:
         own = self.setting.graph.inlined(site, function)
         params = [own[param.name.lower()] for param in function.params]
-        written = (
-            {str(i.args[i.op.dest].data).lower() for i in function.code if i.op.dest is not None} if args else set()
-        )
+        if site not in self._written:
+            self._written[site] = {str(value.data).lower() for value in written_by(function)} if args else set()
+        written = self._written[site]
         is_generic = context.counts[site] >= MAX_SPECIALISED
         fixed: list[Operand | None] = [
             arg if not is_generic and _can_stand_in(arg, var, param.name.lower() in written) else None
@@ -239,14 +242,15 @@ def _can_stand_in(arg: Operand, param: Var, is_written: bool) -> bool:
 
 def _own_calls(flow: Flow, block: Block) -> dict[Op, tuple[set[str], bool]]:
     """For each call: the queries whose answers it must not overwrite, and whether it is a tail call."""
-    if not any(op.kind == "own" for op in block.ops):
-        return {}
     found = {}
     queries = {var for var in flow.live_after(block) if var.scope == "query"}
     ends = not block.targets or (len(block.targets) == 1 and not (block.targets[0].ops or block.targets[0].targets))
     for op in reversed(block.ops):
-        queries -= {op.dest}
-        queries.update(arg for arg in (*op.args, op.test and op.test.var) if type(arg) is Var and arg.scope == "query")
+        if op.dest:
+            queries.discard(op.dest)
+        for arg in (*op.args, op.test.var) if op.test else op.args:
+            if type(arg) is Var and arg.scope == "query":
+                queries.add(arg)
         if op.kind == "own":
             is_passed_on = op.dest is flow.result if flow.result else not op.is_read
             found[op] = ({var.title for var in queries}, ends and op is block.ops[-1] and is_passed_on)

@@ -27,6 +27,7 @@ class Messages:
     def __init__(self, outside: Outside) -> None:
         self.outside, self.scope, self.program = outside, outside.scope, outside.program
         self.without_record: set[str] = set()  # the keys of those messages' texts
+        self._words: dict[Operand | None, Words] = {}
         self._queries: dict[str, Var] = {}
 
     def key(self, message: str, part: str) -> Text:
@@ -37,6 +38,11 @@ class Messages:
 
     def words(self, receiver: Operand | None) -> Words:
         """Raises NotConstant unless the message is a property that no script writes."""
+        if receiver not in self._words:
+            self._words[receiver] = self._look_up(receiver)
+        return self._words[receiver]
+
+    def _look_up(self, receiver: Operand | None) -> Words:
         name = self.scope.object_name(receiver)
         form = self.scope.forms.get(receiver) if type(receiver) is Var else None
         record = self.program.records.messages.get(form) if form else None

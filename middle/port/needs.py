@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from .. import opcodes as ops
 from ..values import FALSE, NONE, TRUE, Value
-from .flow import Block, Flow, Op, Var
+from .flow import Block, Flow, Op, Operand, Var
 from .polling import presets_to_skip
 
 _MAKES_ARRAY = (ops.ARRAY_CREATE, ops.STRUCT_CREATE)
@@ -50,7 +50,7 @@ class Needs:
         needed = set[Var]().union(*(target.live for target in exits))
         effects = set(map(self._effect_from, exits))
         operations = [op for block in loop for op in block.ops]
-        if len(effects) != 1 or any(self._has_effect(op, needed, self._matters(op, needed)) for op in operations):
+        if len(effects) != 1 or any(self._matters(op, needed) or self._has_effect(op, needed) for op in operations):
             return False
         if any(block.weights for block in loop) or (presets := presets_to_skip(loop)) is None:
             return False
@@ -64,15 +64,15 @@ class Needs:
     def _effect_from(self, block: Block) -> Block | None:
         return self._next_effect.get(block, block)  # unseen only behind an inlined call that never returns
 
-    def _needed_after(self, block: Block) -> set[Var]:
+    def _needed_after(self, block: Block, decides: bool) -> set[Var]:
         result = self.flow.result
         needed = set(block.passes) if block.tail or block.targets or not (result and result.is_scalar) else {result}
         for target in block.targets:
             needed |= target.live
-        if block.conds and self._decides_something(block):
-            tested = set(block.tested())
-            self.logical |= tested
-            needed.update(var for var in tested if var.is_local)
+        for var in block.tested() if decides else ():
+            self.logical.add(var)
+            if var.is_local:
+                needed.add(var)
         return needed
 
     def _decides_something(self, block: Block) -> bool:
@@ -81,33 +81,38 @@ class Needs:
 
     def _sweep(self, block: Block, rewrites: bool) -> bool:
         """Returns whether what is needed on entry has changed."""
-        needed, before, following = self._needed_after(block), block.live, block.targets[:1]
-        has_effect = (
-            bool(block.tail) or block in self._looping or (len(block.targets) > 1 and self._decides_something(block))
-        )
+        targets = block.targets
+        decides = (len(targets) > 1 or bool(block.conds)) and self._decides_something(block)
+        needed, before = self._needed_after(block, decides), block.live
+        has_effect = bool(block.tail) or block in self._looping or (decides and len(targets) > 1)
         for at in range(len(block.ops) - 1, -1, -1):
             op = block.ops[at]
-            is_needed = self._matters(op, needed)
-            op.is_required = is_needed and not (op.dest is self.flow.result and _hands_over_flag(op))
-            has_effect = has_effect or self._has_effect(op, needed, is_needed)
-            if op.dest is not None:
-                needed.discard(op.dest)
-            if is_needed:
-                read = [op.test.var] if op.test else [arg for arg in op.args if type(arg) is Var]
-                needed.update(var for var in read if var.is_local)
-                self.logical.update(var for var in read if op.is_required or var.is_local)
-                if op.test and rewrites and not self.only_marks:
-                    self._branch(block, at)
+            dest = op.dest
+            if op.kind == "game" or not self._matters(op, needed):
+                op.is_required = False
+                has_effect = has_effect or self._has_effect(op, needed)
+                if dest:
+                    needed.discard(dest)
+                continue
+            op.is_required, has_effect = not (dest is self.flow.result and _hands_over_flag(op)), True
+            if dest:
+                needed.discard(dest)
+            for arg in [op.test.var] if op.test else op.args:
+                if type(arg) is Var and (arg.is_local or op.is_required):
+                    self.logical.add(arg)
+                    if arg.is_local:
+                        needed.add(arg)
+            if op.test and rewrites and not self.only_marks:
+                self._branch(block, at)
         block.live = needed
-        self._next_effect[block] = block if has_effect else self._effect_from(following[0]) if following else None
+        self._next_effect[block] = block if has_effect else self._effect_from(targets[0]) if targets else None
         return needed != before
 
     @staticmethod
-    def _has_effect(op: Op, needed: set[Var], is_needed: bool) -> bool:
+    def _has_effect(op: Op, needed: set[Var]) -> bool:
+        """For an operation that is skipped."""
         dest = op.dest
-        return (
-            is_needed or op.kind == "step" or bool(dest and (dest in needed or (dest.is_scalar and not dest.is_local)))
-        )
+        return op.kind == "step" or bool(dest and (dest in needed or (dest.is_scalar and not dest.is_local)))
 
     def _matters(self, op: Op, needed: set[Var]) -> bool:
         kind, dest = op.uninlined if op.kind == "own" else op.kind, op.dest
@@ -144,13 +149,13 @@ class Needs:
         self.has_branched = True
 
 
-def feeding_game(flow: Flow) -> set[Var]:
-    """The variables whose values go into a call into the game, at once or by way of skipped work."""
-    fed: set[Var] = set()
+def feeding_game(flow: Flow) -> set[Operand]:
+    """The operands whose values go into a call into the game, at once or by way of skipped work."""
+    fed: set[Operand] = set()
     for block in reversed(flow.blocks):
         for op in reversed(block.ops):
             if (op.kind == "game" and op.callee) or (not op.is_required and op.dest in fed):
-                fed.update(arg for arg in op.args if type(arg) is Var)
+                fed.update(op.args)
     return fed
 
 

@@ -25,6 +25,7 @@ class Outside:
     def __init__(self, scope: ScriptScope) -> None:
         self.scope, self.program = scope, scope.program
         self._game_values: dict[str, Var] = {}
+        self._quest_properties: dict[tuple[Var, str], Var | None] = {}
         self._neighbours: dict[str, ScriptScope] = {}
 
     def game_value(self, title: str, type_name: str, start: Global | float | None) -> Var:
@@ -51,7 +52,14 @@ class Outside:
 
     def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
         """The flag of another script's property, where that script is a quest's, of which there is one."""
-        if not (type(receiver) is Var and receiver.is_fixed and self.program.is_flag_property(receiver.type, prop)):
+        if type(receiver) is not Var or not receiver.is_fixed:
+            return None
+        if (receiver, prop) not in self._quest_properties:
+            self._quest_properties[receiver, prop] = self._quest_property(receiver, prop)
+        return self._quest_properties[receiver, prop]
+
+    def _quest_property(self, receiver: Var, prop: str) -> Var | None:
+        if not self.program.is_flag_property(receiver.type, prop):
             return None
         lineage, is_quest = self.program.lineage(receiver.type)[0], self.program.is_quest(receiver.type)
         alike = sum(variable.type.lower() == receiver.type.lower() for variable in self.scope.variables.values())

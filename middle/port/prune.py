@@ -60,7 +60,8 @@ def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, liv
             live.add(op.test.var)
         kept.append(op)
     if rewrites:
-        block.ops = kept[::-1]
+        kept.reverse()
+        block.ops = kept
 
 
 def _can_replace(source: Var, dest: Var, preset: set[Var | None] | None) -> bool:
@@ -78,7 +79,9 @@ def straighten(flow: Flow) -> bool:
     ends: dict[object, Block] = {}
     has_lost_branch = False
     for block in reversed(flow.blocks):
-        block.targets = [ahead.get(target, target) for target in block.targets]
+        for at, target in enumerate(block.targets):
+            if target in ahead:
+                block.targets[at] = ahead[target]
         if len(block.targets) > 1 and not block.is_choice and len(set(block.targets)) == 1 and not block.weights:
             block.go(block.targets[0])
             has_lost_branch = True
@@ -99,7 +102,8 @@ def straighten(flow: Flow) -> bool:
 
 
 def _join(flow: Flow) -> None:
-    entries, gone = flow.entries(), set[Block]()
+    entries = flow.entries()
+    gone: set[Block] = set()
     exits = {block.starts.exit for block in flow.blocks if block.starts}
     for block in flow.blocks:
         while block not in gone and len(block.targets) == 1 and not block.weights:

@@ -51,9 +51,11 @@ class Reporter:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
         tested = {var for block in flow.blocks if block.conds for var in block.tested()}
         to_set = {var for var in tested if var.scope in ("query", "parameter")}
-        for op, _ in emitter.written:
-            if op.callee and not emitter.flags.scope.binding(*op.callee.rsplit(".", 1)):
-                (report.required_calls if op.is_required else report.skipped_calls)[op.callee] += 1
+        calls = [op for op in emitter.written if op.callee]
+        bound = {call for call in {op.callee for op in calls} if emitter.flags.scope.binding(*call.rsplit(".", 1))}
+        report.required_calls.update([op.callee for op in calls if op.is_required and op.callee not in bound])
+        report.skipped_calls.update([op.callee for op in calls if not op.is_required and op.callee not in bound])
+        for op in emitter.written:
             if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
                 self.answered.add(emitter.operands[op.dest].data)
                 if op.kind == "game" and not op.preset and (op.dest in logical or not op.dest.is_local):

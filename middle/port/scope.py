@@ -214,7 +214,7 @@ class ScriptScope:
 
     def with_constants(self, op: Op) -> Op | None:
         """The operation with each variable that nothing ever writes replaced by its value; None if there is none."""
-        if self.constants.keys().isdisjoint(op.args):
+        if not self.constants or self.constants.keys().isdisjoint(op.args):
             return None
         return replace(op, args=[self.constants.get(arg, arg) for arg in op.args])
 

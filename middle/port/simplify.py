@@ -54,7 +54,7 @@ def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
 
 
 def has_own_calls(flow: Flow) -> bool:
-    return "own" in (op.kind for block in flow.blocks for op in block.ops)
+    return "own" in [op.kind for block in flow.blocks for op in block.ops]
 
 
 def tidy(flow: Flow, graph: Locals, is_final: bool = False) -> None:
