@@ -3,18 +3,21 @@
 import random
 
 import networkx as nx
+import pytest
 
-from pexgraph.middle.cfg import loops_in
+from pexgraph.middle import cfg
 
 
-def test_loops_are_the_strongly_connected_components_with_an_edge():
+@pytest.mark.parametrize("budget", [0, 100, 10_000], ids=["networkx", "both", "plain searches"])
+def test_loops_are_the_strongly_connected_components_with_an_edge(monkeypatch, budget):
+    monkeypatch.setattr(cfg, "_MOST_SEARCHED", budget)
     rng = random.Random(0)
     counts = set()
-    for _ in range(1000):
+    for _ in range(500):
         nodes = rng.sample(range(size := rng.randrange(60)), size)
         successors = {node: [(node + rng.randint(-2, 3)) % size for _ in range(rng.randrange(4))] for node in nodes}
         graph = nx.DiGraph(successors)
         expected = [part for part in nx.strongly_connected_components(graph) if graph.subgraph(part).size()]
-        assert sorted(loops_in(successors), key=min) == sorted(expected, key=min)
+        assert sorted(cfg.loops_in(successors), key=min) == sorted(expected, key=min)
         counts.add(len(expected))
-    assert counts >= set(range(12))  # both the plain searches and what follows them
+    assert counts >= set(range(12))

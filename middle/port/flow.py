@@ -186,8 +186,18 @@ class Block:
     """With no `targets`, the function returns here, or goes on in the graph of `tail`."""
 
     __slots__ = (
-        *("conds", "is_choice", "passes", "tail", "targets", "weights"),
-        *("line", "live", "ops", "origins", "region", "starts"),
+        "conds",
+        "is_choice",
+        "line",
+        "live",
+        "ops",
+        "origins",
+        "passes",
+        "region",
+        "starts",
+        "tail",
+        "targets",
+        "weights",
     )
 
     def __init__(
