@@ -108,19 +108,23 @@ class PackReader:
         )
         return lowered
 
+    @cached_property
+    def sidecars_by_script(self) -> dict[str, Source]:
+        """The first that was given for each script's id."""
+        return {_script_id(source): source for source in reversed(self.sidecars)}
+
     def _owner_of(self, graph_id: str) -> Sidecar | None:
         from .frontend.sidecar import read_sidecar
 
-        script = graph_id.partition(":")[2].partition(".")[0]
-        sources = (source for source in self.sidecars if sidecar_script_id(source) == script)
-        return next((read_sidecar(source.read(), source.file) for source in sources), None)
+        source = self.sidecars_by_script.get(graph_id.partition(":")[2].partition(".")[0])
+        return read_sidecar(source.read(), source.file) if source else None
 
     def loose_graphs(self, claims: dict[Source, Claim], diagnostics: list[Diagnostic]) -> list[Document]:
         """The graphs of no script, in the order given. A ported pack's `init` is among them."""
         taken = {path for claim in claims.values() for path in claim.paths}
         owned = {graph_id for claim in claims.values() for graph_id in claim.graph_ids}
         # The graphs of a script that was refused are no story, and their faults have been reported.
-        refused = {(os.path.abspath(_root(s)), sidecar_script_id(s)) for s in self.sidecars if s not in claims}
+        refused = {(os.path.abspath(_root(s)), _script_id(s)) for s in self.sidecars if s not in claims}
         files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s.path) not in refused]
         results = run_all(partial(read_graphs, options=self.options), files, self.options, diagnostics)
         strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
@@ -163,7 +167,7 @@ def _root(sidecar: Source) -> str:
     return str(root) if os.path.isabs(sidecar.path) else os.path.relpath(root)
 
 
-def sidecar_script_id(sidecar: Source) -> str:
+def _script_id(sidecar: Source) -> str:
     relative = os.path.relpath(sidecar.path, os.path.join(_root(sidecar), SIDECARS_FOLDER))
     return Path(relative).with_suffix("").as_posix()
 

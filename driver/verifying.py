@@ -19,7 +19,7 @@ from .middle.port.program import Program
 from .middle.port.script import ScriptPorter, finished_porter
 from .middle.script import Script
 from .options import Options, Paths, Result, count
-from .packs import PackReader, sidecar_script_id
+from .packs import PackReader
 from .reading import read_script
 from .runtime.compare import Comparison, Port, Verdict
 from .workers import run_all
@@ -58,7 +58,7 @@ class _Job(NamedTuple):
 
     def _port(self, script: Script, porter: ScriptPorter, source: Source) -> Port:
         """The script's graphs from a pack if one was given, and otherwise fresh ones."""
-        stored = next((s for s in self.packs.sidecars if sidecar_script_id(s) == script_id(script.name)), None)
+        stored = self.packs.sidecars_by_script.get(script_id(script.name))
         if stored:
             _, sidecar, documents, _ = self.packs.read(stored)
             if sidecar.graphs.keys() != porter.lifted.sidecar.graphs.keys():
