@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
+from .middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
 from .middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
 from .middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
 from .middle.text import DEFAULT_ENCODING
@@ -59,10 +59,6 @@ def read_file(path: str, limit: int) -> bytes:
     except OSError as error:
         raise PexgraphError(unreadable(path, error)) from None
     raise refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
-
-
-def unreadable(path: str, error: OSError) -> Diagnostic:
-    return Diagnostic("FILE_UNREADABLE", f"cannot read this: {error.strerror}", Place(path), "check the path")
 
 
 def pack_root(path: str) -> Path | None:

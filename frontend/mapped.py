@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..middle.diagnostics import Place, refusal
+from ..middle.diagnostics import PexgraphError, unreadable
 
 Bytes = bytes | mmap.mmap
 
@@ -22,6 +22,4 @@ def mapped(path: Path) -> Iterator[Bytes]:
                 with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                     yield data
     except OSError as error:
-        raise refusal(
-            "FILE_UNREADABLE", f"cannot read this: {error.strerror}", Place(str(path)), "check the path"
-        ) from None
+        raise PexgraphError(unreadable(str(path), error)) from None

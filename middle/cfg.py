@@ -1,6 +1,6 @@
-"""Basic blocks, and the control-flow graph over them."""
+"""Basic blocks, the control-flow graph over them, and searches of any graph."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .opcodes import JMP, RETURN
@@ -60,6 +60,18 @@ def control_flow_graph(function: Function) -> "nx.DiGraph[int]":
     return graph
 
 
+def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    """Not networkx, which takes longer to import than a story takes to check."""
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        for item in following(pending.pop()):
+            if item not in found:
+                found.add(item)
+                pending.append(item)
+    return found
+
+
 def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
     """The largest sets of nodes that all lead to each other. Every successor must be a key."""
     # Most graphs have a few loops or none, which plain searches find before networkx could even be imported.
@@ -69,11 +81,11 @@ def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
         if (searched := searched + len(rest)) > _MOST_SEARCHED:
             return loops + _many_loops_in(rest)
         first = next(iter(rest))
-        sources: dict[T, list[T]] = {node: [] for node in _reached(first, rest)}
+        sources: dict[T, list[T]] = {node: [] for node in reachable([first], rest.__getitem__)}
         for node in sources:
             for target in rest[node]:
                 sources[target].append(node)
-        found = _reached(first, sources)
+        found = reachable([first], sources.__getitem__)
         if sources[first]:
             loops.append(found)
         successors = {node: [to for to in rest[node] if to not in found] for node in rest if node not in found}
@@ -102,13 +114,3 @@ def _from_loops_on(successors: Mapping[T, Sequence[T]]) -> dict[T, Sequence[T]]:
             if not entries[target]:
                 peeled.append(target)
     return {node: successors[node] for node, count in entries.items() if count}
-
-
-def _reached(start: T, successors: Mapping[T, Sequence[T]]) -> set[T]:
-    reached, waiting = {start}, [start]
-    for node in waiting:
-        for target in successors[node]:
-            if target not in reached:
-                reached.add(target)
-                waiting.append(target)
-    return reached

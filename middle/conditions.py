@@ -1,7 +1,7 @@
 """Whether a condition can hold, found by trying the few values that its comparisons tell apart."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from .flags import holds
 from .ir import Condition, FlagValue, comparisons
@@ -31,7 +31,7 @@ def can_hold(condition: Condition, narrow: Narrow | None = None) -> bool | None:
         if not pending:
             return False
         flags = pending.pop()
-        verdict = _verdict(condition, flags)
+        verdict = verdict_on(condition, flags)
         if verdict:
             return True
         if verdict is None:
@@ -60,7 +60,7 @@ def _samples(constants: list[FlagValue]) -> list[FlagValue | None]:
     return [None, True, False, max(strings, default="") + "?", *strings, *sorted(numbers or {0})]
 
 
-def _verdict(condition: Condition, flags: dict[str, FlagValue | None]) -> bool | None:
+def verdict_on(condition: Condition, flags: Mapping[str, FlagValue | None]) -> bool | None:
     """None where it depends on a flag that has no value in `flags` yet."""
     if "flag" in condition:
         flag = condition["flag"]
@@ -69,12 +69,12 @@ def _verdict(condition: Condition, flags: dict[str, FlagValue | None]) -> bool |
         value = flags[flag]
         return holds(condition, {} if value is None else {flag: value})
     if "not" in condition:
-        inner = _verdict(condition["not"], flags)
+        inner = verdict_on(condition["not"], flags)
         return None if inner is None else not inner
     deciding = "any" in condition
     result: bool | None = not deciding
     for part in condition["any" if deciding else "all"]:
-        verdict = _verdict(part, flags)
+        verdict = verdict_on(part, flags)
         if verdict is deciding:
             return deciding
         if verdict is None:

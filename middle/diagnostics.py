@@ -68,6 +68,10 @@ def warning(code: str, message: str, place: Place | None = None, remedy: str = "
     return Diagnostic(code, message, place or Place(), remedy, "warning")
 
 
+def unreadable(path: str, error: OSError) -> Diagnostic:
+    return Diagnostic("FILE_UNREADABLE", f"cannot read this: {error.strerror}", Place(path), "check the path")
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A remedy that names the nearest choice, or "" if none is near."""
     from difflib import get_close_matches

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from . import ir
+from .cfg import reachable
 from .conditions import always_holds, can_hold, never_holds
 from .diagnostics import Diagnostic
 from .ir import Condition
 from .lint_flags import Flags, parts
-from .lint_story import RIVALS, Scene, Story, Way, is_shut, reachable
+from .lint_story import RIVALS, Scene, Story, Way, is_shut
 
 
 def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:

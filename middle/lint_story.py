@@ -1,31 +1,17 @@
 """The graphs given, as the lint passes see them: each node with the ways in which a play can leave it."""
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from . import ir
+from .cfg import loops_in, reachable
 from .conditions import always_holds, never_holds
 from .diagnostics import Diagnostic, JsonPath, warning
 from .ir import Condition, Document, Edge, Step
 from .suggestions import Suggestions
 
 RIVALS = 8  # how many other edges one is compared with, which keeps the time linear
-
-_T = TypeVar("_T", bound=Hashable)
-
-
-def reachable(starts: Iterable[_T], following: Callable[[_T], Iterable[_T]]) -> set[_T]:
-    """Not networkx, which takes longer to import than a story takes to check."""
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        for item in following(pending.pop()):
-            if item not in found:
-                found.add(item)
-                pending.append(item)
-    return found
 
 
 @dataclass(slots=True, eq=False)
@@ -119,12 +105,9 @@ class Story:
     @cached_property
     def loops(self) -> dict[Scene, frozenset[Scene]]:
         """For each node, itself and those that it both reaches and is reached from."""
-        import networkx as nx
-
-        flow: nx.DiGraph[Scene] = nx.DiGraph()
-        flow.add_nodes_from(self.scenes.values())
-        flow.add_edges_from((scene, w.target) for scene in self.scenes.values() for w in scene.open_ways() if w.target)
-        return {scene: loop for loop in map(frozenset, nx.strongly_connected_components(flow)) for scene in loop}
+        successors = {scene: [way.target for way in scene.open_ways() if way.target] for scene in self.scenes.values()}
+        looping = {scene: loop for loop in map(frozenset, loops_in(successors)) for scene in loop}
+        return {scene: looping.get(scene) or frozenset([scene]) for scene in successors}
 
 
 def _follow_body(scene: Scene) -> None:

@@ -17,6 +17,9 @@ METHOD, GETTER, SETTER = 0, 1, 2  # kinds of function, as debug entries number t
 
 STATE = "::State"  # the variable that holds a script's state, which no script declares
 
+# In lower case. Skyrim's compiler adds the functions to every script, and GotoState sends the events.
+STATE_FUNCTIONS = ("getstate", "gotostate")
+STATE_EVENTS = ("onbeginstate", "onendstate")
 U16_MAX = 0xFFFF  # every count, string length and line number in a file
 
 # pydantic holds a sidecar to these ranges.

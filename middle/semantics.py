@@ -49,6 +49,14 @@ def to_string(value: Any) -> str:
 CASTS: dict[str, Callable[[Any], Any]] = {"int": to_int, "float": to_float, "bool": bool, "string": to_string}
 
 
+def as_type(value: Any, type_name: str) -> Any:
+    """What a variable of that type holds once it is given the value."""
+    cast = CASTS.get(type_name.lower())
+    if cast is None:
+        return None if type_name.lower() == "none" else value
+    return default(type_name) if value is None else cast(value)
+
+
 def compare(left: Any, right: Any) -> float:
     """Negative, zero or positive; NaN for values that are neither equal nor ordered."""
     if isinstance(left, str) and isinstance(right, str):

@@ -82,6 +82,10 @@ class Sidecar:
     flags: dict[str, FlagNote] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)  # calls that were bound to nothing
 
+    def function_flags(self) -> dict[tuple[str, str, int], str]:
+        """Parameters and results, by (kind, function, position)."""
+        return {(n.kind, n.function, n.position): flag_id for flag_id, n in self.flags.items() if n.function}
+
     def graph_ids(self) -> list[str]:
         ids = [part for graph_id, note in self.graphs.items() for part in (graph_id, *note.parts)]
         return [*ids, self.init] if self.init else ids

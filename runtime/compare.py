@@ -15,10 +15,10 @@ from ..middle.ir import Graph, Json
 from ..middle.port.bindings import NotConstant
 from ..middle.port.script import ScriptPorter
 from ..middle.script import GLOBAL, METHOD, Function, Instruction, Script, Site
-from ..middle.semantics import compare
+from ..middle.semantics import as_type, compare
 from ..middle.sidecar import Sidecar
 from ..middle.values import FLOAT, INT, NAME, STRING, constant
-from .frames import Class, Frame, as_type
+from .frames import Class, Frame
 from .interpreter import Call, Interpreter
 from .objects import STATE_KEY, GameObject, Instance
 from .player import Player, Stage

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..middle.script import Function, Property, ScriptObject, Site
-from ..middle.semantics import CASTS, default
+from ..middle.semantics import as_type, default
 from ..middle.values import NAME, Value, constant
 from .objects import STATE_KEY, Instance, variable_key
 
@@ -65,11 +65,3 @@ class Frame:
         if operand.kind != NAME or key == "self":
             return self.owner.name if operand.kind == NAME else ""
         return self.types.get(key) or self.owner.variables.get(key, ("", ""))[1]
-
-
-def as_type(value: Any, type_name: str) -> Any:
-    """What a variable of that type holds once it is given the value."""
-    cast = CASTS.get(type_name.lower())
-    if cast is None:
-        return None if type_name.lower() == "none" else value
-    return default(type_name) if value is None else cast(value)

@@ -6,18 +6,28 @@ from typing import Any, NamedTuple
 from ..middle import opcodes as ops
 from ..middle.diagnostics import did_you_mean, refusal
 from ..middle.opcodes import Role
-from ..middle.script import GETTER, GLOBAL, METHOD, NATIVE, SETTER, Function, Instruction, Script, Site
-from ..middle.semantics import CASTS, OPERATIONS, default, to_int, to_string
+from ..middle.script import (
+    GETTER,
+    GLOBAL,
+    METHOD,
+    NATIVE,
+    SETTER,
+    STATE_EVENTS,
+    STATE_FUNCTIONS,
+    Function,
+    Instruction,
+    Script,
+    Site,
+)
+from ..middle.semantics import CASTS, OPERATIONS, as_type, default, to_int, to_string
 from ..middle.values import constant
 from .arrays import COLLECTION_OPERATIONS, ScriptError, checked_length
-from .frames import Class, Frame, as_type
+from .frames import Class, Frame
 from .objects import STATE_KEY, Array, GameObject, Instance, StructValue
 
 MAX_STEPS = 50_000_000
 MAX_DEPTH = 10_000
 MAX_STRING_LENGTH = 1_000_000
-
-_STATE_EVENTS = ("onbeginstate", "onendstate")
 
 
 class Call(NamedTuple):
@@ -130,7 +140,7 @@ class Interpreter:
                     if function.flags & NATIVE:
                         return self.ask_game(call._replace(receiver=receiver))
                     return self.enter(owner, site, function, receiver, call.args)
-        if instance and call.kind == METHOD and key in ("getstate", "gotostate", *_STATE_EVENTS):
+        if instance and call.kind == METHOD and key in (*STATE_FUNCTIONS, *STATE_EVENTS):
             return self._state_function(instance, key, call.args)
         return self.ask_game(call)
 

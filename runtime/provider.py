@@ -10,10 +10,10 @@ from ..middle.ir import Edge, FlagValue, Graph, Json, Step
 from ..middle.names import function_key
 from ..middle.pex_steps import read_step
 from ..middle.script import Function, Site
-from ..middle.semantics import default
+from ..middle.semantics import as_type, default
 from ..middle.sidecar import Sidecar
 from ..middle.values import FLAG, NAME, Value, shortest
-from .frames import Class, Frame, as_type
+from .frames import Class, Frame
 from .interpreter import Interpreter
 from .objects import Instance
 from .player import Player, Stage
@@ -97,7 +97,7 @@ class Provider(Interpreter):
     ) -> None:
         self.sidecar, self.flags = sidecar, flags
         self.graph_ids = {note.site: graph_id for graph_id, note in sidecar.graphs.items()}
-        self.signatures = {(n.kind, n.function, n.position): flag for flag, n in sidecar.flags.items() if n.function}
+        self.signatures = sidecar.function_flags()
         self.player = _ProvidedPlayer(graphs, stage, flags, random, self.max_steps)
         self.player.provider = self
         self.frames: list[GraphFrame] = []

@@ -16,9 +16,8 @@ from ..middle.port.messages import Messages, Words
 from ..middle.port.outside import flag_title
 from ..middle.port.scope import ScriptScope
 from ..middle.script import GETTER, METHOD
-from ..middle.semantics import default, to_float, to_int
+from ..middle.semantics import as_type, default, to_float, to_int
 from ..middle.values import float32, shortest
-from .frames import as_type
 from .interpreter import Call
 from .objects import Array, GameObject, StructValue
 from .player import Option, Stage

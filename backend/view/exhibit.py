@@ -7,10 +7,8 @@ from ...middle import ir
 from ...middle.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
 from ...middle.port.init_chain import INIT_SUFFIX, is_init_chain
 from ...middle.port.status import Status
-from ...middle.script import GETTER, SETTER, Function, ScriptObject, Site
+from ...middle.script import GETTER, SETTER, STATE_FUNCTIONS, Function, ScriptObject, Site
 from ...middle.values import NAME
-
-_IN_EVERY_SCRIPT = ("getstate", "gotostate")  # Skyrim's compiler adds them
 
 
 @dataclass(slots=True)
@@ -40,7 +38,7 @@ class Exhibit:
     def is_plumbing(self) -> bool:
         """Made by a compiler, and not by the author."""
         if self.site:
-            return self.site.name.lower() in _IN_EVERY_SCRIPT
+            return self.site.name.lower() in STATE_FUNCTIONS
         return is_init_chain(self.graph) or (bool(self.script) and self.graph["id"].endswith(INIT_SUFFIX))
 
     def exits(self) -> Iterator[tuple[str, str]]:

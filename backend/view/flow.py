@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...middle import ir
+from ...middle.cfg import reachable
 from ...middle.exact import scratch_flag
 from ...middle.ir import Edge, Step
 from ...middle.names import script_id
@@ -96,13 +97,9 @@ def _is_required(step: Step) -> bool:
     return "optional" not in step and not step["op"].startswith("core:")
 
 
-def _reached(graph_id: str, leaving: Mapping[str, list[tuple[int, Edge]]], waiting: list[str]) -> set[str]:
-    reached = set()
-    while waiting:
-        if (node := waiting.pop()) in leaving and node not in reached:
-            reached.add(node)
-            waiting += (edge["to"].removeprefix(f"{graph_id}#") for _, edge in leaving[node])
-    return reached
+def _reached(graph_id: str, leaving: Mapping[str, list[tuple[int, Edge]]], starts: list[str]) -> set[str]:
+    own = f"{graph_id}#"
+    return reachable(starts, lambda node: (edge["to"].removeprefix(own) for _, edge in leaving.get(node, ())))
 
 
 def _ways_out(prefix: str, edges: list[tuple[int, Edge]]) -> Iterator[_Way]:

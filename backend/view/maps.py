@@ -56,7 +56,7 @@ def _graph_box(place: Place, item: Exhibit, is_one_script: bool) -> Box:
 
 def _words(graph: ir.Graph) -> Iterator[str]:
     for _, _, step in ir.steps(graph):
-        if step["op"] in ("core:say", "core:choice"):
+        if step["op"] in ir.TEXT_OPS:
             yield from filter(None, ir.plain_text(step["args"].get("text") or step["args"].get("prompt")).splitlines())
 
 

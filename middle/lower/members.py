@@ -24,6 +24,7 @@ class Members:
     def __init__(self, sidecar: Sidecar, script_object: ScriptObject, documents: list[Document]) -> None:
         self.sidecar, self.object, self.documents = sidecar, script_object, documents
         self.variables = {variable.name.lower(): variable for variable in script_object.variables}
+        self.function_flags = sidecar.function_flags()
         self._flags: dict[str, Flag] = {}
         self._added: dict[str, Cell] = {}
 
@@ -31,11 +32,6 @@ class Members:
         key = variable.lower()
         is_inherited = bool(self.object.parent) and key.startswith("::") and key.endswith("_var")
         return key in self.variables or key in ("self", STATE.lower()) or is_inherited
-
-    @cached_property
-    def function_flags(self) -> dict[tuple[str, str, int], str]:
-        """Parameters and results, by (kind, function, position)."""
-        return {(n.kind, n.function, n.position): flag_id for flag_id, n in self.sidecar.flags.items() if n.function}
 
     @cached_property
     def _names(self) -> UniqueNames:

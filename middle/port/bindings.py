@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..diagnostics import Diagnostic, Place
-from ..ir import Step
+from ..ir import TEXT_OPS, Step
 
 Scalar = Literal["bool", "int", "float", "string"]
 
@@ -37,7 +37,7 @@ class Binding:
         return self.reads or self.writes or self.adds or self.property
 
     def shows_text(self) -> bool:
-        return self.message or self.op in ("core:say", "core:choice")
+        return self.message or self.op in TEXT_OPS
 
 
 MEANINGS = ("op", "reads", "writes", "adds", "property", "roll", "message", "skip", "nothing")

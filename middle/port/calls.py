@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import opcodes as ops
 from ..names import id_part
-from ..script import GETTER, GLOBAL, METHOD, NATIVE, STATE, Function, Site
+from ..script import GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
 from ..values import NAME, NONE, STRING, Value, literal
 from .bindings import Binding, NotConstant
 from .build import Locals
@@ -19,8 +19,6 @@ from .scope import is_game_script
 
 if TYPE_CHECKING:
     from .fold import Folder
-
-_STATE_EVENTS = ("onbeginstate", "onendstate")
 
 
 class Summary(NamedTuple):
@@ -115,7 +113,7 @@ class Calls:
             and all(map(_gives_state, versions.values()))
         ):
             add(op.like(ops.ASSIGN, op.dest, scope.state))
-        elif kind == METHOD and name in _STATE_EVENTS and not versions:
+        elif kind == METHOD and name in STATE_EVENTS and not versions:
             return scope.ignores_state_event(name)
         elif versions and not any(
             function.flags & NATIVE or (op.code is ops.CALLSTATIC and not function.flags & GLOBAL)

@@ -7,7 +7,8 @@ a stage, a property), changes an array that it was given, or writes a variable t
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from ..script import METHOD, SETTER, STATE
+from ..cfg import reachable
+from ..script import METHOD, SETTER, STATE, STATE_EVENTS
 from .flow import SCALARS
 from .outline import Callee, Outline
 
@@ -78,7 +79,7 @@ class Effects:
             if (name, kind) == ("gotostate", METHOD):
                 targets = [
                     *targets,
-                    *(t for e in ("onbeginstate", "onendstate") for t in program.targets(script, e, METHOD)),
+                    *(t for e in STATE_EVENTS for t in program.targets(script, e, METHOD)),
                 ]
             for target in targets:
                 self._callers.setdefault(target, []).append(caller)
@@ -86,20 +87,13 @@ class Effects:
                 self._helpers.setdefault(caller, []).extend(targets)
         elif name == "gotostate":
             self._telling.append(caller)  # inherited from the game, with events that cannot be followed here
-        elif name not in ("onbeginstate", "onendstate", "getstate"):
+        elif name not in (*STATE_EVENTS, "getstate"):
             self._touching.append(caller)
             if has_result:
                 self._asking.append(caller)
 
     def with_callers(self, functions: Iterable[Key]) -> set[Key]:
-        reached = set(functions)
-        waiting = list(reached)
-        while waiting:
-            for caller in self._callers.get(waiting.pop(), ()):
-                if caller not in reached:
-                    reached.add(caller)
-                    waiting.append(caller)
-        return reached
+        return reachable(functions, lambda key: self._callers.get(key, ()))
 
     def _spread_telling(self) -> set[Key]:
         telling, feeding, mattering = set[Key](), set[Key](), set[_Slot]()

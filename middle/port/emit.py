@@ -82,8 +82,8 @@ def _with_presets(operations: list[Op]) -> Iterator[Op]:
 class Emitter:
     def __init__(self, flow: Flow, logical: set[Var], note: GraphNote, flags: Flags, maker: StepMaker) -> None:
         self.flow, self.note, self.flags, self.maker = flow, note, flags, maker
-        tested = {var for block in flow.blocks if block.conds for var in block.tested()}
-        self.operands = _Operands(flags, tested | {var for var in logical if var.scope == "query"})
+        self.tested = {var for block in flow.blocks if block.conds for var in block.tested()}
+        self.operands = _Operands(flags, self.tested | {var for var in logical if var.scope == "query"})
         self.labels = UniqueNames()
         self.prefixes: dict[Region | None, str] = {None: ""}
         self.origins: dict[str, dict[str, Sequence[int]]] = {}

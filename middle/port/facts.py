@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from .. import opcodes as ops
-from ..semantics import CASTS, OPERATIONS, default
+from ..semantics import OPERATIONS, as_type
 from ..values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
 from .flow import Op, Operand, Test, Var, negate_test
 
@@ -114,7 +114,7 @@ class Facts:
 
 
 def _typed(value: object, dest: Var) -> Value | None:
-    converted = default(dest.type) if value is None else CASTS[dest.type.lower()](value)
+    converted = as_type(value, dest.type)
     is_too_long = isinstance(converted, str) and len(converted) > _MAX_FOLDED_STRING
     return (
         None if is_too_long or (isinstance(converted, float) and not math.isfinite(converted)) else literal(converted)
@@ -207,14 +207,14 @@ def merge(ways: list[Known]) -> Known:
             other = way.get(var)
             if other is fact or (type(other) is type(fact) and other == fact):
                 continue
-            if not var.is_scalar and _is_asked(fact) and _is_asked(other):
+            if not var.is_scalar and is_asked(fact) and is_asked(other):
                 merged[var] = Asked(var.title.rpartition(".")[2])
             else:
                 del merged[var]
     return merged
 
 
-def _is_asked(fact: Fact | None) -> bool:
+def is_asked(fact: Fact | None) -> bool:
     return isinstance(fact, (Var, Asked)) and bool(fact.about)
 
 

@@ -12,7 +12,7 @@ from ..opcodes import OPCODES, Role
 from ..values import FALSE, NONE, TRUE, Value, literal
 from .build import MAX_COPIED_OPS
 from .calls import Calls
-from .facts import Asked, Fact, Facts, Known, Sum, is_whole, merge, survives
+from .facts import Asked, Fact, Facts, Known, Sum, is_asked, is_whole, merge, survives
 from .flow import Block, Flow, Kind, Op, Test, Var
 
 _MAX_COPIES = 12
@@ -177,7 +177,7 @@ class Folder:
         if op.dest:
             self.facts.forget(op.dest)
             if fact is not None:
-                op.is_asked = isinstance(fact, (Var, Asked)) and bool(fact.about)
+                op.is_asked = is_asked(fact)
                 self.facts.learn(op.dest, fact)
             if not op.dest.is_local and (presence := self.scope.presence(op.dest)):
                 # On a stock engine the flag is all there is of the object, and the game is taken to have given one.

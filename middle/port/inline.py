@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from .. import opcodes as ops
-from ..script import METHOD, Function, Site
+from ..script import METHOD, STATE_EVENTS, Function, Site
 from ..values import Value
 from .build import written_by
 from .calls import call_parts
@@ -183,7 +183,7 @@ class Inliner:
             entries[state] = entry
         if "" not in entries:
             inherited = entries[""] = Block(region=context.region, targets=[context.exit] if context.exit else [])
-            if not (name.lower() in ("onbeginstate", "onendstate") and self.scope.ignores_state_event(name)):
+            if not (name.lower() in STATE_EVENTS and self.scope.ignores_state_event(name)):
                 inherited.ops.append(replace(op, kind=self.scope.kind_of_call(self.scope.object.parent, name, METHOD)))
         return by_state(self.scope.state, versions, entries, context.region) if len(entries) > 1 else entries[""]
 

@@ -10,7 +10,7 @@ from ..names import id_part, shorten
 from ..pex_steps import StepMaker
 from ..records import Global
 from ..script import Instruction, ScriptObject
-from ..semantics import CASTS, default
+from ..semantics import as_type
 from ..sidecar import FlagNote
 from ..values import NONE, Value, constant, name
 from .bindings import Binding, NotConstant, fill
@@ -36,7 +36,7 @@ class Outside:
             if isinstance(start, Global):
                 var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.scope.fractional
                 start = start.value if math.isfinite(start.value) else None
-            self.scope.starts[var] = default(var.type) if start is None else CASTS[var.type.lower()](start)
+            self.scope.starts[var] = as_type(start, var.type)
             self.scope.notes[var] = FlagNote("game", scalar_type(var), start=self.scope.starts[var])
         return self._game_values[title]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from .. import ir
 from ..diagnostics import Diagnostic, Place, warning
-from ..script import Script
+from ..script import STATE_FUNCTIONS, Script
 from ..sidecar import Lifted
 from ..text import has_undecoded
 from ..values import FLAG
 from .emit import Emitter, Flags
-from .flow import Flow, Var
+from .flow import Var
 from .status import Blocker, Level, statuses
 
 _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
@@ -33,7 +33,6 @@ class FunctionReport:
 @dataclass
 class ScriptReport:
     name: str
-    file: str
     source: str
     functions: list[FunctionReport]
     flag_namespaces: set[str]
@@ -47,16 +46,20 @@ class Reporter:
         self.functions: dict[str, FunctionReport] = {}
         self.answered: set[str] = set()  # flags that an optional instruction writes
 
-    def add(self, graph_id: str, flow: Flow, emitter: Emitter, logical: set[Var]) -> None:
+    def add(self, graph_id: str, emitter: Emitter, logical: set[Var]) -> None:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
-        tested = {var for block in flow.blocks if block.conds for var in block.tested()}
-        to_set = {var for var in tested if var.scope in ("query", "parameter")}
+        to_set = {var for var in emitter.tested if var.scope in ("query", "parameter")}
         calls = [op for op in emitter.written if op.callee]
         bound = {call for call in {op.callee for op in calls} if emitter.flags.scope.binding(*call.rsplit(".", 1))}
         report.required_calls.update([op.callee for op in calls if op.is_required and op.callee not in bound])
         report.skipped_calls.update([op.callee for op in calls if not op.is_required and op.callee not in bound])
         for op in emitter.written:
-            if op.dest and op.dest is not flow.result and not op.is_required and emitter.operands[op.dest].kind == FLAG:
+            if (
+                op.dest
+                and op.dest is not emitter.flow.result
+                and not op.is_required
+                and emitter.operands[op.dest].kind == FLAG
+            ):
                 self.answered.add(emitter.operands[op.dest].data)
                 if op.kind == "game" and not op.preset and (op.dest in logical or not op.dest.is_local):
                     to_set.add(op.dest)
@@ -73,7 +76,7 @@ class Reporter:
                 b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
             ]
             report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
-            report.is_generated = note.site.name.lower() in ("getstate", "gotostate")
+            report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
             reports.append(report)
         bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
         steps = [step for body in bodies for step in body if step["op"] in ("core:say", "core:choice", "core:set")]
@@ -86,11 +89,11 @@ class Reporter:
         keys = {text["key"] for text in texts if isinstance(text, dict)}
         namespaces = {lifted.sidecar.namespace, *map(ir.namespace_of, written)}
         differences = _differences(flags, texts) if flags else []
-        return ScriptReport(self.script.name, self.file, self.script.source, reports, namespaces, keys, differences)
+        return ScriptReport(self.script.name, self.script.source, reports, namespaces, keys, differences)
 
 
 def _texts(step: ir.Step) -> list[ir.Text]:
-    if step["op"] not in ("core:say", "core:choice"):
+    if step["op"] not in ir.TEXT_OPS:
         return []
     args = step["args"]
     return [

@@ -9,7 +9,7 @@ from .. import opcodes as ops
 from ..names import UniqueNames, function_key, id_part, script_id, shorten
 from ..records import FormId, PropertyValue
 from ..script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
-from ..semantics import CASTS, default
+from ..semantics import CASTS, as_type, default
 from ..sidecar import FlagNote
 from ..values import NAME, NULL, SELF, Value, constant, literal, name
 from .bindings import NotConstant
@@ -156,7 +156,7 @@ class ScriptScope:
         """A constant as the variable would hold it."""
         if not var.is_scalar:
             return value
-        held = default(var.type) if value.kind == NULL else CASTS[var.type.lower()](constant(value))
+        held = as_type(constant(value), var.type)
         return literal(self.spelling(held) if isinstance(held, str) else held)
 
     def _state(self) -> Var:

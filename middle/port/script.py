@@ -154,7 +154,7 @@ class ScriptPorter:
         emitter = Emitter(flow, needs.logical, note, self.flags, self.maker)
         self.lifted.graphs.extend(emitter.run(graph_id))
         self.lifted.origins.update(emitter.origins)
-        self.reporter.add(graph_id, flow, emitter, needs.logical)
+        self.reporter.add(graph_id, emitter, needs.logical)
 
     def _dispatch_by_state(self, flow: Flow, site: Site, params: list[Var]) -> None:
         """Whoever plays a function's graph, or leads to it, gets the version for the current state."""
@@ -198,7 +198,7 @@ def _summarise(flow: Flow, params: list[Var]) -> Summary:
     required = [op for op in operations if op.is_required and not flag_change(op)]
     steps = {op.bound.step["op"] for op in operations if op.bound}
     has_tail = any(block.tail for block in flow.blocks)
-    shows = has_tail or bool(steps & {"core:say", "core:choice"}) or any(op.kind == "unbound" for op in required)
+    shows = has_tail or bool(steps & ir.TEXT_OPS) or any(op.kind == "unbound" for op in required)
     returns_asked = not has_tail and all(op.is_asked for op in operations if op.dest is flow.result)
     read = {arg for op in required for arg in op.args}
     is_hopeless = any(op.kind == "script" for op in required)

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from .. import ir
 from ..cfg import loops_in
-from ..flags import holds
-from ..ir import Condition, Edge, FlagValue, Graph, Step
+from ..conditions import verdict_on
+from ..ir import Edge, FlagValue, Graph, Step
 
 Level = Literal["core", "plays", "provider"]
 LEVEL_TITLES: dict[Level, str] = {
@@ -99,9 +99,9 @@ def _silent_loops(graphs: Mapping[str, Graph]) -> list[_Spot]:
     """One node of each loop that shows nothing and cannot be shown to end."""
     ways: _Ways = {}
     for graph_id, graph in graphs.items():
-        for edge in graph["edges"]:
-            if not any(step["op"] in ("core:say", "core:choice") for step in graph["nodes"][edge["from"]]["body"]):
-                ways.setdefault((graph_id, edge["from"]), []).append((edge, ir.split_target(graph_id, edge["to"])))
+        for node, leaving in ir.edges_by_node(graph).items():
+            if leaving and not any(step["op"] in ir.TEXT_OPS for step in graph["nodes"][node]["body"]):
+                ways[graph_id, node] = [(edge, ir.split_target(graph_id, edge["to"])) for _, edge in leaving]
     endless = []
     waiting = [(loop, 0) for loop in _loops(ways, set(ways))]
     while waiting:
@@ -164,20 +164,8 @@ def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:
 def _open_ways(ways: list[tuple[Edge, _Spot]], flag: str, value: FlagValue) -> Iterator[tuple[Edge, _Spot]]:
     is_ordered = not any("weight" in edge or edge.get("once") for edge, _ in ways)
     for edge, target in ways:
-        outcome = _outcome(edge["when"], flag, value) if "when" in edge else True
+        outcome = verdict_on(edge["when"], {flag: value}) if "when" in edge else True
         if outcome is not False:
             yield edge, target
         if outcome and is_ordered:
             return
-
-
-def _outcome(condition: Condition, flag: str, value: FlagValue) -> bool | None:
-    """None where it depends on other flags."""
-    if "flag" in condition:
-        return holds(condition, {flag: value}) if condition["flag"] == flag else None
-    if "not" in condition:
-        inner = _outcome(condition["not"], flag, value)
-        return None if inner is None else not inner
-    settles = "any" in condition
-    outcomes = [_outcome(part, flag, value) for part in condition["any" if settles else "all"]]
-    return settles if settles in outcomes else None if None in outcomes else not settles
