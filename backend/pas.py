@@ -10,8 +10,17 @@ from functools import lru_cache
 from typing import Any
 
 from ..middle import text
-from ..middle.pas_syntax import ESCAPES, INDENT, KEYWORDS, NOTE, PLAIN_NAME, fingerprint, implied_orders, stand_in
-from ..middle.script import (
+from ..middle.bytecode.pas_syntax import (
+    ESCAPES,
+    INDENT,
+    KEYWORDS,
+    NOTE,
+    PLAIN_NAME,
+    fingerprint,
+    implied_orders,
+    stand_in,
+)
+from ..middle.bytecode.script import (
     AUTO,
     GLOBAL,
     NATIVE,
@@ -26,7 +35,7 @@ from ..middle.script import (
     TypedName,
     Variable,
 )
-from ..middle.values import BOOL, FLOAT, NAME, STRING, Value, bits_float, shortest
+from ..middle.bytecode.values import BOOL, FLOAT, NAME, STRING, Value, bits_float, shortest
 
 _CONTROLS = {code: f"\\u{{{code:X}}}" for code in (*range(0x20), 0x7F)}
 _ESCAPED = {

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ..middle import text
-from ..middle.diagnostics import PexgraphError, Place, refusal
-from ..middle.script import (
+from ..middle.bytecode.script import (
     NATIVE,
     U16_MAX,
     DebugEntry,
@@ -23,7 +22,8 @@ from ..middle.script import (
     TypedName,
     Variable,
 )
-from ..middle.values import BOOL, FLOAT, INT, NAME, STRING, Value
+from ..middle.bytecode.values import BOOL, FLOAT, INT, NAME, STRING, Value
+from ..middle.diagnostics import PexgraphError, Place, refusal
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import orjson
 
-from ..middle.ir import Json
-from ..middle.port.report import FunctionReport, ScriptReport
-from ..middle.port.status import LEVEL_TITLES
+from ..middle.graph.ir import Json
+from ..middle.lift.report import FunctionReport, ScriptReport
+from ..middle.lift.status import LEVEL_TITLES
 
 REPORT_MARKDOWN, REPORT_JSON, MISSING_KEYS = "porting-report.md", "porting-report.json", "missing-keys.json"
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import orjson
 
-from ..middle.games import Game
-from ..middle.pex_steps import operand_json
+from ..middle.bytecode.games import Game
+from ..middle.bytecode.values import Value
+from ..middle.graph.pex_steps import operand_json
 from ..middle.sidecar import Sidecar
-from ..middle.values import Value
 
 _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
 

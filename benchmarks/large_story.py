@@ -2,7 +2,7 @@
 
 from random import Random
 
-from pexgraph.middle import ir
+from pexgraph.middle.graph import ir
 
 _FLAGS = 40
 

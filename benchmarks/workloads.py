@@ -4,10 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from pexgraph import read_pex, write_pex
-from pexgraph.middle import opcodes as ops
-from pexgraph.middle.games import SKYRIM
-from pexgraph.middle.script import DebugInfo, Function, Instruction, Script, ScriptObject, State, TypedName, Variable
-from pexgraph.middle.values import literal, name
+from pexgraph.middle.bytecode import opcodes as ops
+from pexgraph.middle.bytecode.games import SKYRIM
+from pexgraph.middle.bytecode.script import (
+    DebugInfo,
+    Function,
+    Instruction,
+    Script,
+    ScriptObject,
+    State,
+    TypedName,
+    Variable,
+)
+from pexgraph.middle.bytecode.values import literal, name
 
 
 def renamed_copies(scripts: Path, folder: Path, copies: int) -> None:

@@ -7,32 +7,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .backend.ir_json import write_ir as write_ir
+    from .backend.ir import write_ir as write_ir
     from .backend.pas import write_pas as write_pas
     from .backend.pex import write_pex as write_pex
-    from .backend.story import write_story as write_story
-    from .checking import check as check
-    from .compiling import compile as compile
-    from .formatting import fmt as fmt
-    from .frontend.ir_json import read_ir as read_ir
-    from .frontend.pas import read_pas as read_pas
+    from .backend.story.printer import write_story as write_story
+    from .commands.check import check as check
+    from .commands.compile import compile as compile
+    from .commands.fmt import fmt as fmt
+    from .commands.play import play as play
+    from .commands.verify import verify as verify
+    from .commands.view import view as view
+    from .frontend.ir import read_ir as read_ir
+    from .frontend.pas.reader import read_pas as read_pas
     from .frontend.pex import read_pex as read_pex
-    from .frontend.story import read_story as read_story
-    from .middle.cfg import control_flow_graph as control_flow_graph
+    from .frontend.story.reader import read_story as read_story
+    from .middle.bytecode.cfg import control_flow_graph as control_flow_graph
     from .middle.diagnostics import Diagnostic as Diagnostic
     from .middle.diagnostics import PexgraphError as PexgraphError
-    from .middle.ir_schema import json_schema as json_schema
+    from .middle.graph.schema import json_schema as json_schema
     from .options import Options as Options
     from .options import Result as Result
-    from .playing import play as play
     from .runtime.interpreter import Interpreter as Interpreter
     from .runtime.objects import GameObject as GameObject
     from .runtime.player import Option as Option
     from .runtime.player import Player as Player
     from .runtime.player import Stage as Stage
     from .runtime.player import StopPlay as StopPlay
-    from .verifying import verify as verify
-    from .viewing import view as view
 
 _HOMES = {
     "Diagnostic": "middle.diagnostics",
@@ -45,22 +45,22 @@ _HOMES = {
     "Result": "options",
     "Stage": "runtime.player",
     "StopPlay": "runtime.player",
-    "check": "checking",
-    "compile": "compiling",
-    "control_flow_graph": "middle.cfg",
-    "fmt": "formatting",
-    "json_schema": "middle.ir_schema",
-    "play": "playing",
-    "read_ir": "frontend.ir_json",
-    "read_pas": "frontend.pas",
+    "check": "commands.check",
+    "compile": "commands.compile",
+    "control_flow_graph": "middle.bytecode.cfg",
+    "fmt": "commands.fmt",
+    "json_schema": "middle.graph.schema",
+    "play": "commands.play",
+    "read_ir": "frontend.ir",
+    "read_pas": "frontend.pas.reader",
     "read_pex": "frontend.pex",
-    "read_story": "frontend.story",
-    "verify": "verifying",
-    "view": "viewing",
-    "write_ir": "backend.ir_json",
+    "read_story": "frontend.story.reader",
+    "verify": "commands.verify",
+    "view": "commands.view",
+    "write_ir": "backend.ir",
     "write_pas": "backend.pas",
     "write_pex": "backend.pex",
-    "write_story": "backend.story",
+    "write_story": "backend.story.printer",
 }
 __all__ = list(_HOMES)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
+from .middle.bytecode.games import GAMES
 from .middle.diagnostics import Diagnostic
-from .middle.games import GAMES
-from .middle.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES
+from .middle.graph.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES
 from .middle.text import DEFAULT_ENCODING, is_usable_encoding
 
 StrPath = str | PathLike[str]

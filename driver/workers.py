@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from .inputs import Source
+from .files.inputs import Source
 from .middle.diagnostics import Diagnostic, PexgraphError, refusal
 from .options import Options
 

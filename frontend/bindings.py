@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..middle import ir
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, did_you_mean
+from ..middle.graph import ir
+from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill, step_faults
 from ..middle.limits import MAX_FAULTS_PER_FILE
-from ..middle.port.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill, step_faults
 from .json_text import decode_utf8
 
 _KEYS = [field.name for field in fields(Binding)]

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from ..middle import text
-from ..middle.diagnostics import PexgraphError, Place, refusal
-from ..middle.games import GAMES, Game
-from ..middle.opcodes import OPCODES
-from ..middle.script import (
+from ..middle.bytecode.games import GAMES, Game
+from ..middle.bytecode.opcodes import OPCODES
+from ..middle.bytecode.script import (
     AUTO,
     GETTER,
     METHOD,
@@ -31,7 +30,8 @@ from ..middle.script import (
     TypedName,
     Variable,
 )
-from ..middle.values import BOOL, FLOAT, INT, NAME, NONE, NULL, STRING, Value
+from ..middle.bytecode.values import BOOL, FLOAT, INT, NAME, NONE, NULL, STRING, Value
+from ..middle.diagnostics import PexgraphError, Place, refusal
 
 T = TypeVar("T")
 

@@ -8,16 +8,16 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..middle import ir
+from ..middle.bytecode.games import GAMES
+from ..middle.bytecode.opcodes import CALLS, PROPGET, PROPSET
+from ..middle.bytecode.script import AUTO, READABLE, U16_MAX, WRITABLE
+from ..middle.bytecode.values import FLAG, INT_MAX
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place
-from ..middle.games import GAMES
+from ..middle.graph import ir
+from ..middle.graph.pex_steps import StepError, json_operand, read_step
 from ..middle.limits import MAX_FAULTS_PER_FILE
-from ..middle.opcodes import CALLS, PROPGET, PROPSET
-from ..middle.pex_steps import StepError, json_operand, read_step
-from ..middle.script import AUTO, READABLE, U16_MAX, WRITABLE
 from ..middle.sidecar import FORMAT_VERSION, GraphNote, Sidecar, numbered_functions
 from ..middle.text import is_usable_encoding
-from ..middle.values import FLAG, INT_MAX
 from .json_text import parse_json
 
 

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from .script import GETTER, SETTER, Site
+from .bytecode.script import GETTER, SETTER, Site
 
 GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
 SIDECARS_FOLDER = PurePosixPath("pex")

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from .ir import Edge, FlagValue, Graph, Json, Step
+from .bytecode.script import Function, Script, Site
+from .graph.ir import Edge, FlagValue, Graph, Json, Step
 from .names import UniqueNames, function_id
-from .script import Function, Script, Site
 
 FORMAT_VERSION = 1
 PORTED_ENTRY = "start"

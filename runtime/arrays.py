@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..middle import opcodes as ops
-from ..middle.opcodes import Opcode
-from ..middle.semantics import compare, to_int
+from ..middle.bytecode import opcodes as ops
+from ..middle.bytecode.opcodes import Opcode
+from ..middle.bytecode.semantics import compare, to_int
 from .objects import Array, StructValue
 
 MAX_ARRAY_LENGTH = 1_000_000

@@ -9,15 +9,15 @@ from itertools import count
 from random import Random
 from typing import Any, NamedTuple
 
-from ..middle import opcodes as ops
+from ..middle.bytecode import opcodes as ops
+from ..middle.bytecode.script import GLOBAL, METHOD, Function, Instruction, Script, Site
+from ..middle.bytecode.semantics import as_type, compare
+from ..middle.bytecode.values import FLOAT, INT, NAME, STRING, constant
 from ..middle.diagnostics import PexgraphError
-from ..middle.ir import Graph, Json
-from ..middle.port.bindings import NotConstant
-from ..middle.port.script import ScriptPorter
-from ..middle.script import GLOBAL, METHOD, Function, Instruction, Script, Site
-from ..middle.semantics import as_type, compare
+from ..middle.graph.ir import Graph, Json
+from ..middle.lift.port import ScriptPorter
+from ..middle.lift.program.bindings import NotConstant
 from ..middle.sidecar import Sidecar
-from ..middle.values import FLOAT, INT, NAME, STRING, constant
 from .frames import Class, Frame
 from .interpreter import Call, Interpreter
 from .objects import STATE_KEY, GameObject, Instance

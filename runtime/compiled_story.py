@@ -4,16 +4,16 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..middle import ir
-from ..middle import opcodes as ops
+from ..middle.bytecode import opcodes as ops
+from ..middle.bytecode.script import Property, Script
+from ..middle.bytecode.semantics import CASTS, to_int, to_string
+from ..middle.bytecode.values import INT, STRING, float32, shortest
 from ..middle.diagnostics import PexgraphError, refusal
-from ..middle.ir import FlagValue, Json
+from ..middle.graph import ir
+from ..middle.graph.ir import FlagValue, Json
 from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
 from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
-from ..middle.script import Property, Script
-from ..middle.semantics import CASTS, to_int, to_string
-from ..middle.values import INT, STRING, float32, shortest
 from .frames import Frame
 from .interpreter import Call, Interpreter
 from .objects import GameObject, Instance, variable_key

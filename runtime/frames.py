@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..middle.script import Function, Property, ScriptObject, Site
-from ..middle.semantics import as_type, default
-from ..middle.values import NAME, Value, constant
+from ..middle.bytecode.script import Function, Property, ScriptObject, Site
+from ..middle.bytecode.semantics import as_type, default
+from ..middle.bytecode.values import NAME, Value, constant
 from .objects import STATE_KEY, Instance, variable_key
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..middle import opcodes as ops
-from ..middle.diagnostics import did_you_mean, refusal
-from ..middle.opcodes import Role
-from ..middle.script import (
+from ..middle.bytecode import opcodes as ops
+from ..middle.bytecode.opcodes import Role
+from ..middle.bytecode.script import (
     GETTER,
     GLOBAL,
     METHOD,
@@ -19,8 +18,9 @@ from ..middle.script import (
     Script,
     Site,
 )
-from ..middle.semantics import CASTS, OPERATIONS, as_type, default, to_int, to_string
-from ..middle.values import constant
+from ..middle.bytecode.semantics import CASTS, OPERATIONS, as_type, default, to_int, to_string
+from ..middle.bytecode.values import constant
+from ..middle.diagnostics import did_you_mean, refusal
 from .arrays import COLLECTION_OPERATIONS, ScriptError, checked_length
 from .frames import Class, Frame
 from .objects import STATE_KEY, Array, GameObject, Instance, StructValue

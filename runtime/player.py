@@ -6,10 +6,10 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from ..middle import ir
 from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal
-from ..middle.flags import FlagError, apply, holds
-from ..middle.ir import Edge, FlagValue, Graph, Json, Step, Text
+from ..middle.graph import ir
+from ..middle.graph.flags import FlagError, apply, holds
+from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step, Text
 from .repeats import RepeatWatch
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.

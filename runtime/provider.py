@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from typing import Any
 
-from ..middle import ir
-from ..middle import opcodes as ops
-from ..middle.exact import scratch_flag
-from ..middle.ir import Edge, FlagValue, Graph, Json, Step
+from ..middle.bytecode import opcodes as ops
+from ..middle.bytecode.script import Function, Site
+from ..middle.bytecode.semantics import as_type, default
+from ..middle.bytecode.values import FLAG, NAME, Value, shortest
+from ..middle.graph import ir
+from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step
+from ..middle.graph.pex_steps import read_step
+from ..middle.lift.exact import scratch_flag
 from ..middle.names import function_key
-from ..middle.pex_steps import read_step
-from ..middle.script import Function, Site
-from ..middle.semantics import as_type, default
 from ..middle.sidecar import Sidecar
-from ..middle.values import FLAG, NAME, Value, shortest
 from .frames import Class, Frame
 from .interpreter import Interpreter
 from .objects import Instance

@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
 
-from ..middle import ir
-from ..middle.flags import holds
-from ..middle.ir import FlagValue, Json, Text
+from ..middle.bytecode.script import GETTER, METHOD
+from ..middle.bytecode.semantics import as_type, default, to_float, to_int
+from ..middle.bytecode.values import float32, shortest
+from ..middle.graph import ir
+from ..middle.graph.flags import holds
+from ..middle.graph.ir import FlagValue, Json, Text
+from ..middle.lift.calls.messages import Messages, Words
+from ..middle.lift.calls.outside import flag_title
+from ..middle.lift.emit import Flags
+from ..middle.lift.form.cfg import Var
+from ..middle.lift.program.bindings import Binding, NotConstant, fill
+from ..middle.lift.program.scope import ScriptScope
 from ..middle.names import id_part
-from ..middle.port.bindings import Binding, NotConstant, fill
-from ..middle.port.emit import Flags
-from ..middle.port.flow import Var
-from ..middle.port.messages import Messages, Words
-from ..middle.port.outside import flag_title
-from ..middle.port.scope import ScriptScope
-from ..middle.script import GETTER, METHOD
-from ..middle.semantics import as_type, default, to_float, to_int
-from ..middle.values import float32, shortest
 from .interpreter import Call
 from .objects import Array, GameObject, StructValue
 from .player import Option, Stage

@@ -5,7 +5,7 @@ import random
 import networkx as nx
 import pytest
 
-from pexgraph.middle import cfg
+from pexgraph.middle.bytecode import cfg
 
 
 @pytest.mark.parametrize("budget", [0, 100, 10_000], ids=["networkx", "both", "plain searches"])

@@ -6,53 +6,22 @@ import json
 import re
 import runpy
 import shlex
-import shutil
 from dataclasses import fields, is_dataclass
 
 import pytest
-from click.testing import CliRunner
 from golden import ROOT
+from manual import PAGES, blocks, page, rows, run, section
 from packs import EXACT, GRAPHS, PAPYRUS, compile_to
 
 import pexgraph
-from pexgraph.cli import cli
-from pexgraph.middle import ir, limits, script, sidecar
-from pexgraph.middle.opcodes import OPCODES
-from pexgraph.middle.pex_steps import GRAPH_SLOTS, json_operand
+from pexgraph.cli.app import cli
+from pexgraph.middle import limits, sidecar
+from pexgraph.middle.bytecode import script
+from pexgraph.middle.bytecode.opcodes import OPCODES
+from pexgraph.middle.graph import ir
+from pexgraph.middle.graph.pex_steps import GRAPH_SLOTS, json_operand
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime")
-
-
-def page(name):
-    return PAGES[name].read_text("utf-8")
-
-
-def blocks(name, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
-    assert found
-    return found
-
-
-def rows(text):
-    """The cells of each table row that is not a heading."""
-    lines = re.findall(r"^\|(?!-)(.*)\|\n(?!\|-)", text, re.MULTILINE)
-    return [[cell.strip() for cell in line.split("|")] for line in lines]
-
-
-def section(name, heading):
-    return page(name).partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-
-
-@pytest.fixture
-def in_a_clone(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "corpus", tmp_path / "corpus")
-    monkeypatch.chdir(tmp_path)
-
-
-def run(arguments):
-    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
-    assert (result.exit_code, result.stderr) == (0, ""), arguments
 
 
 @pytest.mark.parametrize("name", ["README.md", "command-line.md", "pack-format.md", "pex-instructions.md"])

@@ -3,9 +3,9 @@
 from itertools import product
 from random import Random
 
-from pexgraph.frontend.pas_words import BadWord, parse_statement, parse_with_grammar
-from pexgraph.frontend.story_syntax import parse_line
-from pexgraph.frontend.story_words import LineFault
+from pexgraph.frontend.pas.words import BadWord, parse_statement, parse_with_grammar
+from pexgraph.frontend.story.syntax import parse_line
+from pexgraph.frontend.story.words import LineFault
 
 
 def outcome(parse, line):

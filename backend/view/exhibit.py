@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...middle import ir
-from ...middle.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
-from ...middle.port.init_chain import INIT_SUFFIX, is_init_chain
-from ...middle.port.status import Status
-from ...middle.script import GETTER, SETTER, STATE_FUNCTIONS, Function, ScriptObject, Site
-from ...middle.values import NAME
+from ...middle.bytecode.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
+from ...middle.bytecode.script import GETTER, SETTER, STATE_FUNCTIONS, Function, ScriptObject, Site
+from ...middle.bytecode.values import NAME
+from ...middle.graph import ir
+from ...middle.lift.init_chain import INIT_SUFFIX, is_init_chain
+from ...middle.lift.status import Status
 
 
 @dataclass(slots=True)

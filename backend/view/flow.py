@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...middle import ir
-from ...middle.cfg import reachable
-from ...middle.exact import scratch_flag
-from ...middle.ir import Edge, Step
+from ...middle.bytecode.cfg import reachable
+from ...middle.graph import ir
+from ...middle.graph.ir import Edge, Step
+from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
-from ..story import condition_text
+from ..story.printer import condition_text
 from .diagram import Box, Diagram, Link, LinkMark, Mark, Place, Row, clip, wrap
 from .exhibit import Exhibit
 from .folding import folded_calls

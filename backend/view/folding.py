@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ...middle.ir import TEXT_OPS, Graph
+from ...middle.graph.ir import TEXT_OPS, Graph
 from ...middle.sidecar import enclosing_prefixes
 
 _FEW_NODES = 40  # up to here, all is drawn

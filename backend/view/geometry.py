@@ -7,7 +7,7 @@ one shape are laid out once.
 import json
 from collections.abc import Sequence
 
-from ...middle.ir import Json
+from ...middle.graph.ir import Json
 from .diagram import PROSE, Box, Diagram, Link, Row, cells
 from .dot import dot_source
 from .graphviz import run_graphviz

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from ...middle import ir
-from ...middle.port.status import LEVEL_TITLES, Level
+from ...middle.graph import ir
+from ...middle.lift.status import LEVEL_TITLES, Level
 from .diagram import Box, Diagram, Link, Place, Row, RowKind, clip, wrap
 from .exhibit import Exhibit
 

@@ -4,10 +4,10 @@ import re
 from itertools import groupby
 from typing import Any
 
-from ...middle import ir
-from ...middle.ir import Json, Step
-from ...middle.pex_steps import StepError, read_step
-from ..story import step_text
+from ...middle.graph import ir
+from ...middle.graph.ir import Json, Step
+from ...middle.graph.pex_steps import StepError, read_step
+from ..story.printer import step_text
 from .diagram import Row, clip, wrap
 
 _MOST_ROWS = 40

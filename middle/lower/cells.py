@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .. import opcodes as ops
-from ..script import Instruction
-from ..values import Value
+from ..bytecode import opcodes as ops
+from ..bytecode.script import Instruction
+from ..bytecode.values import Value
 from .code import Code
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from .. import opcodes as ops
+from ..bytecode import opcodes as ops
+from ..bytecode.opcodes import Opcode
+from ..bytecode.script import Instruction, TypedName
+from ..bytecode.values import INT, Value, literal, name
 from ..names import UniqueNames
-from ..opcodes import Opcode
-from ..script import Instruction, TypedName
-from ..values import INT, Value, literal, name
 
 
 class Label:

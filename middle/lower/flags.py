@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .. import ir
-from .. import opcodes as ops
+from ..bytecode import opcodes as ops
+from ..bytecode.opcodes import Opcode
+from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, float32, literal, shortest
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError
-from ..ir import Condition, Document, FlagValue, Json
+from ..graph import ir
+from ..graph.ir import Condition, Document, FlagValue, Json
 from ..limits import MAX_FAULTS_PER_FILE
-from ..opcodes import Opcode
-from ..values import FALSE, INT_MAX, INT_MIN, TRUE, Value, float32, literal, shortest
 from .cells import Cell, Unlowerable
 from .code import Code, Label
 

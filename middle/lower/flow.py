@@ -3,11 +3,11 @@
 import json
 from abc import ABC, abstractmethod
 
-from .. import ir
-from .. import opcodes as ops
+from ..bytecode import opcodes as ops
+from ..bytecode.values import FALSE, TRUE, Value, float32, literal, shortest
 from ..diagnostics import Diagnostic, JsonPath, refusal, warning
-from ..ir import Condition, Document, Edge, Json, Step
-from ..values import FALSE, TRUE, Value, float32, literal, shortest
+from ..graph import ir
+from ..graph.ir import Condition, Document, Edge, Json, Step
 from .cells import Cell, Unlowerable
 from .code import Code, Label
 from .flags import Flag

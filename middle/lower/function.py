@@ -4,21 +4,17 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .. import ir
-from .. import opcodes as ops
+from ..bytecode import opcodes as ops
+from ..bytecode.script import GLOBAL, METHOD, Function, Instruction, Site, TypedName
+from ..bytecode.values import FLAG, NAME, NONE, SELF, Value, literal, name
 from ..diagnostics import refusal
-from ..exact import scratch_flag
-from ..flags import holds
-from ..ir import Document, Edge, Step
+from ..graph import ir
+from ..graph.flags import holds
+from ..graph.ir import Document, Edge, Step
+from ..graph.pex_steps import StepError, read_step
+from ..lift.exact import scratch_flag
 from ..names import function_key
-from ..pex_steps import StepError, read_step
-from ..script import GLOBAL, METHOD, Function, Instruction, Site, TypedName
-from ..sidecar import (
-    PORTED_ENTRY,
-    GraphNote,
-    Sidecar,
-)
-from ..values import FLAG, NAME, NONE, SELF, Value, literal, name
+from ..sidecar import PORTED_ENTRY, GraphNote, Sidecar
 from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import DEFAULTS, KINDS, Flag

@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from .. import ir
+from ..bytecode.script import STATE, Instruction, ScriptObject, Variable
+from ..bytecode.values import NONE, NULL, name
 from ..diagnostics import Diagnostic, refusal, warning
-from ..ir import Document, FlagValue, Json, Step
+from ..graph import ir
+from ..graph.ir import Document, FlagValue, Json, Step
+from ..graph.pex_steps import read_step
 from ..names import UniqueNames
-from ..pex_steps import read_step
-from ..script import STATE, Instruction, ScriptObject, Variable
 from ..sidecar import FlagNote, Sidecar
-from ..values import NONE, NULL, name
 from .cells import CalledCell, Cell, Unlowerable
 from .code import identifier
 from .flags import DEFAULTS, Flag, Shape, flag_shapes

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from .. import opcodes as ops
-from ..ir import Document
-from ..script import Function, TypedName
-from ..values import NAME, literal, name
+from ..bytecode import opcodes as ops
+from ..bytecode.script import Function, TypedName
+from ..bytecode.values import NAME, literal, name
+from ..graph.ir import Document
 from .code import Code, Label
 
 THE_END, STOPPED = -1, -2  # the addresses that end a play: as it should, and after a fault

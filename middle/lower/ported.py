@@ -1,18 +1,12 @@
 """A ported function back to its code: inlined calls, bound instructions and menus become calls again."""
 
-from .. import ir
-from .. import opcodes as ops
-from ..ir import Document, Edge, Json, Step
+from ..bytecode import opcodes as ops
+from ..bytecode.values import FLAG, FLOAT, NONE, Value, literal
+from ..graph import ir
+from ..graph.ir import Document, Edge, Json, Step
+from ..graph.pex_steps import StepError, json_operand
 from ..names import function_key
-from ..pex_steps import StepError, json_operand
-from ..sidecar import (
-    CallNote,
-    InlineNote,
-    call_digest,
-    enclosing_prefixes,
-    inline_digests,
-)
-from ..values import FLAG, FLOAT, NONE, Value, literal
+from ..sidecar import CallNote, InlineNote, call_digest, enclosing_prefixes, inline_digests
 from .cells import Unlowerable
 from .code import Label
 from .flow import Leaving

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..bytecode.script import Script
 from ..diagnostics import Diagnostic, Place, warning
-from ..ir import Document
-from ..script import Script
+from ..graph.ir import Document
 from ..sidecar import Origins, Sidecar, numbered_functions
 from .function import FunctionLowering
 from .members import Members

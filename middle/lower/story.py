@@ -6,14 +6,14 @@ All graphs become one run of code, in which a position is an address. `story_scr
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import ir
-from .. import opcodes as ops
+from ..bytecode import opcodes as ops
+from ..bytecode.games import Game
+from ..bytecode.script import U16_MAX, Script
+from ..bytecode.values import Value, literal, name
 from ..diagnostics import Diagnostic, refusal
-from ..games import Game
-from ..ir import Document, Edge, Step
+from ..graph import ir
+from ..graph.ir import Document, Edge, Step
 from ..names import UniqueNames
-from ..script import U16_MAX, Script
-from ..values import Value, literal, name
 from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import Flag, flag_shapes

@@ -2,13 +2,9 @@
 
 from pathlib import PurePath
 
-from .. import ir
-from .. import opcodes as ops
-from ..diagnostics import Place, refusal
-from ..games import Game
-from ..ir import Document
-from ..names import UniqueNames
-from ..script import (
+from ..bytecode import opcodes as ops
+from ..bytecode.games import Game
+from ..bytecode.script import (
     AUTO,
     READABLE,
     STATE,
@@ -23,7 +19,11 @@ from ..script import (
     TypedName,
     Variable,
 )
-from ..values import NONE, SELF, TRUE, Value, literal, name
+from ..bytecode.values import NONE, SELF, TRUE, Value, literal, name
+from ..diagnostics import Place, refusal
+from ..graph import ir
+from ..graph.ir import Document
+from ..names import UniqueNames
 from .cells import CalledCell, Cell
 from .code import Code, Label, identifier
 from .flags import KINDS, UNSET_KIND, Flag, Shape

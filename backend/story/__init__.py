@@ -1,0 +1,1 @@
+"""Prints graphs as .story files."""

@@ -1,0 +1,1 @@
+"""The page that explores and plays graphs, with its styles and scripts."""

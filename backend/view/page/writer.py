@@ -1,0 +1,104 @@
+"""The page that explores and plays a pack: one file that needs nothing else."""
+
+import base64
+import gzip
+import hashlib
+import html
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from importlib.resources import files
+
+from ....middle.diagnostics import printable
+from ....middle.graph import ir
+from ....middle.graph.ir import Json, Step
+from ....middle.lift.status import LEVEL_TITLES, Blocker
+from ...pas import code_lines
+from ...story.printer import story_lines
+from ..exhibit import Exhibit
+from ..flow import FlowDrawer
+from ..geometry import lay_out
+from ..maps import pack_map
+
+_SCRIPTS = ("player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
+
+
+def write_page(title: str, exhibits: Mapping[str, Exhibit], opening: str | None, jobs: int) -> str:
+    """`opening` is the graph to show first, in place of the map."""
+    by_script: dict[str, list[Exhibit]] = defaultdict(list)
+    for item in exhibits.values():
+        by_script[item.script].append(item)
+    drawer = FlowDrawer(exhibits)
+    diagrams = [pack_map(title, exhibits.values())]
+    for script, items in by_script.items():
+        diagrams += [pack_map(script, items), *(drawer.diagram(item.graph["id"]) for item in items)]
+    drawings = iter(lay_out(diagrams, jobs))
+    index = {
+        "opening": opening,
+        "levels": LEVEL_TITLES,
+        "unmetText": ir.DEFAULT_UNMET_TEXT,
+        "map": next(drawings),
+        "scripts": [{"name": script, "graphs": [*map(_listed, items)]} for script, items in by_script.items()],
+    }
+    # One part for each script, so that the page opens without unpacking them all.
+    parts = [
+        _packed({"map": next(drawings), "graphs": [_details(item, next(drawings)) for item in items]})
+        for items in by_script.values()
+    ]
+    code = "\n".join(map(_asset, _SCRIPTS))
+    fillings = {
+        "title": html.escape(printable(title)),
+        "style": _asset("page.css"),
+        "data": "\n".join(f'<script type="text/plain">{part}</script>' for part in (_packed(index), *parts)),
+        "code": code,
+        "hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: fillings[slot[1]], _asset("page.html"))
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+def _packed(data: Json) -> str:
+    """As Base64, no text of a script can be taken for markup."""
+    raw = json.dumps(data, separators=(",", ":")).encode()
+    return base64.b64encode(gzip.compress(raw, 6, mtime=0)).decode()
+
+
+def _listed(item: Exhibit) -> Json:
+    targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])
+    return {
+        "id": item.graph["id"],
+        "name": item.name,
+        "title": item.title,
+        "level": item.status and item.status.level,
+        "isPlumbing": item.is_plumbing,
+        "leadsTo": [target for target in targets if target != item.graph["id"]],
+    }
+
+
+def _details(item: Exhibit, drawing: Json) -> Json:
+    nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in item.graph["nodes"].items()}
+    blockers: dict[str, Blocker] = {}  # the first of each kind
+    for blocker in item.status.blockers if item.status else ():
+        blockers.setdefault(blocker.what, blocker)
+    listing = code_lines(item.function) if item.function else []
+    lines = [instruction.line for instruction in item.function.code] if item.function else []
+    return {
+        "graph": {**item.graph, "nodes": nodes},
+        "drawing": drawing,
+        "story": story_lines(item.graph),
+        "code": [(at, text, None if at is None else lines[at]) for at, text in listing],
+        "origins": [(node, list(positions)) for node, positions in item.origins.items()],
+        "calls": list(item.calls.items()),
+        "blockers": [(blocker.node, blocker.what, blocker.line) for blocker in blockers.values()],
+    }
+
+
+def _played(step: Step) -> Json:
+    """The page provides no `pex:*` instruction, so it needs only enough of one to name it."""
+    if not step["op"].startswith("pex:"):
+        return dict(step)
+    return {**step, "args": {key: value for key, value in step.get("args", {}).items() if key == "function"}}

@@ -1,0 +1,106 @@
+"""The command line. Each command is one call of the public API."""
+
+import atexit
+import gc
+import io
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+import pexgraph
+
+from ..workers import INTERRUPTS, RARE_COLLECTIONS
+from .play import play_command
+from .shared import finish, inputs_argument, make_options, with_options
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="pexgraph")
+def cli() -> None:
+    """Compile between Papyrus bytecode (.pex, .pas) and script graphs (IR .json, .story).
+
+    An INPUT is a file, a folder, a pack, or a .bsa or .ba2 archive.
+    """
+
+
+@cli.command("compile")
+@inputs_argument
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["ir", "story", "pex", "pas"], case_sensitive=False),
+    help="The form to write.",
+)
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
+@with_options("exact", "namespace", "game", "plugins", "bindings", "encoding", "wrap", "jobs")
+def compile_command(inputs: tuple[str, ...], to: Any, output: str, **given: Any) -> None:
+    """Compile from any form to any other."""
+    finish(pexgraph.compile(inputs, to, output, make_options(**given)))
+
+
+@cli.command("check")
+@inputs_argument
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@with_options("namespace", "game", "encoding", "jobs")
+def check_command(inputs: tuple[str, ...], strict: bool, **given: Any) -> None:
+    """Find faults, dead links and other hazards."""
+    finish(pexgraph.check(inputs, make_options(**given)), strict)
+
+
+@cli.command("fmt")
+@inputs_argument
+@click.option("--check", is_flag=True, help="Change nothing, and fail if a file would change.")
+@with_options("encoding", "jobs")
+def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
+    """Lay out .story and .pas files in place."""
+    finish(pexgraph.fmt(inputs, make_options(**given), check))
+
+
+@cli.command("verify")
+@inputs_argument
+@click.option("--runs", type=click.IntRange(1), default=12, show_default=True, help="For each function with a branch.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Of the game's answers.")
+@with_options("plugins", "bindings", "namespace", "game", "encoding", "jobs")
+def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) -> None:
+    """Show that ported graphs do what their scripts do.
+
+    Give a ported pack beside the scripts to check its graphs, edits included, in place of a fresh port.
+    """
+    finish(pexgraph.verify(inputs, make_options(**given), runs, seed))
+
+
+@cli.command("view")
+@inputs_argument
+@click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .html, .svg, .png, .dot or .mmd.")
+@click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
+@with_options("exact", "plugins", "bindings", "namespace", "game", "encoding", "jobs")
+def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **given: Any) -> None:
+    """Draw control flow, or make a page to explore and play it."""
+    if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
+        raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
+    finish(pexgraph.view(inputs, output, make_options(**given), graph))
+
+
+cli.add_command(play_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console may lack a script's characters
+    for number in (signal.SIGTERM, *INTERRUPTS):
+        if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup has silenced
+            signal.signal(number, signal.default_int_handler)  # so that being ended cleans up as Ctrl-C does
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
+    atexit.register(gc.freeze)  # or Python would search every module for garbage on its way out
+    gc.set_threshold(*RARE_COLLECTIONS)
+    try:
+        cli(prog_name="pexgraph")
+    except (OSError, MemoryError) as error:  # files are reported where they are used, so this is the console's
+        with suppress(OSError):
+            click.echo(f"pexgraph: stopped: {str(error) or 'there is not enough memory'}", err=True)
+        os._exit(1)  # a normal exit would flush the output, and fail again

@@ -1,0 +1,77 @@
+"""What the commands have in common: their options, and how they end."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from ..middle.diagnostics import printable
+from ..middle.graph.ir import DEFAULT_NAMESPACE
+from ..middle.text import DEFAULT_ENCODING
+from ..options import Options, Result, count
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+
+_OPTIONS = {
+    "exact": click.option("--exact", is_flag=True, help="Keep the bytecode as it is, in place of porting it."),
+    "namespace": click.option(
+        "--namespace", default=DEFAULT_NAMESPACE, show_default=True, metavar="NS", help="Of scripts' graphs and flags."
+    ),
+    "game": click.option(
+        "--game",
+        type=click.Choice(["skyrim", "fallout4", "starfield"], case_sensitive=False),
+        help="For a story or .pas that does not say.  [default: skyrim]",
+    ),
+    "plugins": click.option(
+        "--plugin", "plugins", multiple=True, metavar="FILE", help="The mod's .esp, .esm or .esl; may be repeated."
+    ),
+    "bindings": click.option("--bindings", metavar="FILE", help="A TOML file that says what your own calls mean."),
+    "encoding": click.option(
+        "--encoding",
+        default=DEFAULT_ENCODING,
+        show_default=True,
+        metavar="NAME",
+        help="Of text in scripts and plugins.",
+    ),
+    "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
+    "jobs": click.option(
+        "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: one a core]"
+    ),
+}
+
+
+def with_options(*names: str) -> Callable[[Command], Command]:
+    """Adds the options with these names in `Options`. Pass them on to `make_options`."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            command = _OPTIONS[name](command)
+        return command
+
+    return decorate
+
+
+def make_options(jobs: int | None = None, **given: Any) -> Options:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        return Options(jobs=jobs or cores or 1, progress=bool(sys.stderr and sys.stderr.isatty()), **given)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def finish(result: Result, strict: bool = False) -> NoReturn:
+    """Prints the diagnostics and the summary, if there is one, and exits."""
+    for diagnostic in result.diagnostics:
+        heading = f"{diagnostic.severity} {diagnostic.code}"
+        styled = click.style(heading, fg="red" if diagnostic.severity == "error" else "yellow", bold=True)
+        click.echo(str(diagnostic).replace(heading, styled, 1), err=True)
+    errors = len(result.errors)
+    warnings = len(result.diagnostics) - errors
+    tally = [count(errors, "error")] * bool(errors) + [count(warnings, "warning")] * bool(warnings)
+    if result.summary:
+        click.echo(printable(result.summary) + (f" ({', '.join(tally)})" if tally else ""))
+    sys.exit(1 if errors or (strict and warnings) else 0)

@@ -1,0 +1,277 @@
+"""The two stages of the `play` command: one for people, and one that prints JSON."""
+
+import json
+import shutil
+import sys
+import textwrap
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby
+from typing import Any
+
+import click
+
+from ..middle.diagnostics import Diagnostic, printable, refusal
+from ..middle.graph import ir
+from ..middle.graph.ir import FlagValue, Json, Text
+from ..runtime.player import SILENT_LOOP, Option, Stage, StopPlay
+
+MAX_LINES_IN_A_ROW = ir.MAX_GRAPH_STEPS
+
+_COLORS = {"accent": "cyan", "success": "green", "warning": "yellow", "danger": "red", "neutral": "bright_black"}
+_KEYS = "f for the flags, q to quit"
+_LONGEST_PAUSE = 5.0  # seconds
+_WIDEST = 100
+
+_Styled = tuple[str, dict[str, Any]]  # a character and how it looks
+
+
+class ConsoleStage(Stage, ABC):
+    """Answers with `choices`, counted from 1, and then from standard input.
+
+    Directions are held back until something is shown, so that a silent loop does not print or wait without end.
+    """
+
+    def __init__(self, choices: Iterable[int] = ()) -> None:
+        self.choices = deque(choices)
+        self.flags: Callable[[], Mapping[str, FlagValue]] = dict
+        self.has_quit = False
+        self._held: list[Json] = []
+        self._lines_in_a_row = 0
+
+    @abstractmethod
+    def show_line(self, speaker: Text | None, text: Text, voice: str | None) -> None: ...
+
+    @abstractmethod
+    def show_direction(self, event: Json) -> None: ...
+
+    @abstractmethod
+    def show_options(self, prompt: Text | None, options: list[Option]) -> None: ...
+
+    @abstractmethod
+    def show_chosen(self, options: list[Option], number: int, was_typed: bool) -> None: ...
+
+    @abstractmethod
+    def show_flags(self) -> None: ...
+
+    @abstractmethod
+    def show_question(self, options: list[Option], complaint: str) -> None: ...
+
+    @abstractmethod
+    def show_end(self, flags: Mapping[str, FlagValue], fault: str | None) -> None: ...
+
+    def begin(self, graph_id: str, flags: Callable[[], Mapping[str, FlagValue]]) -> None:
+        self.flags = flags
+
+    def wait(self, ms: int) -> None:
+        self._held.append({"event": "wait", "ms": ms})
+
+    def direct(self, op: str, args: Json) -> None:
+        self._held.append({"event": "direction", "op": op, "args": args})
+
+    def skip(self, op: str, args: Json) -> None:
+        self._held.append({"event": "skip", "op": op, "args": args})
+
+    def say(self, speaker: Text | None, text: Text, voice: str | None) -> None:
+        self._lines_in_a_row += 1
+        if self._lines_in_a_row > MAX_LINES_IN_A_ROW:
+            message = f"the story has shown {MAX_LINES_IN_A_ROW:,} lines without a choice or an end"
+            raise refusal("PLAY_ENDLESS", message, remedy="give the loop a way out")
+        self._release()
+        self.show_line(speaker, text, voice)
+
+    def choose(self, prompt: Text | None, options: list[Option]) -> int:
+        self._lines_in_a_row = 0
+        self._release()
+        self.show_options(prompt, options)
+        was_typed = not self.choices
+        number = self._ask(options) if was_typed else self.choices.popleft()
+        if 0 < number <= len(options) and options[number - 1].enabled:
+            self.show_chosen(options, number, was_typed)
+        return number - 1
+
+    def finish(self, flags: Mapping[str, FlagValue], fault: str | None) -> None:
+        if fault != SILENT_LOOP:
+            self._release()
+        self.show_end(flags, fault)
+
+    def _release(self) -> None:
+        held, self._held = self._held, []
+        for event in held:
+            self.show_direction(event)
+
+    def _ask(self, options: list[Option]) -> int:
+        numbers, complaint = {str(number): option for number, option in enumerate(options, 1)}, ""
+        while True:
+            self.show_question(options, complaint)
+            answer, complaint = self.read_answer(), ""
+            if answer in numbers and numbers[answer].enabled:
+                return int(answer)
+            if answer in numbers:
+                complaint = f"Option {answer} is not open."
+            elif answer not in ("f", "flags"):
+                complaint = f"Type a number from 1 to {len(options)}, {_KEYS}."
+
+    def read_answer(self) -> str:
+        """Also does what the keys ask for."""
+        sys.stdout.flush()
+        line = sys.stdin.buffer.readline() if sys.stdin else b""
+        if not line:
+            remedy = "give more numbers with --choose, or type them"
+            raise refusal("PLAY_NO_ANSWER", "the story waits for an answer, and the input has ended", remedy=remedy)
+        answer = line.decode("utf-8-sig", "replace").strip().lower()
+        if answer in ("q", "quit"):
+            self.has_quit = True
+            raise StopPlay
+        if answer in ("f", "flags"):
+            self.show_flags()
+        return answer
+
+
+class JsonStage(ConsoleStage):
+    def emit(self, event: Json) -> None:
+        print(json.dumps(event))  # all ASCII, so that no console's code page can damage it
+
+    def show_line(self, speaker: Text | None, text: Text, voice: str | None) -> None:
+        if voice is not None:
+            self.emit({"event": "voice", "voice": voice})
+        self.emit({"event": "say", "speaker": ir.plain_text(speaker) or None, "text": ir.plain_text(text)})
+
+    def show_direction(self, event: Json) -> None:
+        # A compiled story has its arguments' keys in order.
+        self.emit(event | ({"args": json.loads(json.dumps(event["args"], sort_keys=True))} if "args" in event else {}))
+
+    def show_options(self, prompt: Text | None, options: list[Option]) -> None:
+        if prompt is not None:
+            self.emit({"event": "prompt", "text": ir.plain_text(prompt)})
+        for number, option in enumerate(options, 1):
+            if not option.enabled:
+                self.emit({"event": "hint", "option": number, "text": ir.plain_text(option.hint)})
+
+    def show_chosen(self, options: list[Option], number: int, was_typed: bool) -> None:
+        self.emit({"event": "choice", "options": _texts(options), "chosen": number})
+
+    def show_flags(self) -> None:
+        self.emit({"event": "flags", "flags": self.flags()})
+
+    def show_question(self, options: list[Option], complaint: str) -> None:
+        self.emit({"event": "ask", "options": _texts(options)})
+
+    def show_end(self, flags: Mapping[str, FlagValue], fault: str | None) -> None:
+        if fault:
+            self.emit({"event": "fault", "code": fault})
+        self.emit({"event": "end", "flags": flags})
+
+
+class TerminalStage(ConsoleStage):
+    def __init__(self, choices: Iterable[int] = ()) -> None:
+        super().__init__(choices)
+        self._is_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+        self._rows = 0  # since the reader last had to answer
+        self._has_asked = self._is_after_gap = False
+
+    @property
+    def _is_watched(self) -> bool:
+        return self._is_terminal and not self.choices
+
+    def notice(self, diagnostic: Diagnostic) -> None:
+        """All are printed at the end, but a reader should not have to play that far to learn of a mistyped flag."""
+        if self._is_terminal and (diagnostic.severity == "error" or diagnostic.code.startswith("PLAY_")):
+            click.secho(str(diagnostic), fg="yellow", err=True)
+
+    def begin(self, graph_id: str, flags: Callable[[], Mapping[str, FlagValue]]) -> None:
+        super().begin(graph_id, flags)
+        self._write(_styled(f"Playing {graph_id}", dim=True))
+        self._write([])
+
+    def show_line(self, speaker: Text | None, text: Text, voice: str | None) -> None:
+        if self._is_watched and self._rows >= shutil.get_terminal_size().lines - 4:
+            self._prompt(f"Enter for more, {_KEYS} ")
+            self.read_answer()
+        name = [*_styled(speaker, bold=True, fg="bright_blue"), *_styled(": ")] if speaker else []
+        self._write(name + _styled(text) + _styled(f" [{voice}]" if voice else "", dim=True), 2 if speaker else 0)
+
+    def show_direction(self, event: Json) -> None:
+        if event["event"] == "wait":
+            words = f"wait {event['ms']} ms"
+        else:
+            args = (f" {key}={_spelled(value)}" for key, value in sorted(event["args"].items()))
+            words = "skipped " * (event["event"] == "skip") + event["op"].removeprefix("core:") + "".join(args)
+        self._write(_styled(f"[{words}]", dim=True), 1)
+        if event["event"] == "wait" and self._is_watched:
+            time.sleep(min(event["ms"] / 1000, _LONGEST_PAUSE))
+
+    def show_options(self, prompt: Text | None, options: list[Option]) -> None:
+        self._write([])
+        if prompt is not None:
+            self._write(_styled(prompt, bold=True))
+        for number, option in enumerate(options, 1):
+            label = f"{number:>3}. "
+            if option.enabled:
+                self._write(_styled(label, fg="cyan") + _styled(option.text), len(label))
+            else:
+                hint = ir.plain_text(option.hint) or "not open"
+                self._write(_styled(f"{label}{ir.plain_text(option.text)} ({hint})", dim=True), len(label))
+
+    def show_chosen(self, options: list[Option], number: int, was_typed: bool) -> None:
+        if not (was_typed and self._is_terminal):
+            self._write(_styled(f"> {number}"))
+        self._write([])
+
+    def show_flags(self) -> None:
+        for line in [f"{flag} = {_spelled(value)}" for flag, value in self.flags().items()] or ["No flag is set."]:
+            self._write(_styled(f"  {line}", dim=True), 4)
+
+    def show_question(self, options: list[Option], complaint: str) -> None:
+        if complaint or (self._is_terminal and not self._has_asked):
+            self._write(_styled(complaint or f"Type a number, {_KEYS}.", dim=True))
+        self._has_asked = True
+        self._prompt("> ")
+
+    def show_end(self, flags: Mapping[str, FlagValue], fault: str | None) -> None:
+        self._write([])
+        if fault is None and not self.has_quit:
+            self._write(_styled("The end.", dim=True))
+        if flags:
+            self.show_flags()
+
+    def _prompt(self, text: str) -> None:
+        self._rows = 0
+        if self._is_terminal:
+            click.secho(text, nl=False, dim=True)
+
+    def _write(self, characters: list[_Styled], indent: int = 0) -> None:
+        """Breaks lines between words in a terminal, and elsewhere only where the text does."""
+        if not characters and self._is_after_gap:
+            return
+        self._is_after_gap = not characters
+        width = max(20, min(shutil.get_terminal_size().columns - 1, _WIDEST)) if self._is_terminal else sys.maxsize
+        plain, start, margin = "".join(character for character, _ in characters), 0, ""
+        for paragraph in plain.split("\n"):
+            for row in textwrap.wrap(paragraph, width - indent, break_on_hyphens=False) or [""]:
+                start = plain.index(row, start) + len(row)
+                runs = groupby(characters[start - len(row) : start], key=lambda pair: pair[1])
+                pieces = (("".join(character for character, _ in run), style) for style, run in runs)
+                click.echo(margin + "".join(click.style(text, **style) if style else text for text, style in pieces))
+                margin = " " * indent
+                self._rows += 1
+
+
+def _styled(text: Text, **base: Any) -> list[_Styled]:
+    characters: list[_Styled] = []
+    for run in text if isinstance(text, list) else [{"text": ir.plain_text(text)}]:
+        style = base | ({"bold": True} if "bold" in run else {})
+        style |= {"fg": _COLORS[run["color"]]} if "color" in run else {}
+        lines = run["text"].replace("\r\n", "\n").replace("\t", "    ").split("\n")
+        characters += ((character, style) for character in "\n".join(map(printable, lines)))
+    return characters
+
+
+def _spelled(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _texts(options: list[Option]) -> list[str]:
+    return [ir.plain_text(option.text) for option in options]

@@ -1,0 +1,92 @@
+"""What is written for a story that is to run in a game."""
+
+import os
+from dataclasses import replace
+from importlib.resources import files
+
+from ..backend.pex import write_pex
+from ..backend.psc import write_header
+from ..middle.bytecode.games import SKYRIM, Game
+from ..middle.bytecode.script import Script
+from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.graph.ir import Document
+from ..middle.lower.flow import HOST
+from ..middle.lower.story import lower_story
+from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, PLAY
+from ..options import Options
+
+_HEADERS = "Source"
+_PUBLIC = (PLAY, BEGIN, FIRST_GRAPH, "Say", "Choose", "Perform")
+
+
+def skyrim_host() -> Script:
+    from ..frontend.pas.reader import read_pas
+
+    return read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
+
+
+def story_files(
+    story: list[Document],
+    game: Game,
+    host_game: Game,
+    given: set[str],
+    options: Options,
+    warnings: list[Diagnostic],
+    output: str = "",
+    form: str = "pex",
+) -> tuple[list[Script], dict[str, bytes]]:
+    """The scripts to write, and other files by their paths. `given` are the run's other scripts, in lower case.
+
+    A host, or its source, that a user has put in the folder `output` is left as it is.
+    """
+    scripts, doubts = lower_story(story, game) if story else ([], [])
+    warnings += doubts
+    for script in scripts:
+        script.encoding = options.encoding
+    others = {f"{_HEADERS}/{script.name}.psc": _header(script) for script in scripts}
+    if HOST.lower() in given:
+        return scripts, others
+    host = skyrim_host()
+    if not _existing(output, _HEADERS, f"{HOST}.psc"):
+        others[f"{_HEADERS}/{HOST}.psc"] = _header(host)
+    there = _existing(output, f"{HOST}.{form}")
+    if host_game != SKYRIM:
+        if not there:
+            message = f"the story needs a script {HOST}, and the one that pexgraph has is for Skyrim only"
+            remedy = f"write Say, Choose and Perform for {host_game.title}: {_HEADERS}/{HOST}.psc declares them"
+            warnings.append(warning("HOST_NEEDED", message, remedy=remedy))
+    elif there and not _holds(there, host, form):
+        message = f"this is not the {HOST} that pexgraph would write, so it is kept"
+        warnings.append(
+            warning("HOST_KEPT", message, Place(there), "if it is not your own, delete it and compile again")
+        )
+    else:
+        scripts.append(host)
+    return scripts, others
+
+
+def _header(script: Script) -> bytes:
+    item = script.objects[0]
+    functions = [function for function in item.states[0].functions if function.name in _PUBLIC]
+    flags = [prop for prop in item.properties if prop.getter]
+    # A value's doc string goes on, after the flag's id, with notes that only `play` needs.
+    flags = [replace(prop, doc=prop.doc.partition(" {")[0]) for prop in flags]
+    return write_header(script, functions, flags)
+
+
+def _existing(folder: str, *names: str) -> str:
+    """The path, in whatever case it has there; "" if there is none."""
+    for name in names:
+        listing = os.listdir(folder) if os.path.isdir(folder) else []
+        folder = next((os.path.join(folder, entry) for entry in listing if entry.lower() == name.lower()), "")
+    return folder
+
+
+def _holds(path: str, host: Script, form: str) -> bool:
+    from ..backend.pas import write_pas
+
+    try:
+        with open(path, "rb") as file:
+            return file.read() == (write_pas(host) if form == "pas" else write_pex(host))
+    except OSError:
+        return False

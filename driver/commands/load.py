@@ -1,0 +1,85 @@
+"""Brings inputs of any form into memory as graphs, to play or to draw them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from ..files.inputs import Inputs, Source
+from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
+from ..files.read import Identity, as_warnings, first_of_each_name, read_script, undecoded
+from ..middle.bytecode.script import Function, ScriptObject, Site
+from ..middle.diagnostics import Diagnostic, PexgraphError
+from ..middle.graph import ir
+from ..middle.graph.ir import Document
+from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
+from ..middle.sidecar import Origins, Sidecar, numbered_functions
+from ..options import Options
+from ..workers import run_all
+from .lift import Lifter, make_lifter
+
+
+@dataclass
+class LoadedGraph:
+    document: Document
+    script: str = ""  # "" for a written story's graph, and for the chain of starting values
+    site: Site | None = None
+    function: Function | None = None  # with the code that the graph came from or compiles to
+    origins: dict[str, Sequence[int]] = field(default_factory=dict)  # each node's positions in that code
+    owner: ScriptObject | None = None  # of the function
+    is_exact: bool = False
+
+
+class _LoadedScript(NamedTuple):
+    identity: Identity
+    graphs: list[LoadedGraph]
+    warnings: list[Diagnostic]
+    claim: Claim | None = None
+
+
+def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> dict[str, LoadedGraph]:
+    """By id, written stories first. Raises PexgraphError only for a plugin or bindings that cannot be read."""
+    lifter, packs = make_lifter(inputs.scripts, options, diagnostics), PackReader(inputs, options)
+    scripts = run_all(partial(_lift, lifter, options), inputs.scripts, options, diagnostics)
+    packed = run_all(partial(_unpack, packs), inputs.sidecars, options, diagnostics, PACK_WEIGHT)
+    loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, diagnostics)
+    graphs = {document.graph["id"]: LoadedGraph(document) for document in written_story(loose)}
+    for _, item in first_of_each_name(scripts + packed, diagnostics):
+        diagnostics += item.warnings
+        graphs |= {loaded.document.graph["id"]: loaded for loaded in item.graphs}
+    inits = [graph_id for graph_id, loaded in graphs.items() if loaded.script and graph_id.endswith(INIT_SUFFIX)]
+    for namespace in sorted(set(map(ir.namespace_of, inits))):
+        chain = init_chain(namespace, (init for init in inits if ir.namespace_of(init) == namespace))
+        graphs.setdefault(chain["id"], LoadedGraph(Document(chain)))
+    return graphs
+
+
+def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:
+    identity, script, findings = read_script(source, options)
+    warnings = as_warnings(findings) + (undecoded(source, script) if options.exact and source.suffix == ".pex" else [])
+    lifted, _ = lifter.lift(script, source.file, warnings)
+    documents = [Document(graph, source.file) for graph in lifted.graphs]
+    return _LoadedScript(identity, _with_code(lifted.sidecar, documents, lifted.origins), warnings)
+
+
+def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
+    packed = packs.read(source)
+    try:
+        origins = packs.lower(source, packed).origins
+    except PexgraphError:
+        origins = {}  # an edit that Papyrus cannot say still plays and draws, and `check` reports it
+    graphs = _with_code(packed.sidecar, list(packed.documents.values()), origins)
+    return _LoadedScript(packed.identity, graphs, [], packed.claim)
+
+
+def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) -> list[LoadedGraph]:
+    functions = {(site, occurrence): function for site, occurrence, function in numbered_functions(sidecar.script)}
+    notes = {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
+    owners = {item.name: item for item in sidecar.script.objects}
+    graphs = [LoadedGraph(document, sidecar.script.name) for document in documents]
+    for loaded in graphs:
+        if note := notes.get(graph_id := loaded.document.graph["id"]):
+            loaded.site, loaded.function = note.site, functions[note.site, note.occurrence]
+            loaded.origins = origins.get(graph_id, {})
+            loaded.owner, loaded.is_exact = owners[note.site.object], sidecar.mode == "exact"
+    return graphs

@@ -1,0 +1,122 @@
+"""`verify`: ported graphs against the scripts that they came from."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ..backend.pex import write_pex
+from ..backend.sidecar import write_sidecar
+from ..files.inputs import Source, find_inputs
+from ..files.packs import PackReader
+from ..files.read import read_script
+from ..frontend.pex import read_pex
+from ..frontend.sidecar import read_sidecar
+from ..middle.bytecode.script import Script
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.graph.check import validate
+from ..middle.graph.ir import Document
+from ..middle.lift.port import ScriptPorter, finished_porter
+from ..middle.lift.program.outline import outline
+from ..middle.lift.program.program import Program
+from ..middle.lower.script import lower_script
+from ..middle.names import script_id
+from ..options import Options, Paths, Result, count
+from ..runtime.compare import Comparison, Port, Verdict
+from ..workers import run_all
+from .lift import make_program
+
+_WEIGHT = 50  # verifying a byte is about this much more work than compiling it
+_MOST_NAMED = 5
+
+
+@dataclass
+class VerifyResult(Result):
+    functions: int = 0
+    branches: int = 0
+    covered: int = 0  # of those branches, how many some run took
+    unfinished: list[str] = field(default_factory=list)  # the graphs of functions that no run came to the end of
+
+
+class _Job(NamedTuple):
+    options: Options
+    program: Program
+    homes: dict[str, Source]  # each script's file, by its lower-case name
+    packs: PackReader
+    runs: int
+    seed: int
+
+    def verify(self, source: Source) -> tuple[str | None, list[Verdict]]:
+        script = read_script(source, self.options).script
+        if len(script.objects) != 1:
+            raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
+        program, key = self.program, script.objects[0].name.lower()
+        if self.homes[key].file != source.file:  # a second script of this name is held to its own declarations
+            program = replace(program, outlines=program.outlines | {key: outline(script.objects[0])})
+        porter = finished_porter(script, program, source.file)
+        parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
+        comparison = Comparison(script, parents, porter, self._port(script, porter, source))
+        return comparison.starting_difference(), list(comparison.verdicts(self.runs, self.seed))
+
+    def _port(self, script: Script, porter: ScriptPorter, source: Source) -> Port:
+        """The script's graphs from a pack if one was given, and otherwise fresh ones."""
+        stored = self.packs.sidecars_by_script.get(script_id(script.name))
+        if stored:
+            _, sidecar, documents, _ = self.packs.read(stored)
+            if sidecar.graphs.keys() != porter.lifted.sidecar.graphs.keys():
+                remedy = "give the same --namespace, or port the script again"
+                raise refusal(
+                    "VERIFY_NOT_RUN", f"this has other functions than {source.file}", Place(stored.file), remedy
+                )
+        else:
+            sidecar = read_sidecar(write_sidecar(porter.lifted.sidecar), source.file)
+            documents = {graph["id"]: Document(graph) for graph in porter.lifted.graphs}
+            if faults := [fault for d in documents.values() for fault in _faults(d)]:
+                raise PexgraphError(*faults)
+        compiled = write_pex(lower_script(sidecar, documents).script, source.file)
+        graphs = {graph_id: document.graph for graph_id, document in documents.items()}
+        return Port(sidecar, graphs, read_pex(compiled, source.file, script.encoding))
+
+
+def _faults(document: Document) -> list[Diagnostic]:
+    return validate(document.graph, lambda path: document.place(*path))
+
+
+def verify(inputs: Paths, options: Options | None = None, runs: int = 12, seed: int = 0) -> VerifyResult:
+    """Runs each function `runs` times; one without a branch, twice."""
+    options = options or Options()
+    found = find_inputs(inputs, options.encoding)
+    result = VerifyResult("verified nothing", found.diagnostics)
+    try:
+        if not found.scripts and found.sources():
+            raise refusal(
+                "VERIFY_NOT_RUN", "there is no script to compare with", remedy="give the .pex or .pas files too"
+            )
+        program, homes = make_program(found.scripts, options, result.diagnostics)
+        job = _Job(options, program, homes, PackReader(found, options), runs, seed)
+        outcomes = run_all(job.verify, found.scripts, options, result.diagnostics, _WEIGHT)
+    except PexgraphError as error:
+        result.diagnostics += error.diagnostics
+        return result
+    for source, (at_start, verdicts) in outcomes:
+        result.functions += len(verdicts)
+        result.branches += sum(verdict.branches for verdict in verdicts)
+        result.covered += sum(len(verdict.covered) for verdict in verdicts)
+        differences = filter(None, [at_start, *(verdict.difference for verdict in verdicts)])
+        result.diagnostics += (Diagnostic("VERIFY_DIFFERS", text, Place(source.file)) for text in differences)
+        for verdict in verdicts:
+            if verdict.hangs_on_tolerance:
+                message = f"{verdict.site} and its graph part ways where two floats are within 0.0001 of each other"
+                remedy = "the game takes those for equal and a stock engine does not; widen the test if it matters"
+                result.diagnostics.append(warning("VERIFY_FLOAT_TOLERANCE", message, Place(source.file), remedy))
+        if unfinished := [verdict for verdict in verdicts if not verdict.has_finished]:
+            result.unfinished += (verdict.graph_id for verdict in unfinished)
+            names = ", ".join(verdict.site.name for verdict in unfinished[:_MOST_NAMED]) + ", ..." * (
+                len(unfinished) > _MOST_NAMED
+            )
+            message = f"no run came to the end of {names}, so only what came first was compared"
+            result.diagnostics.append(warning("VERIFY_UNFINISHED", message, Place(source.file)))
+    differing = sum(diagnostic.code == "VERIFY_DIFFERS" for diagnostic in result.diagnostics)
+    result.summary = (
+        f"verified {count(result.functions, 'function')} in {count(len(outcomes), 'script')}: {differing or 'none'} "
+        f"{'differs' if differing <= 1 else 'differ'}; the runs took {result.covered:,} of {result.branches:,} branches"
+    )
+    return result

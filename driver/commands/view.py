@@ -1,0 +1,98 @@
+"""Draws control flow, or makes a page to explore and play it."""
+
+import os
+from pathlib import Path
+
+from ..backend.view.diagram import Diagram
+from ..backend.view.dot import write_dot
+from ..backend.view.exhibit import Exhibit, find_calls
+from ..backend.view.flow import FlowDrawer
+from ..backend.view.maps import pack_map
+from ..backend.view.mermaid import write_mermaid
+from ..backend.view.page.writer import write_page
+from ..backend.view.picture import draw_picture
+from ..backend.view.simplify import WHOLE, simplify
+from ..files.inputs import find_inputs
+from ..files.output import write_file
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.lift.status import statuses
+from ..options import Options, Paths, Result, StrPath, count
+from ..workers import rare_collections
+from .load import LoadedGraph, load_graphs
+from .lookup import find_graph
+
+_FORMATS = ("html", "svg", "png", "dot", "mmd")
+
+
+def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: str | None = None) -> Result:
+    """The suffix of `output` names the format. It shows `graph`, or else the only graph, or else the map of all."""
+    options, path = options or Options(), Path(output)
+    found = find_inputs(inputs, options.encoding)
+    result = Result(diagnostics=found.diagnostics)
+    try:
+        if _format(path) not in _FORMATS:
+            remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
+            raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
+        with rare_collections():
+            if exhibits := _exhibits(load_graphs(found, options, result.diagnostics)):
+                chosen = _only_graph(exhibits) if graph is None else find_graph(graph, exhibits)
+                title = _title(inputs)
+                if _format(path) == "html":
+                    data, what = (
+                        write_page(title, exhibits, chosen, options.jobs).encode(),
+                        count(len(exhibits), "graph"),
+                    )
+                else:
+                    diagram = FlowDrawer(exhibits).diagram(chosen) if chosen else pack_map(title, exhibits.values())
+                    data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
+                write_file(path, data, (source.path for source in found.sources()))
+                result.summary, result.written = f"drew {what} in {path}", [path]
+            elif result.ok:
+                raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")
+    except PexgraphError as error:
+        result.diagnostics += error.diagnostics
+    return result
+
+
+def _format(path: Path) -> str:
+    return path.name.rpartition(".")[2].lower()
+
+
+def _exhibits(graphs: dict[str, LoadedGraph]) -> dict[str, Exhibit]:
+    status = statuses({graph_id: loaded.document.graph for graph_id, loaded in graphs.items()})
+    exhibits = {
+        graph_id: Exhibit(
+            loaded.document.graph,
+            None if loaded.is_exact else status[graph_id],
+            loaded.script,
+            loaded.owner,
+            loaded.site,
+            loaded.function,
+            loaded.origins,
+        )
+        for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
+    }
+    find_calls(exhibits.values())
+    return exhibits
+
+
+def _only_graph(exhibits: dict[str, Exhibit]) -> str | None:
+    authored = [graph_id for graph_id, item in exhibits.items() if not item.is_plumbing]
+    return authored[0] if len(authored) == 1 else None
+
+
+def _title(inputs: Paths) -> str:
+    """The first input's name. Every mod has a folder called Scripts, so that one takes the name above it."""
+    first = Path(os.path.abspath(inputs if isinstance(inputs, str | os.PathLike) else inputs[0]))
+    names = [part for part in first.parts if part.lower() not in ("scripts", "data")]
+    return names[-1] if first.is_dir() else first.stem
+
+
+def _drawn(diagram: Diagram, path: Path, diagnostics: list[Diagnostic]) -> bytes:
+    if writer := {"dot": write_dot, "mmd": write_mermaid}.get(_format(path)):
+        return writer(simplify(diagram, WHOLE)).encode()
+    data, shortfall = draw_picture(diagram, _format(path))
+    if shortfall:
+        remedy = "write .svg to zoom in, .dot for every box, or .html for all the text"
+        diagnostics.append(warning("VIEW_TOO_LARGE", f"the diagram is large: {shortfall}", Place(str(path)), remedy))
+    return data

@@ -1,0 +1,175 @@
+"""Finds what there is to read in the files, folders, packs and archives that a user names."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
+from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
+from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
+from ..middle.text import DEFAULT_ENCODING
+from ..options import Paths
+
+if TYPE_CHECKING:
+    from ..frontend.archive import ArchivedScript
+
+_READ = "give .pex, .pas, .story or .json files, archives, or folders of them"
+_NOT_READ = {
+    ".psc": ("this is Papyrus source", "compile it with the Creation Kit or Caprica, and give the .pex"),
+    **dict.fromkeys((".esp", ".esm", ".esl"), ("this is a plugin", "give it with --plugin, beside its scripts")),
+    **dict.fromkeys((".zip", ".7z", ".rar"), ("this is a mod's download", "unpack it, and give the folder")),
+}
+
+
+class Source(NamedTuple):
+    """One thing to read. `file` names it in messages; `path` is on disk, and for an archived script the archive's."""
+
+    file: str
+    path: str
+    suffix: str
+    size: int
+    is_named: bool = False  # as opposed to found in a folder
+    archived: "ArchivedScript | None" = None
+
+    def read(self) -> bytes:
+        if self.archived:
+            return self.archived.read()
+        return read_file(self.path, MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES)
+
+
+@dataclass
+class Inputs:
+    scripts: list[Source] = field(default_factory=list)  # .pex and .pas, in sorted order
+    sidecars: list[Source] = field(default_factory=list)
+    graphs: list[Source] = field(default_factory=list)  # .json and .story, in the order given
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def sources(self) -> list[Source]:
+        return [*self.scripts, *self.sidecars, *self.graphs]
+
+
+def read_file(path: str, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size <= limit:
+                return file.read()
+    except OSError as error:
+        raise PexgraphError(unreadable(path, error)) from None
+    raise refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
+
+
+def pack_root(path: str) -> Path | None:
+    """The pack that this file is a sidecar of, if it stands where one does."""
+    folders = [folder for folder in Path(path).absolute().parents if folder.name.lower() == SIDECARS_FOLDER.name]
+    in_pack = next((folder for folder in folders if (folder.parent / GRAPHS_FOLDER).is_dir()), None)
+    # A pack whose scripts have no code has no graphs.
+    folder = in_pack or (folders[0] if folders and _mentions(path, b'"format"', b'"script"') else None)
+    return folder and folder.parent
+
+
+def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | None = None) -> Inputs:
+    """Folders are searched without `excluded`, so that an output folder inside one is not taken for input."""
+    inputs, seen = Inputs(), set[str]()
+    for given in [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]:
+        before = len(seen) + len(inputs.diagnostics)
+        is_folder = os.path.isdir(given)
+        is_known = False
+        for path in _walk(given, excluded, inputs) if is_folder else [given]:
+            key = os.path.normcase(os.path.abspath(path))
+            is_known |= key in seen
+            try:
+                if key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
+                    seen.add(key)
+            except PexgraphError as error:
+                inputs.diagnostics += error.diagnostics
+            except OSError as error:
+                inputs.diagnostics.append(unreadable(path, error))
+        if before == len(seen) + len(inputs.diagnostics) and not is_known:
+            inputs.diagnostics.append(_nothing_in(given, excluded))
+    inputs.scripts.sort(key=lambda source: source.file.replace(os.sep, "/"))
+    return inputs
+
+
+def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
+    remedy = _READ
+    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in _walk(path, None, Inputs())):
+        remedy = "its .psc files are Papyrus source: compile them with the Creation Kit or Caprica, and give the .pex"
+    if (
+        excluded
+        and Path(os.path.realpath(path)) in Path(os.path.realpath(excluded)).parents
+        and os.path.isdir(excluded)
+    ):
+        remedy += "; the folder of -o is not searched"
+    return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
+
+
+def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
+    skipped = excluded and os.path.realpath(excluded)
+    waiting, visited = [top], set[str]()
+    while waiting:
+        folder = waiting.pop()
+        real = os.path.realpath(folder)  # mod managers make links, and links can form loops
+        if real in visited or (real == skipped and folder is not top):
+            continue
+        visited.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                # Version control's folders, and the `._x.pex` that macOS leaves in downloads, are not the mod's.
+                entries = sorted((entry for entry in listing if not entry.name.startswith("._")), key=lambda e: e.name)
+        except OSError as error:
+            inputs.diagnostics.append(unreadable(folder, error))
+            continue
+        is_in_pack = _is_in_graphs(folder + os.sep)
+        yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
+        folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
+        waiting += (e.path for e in reversed(folders) if is_in_pack or not e.name.startswith("."))
+
+
+def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
+    """Or to nothing: a broken link is reported when it is read."""
+    return entry.is_symlink() and (os.path.isfile(entry) or not os.path.exists(entry))
+
+
+def _is_in_graphs(path: str) -> bool:
+    return f"/{GRAPHS_FOLDER}/" in f"/{path}".replace(os.sep, "/").lower()
+
+
+def _mentions(path: str, *keys: bytes) -> bool:
+    """Tells our JSON from the settings files that mods are full of, even where it is damaged or UTF-16."""
+    try:
+        data = read_file(path, MAX_TEXT_FILE_BYTES).replace(b"\0", b"")
+    except PexgraphError:
+        return False
+    return all(key in data for key in keys)
+
+
+def _add(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix in (".bsa", ".ba2"):
+        from ..frontend.archive import list_scripts
+
+        entries = list_scripts(Path(path), encoding)
+        inputs.scripts += (Source(f"{path}/{e.name}", path, ".pex", e.size, is_named, e) for e in entries)
+        return bool(entries)
+    if suffix in (".pex", ".pas"):
+        group = inputs.scripts
+    elif suffix == ".story" or (suffix == ".json" and _is_in_graphs(path)):
+        group = inputs.graphs
+    elif suffix == ".json" and pack_root(path):
+        group = inputs.sidecars
+    elif suffix == ".json" and is_named and _mentions(path, b'"mode"', b'"script"', b'"objects"', b'"game"'):
+        remedy = f"give the whole pack, with the sidecar in its folder {SIDECARS_FOLDER}"
+        raise refusal("INPUT_UNKNOWN", "this is a sidecar, and it is not in a pack", Place(path), remedy)
+    elif suffix == ".json" and (is_named or _mentions(path, b'"nodes"', b'"entry"')):
+        group = inputs.graphs
+    elif is_named:
+        os.stat(path)
+        cause, remedy = _NOT_READ.get(suffix, ("pexgraph does not know this kind of file", _READ))
+        raise refusal("INPUT_UNKNOWN", cause, Place(path), remedy)
+    else:
+        return False
+    group.append(Source(path, path, suffix, os.stat(path).st_size, is_named))
+    return True

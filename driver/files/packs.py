@@ -1,0 +1,178 @@
+"""Reads packs: each sidecar with its graphs, and then the graphs that belong to no script."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
+from ..middle.graph.ir import Document
+from ..middle.lift.init_chain import is_init_chain
+from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
+from ..middle.sidecar import Sidecar
+from ..options import Options
+from ..workers import run_all
+from .inputs import Inputs, Source, pack_root
+from .pack_upkeep import stored_script
+from .read import Identity, as_warnings, identify, read_graphs
+
+if TYPE_CHECKING:
+    from ..middle.lower.script import Lowered
+
+PACK_WEIGHT = 5  # a script's graphs are about this many times the size of its sidecar
+
+
+class Claim(NamedTuple):
+    """What a script has taken from among the graph files."""
+
+    paths: list[str]
+    graph_ids: list[str]
+    strays: list[Document]  # other graphs that shared a file with its own
+
+
+class PackedScript(NamedTuple):
+    identity: Identity
+    sidecar: Sidecar
+    documents: dict[str, Document]
+    claim: Claim
+
+
+class PackReader:
+    def __init__(self, inputs: Inputs, options: Options) -> None:
+        self.graphs, self.sidecars, self.options = inputs.graphs, inputs.sidecars, options
+
+    def read(self, source: Source) -> PackedScript:
+        from ..frontend.sidecar import read_sidecar
+
+        data = source.read()
+        sidecar, root = read_sidecar(data, source.file), _root(source)
+        wanted = sidecar.graph_ids()
+        found: dict[str, Document] = {}
+        paths, faults = [], list[Diagnostic]()
+        for graph_id in wanted:
+            if graph_id not in found:
+                try:
+                    file = self._file_of(graph_id, root, source)
+                    paths.append(os.path.abspath(file.path))
+                    found |= {document.graph["id"]: document for document in read_graphs(file, self.options)}
+                    if graph_id not in found:
+                        message = f"this file should hold {graph_id}, which {source.file} names"
+                        raise refusal("PACK_MISSING_GRAPH", message, Place(file.file), "give the graph its id back")
+                except PexgraphError as error:
+                    faults += error.diagnostics
+        if faults:
+            raise PexgraphError(*faults)
+        documents = {graph_id: found.pop(graph_id) for graph_id in dict.fromkeys(wanted)}
+        # Two packs' graphs may differ under one sidecar, so packs are never taken for copies of each other.
+        identity = identify(sidecar.script.name, os.fsencode(source.path))
+        return PackedScript(identity, sidecar, documents, Claim(paths, wanted, list(found.values())))
+
+    def _file_of(self, graph_id: str, root: str, sidecar: Source) -> Source:
+        stem = os.path.join(root, graph_path(graph_id, ""))
+        there = [suffix for suffix in (".json", ".story") if os.path.isfile(stem + suffix)]
+        if len(there) > 1:
+            message = f"{graph_id} is there both as .json and as .story"
+            raise refusal("PACK_GRAPH_TWICE", message, Place(stem + there[0]), "remove the one that is out of date")
+        if there:
+            return Source(stem + there[0], stem + there[0], there[0], 0)
+        if graph_id not in self._files_by_id:
+            remedy = f"put back {graph_path(graph_id, '.json')}; to empty a function, leave it one empty node"
+            raise refusal("PACK_MISSING_GRAPH", f"the graph {graph_id} is missing", Place(sidecar.file), remedy)
+        return self._files_by_id[graph_id]
+
+    @cached_property
+    def _files_by_id(self) -> dict[str, Source]:
+        """Needed only where a user has renamed or merged a script's files."""
+        files: dict[str, Source] = {}
+        for source in self.graphs:
+            with suppress(PexgraphError):  # reported when the file is read for itself
+                files |= {document.graph["id"]: source for document in read_graphs(source, self.options)}
+        return files
+
+    def lower(self, source: Source, packed: PackedScript) -> "Lowered":
+        from ..middle.bytecode.check import check_script
+        from ..middle.lower.script import lower_script
+
+        lowered = lower_script(packed.sidecar, packed.documents, self._owner_of)
+        graph_ids = {note.site: graph_id for graph_id, note in packed.sidecar.graphs.items()}
+
+        def place(graph_id: str | None, position: int) -> Place:
+            nodes = lowered.origins.get(graph_id or "", {})
+            node = next((node for node, positions in nodes.items() if position in positions), None)
+            return packed.documents[graph_id].place("nodes", node) if graph_id and node else Place(source.file)
+
+        lowered.warnings.extend(
+            as_warnings(check_script(lowered.script, lambda site, at: place(graph_ids.get(site), at)))
+        )
+        return lowered
+
+    @cached_property
+    def sidecars_by_script(self) -> dict[str, Source]:
+        """The first that was given for each script's id."""
+        return {_script_id(source): source for source in reversed(self.sidecars)}
+
+    def _owner_of(self, graph_id: str) -> Sidecar | None:
+        from ..frontend.sidecar import read_sidecar
+
+        source = self.sidecars_by_script.get(graph_id.partition(":")[2].partition(".")[0])
+        return read_sidecar(source.read(), source.file) if source else None
+
+    def loose_graphs(self, claims: dict[Source, Claim], diagnostics: list[Diagnostic]) -> list[Document]:
+        """The graphs of no script, in the order given. A ported pack's `init` is among them."""
+        taken = {path for claim in claims.values() for path in claim.paths}
+        owned = {graph_id for claim in claims.values() for graph_id in claim.graph_ids}
+        # The graphs of a script that was refused are no story, and their faults have been reported.
+        refused = {(os.path.abspath(_root(s)), _script_id(s)) for s in self.sidecars if s not in claims}
+        files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s.path) not in refused]
+        results = run_all(partial(read_graphs, options=self.options), files, self.options, diagnostics)
+        strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
+        return _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
+
+
+def written_story(loose: list[Document]) -> list[Document]:
+    return [document for document in loose if not is_init_chain(document.graph)]
+
+
+def without_scripts_graphs(story: list[Document], diagnostics: list[Diagnostic]) -> list[Document]:
+    """Refuses the graphs that a sidecar in their pack names: given without it, they would pass for a story."""
+    kept, stored = [], cache(stored_script)
+    for document in story:
+        root, script = _owner(document.file)
+        sidecar = os.path.join(root, SIDECARS_FOLDER, f"{script}.json")
+        if document.graph["id"] in (*stored(sidecar).graph_ids, stored(sidecar).init):
+            message, remedy = "this graph is part of a script, whose sidecar was not given", f"give {sidecar} too"
+            diagnostics.append(Diagnostic("PACK_NO_SIDECAR", message, Place(document.file), remedy))
+        else:
+            kept.append(document)
+    return kept
+
+
+def _without_repeats(documents: Iterable[Document], owned: set[str], diagnostics: list[Diagnostic]) -> list[Document]:
+    unique: dict[str, Document] = {}
+    for document in documents:
+        graph_id = document.graph["id"]
+        first = unique.get(graph_id)
+        if graph_id in owned or (first and first.graph != document.graph):
+            message = f"there is another graph with the id {graph_id}" + (f", in {first.file}" if first else "")
+            diagnostics.append(Diagnostic("GRAPH_TWICE", message, document.place("id"), "rename or remove one"))
+        elif not first:
+            unique[graph_id] = document
+    return list(unique.values())
+
+
+def _root(sidecar: Source) -> str:
+    root = pack_root(sidecar.path) or Path()
+    return str(root) if os.path.isabs(sidecar.path) else os.path.relpath(root)
+
+
+def _script_id(sidecar: Source) -> str:
+    relative = os.path.relpath(sidecar.path, os.path.join(_root(sidecar), SIDECARS_FOLDER))
+    return Path(relative).with_suffix("").as_posix()
+
+
+def _owner(graph: str) -> tuple[str, str]:
+    """The pack and script that a graph's path suggests."""
+    root, _, rest = Path(graph).absolute().as_posix().rpartition(f"/{GRAPHS_FOLDER}/")
+    return os.path.abspath(root), rest.partition("/")[2].partition(".")[0].partition("@")[0]

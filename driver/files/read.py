@@ -1,0 +1,115 @@
+"""Reads a source with the reader for its form. Each reader is imported only when its form turns up."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple, Protocol, TypeVar
+
+from ..frontend.pex import read_pex
+from ..middle.bytecode.games import GAMES
+from ..middle.bytecode.script import Script
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.graph.ir import Document
+from ..middle.names import script_path
+from ..middle.text import has_undecoded
+from ..options import Options
+from .inputs import Source
+
+
+class Identity(NamedTuple):
+    """Tells two scripts with one name from two copies of one script."""
+
+    name: str
+    fingerprint: bytes
+
+
+class Identified(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+
+T = TypeVar("T", bound=Identified)
+
+
+class ReadScript(NamedTuple):
+    identity: Identity
+    script: Script
+    findings: list[Diagnostic]  # errors for `check`, and warnings for everything else
+
+
+def identify(name: str, *contents: bytes) -> Identity:
+    return Identity(name, hashlib.sha256(b"".join(contents)).digest())
+
+
+def read_script(source: Source, options: Options) -> ReadScript:
+    data = source.read()
+    if source.suffix == ".pex":
+        script = read_pex(data, source.file, options.encoding)
+        return ReadScript(identify(script.name, data), script, [])
+    from ..frontend.pas.reader import read_pas
+
+    with passing_over_pascal(source):
+        assembled = read_pas(data, source.file, options.encoding, GAMES.get(options.game or ""))
+    return ReadScript(identify(assembled.script.name, data), assembled.script, assembled.findings)
+
+
+@contextmanager
+def passing_over_pascal(source: Source) -> Iterator[None]:
+    """Found in a folder, an xEdit script is just an unrelated file: it is left out without a word."""
+    try:
+        yield
+    except PexgraphError as error:
+        if source.is_named or error.diagnostics[0].code != "PAS_PASCAL":
+            raise
+        raise PexgraphError() from None
+
+
+def read_graphs(source: Source, options: Options) -> list[Document]:
+    if source.suffix == ".story":
+        from ..frontend.story.reader import read_story
+
+        return read_story(source.read(), source.file, options.namespace)
+    from ..frontend.ir import read_ir
+
+    return [read_ir(source.read(), source.file)]
+
+
+def as_warnings(findings: list[Diagnostic]) -> list[Diagnostic]:
+    return [replace(finding, severity="warning") for finding in findings]
+
+
+def misnamed(source: Source, script: Script) -> list[Diagnostic]:
+    """The game finds a script by its file's name, and our output is named after the script inside."""
+    stem = os.path.basename(source.file)[: -len(".pex")].lower()
+    if source.suffix != ".pex" or script.name.lower().rpartition(":")[2] == stem.rpartition(":")[2]:
+        return []
+    message = (
+        f"this file holds the script {script.name}, which the game looks for as {script_path(script.name, '.pex')}"
+    )
+    return [warning("SCRIPT_FILE_NAME", message, Place(source.file), "what is compiled from it has the script's name")]
+
+
+def undecoded(source: Source, script: Script) -> list[Diagnostic]:
+    """For a .pex whose strings a person is about to read."""
+    if (text := next(filter(has_undecoded, script.layout.strings), None)) is None:
+        return []
+    message = f"some text is not valid {script.encoding}, and its bytes are kept as they are: {text[:60]}"
+    remedy = "give the mod's code page with --encoding, such as cp1252 or cp1251"
+    return [warning("TEXT_UNDECODED", message, Place(source.file), remedy)]
+
+
+def first_of_each_name(results: list[tuple[Source, T]], diagnostics: list[Diagnostic]) -> Iterator[tuple[Source, T]]:
+    """Identical copies count once, and any other script with a name already seen is refused."""
+    seen: dict[str, tuple[Source, bytes]] = {}
+    for source, result in results:
+        name, fingerprint = result.identity
+        first, first_fingerprint = seen.setdefault(name.lower(), (source, fingerprint))
+        if first is source:
+            yield source, result
+        elif fingerprint != first_fingerprint:
+            message = f"a different script called {name} comes first: {first.file}"
+            diagnostics.append(
+                Diagnostic("SCRIPT_TWICE", message, Place(source.file), "give only the one that you mean")
+            )

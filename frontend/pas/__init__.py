@@ -1,0 +1,1 @@
+"""Reads and formats Papyrus assembly."""

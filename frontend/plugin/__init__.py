@@ -1,0 +1,1 @@
+"""Reads plugins: .esp, .esm and .esl."""

@@ -1,0 +1,75 @@
+"""What a single word, number or string of a .story means."""
+
+import math
+import re
+from typing import Any
+
+from ...grammar.story_terms import CONSTANTS, ESCAPES
+
+QUOTES = {'"': '"', "“": "”", "「": "」", "`": "`"}
+
+_NUMBER = re.compile(r"[-+]?(?:(?P<whole>[0-9]{1,400})|(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)")
+_ESCAPE = re.compile(r"((?:\\u[0-9A-Fa-f]{4})++)|\\(.)")
+
+
+class LineFault(Exception):
+    """A fault in one line. `at` is an offset in the line, or the token or text that stands there."""
+
+    def __init__(self, code: str, message: str, at: int | str = "", remedy: str = "") -> None:
+        super().__init__(message)
+        self.code, self.at, self.remedy = code, at, remedy
+
+
+def shown(text: str) -> str:
+    return f"'{text[:40]}...'" if len(text) > 40 else f"'{text}'"
+
+
+def spelling(word: str) -> str:
+    """A word as it stands, or what is between its quotes or backticks."""
+    if word[0] not in QUOTES:
+        return word[:]  # a plain str, even of a token
+    return _ESCAPE.sub(_unescape, word[1:-1]) if "\\" in word else word[1:-1]
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    units, letter = escape.groups()
+    if units:
+        try:
+            return bytes.fromhex(units.replace("\\u", "")).decode("utf-16-be")
+        except UnicodeDecodeError:
+            remedy = "write both halves, or the character itself"
+            raise LineFault("STORY_ESCAPE", "this is half of a surrogate pair", units, remedy) from None
+    if letter not in ESCAPES and letter not in "\\/\"'`“”「」":
+        remedy = r"write \\ for a backslash, \n for a new line, and / in paths"
+        raise LineFault("STORY_ESCAPE", f"{escape[0]} is not an escape", escape[0], remedy)
+    return ESCAPES.get(letter, letter)
+
+
+def number(word: str) -> int | float | None:
+    match = _NUMBER.fullmatch(word)
+    if match is None:
+        return None
+    if math.isinf(float(word)):
+        raise LineFault("STORY_VALUE", f"{shown(word)} is too large to be a number", word, "numbers must be finite")
+    return int(word) if match["whole"] else float(word)
+
+
+def loose_value(word: str) -> Any:
+    """A constant or number; any other word is a string."""
+    if word in CONSTANTS:
+        return CONSTANTS[word]
+    value = number(word)
+    return spelling(word) if value is None else value
+
+
+def strict_value(word: str) -> Any:
+    """A constant, number or quoted string. A bare word here is likelier a slip than a string."""
+    value = loose_value(word)
+    if type(value) is str and word[0] not in '"“「':
+        remedy = f'write a number, true, false, or a string such as "{value[:40]}"; a flag cannot stand here'
+        if word.lower() in CONSTANTS:
+            remedy = f"write it in lower case: {word.lower()}"
+        elif word.isdecimal():
+            remedy = "write it with the digits 0 to 9"
+        raise LineFault("STORY_VALUE", f"{shown(word)} is not a value", word, remedy)
+    return value

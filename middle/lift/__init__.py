@@ -1,0 +1,1 @@
+"""Bytecode to graphs: exactly, or by porting."""

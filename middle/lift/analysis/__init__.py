@@ -1,0 +1,1 @@
+"""Questions about a function. An analysis returns its answer, and changes nothing."""

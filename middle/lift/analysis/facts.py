@@ -1,0 +1,225 @@
+"""What is known about local variables at one point, and what a computation adds to it."""
+
+import math
+from typing import NamedTuple
+
+from ...bytecode import opcodes as ops
+from ...bytecode.semantics import OPERATIONS, as_type
+from ...bytecode.values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
+from ..form.cfg import Op, Operand, Test, Var, negate_test
+
+
+class Sum(NamedTuple):
+    """A number that is a flag's, perhaps cut to its whole part, plus a constant."""
+
+    var: Var
+    offset: float = 0
+    truncates: bool = False
+
+
+class Asked(NamedTuple):
+    """An object that the game chooses, and how queries call it."""
+
+    about: str
+    same_as: Var | None = None  # the property that it is, under a parent's type
+
+
+Fact = Value | Var | Sum | Test | Asked  # a Var is a copy of that variable
+Known = dict[Var, Fact]
+
+_COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT: "gt", ops.CMP_GE: "ge"}
+_MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_SIGNS = {ops.IADD: 1, ops.FADD: 1, ops.ISUB: -1, ops.FSUB: -1}
+_MAX_FOLDED_STRING = 4000
+
+
+def basis(fact: Fact) -> Var | None:
+    """The variable whose change would make the fact untrue."""
+    if type(fact) is Var:
+        return None if fact.is_fixed and not fact.is_scalar else fact
+    return fact.var if type(fact) is Test or type(fact) is Sum else None
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.known: Known = {}
+        self._resting_on: dict[Var | None, list[Var]] = {}  # under None, those that rest on what a call may change
+
+    def restart(self, known: Known) -> None:
+        self.known, self._resting_on = {}, {}
+        for var, fact in known.items():
+            self.learn(var, fact)
+
+    def learn(self, var: Var, fact: Fact) -> None:
+        base = basis(fact)
+        if base is not var and var.is_local:
+            self.known[var] = fact
+            if base:
+                self._resting_on.setdefault(base, []).append(var)
+                if not base.is_local:
+                    self._resting_on.setdefault(None, []).append(var)
+
+    def forget(self, var: Var | None) -> None:
+        """A variable has been written. With None, any of the script's or the game's may have been."""
+        if var in self.known:
+            del self.known[var]
+        if var not in self._resting_on:
+            return
+        for dependent in self._resting_on.pop(var):
+            base = basis(self.known[dependent]) if dependent in self.known else None
+            if base and (base is var or not (var or base.is_local)):
+                del self.known[dependent]
+
+    def of(self, operand: Operand) -> Fact:
+        return self.known.get(operand, operand) if type(operand) is Var else operand
+
+    def about(self, operand: Operand) -> str:
+        """How queries call an object that the game chooses; "" for anything else."""
+        fact = self.known.get(operand, operand) if type(operand) is Var else None
+        return fact.about if type(fact) is Var or type(fact) is Asked else ""
+
+    def origin(self, operand: Operand) -> Operand:
+        """Sees through the cast that compilers put before every argument of a parent's type."""
+        fact = self.of(operand)
+        return fact.same_as if isinstance(fact, Asked) and fact.same_as else operand
+
+    def result(self, op: Op) -> Fact | None:
+        """What a pure operation yields, in terms of constants and single variables."""
+        code, dest = op.code, op.dest
+        assert dest is not None
+        if code is ops.ASSIGN or code is ops.CAST:
+            return _converted(self.of(op.args[0]), dest)
+        if not dest.is_scalar or code not in OPERATIONS:
+            return None
+        operands = [*map(self.of, op.args)]
+        first = operands[0]
+        if type(first) is Value and type(operands[-1]) is Value:
+            try:
+                return _typed(OPERATIONS[code](*(constant(v) for v in operands if isinstance(v, Value))), dest)
+            except ZeroDivisionError:
+                return None
+        if code is ops.NOT:
+            truth = _truth(first)
+            return negate_test(truth) if truth and dest.type == "Bool" else None
+        if code in _COMPARISONS and dest.type == "Bool":
+            relation = _COMPARISONS[code]
+            if isinstance(operands[1], Value):
+                return _compared(first, relation, operands[1])
+            return _compared(operands[1], _MIRRORED[relation], first) if isinstance(first, Value) else None
+        if code in _SIGNS and dest.type == ("Int" if code in (ops.IADD, ops.ISUB) else "Float"):
+            if isinstance(operands[1], Value):
+                return _added(first, _SIGNS[code], operands[1], dest)
+            return _added(operands[1], 1, first, dest) if isinstance(first, Value) and _SIGNS[code] > 0 else None
+        return None
+
+
+def _typed(value: object, dest: Var) -> Value | None:
+    converted = as_type(value, dest.type)
+    is_too_long = isinstance(converted, str) and len(converted) > _MAX_FOLDED_STRING
+    return (
+        None if is_too_long or (isinstance(converted, float) and not math.isfinite(converted)) else literal(converted)
+    )
+
+
+def _converted(source: Fact, dest: Var) -> Fact | None:
+    if not dest.is_scalar:
+        if type(source) is not Var:
+            return source if isinstance(source, Asked) or source == NONE else None
+        if source.is_fixed and source.type.lower() == dest.type.lower():
+            return source
+        return Asked(source.about) if source.about else None
+    if isinstance(source, Value):
+        return None if source.kind == NULL and dest.type == "String" else _typed(constant(source), dest)
+    if type(source) is Var and source.type == dest.type:
+        return source
+    if dest.type == "Bool":
+        return _truth(source)
+    number = _as_sum(source)
+    if number is None or dest.type == "String":
+        return None
+    if dest.type == "Float" or _is_whole(number):
+        return number
+    return Sum(number.var, 0, True) if not number.offset else None
+
+
+def _as_sum(fact: Fact) -> Sum | None:
+    if type(fact) is Var:
+        return Sum(fact) if fact.type in ("Int", "Float") else None
+    return fact if isinstance(fact, Sum) else None
+
+
+def _is_whole(number: Sum) -> bool:
+    return (number.truncates or number.var.is_whole) and float(number.offset).is_integer()
+
+
+def is_whole(fact: Fact) -> bool:
+    if isinstance(fact, Value):
+        return fact.kind != FLOAT or constant(fact).is_integer()
+    number = _as_sum(fact)
+    return number is not None and _is_whole(number)
+
+
+def _number(value: Value) -> float | None:
+    number = constant(value)
+    if type(number) is float:
+        return shortest(number) if math.isfinite(number) else None
+    return number if type(number) is int else None
+
+
+def _added(source: Fact, sign: int, amount: Value, dest: Var) -> Sum | None:
+    number, offset = _as_sum(source), _number(amount)
+    if number is None or offset is None or (number.offset and not _is_whole(number)):
+        return None  # two roundings are not one
+    total = number._replace(offset=number.offset + sign * offset)
+    return total if abs(total.offset) < 2**24 and (dest.type == "Float" or _is_whole(total)) else None
+
+
+def _truth(source: Fact) -> Test | None:
+    if type(source) is Var and source.type in ("Bool", "String"):
+        return Test(source, "eq", True) if source.type == "Bool" else Test(source, "ne", "")
+    if isinstance(source, Test):
+        return source
+    is_zero = _compared(source, "eq", literal(0))
+    return is_zero and negate_test(is_zero)
+
+
+def _compared(source: Fact, relation: str, value: Value) -> Test | None:
+    if isinstance(source, Test) or (type(source) is Var and source.type == "Bool"):
+        truth = _truth(source)
+        if truth is None or relation != "eq" or type(constant(value)) is not bool:
+            return None
+        return truth if value.data else negate_test(truth)
+    if type(source) is Var and source.type == "String":
+        return Test(source, "eq", value.data) if relation == "eq" and value.kind == STRING else None
+    number, wanted = _as_sum(source), _number(value)
+    if number is None or wanted is None or (number.offset and not _is_whole(number)):
+        return None
+    if number.truncates and not float(wanted).is_integer():
+        return None
+    return Test(number.var, relation, wanted - number.offset, number.truncates)
+
+
+def merge(ways: list[Known]) -> Known:
+    """What holds whichever way was taken."""
+    merged = dict(ways[0])
+    for way in ways[1:]:
+        for var, fact in list(merged.items()):
+            other = way.get(var)
+            if other is fact or (type(other) is type(fact) and other == fact):
+                continue
+            if not var.is_scalar and is_asked(fact) and is_asked(other):
+                merged[var] = Asked(var.title.rpartition(".")[2])
+            else:
+                del merged[var]
+    return merged
+
+
+def is_asked(fact: Fact | None) -> bool:
+    return isinstance(fact, (Var, Asked)) and bool(fact.about)
+
+
+def survives(var: Var, fact: Fact, written: set[Var | None]) -> bool:
+    """Whether a fact holds all through a loop that writes these variables."""
+    base = basis(fact)
+    is_stable = base is None or (base.is_local and base.scope != "query" and base not in written)
+    return var not in written and is_stable

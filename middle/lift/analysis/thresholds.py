@@ -1,0 +1,69 @@
+"""Finds the constants that a call's result is compared with, where comparing is all that is done with it."""
+
+from ...bytecode import opcodes as ops
+from ...bytecode.values import Value, constant, literal
+from ..form.cfg import Block, Op, Operand, Var
+from .facts import Facts
+
+_COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
+_MAX_OPS = 5000  # looked at for one call, which keeps a function full of calls linear
+
+
+def thresholds(result: Var, start: Block, facts: Facts, returned: Var | None) -> set[float] | None:
+    """None if the result is also used as a number, or kept."""
+    if not result.is_local:
+        return None
+    found: set[float] = set()
+    constants = {var: fact for var, fact in facts.known.items() if isinstance(fact, Value) and var is not result}
+    waiting, seen, budget = [(start, frozenset([result]), constants)], set(), _MAX_OPS
+    while waiting:
+        block, given, constants = waiting.pop()
+        holders = set(given & block.live)
+        constants = {var: value for var, value in constants.items() if var in block.live}
+        state = (block, frozenset(holders), frozenset(constants.items()))
+        if not holders or state in seen:
+            continue
+        seen.add(state)
+        for op in block.ops:
+            budget -= 1
+            if budget < 0 or not _follow(op, holders, constants, found):
+                return None
+            if not holders:
+                break
+        if returned in holders:
+            return None
+        waiting += ((target, frozenset(holders), constants) for target in block.targets)
+    return found
+
+
+def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[float]) -> bool:
+    """Returns whether the operation does no more than copy or compare the result."""
+    dest, others = op.dest, [arg for arg in op.args if arg not in holders]
+    is_copy, is_read = op.code in (ops.ASSIGN, ops.CAST), len(others) < len(op.args)
+    number = _number(others[0], constants) if others else None
+    if dest:
+        holders.discard(dest)
+        constants.pop(dest, None)
+        if is_copy and number is not None and dest.type == "Float":
+            constants[dest] = literal(float(number))
+        elif is_copy and type(number) is int and dest.type == "Int":
+            constants[dest] = literal(number)
+    if not is_read:
+        return True
+    if op.kind != "pure" or dest is None:
+        return False
+    if op.code in _COMPARISONS and number is not None:
+        found.add(number)
+    elif op.code is ops.NOT or (is_copy and dest.type == "Bool"):
+        found.add(0)
+    elif is_copy and dest.is_local and isinstance(source := op.args[0], Var) and dest.type in ("Float", source.type):
+        holders.add(dest)
+    else:
+        return False
+    return True
+
+
+def _number(operand: Operand, constants: dict[Var, Value]) -> float | None:
+    value = constants.get(operand) if type(operand) is Var else operand
+    number = constant(value) if value else None
+    return number if type(number) in (int, float) and abs(number or 0) < 2**31 else None

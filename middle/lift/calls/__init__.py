@@ -1,0 +1,1 @@
+"""What each call becomes while constants are propagated."""

@@ -1,0 +1,124 @@
+"""The flags of values that live outside a script: globals, stages, other scripts' properties."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ...bytecode import opcodes as ops
+from ...bytecode.script import Instruction, ScriptObject
+from ...bytecode.semantics import as_type
+from ...bytecode.values import NONE, Value, constant, name
+from ...graph.ir import Json
+from ...graph.pex_steps import StepMaker
+from ...names import id_part, shorten
+from ...plugin.records import Global
+from ...sidecar import FlagNote
+from ..form.cfg import SCALARS, Op, Operand, Var
+from ..program.bindings import Binding, NotConstant, fill
+from ..program.outline import Outline
+from ..program.scope import ScriptScope, scalar_type
+
+_STEPS = StepMaker()
+
+
+class Outside:
+    def __init__(self, scope: ScriptScope) -> None:
+        self.scope, self.program = scope, scope.program
+        self._game_values: dict[str, Var] = {}
+        self._quest_properties: dict[tuple[Var, str], Var | None] = {}
+        self._neighbours: dict[str, ScriptScope] = {}
+
+    def game_value(self, title: str, type_name: str, start: Global | float | None) -> Var:
+        """A value that lives outside this script."""
+        title = shorten(title)
+        if title not in self._game_values:
+            var = self._game_values[title] = Var("game", "", type_name, title)
+            if isinstance(start, Global):
+                var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.scope.fractional
+                start = start.value if math.isfinite(start.value) else None
+            self.scope.starts[var] = as_type(start, var.type)
+            self.scope.notes[var] = FlagNote("game", scalar_type(var), start=self.scope.starts[var])
+        return self._game_values[title]
+
+    def variable_of(self, item: Outline, key: str) -> Var:
+        """A scalar variable of any given script, under the flag that it has in that script's own graphs."""
+        if item.name.lower() == self.scope.object.name.lower():
+            return self.scope.member(key)
+        if item.name not in self._neighbours:
+            declared = ScriptObject(item.name, item.parent, variables=[*item.variables.values()])
+            self._neighbours[item.name] = ScriptScope(declared, self.program, set())
+        theirs = self._neighbours[item.name].member(key)
+        return self.game_value(theirs.title, theirs.type, self._neighbours[item.name].starts[theirs])
+
+    def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
+        """The flag of another script's property, where that script is a quest's, of which there is one."""
+        if type(receiver) is not Var or not receiver.is_fixed:
+            return None
+        if (receiver, prop) not in self._quest_properties:
+            self._quest_properties[receiver, prop] = self._quest_property(receiver, prop)
+        return self._quest_properties[receiver, prop]
+
+    def _quest_property(self, receiver: Var, prop: str) -> Var | None:
+        if not self.program.is_flag_property(receiver.type, prop):
+            return None
+        lineage, is_quest = self.program.lineage(receiver.type)[0], self.program.is_quest(receiver.type)
+        alike = sum(variable.type.lower() == receiver.type.lower() for variable in self.scope.variables.values())
+        is_kin = (
+            any(item.name.lower() == self.scope.object.name.lower() for item in lineage)
+            or lineage[0] in self.scope.ancestors
+        )
+        if not is_quest or alike > 1 or is_kin or len(list(self.program.attachments(receiver.type))) > 1:
+            return None
+        key = next(item.auto_variables[prop.lower()] for item in lineage if prop.lower() in item.auto_variables)
+        var = self.variable_of(lineage[0], key)
+        _note_property(self.scope.notes[var], prop, name(receiver.name))
+        return var
+
+    def bound_value(
+        self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
+    ) -> Var:
+        """The flag that a call reaches. `keys` are its arguments, less the value. Raises NotConstant."""
+
+        def lookup(placeholder: str) -> str:
+            if placeholder == "object":
+                return self.scope.object_name(receiver)
+            key = keys[int(placeholder) - 1] if int(placeholder) <= len(keys) else None
+            return self.scope.object_name(key) if type(key) is Var or key is None else id_part(str(constant(key)))
+
+        if not all(operand.is_fixed for operand in (receiver, *keys) if type(operand) is Var):
+            raise NotConstant
+        form = self.scope.forms.get(receiver) if type(receiver) is Var else None
+        var = self.game_value(
+            flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None
+        )
+        note = self.scope.notes[var]
+        if not (note.read or note.write or note.add):
+            self._note_accessors(note, op, script, binding, [receiver or op.args[0], *keys])
+        return var
+
+    def _note_accessors(self, note: FlagNote, op: Op, script: str, used: Binding, operands: list[Operand]) -> None:
+        """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
+        subject, *rest = [name(arg.name) if type(arg) is Var else arg for arg in operands]
+        for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
+            if owner != script or binding.flag() != used.flag():
+                continue
+            if binding.property:
+                _note_property(note, function, subject)
+                continue
+            code = ops.CALLSTATIC if op.code is ops.CALLSTATIC else ops.CALLMETHOD
+            head = (subject, name(function)) if code is ops.CALLSTATIC else (name(function), subject)
+            args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
+            access_name = "read" if binding.reads else "write" if binding.writes else "add"
+            setattr(note, access_name, _noted(Instruction(code, args)))
+
+
+def _note_property(note: FlagNote, prop: str, owner: Value) -> None:
+    note.read, note.write = (_noted(Instruction(op, (name(prop), owner, NONE))) for op in (ops.PROPGET, ops.PROPSET))
+
+
+def _noted(call: Instruction) -> Json:
+    return dict(_STEPS.step(call))
+
+
+def flag_title(binding: Binding, lookup: Any) -> str:
+    return str(fill(binding.flag(), lookup)).lower()

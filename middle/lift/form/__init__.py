@@ -1,0 +1,1 @@
+"""The form that the porting passes rewrite, with its printer and verifier."""

@@ -1,0 +1,1 @@
+"""The porting passes. `pipeline` says in what order they run."""

@@ -1,0 +1,1 @@
+"""What porting knows beyond one function: its script, and the whole mod."""

@@ -1,0 +1,92 @@
+"""What calls mean in a story: an instruction, a flag, a roll, a message, or nothing."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ...diagnostics import Diagnostic, Place
+from ...graph.ir import TEXT_OPS, Step
+
+Scalar = Literal["bool", "int", "float", "string"]
+
+PLACEHOLDER = re.compile(r"\{(object|[1-9][0-9]{0,2})(?:\*([1-9][0-9]{0,8}))?\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """One table of a bindings file. Exactly one of `MEANINGS` is given."""
+
+    op: str = ""
+    args: dict[str, Any] = field(default_factory=dict)
+    optional: bool = False
+    reads: str = ""
+    writes: str = ""
+    adds: str = ""
+    property: str = ""
+    type: Scalar | None = None  # of the flag
+    returns: Scalar | None = None  # of a call that writes or adds
+    roll: Literal["int", "float"] | None = None
+    message: bool = False
+    skip: bool = False
+    nothing: bool = False
+
+    def flag(self) -> str:
+        return self.reads or self.writes or self.adds or self.property
+
+    def shows_text(self) -> bool:
+        return self.message or self.op in TEXT_OPS
+
+
+MEANINGS = ("op", "reads", "writes", "adds", "property", "roll", "message", "skip", "nothing")
+
+Bindings = dict[tuple[str, str], tuple[str, Binding]]  # by lower-case script and function: its spelling, its meaning
+
+
+def default_bindings() -> Bindings:
+    tables = tomllib.loads(Path(__file__).with_name("default_bindings.toml").read_text(encoding="utf-8"))
+    return {
+        (script.lower(), function.lower()): (function, Binding(**table))
+        for script, functions in tables.items()
+        for function, table in functions.items()
+    }
+
+
+class NotConstant(Exception):
+    """A placeholder stands for something that is known only when the script runs."""
+
+
+def fill(template: Any, lookup: Callable[[str], Any]) -> Any:
+    """Replaces the placeholders. A string that is only a placeholder keeps the value's type."""
+
+    def value_of(match: re.Match[str]) -> Any:
+        value = lookup(match[1])
+        if match[2] and type(value) in (int, float):
+            value = round(value * int(match[2]), 6)
+            return int(value) if value == int(value) else value
+        return value
+
+    if isinstance(template, dict):
+        return {key: fill(item, lookup) for key, item in template.items()}
+    if isinstance(template, list):
+        return [fill(item, lookup) for item in template]
+    if not isinstance(template, str):
+        return template
+    whole = PLACEHOLDER.fullmatch(template)
+    return value_of(whole) if whole else PLACEHOLDER.sub(lambda match: str(value_of(match)), template)
+
+
+def slots_of(binding: Binding) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The instruction's arguments that are simply one of the call's, so that an edit to them can carry over."""
+    for key, template in binding.args.items():
+        if isinstance(template, str) and (match := PLACEHOLDER.fullmatch(template)) and match[1] != "object":
+            yield key, (int(match[1]) - 1, int(match[2] or 1))
+
+
+def step_faults(step: Step) -> list[Diagnostic]:
+    from ...graph.check import validate  # only a porter's own bindings get this far, and pydantic is slow to import
+
+    graph = {"ir": "1.1", "id": "a:a", "entry": "a", "nodes": {"a": {"body": [step]}}, "edges": []}
+    return validate(graph, lambda path: Place(path=path))

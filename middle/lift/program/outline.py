@@ -1,0 +1,106 @@
+"""A script without its code: what porting the others needs to know about it. Keys and sets are in lower case."""
+
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from ...bytecode import opcodes as ops
+from ...bytecode.script import GETTER, METHOD, NATIVE, SETTER, STATE, Function, ScriptObject, Variable
+from ...bytecode.values import NAME, Value
+
+CHANGES_ARRAY = frozenset(
+    {
+        ops.ARRAY_SET,
+        ops.ARRAY_ADD,
+        ops.ARRAY_INSERT,
+        ops.ARRAY_REMOVE,
+        ops.ARRAY_REMOVE_LAST,
+        ops.ARRAY_CLEAR,
+        ops.STRUCT_SET,
+    }
+)
+CALL_KINDS = {
+    ops.CALLMETHOD: METHOD,
+    ops.CALLPARENT: METHOD,
+    ops.CALLSTATIC: METHOD,
+    ops.PROPGET: GETTER,
+    ops.PROPSET: SETTER,
+}
+
+
+class Callee(NamedTuple):
+    script: str  # or the variable that it is called on, where only a parent knows its type
+    name: str
+    kind: int
+    has_result: bool
+
+
+@dataclass(slots=True)
+class Conduct:
+    """What a function does, in all its states together."""
+
+    is_native: bool = False
+    calls: set[Callee] = field(default_factory=set)
+    uses: set[str] = field(default_factory=set)  # the script's variables, its own or inherited, that it mentions
+    writes: set[str] = field(default_factory=set)
+    changes_argument: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Outline:
+    name: str
+    parent: str
+    auto_state: str
+    variables: dict[str, Variable]
+    auto_variables: dict[str, str]  # of the auto properties
+    functions: dict[tuple[str, int], Conduct] = field(default_factory=dict)  # by name and kind
+    in_states: set[str] = field(default_factory=set)  # the functions that a named state defines
+
+    def written(self) -> set[str]:
+        return {variable for conduct in self.functions.values() for variable in conduct.writes}
+
+
+def outline(item: ScriptObject) -> Outline:
+    variables = {variable.name.lower(): variable for variable in item.variables}
+    autos = {prop.name.lower(): prop.auto_var.lower() for prop in item.properties if prop.auto_var}
+    result = Outline(item.name, item.parent, item.auto_state, variables, autos)
+    for site, function in item.functions():
+        conduct = result.functions.setdefault((site.name.lower(), site.kind), Conduct())
+        conduct.is_native |= bool(function.flags & NATIVE)
+        if site.state:
+            result.in_states.add(site.name.lower())
+            conduct.uses.add(STATE.lower())
+        if function.code:
+            _observe(function, result, conduct)
+    return result
+
+
+def _observe(function: Function, script: Outline, conduct: Conduct) -> None:
+    types = {name.lower(): type_name.lower() for name, type_name in (*function.locals, *function.params)}
+    written, stored, calls = set[Value](), set[Value](), set[tuple[ops.Opcode, tuple[Value, ...]]]()
+    for op, args, _ in function.code:
+        if op.dest is not None:
+            written.add(args[op.dest])
+        elif op in CHANGES_ARRAY:
+            stored.add(args[0])
+        if op in CALL_KINDS:
+            calls.add((op, args[:3]))
+    conduct.uses |= _names(set(chain.from_iterable(instruction[1] for instruction in function.code))) - types.keys()
+    conduct.writes |= _names(written | stored) - types.keys()
+    conduct.changes_argument |= not _names(stored).isdisjoint(param.name.lower() for param in function.params)
+    for op, args in calls:
+        first, second = str(args[0].data).lower(), str(args[1].data).lower()
+        if op is ops.CALLSTATIC:
+            owner, name = first, second
+        elif op is ops.CALLPARENT:
+            owner, name = script.parent.lower(), first
+        else:
+            owner, name = types.get(second) or (script.name.lower() if second == "self" else f"@{second}"), first
+        if op is ops.PROPSET and second == "self":
+            conduct.writes.add(script.auto_variables.get(name) or f"::{name}_var")
+        has_result = op.dest is not None and types.get(str(args[op.dest].data).lower()) != "none"
+        conduct.calls.add(Callee(owner, name, CALL_KINDS[op], has_result))
+
+
+def _names(values: set[Value]) -> set[str]:
+    return {data.lower() for kind, data in values if kind == NAME}

@@ -1,0 +1,142 @@
+"""What porting a script has come to, and what its porter has still to do."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..bytecode.script import STATE_FUNCTIONS, Script
+from ..bytecode.values import FLAG
+from ..diagnostics import Diagnostic, Place, warning
+from ..graph import ir
+from ..sidecar import Lifted
+from ..text import has_undecoded
+from .emit import Emitter, Flags
+from .form.cfg import Var
+from .status import Blocker, Level, statuses
+
+_FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
+
+
+@dataclass
+class FunctionReport:
+    name: str
+    graph: str
+    level: Level = "core"
+    blockers: list[Blocker] = field(default_factory=list)
+    has_branch: bool = False
+    is_generated: bool = False  # GetState and GotoState, which the compiler adds to every Skyrim script
+    flags_to_set: list[str] = field(default_factory=list)
+    required_calls: Counter[str] = field(default_factory=Counter)
+    skipped_calls: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class ScriptReport:
+    name: str
+    source: str
+    functions: list[FunctionReport]
+    flag_namespaces: set[str]
+    missing_keys: set[str]
+    differences: list[str]
+
+
+class Reporter:
+    def __init__(self, script: Script, file: str) -> None:
+        self.script, self.file = script, file
+        self.functions: dict[str, FunctionReport] = {}
+        self.answered: set[str] = set()  # flags that an optional instruction writes
+
+    def add(self, graph_id: str, emitter: Emitter, logical: set[Var]) -> None:
+        report = self.functions[graph_id] = FunctionReport("", graph_id)
+        to_set = {var for var in emitter.tested if var.scope in ("query", "parameter")}
+        calls = [op for op in emitter.written if op.callee]
+        bound = {call for call in {op.callee for op in calls} if emitter.flags.scope.binding(*call.rsplit(".", 1))}
+        report.required_calls.update([op.callee for op in calls if op.is_required and op.callee not in bound])
+        report.skipped_calls.update([op.callee for op in calls if not op.is_required and op.callee not in bound])
+        for op in emitter.written:
+            if (
+                op.dest
+                and op.dest is not emitter.flow.result
+                and not op.is_required
+                and emitter.operands[op.dest].kind == FLAG
+            ):
+                self.answered.add(emitter.operands[op.dest].data)
+                if op.kind == "game" and not op.preset and (op.dest in logical or not op.dest.is_local):
+                    to_set.add(op.dest)
+        report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.scope != "result")
+
+    def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
+        found = statuses({graph["id"]: graph for graph in lifted.graphs})
+        code = {site: function.code for site, function in self.script.functions()}
+        reports = []
+        for graph_id, note in lifted.sidecar.graphs.items():
+            report = self.functions.get(graph_id) or FunctionReport("", graph_id)
+            report.name, report.level = str(note.site), found[graph_id].level
+            report.blockers = [
+                b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
+            ]
+            report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
+            report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
+            reports.append(report)
+        bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
+        steps = [step for body in bodies for step in body if step["op"] in ("core:say", "core:choice", "core:set")]
+        texts = [text for step in steps for text in _texts(step)]
+        if unreadable := next((text for text in texts if isinstance(text, str) and has_undecoded(text)), None):
+            message = f"a line that a reader will see is not valid {self.script.encoding}: {unreadable[:60]}"
+            remedy = "give the mod's code page with --encoding, such as cp1252 or cp1251"
+            warnings.append(warning("TEXT_UNDECODED", message, Place(self.file), remedy))
+        written = {operation["flag"] for step in steps if step["op"] == "core:set" for operation in step["args"]["ops"]}
+        keys = {text["key"] for text in texts if isinstance(text, dict)}
+        namespaces = {lifted.sidecar.namespace, *map(ir.namespace_of, written)}
+        differences = _differences(flags, texts) if flags else []
+        return ScriptReport(self.script.name, self.script.source, reports, namespaces, keys, differences)
+
+
+def _texts(step: ir.Step) -> list[ir.Text]:
+    if step["op"] not in ir.TEXT_OPS:
+        return []
+    args = step["args"]
+    return [
+        *(args[key] for key in ("speaker", "text", "prompt") if args.get(key)),
+        *(o["text"] for o in args.get("options", ())),
+    ]
+
+
+def _differences(flags: Flags, texts: list[ir.Text]) -> list[str]:
+    """Where a stock engine and the game may part ways."""
+    scope, differences = flags.scope, []
+
+    def note(text: str, names: list[str]) -> None:
+        if names:
+            differences.append(
+                f"{text}: {', '.join(names[:8])}{f' and {len(names) - 8} more' if len(names) > 8 else ''}"
+            )
+
+    tested = sorted(flag_id for flag_id, var in flags.variables.items() if var in flags.tested)
+    floats = [
+        flag_id
+        for flag_id in tested
+        if flags.variables[flag_id].type == "Float" and not flags.variables[flag_id].is_whole
+    ]
+    note("the game has 32-bit floats and compares them within 0.0001", floats)
+    strings = [
+        flag_id
+        for flag_id in tested
+        if flags.variables[flag_id].type == "String" and flags.variables[flag_id] is not scope.state
+    ]
+    note("the game compares strings without case, so set these with the spelling that the graphs test", strings)
+    note("strings that differed only in case are now spelt alike", sorted(map(repr, scope.case_clashes)))
+    note(
+        "globals declared short or long are taken to hold whole numbers",
+        [f"{scope.program.namespace}:{title}" for title in sorted(scope.truncated)],
+    )
+    placeholders = sorted(
+        {repr(text[:40]) for text in texts if isinstance(text, str) and _FORMAT_PLACEHOLDER.search(text)}
+    )
+    note("the game fills in placeholders such as %.0f, and a stock engine shows them as written", placeholders)
+    if len(scope.attachments) > 1:
+        differences.append(
+            f"the script is attached {len(scope.attachments)} times, and its graphs have one set of flags"
+        )
+    note("properties that differ between attachments are treated as unknown", sorted(scope.varying))
+    return differences

@@ -1,0 +1,1 @@
+"""Warnings about graphs that are valid."""

@@ -1,0 +1,1 @@
+"""What a mod's plugins hold."""

@@ -1,1 +1,0 @@
-"""Bytecode to the graphs that a story author would have written."""

@@ -1,0 +1,119 @@
+"""What is written beside a compiled story: the Skyrim host and the source headers."""
+
+import re
+
+import pytest
+from assembling import function, script
+from playing import compiled, story
+
+import pexgraph
+from pexgraph import Interpreter, Options, write_pex
+from pexgraph.commands.host import skyrim_host, story_files
+from pexgraph.middle.bytecode.check import find_faults
+from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM
+
+
+class Skyrim:
+    """Presses the buttons with these texts. Like SkyMessage, it drops empty buttons and returns an index as text."""
+
+    def __init__(self, text, *presses):
+        self.boxes, self.notices, self.log, self.presses = [], [], [], list(presses)
+        natives = {
+            "SkyMessage.ShowArray": self.show,
+            "Debug.Trace": lambda text, severity: self.log.append(text),
+            "Debug.Notification": self.notices.append,
+            "Utility.Wait": lambda seconds: None,
+        }
+        vm = Interpreter([*compiled(story(text)), skyrim_host()], natives)
+        vm.call(vm.new("PexGraph_t"), "Play", "t:main")
+        assert (vm.errors, self.presses) == ([], [])
+
+    def show(self, body, buttons, get_index, wait_interval, timeout_seconds):
+        assert (get_index, wait_interval > 0, timeout_seconds) == (True, True, 0.0)
+        shown = [button for button in buttons if button]
+        self.boxes.append((body, shown))
+        press = "Continue" if shown == ["Continue"] else self.presses.pop(0)
+        return str(shown.index(press)) if press in shown else press
+
+
+def test_the_host_is_sound():
+    assert find_faults(skyrim_host()) == []
+
+
+def test_lines_and_directions():
+    game = Skyrim('Ann: "Hi"\nbg none\n"Rain"')
+    assert (game.boxes, game.log) == ([("Ann: Hi", ["Continue"]), ("Rain", ["Continue"])], ['core:bg {"asset":null}'])
+
+
+@pytest.mark.parametrize(("press", "line"), [("...", "empty"), ("C", "c")])
+def test_disabled_and_empty_options_do_not_shift_the_answer(press, line):
+    text = 'choice "Go?"\n* "A" -> c if x else disable\n* "" -> empty\n* "C" -> c\n== empty\n"empty"\n== c\n"c"'
+    assert Skyrim(text, press).boxes == [("Go?\n(A)", ["...", "C"]), (line, ["Continue"])]
+
+
+@pytest.mark.parametrize(
+    ("count", "presses", "sizes"),
+    [(9, ["8"], [9]), (10, ["More...", "9"], [10, 2]), (20, ["More..."] * 4 + ["12"], [10, 10, 3, 10, 10])],
+)
+def test_many_options_come_in_pages(count, presses, sizes):
+    text = "choice\n" + "".join(f'* "{n}" -> n{n}\n' for n in range(count)) + '* "last" -> n0 if x else disable\n'
+    *pages, (line, _) = Skyrim(text + "".join(f'== n{n}\n"{n}"\n' for n in range(count)), *presses).boxes
+    assert ([len(buttons) for _, buttons in pages], line) == (sizes, presses[-1])
+
+
+def test_no_answer_is_not_taken_for_the_first_option():
+    game = Skyrim('choice\n* "A" -> start\n* "B" continue\nend', None, "TIMED_OUT", "-1", "B")
+    assert game.notices == ["This story needs the mod Papyrus MessageBox."] * 3
+
+
+def test_an_error_is_shown():
+    ((body, _),) = Skyrim('set x = "a", x += 1\n"unseen"').boxes
+    assert re.match("The story has stopped: .*cannot add to t:x", body)
+
+
+def test_a_modders_script_reads_and_sets_flags():
+    text = 'set gold -= 1\njump out if key is set or name != "Ann"\nset mixed = "text"\nlabel out\nset n = 0.5'
+    text += "\ngraph t:init\n== start\nset gold = 0, key = true, mixed = 1"
+    code = """CALLMETHOD Begin story b; PROPSET Flag_gold story 10; PROPSET Flag_name story "ann"
+        PROPSET Flag_key_IsSet story False; CALLMETHOD Play story ::NoneVar "t:main"
+        PROPGET Flag_gold story i; PROPGET Flag_mixed_String story s; PROPGET Flag_n story f
+        PROPGET Flag_key_IsSet story b; CALLSTATIC Log Add ::NoneVar i s f b"""
+    log, modders = [], script("Mod", function("Main static", code, params="story PexGraph_t"))
+    vm = Interpreter([*compiled(story(text)), modders], {"Log.Add": lambda *values: log.extend(values)})
+    vm.call("Mod", "Main", vm.new("PexGraph_t"))
+    assert log == [9, "text", 0.5, False]
+
+
+def files_for(text, game=SKYRIM, given=(), output=""):
+    warnings = []
+    scripts, others = story_files(story(text), game, game, set(given), Options(), warnings, str(output))
+    return [each.name for each in scripts], others, [warning.code for warning in warnings]
+
+
+def test_headers_declare_what_is_public_and_keep_text_as_text():
+    _, others, _ = files_for('set `a}{b\\\\雨` = "x}"')
+    header = others["Source/PexGraph_t.psc"].decode("ascii")
+    assert "String Property Flag_a_b Hidden\r\n{t:a<U+007D><U+007B>b<U+005C><U+96E8>}\r\n" in header
+    assert re.findall(r"^(?:\w+ )?Function (\w+)", header, re.MULTILINE) == ["Play", "Begin", "FirstGraph"]
+    choose = b"Int Function Choose(String prompt, String[] options, Bool[] enabled) Global\r\n"
+    assert choose in others["Source/PexGraphHost.psc"]
+
+
+def test_who_gets_a_host(tmp_path):
+    assert files_for("end")[::2] == (["PexGraph_t", "PexGraphHost"], [])
+    assert files_for("end", given=["pexgraphhost"])[::2] == (["PexGraph_t"], [])
+    assert files_for("end", FALLOUT4)[::2] == (["PexGraph_t"], ["HOST_NEEDED"])
+    (tmp_path / "pexgraphhost.pex").write_bytes(b"the user's")
+    assert files_for("end", FALLOUT4, output=tmp_path)[::2] == (["PexGraph_t"], [])
+
+
+def test_compile_keeps_a_host_that_the_user_has_replaced(tmp_path):
+    source, output = tmp_path / "t.story", tmp_path / "out"
+    source.write_text('graph t:main\n== start\n"Hi"')
+    for _ in range(2):
+        assert pexgraph.compile(source, "pex", output).diagnostics == []
+    own = {"PexGraphHost.pex": write_pex(script("PexGraphHost")), "Source/PexGraphHost.psc": b"; mine"}
+    for name, data in own.items():
+        (output / name).write_bytes(data)
+    assert [warning.code for warning in pexgraph.compile(source, "pex", output).diagnostics] == ["HOST_KEPT"]
+    assert {name: (output / name).read_bytes() for name in own} == own

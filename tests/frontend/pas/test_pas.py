@@ -1,0 +1,350 @@
+import codecs
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from golden import ROOT, assert_golden
+from mutate import mutations
+from random_scripts import random_script
+
+from pexgraph.backend.pas import code_lines, write_pas
+from pexgraph.backend.pex import write_pex
+from pexgraph.frontend.pas.format import format_pas
+from pexgraph.frontend.pas.reader import read_pas
+from pexgraph.frontend.pex import read_pex
+from pexgraph.middle.bytecode.check import check_script
+from pexgraph.middle.bytecode.games import FALLOUT4, GAMES, SKYRIM, STARFIELD
+from pexgraph.middle.bytecode.opcodes import OPCODES
+from pexgraph.middle.bytecode.script import Layout
+from pexgraph.middle.bytecode.values import FLOAT, Value, literal
+from pexgraph.middle.diagnostics import PexgraphError, Place
+from pexgraph.middle.limits import MAX_FAULTS_PER_FILE, MAX_LINE_LENGTH
+
+CORPUS = [ROOT / f"corpus/papyrus/{name}.pas" for name in ("TollBridge", "SupplyLocker", "DockingBay")]
+MANUAL = (ROOT / "docs/pas.md").read_text("utf-8")
+CODE_LINE = 11  # where `source` puts the code, if it is given no tables
+
+
+def source(code="", tables="", head="Door", function="Run", info=""):
+    return f"""{info}.objectTable
+.object {head}
+{tables}.stateTable
+.state
+.function {function}
+.localTable
+.local n Int
+.local s String
+.endLocalTable
+.code
+{code}
+.endCode
+.endFunction
+.endState
+.endStateTable
+.endObject
+.endObjectTable
+""".encode()
+
+
+def table(kind, *lines):
+    return "\n".join([f".{kind}Table", *lines, f".end{kind}Table\n"])
+
+
+def assemble(data, **options):
+    return read_pas(data, "Door.pas", **options).script
+
+
+def instructions(data, **options):
+    return next(assemble(data, **options).functions())[1].code
+
+
+def faults(data, **options):
+    with pytest.raises(PexgraphError) as caught:
+        assemble(data, **options)
+    return caught.value.diagnostics
+
+
+@pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
+def test_corpus(path):
+    assembled = read_pas(path.read_bytes(), path.name)
+    assert assembled.findings == []
+    pex = write_pex(assembled.script)
+    assert_golden(ROOT / "corpus/expected/papyrus" / f"{path.stem}.pex", pex)
+    assert write_pas(read_pex(pex)) == path.read_bytes()
+
+
+def test_the_manual():
+    examples = [example.encode() for example in re.findall(r"```pas\n(.*?)```", MANUAL, re.S)]
+    assert [assemble(example).game for example in examples] == [SKYRIM, STARFIELD]
+    for example in examples:
+        assert read_pas(example, "manual").findings == []
+        assert format_pas(example, "manual") == example
+    for op in OPCODES:
+        assert f"| `{op.mnemonic}` | {' '.join(op.slots)}" in MANUAL
+
+
+# What Caprica's lexer takes, and on no line a comment alone.
+COMMON_WORD = rb'(?:[A-Za-z_:][\w:#\[\]]*|-?\d+(?:\.\d+)?|"(?:[^"\\\r\0]|\\[nt"\\])*")'
+COMMON_LINE = re.compile(rb" *\.?%s(?: %s)*(?: ;@line \d+)?(?: ;[^@\r][^\r]*)?" % (COMMON_WORD, COMMON_WORD))
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+def test_random_scripts_round_trip(game):
+    for seed in range(24):
+        pex, encoding = write_pex(random_script(random.Random(seed), game)), ("utf-8", "utf-8", "cp1252")[seed % 3]
+        script = read_pex(pex, encoding=encoding)
+        exact = write_pas(script, exact=True)
+        assert write_pex(assemble(exact, encoding=encoding)) == pex
+        assert assemble(write_pas(script), encoding=encoding) == replace(script, layout=Layout())
+        assert format_pas(exact, "x", encoding) == exact
+        assert [line for line in exact.splitlines() if not COMMON_LINE.fullmatch(line)] == []
+
+
+def test_a_double_byte_code_page_round_trips():
+    # 表 ends in a backslash's byte; 87 90 is the rarer spelling of ≒; 81 is half a character.
+    for raw in "表".encode("cp932"), b"\x87\x90", b"\x81":
+        pex = write_pex(assemble(source('STRCAT s "ab" "cd"'))).replace(b"ab", raw.ljust(2, b"\n"))
+        pex = pex.replace(b"cd", "あ".encode("cp932"))
+        assert write_pex(assemble(write_pas(read_pex(pex, encoding="cp932"), True), encoding="cp932")) == pex
+
+
+def test_an_edited_exact_file_assembles():
+    exact = write_pas(read_pex(write_pex(assemble(CORPUS[0].read_bytes()))), exact=True)
+    edited = exact.replace(b"Your purse", b"That purse").replace(b"IADD", b"NOOP\nIADD").replace(b"Cross", b"Pass")
+    pex = write_pex(assemble(edited))
+    assert b"That purse" in pex
+    assert b"Your purse" not in pex
+    passing = next(function for site, function in read_pex(pex).functions() if site.name == "Pass")
+    assert [(item.op.name, item.line) for item in passing.code[:2]] == [("nop", 85), ("iadd", 85)]
+
+
+@pytest.mark.parametrize(
+    ("visible", "bits"), [("RETURN 0.0", 0x7FC00001), ("return  0.0", 0x7FC00001), ("RETURN 2.0", 2**30)]
+)
+def test_an_exact_note_holds_until_its_line_is_edited(visible, bits):
+    (instruction,) = instructions(source(f"{visible} ;@line 3 ;pexgraph exact RETURN float(0x7FC00001) ; NaN"))
+    assert (instruction.args, instruction.line) == ((Value(FLOAT, bits),), 3)
+
+
+def test_a_struct_order_holds_until_the_struct_is_edited():
+    script = assemble(CORPUS[1].read_bytes())
+    script.debug.struct_orders[0].members.reverse()
+    printed = write_pas(script)
+    assert assemble(printed).debug.struct_orders[0].members == ["Stock", "Item"]
+    assert assemble(printed.replace(b"Stock Int", b"Left Int")).debug.struct_orders[0].members == ["Item", "Left"]
+
+
+def test_values():
+    (call,) = instructions(source(r'callparent F n none TRUE -7 0xFFFFFFFE 1.5e+3 .5 "a;\t\"\\" ; "'))
+    assert call.args[2:] == tuple(map(literal, (None, True, -7, -2, 1500.0, 0.5, 'a;\t"\\')))
+
+
+def test_champollions_dialect():
+    info = '.info\n\t.source "C:\\new\\Door.psc"\n\t.compileTime 5 ;1970-01-01 00:00:05\n.endInfo\n'
+    doc = '.docString "Say "hi"\n\n  ; twice "\n.or so"\n.autoState \n'
+    code = "; line 4\n_label0:\ncomp_gte n n 1 \njmpf n _label1\n; line 9\njmp _label0\n_label1"
+    data = source(code, doc, info=info)
+    script = assemble(data)
+    assert (script.source, script.objects[0].doc) == ("C:\\new\\Door.psc", 'Say "hi"\n\n  ; twice "\n.or so')
+    assert [item.line for item in instructions(data)] == [4, 4, 9]
+    assert code_lines(next(script.functions())[1]) == [
+        (None, "label0:"),
+        (0, "COMPAREGTE n n 1"),
+        (1, "JUMPF n label1"),
+        (2, "JUMP label0"),
+        (None, "label1:"),
+    ]
+    assert assemble(format_pas(data, "x")) == script
+
+
+def test_capricas_habits():
+    data = source(info=".info\n.modifyTime 0 ;Debug info: No\n.endInfo\n", tables=table("struct") + table("guard"))
+    assert (assemble(data).game, assemble(data).debug) == (SKYRIM, None)
+    for head in "Door const Quest", "Door Quest const":
+        (item,) = assemble(source(head=head)).objects
+        assert (item.parent, item.const) == ("Quest", 1)
+
+
+@pytest.mark.parametrize(
+    ("data", "given", "game"),
+    [
+        (source(), None, SKYRIM),
+        (source(), STARFIELD, STARFIELD),
+        (source(info="; a comment\n;pexgraph game Fallout4\n"), STARFIELD, FALLOUT4),
+        (source("ARRAYCLEARELEMENTS n"), None, FALLOUT4),
+        (source(head="Door const"), None, FALLOUT4),
+        (source("IS n n Int\nLOCKGUARDS"), None, STARFIELD),
+        (source(tables=table("guard", ".guard G")), None, STARFIELD),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_the_game(data, given, game):
+    assert assemble(data, game=given).game is game
+
+
+def test_what_the_given_game_lacks_is_refused():
+    data = source("IS n n Int\nLOCKGUARDS")
+    assert [fault.place.line - CODE_LINE for fault in faults(data, game=SKYRIM)] == [0, 1]
+    assert [(fault.code, fault.remedy) for fault in faults(data, game=FALLOUT4)] == [
+        ("PAS_WRONG_GAME", "use --game starfield")
+    ]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda data: codecs.BOM_UTF8 + data,
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.replace(b"  ", b"\t").replace(b"\n", b" \n"),
+        lambda data: data.replace(b"  ", "\u00a0".encode()),
+        lambda data: b"\n\n" + data.rstrip().replace(b".endCode", b".ENDCODE").replace(b"JUMPF", b"jmpf"),
+    ],
+)
+def test_files_as_editors_save_them(save):
+    clean = CORPUS[0].read_bytes()
+    assert assemble(save(clean)) == assemble(clean)
+    assert format_pas(save(clean), "x") == clean
+
+
+def test_encodings():
+    data = source('RETURN "café"')
+    ansi = data.decode().encode("cp1252")
+    assert instructions(ansi, encoding="cp1252") == instructions(codecs.BOM_UTF8 + data, encoding="cp1252")
+    assert format_pas(codecs.BOM_UTF8 + data, "x", "cp1252").startswith(codecs.BOM_UTF8)
+    assembled = read_pas(ansi, "x")
+    assert b"caf\xe9" in write_pex(assembled.script)
+    (finding,) = assembled.findings
+    assert (finding.severity, finding.place.line) == ("warning", CODE_LINE)
+    assert "--encoding" in finding.remedy
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "column", "words"),
+    [
+        ("  IADD n 1", "PAS_OPERANDS", 11, "takes 3 operands, not 2.*write IADD dest a b"),
+        ("RETURN 1 2", "PAS_OPERANDS", 10, "takes 1 operand, not 2"),
+        ("CALLSTATIC Debug Trace", "PAS_OPERANDS", 23, "at least 3"),
+        ("ASIGN n 1", "PAS_UNKNOWN", 1, "did you mean 'ASSIGN'"),
+        ("JUMP nowhere", "PAS_LABEL_MISSING", 6, "no label nowhere"),
+        ("top: NOOP", "PAS_SYNTAX", 6, "line of its own"),
+        ("RETURN 2147483648", "PAS_RANGE", 8, "32-bit int"),
+        ("RETURN " + "9" * 5000, "PAS_RANGE", 8, "32-bit int"),
+        ("RETURN 1e999", "PAS_RANGE", 8, "32-bit float"),
+        ("NOOP ;@line 65536", "PAS_RANGE", 6, "from 0 to 65,535"),
+        ('RETURN "open', "PAS_SYNTAX", 8, "no closing quote"),
+        ('RETURN "a"b"', "PAS_SYNTAX", 11, "a quote inside a string"),
+        (r'RETURN "C:\Games"', "PAS_SYNTAX", 11, "not an escape"),
+        ("RETURN “hi”", "PAS_SYNTAX", 8, "straight double quotes"),
+        ("RETURN 1,5", "PAS_SYNTAX", 8, "with a point"),
+        ("ASSIGN n, 1", "PAS_SYNTAX", 9, "only spaces"),
+        ("top：", "PAS_SYNTAX", 4, "fullwidth colon.*type it as ':'"),
+        ("// note", "PAS_SYNTAX", 1, "comment starts with ;"),
+        (".guard G", "PAS_MISPLACED", 1, "put it in .guardTable"),
+        (".endStruct", "PAS_MISPLACED", 1, "no open .struct"),
+        ("NOOP ;pexgraph game skyrym", "PAS_NOTE", 6, "did you mean 'skyrim'"),
+        ('NOOP ;pexgraph layout {"unused":[-1]}', "PAS_NOTE", 6, "delete the comment"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_line_has_one_fault_with_its_place(line, code, column, words):
+    (fault,) = faults(source(line))
+    assert (fault.code, fault.place) == (code, Place("Door.pas", CODE_LINE, column, line))
+    assert re.search(words, str(fault), re.S)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (source("a:\nIADD\nA:\nJUMP b"), [("PAS_OPERANDS", 12), ("PAS_LABEL_REPEATED", 13), ("PAS_LABEL_MISSING", 14)]),
+        (source().replace(b".endCode\n", b""), [("PAS_UNCLOSED", 10)]),
+        (source().replace(b".localTable", b".locaTable"), [("PAS_UNKNOWN", 6)]),
+        (source().replace(b".endCode", b".endCod"), [("PAS_UNKNOWN", 12)]),
+        (source().partition(b".endCode")[0], [("PAS_UNCLOSED", 10)]),
+        (source(tables=".userFlags 1\n.userFlags 2\n"), [("PAS_REPEATED", 4)]),
+        (source(tables=".userFlags -1\n.docString 3\n"), [("PAS_RANGE", 3), ("PAS_OPERANDS", 4)]),
+        (source(function="Run global"), [("PAS_OPERANDS", 5)]),
+        (source(tables=table("property", ".property P Int auto", ".endProperty")), [("PAS_PROPERTY", 4)]),
+        (source(tables=table("property", ".property P Int", ".autoVar v", ".endProperty")), [("PAS_PROPERTY", 4)]),
+        (source("?\n" * 500), [("PAS_SYNTAX", CODE_LINE + index) for index in range(MAX_FAULTS_PER_FILE)]),
+        (source("x" * (MAX_LINE_LENGTH + 1)), [("PAS_LIMIT", CODE_LINE)]),
+        (source().decode().encode("utf-16"), [("PAS_ENCODING", None)]),
+        (source().decode().encode("utf-16-le"), [("PAS_ENCODING", None)]),
+        (b"{ Lists the records }\r\nunit UserScript;\r\nend.\r\n", [("PAS_PASCAL", None)]),
+        (b"", [("PAS_NOT_ASSEMBLY", None)]),
+        (b"Scriptname Door\nFunction Open()\nEndFunction\n", [("PAS_NOT_ASSEMBLY", None)]),
+    ],
+    ids=lambda value: value[0][0] if isinstance(value, list) else "",
+)
+def test_bad_files(data, expected):
+    assert [(fault.code, fault.place.line) for fault in faults(data)] == expected
+
+
+VARIABLE = ".variable v Float\n.endVariable"
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (source("ASSIGN N ::state\nCALLMETHOD F SELF n\nFADD n 1 2.0"), []),
+        (source("ASSIGN n ::Gold_var\nLOCKGUARDS G", head="Door Quest"), []),
+        (source("ASSIGN n ::Gold_var"), [("UNDECLARED", 11, 10)]),
+        (source("ASSIGN n ::temp9", head="Door Quest"), [("UNDECLARED", 11, 10)]),
+        (source("LOCKGUARDS n"), [("UNDECLARED", 11, 12)]),
+        (source("RETURN self", function="Run static"), [("UNDECLARED", 11, 8)]),
+        (source("IADD 1 s 2.0"), [("OPERAND", 11, 6), ("OPERAND", 11, 8), ("OPERAND", 11, 10)]),
+        (source("CALLMETHOD 3 n s"), [("OPERAND", 11, 12), ("OPERAND", 11, 14)]),
+        (source("STRCAT s s v", table("variable", VARIABLE)), [("OPERAND", 15, 12)]),
+        (source(tables=table("variable", VARIABLE, VARIABLE.upper())), [("REPEATED", 6, 11)]),
+        (source().replace(b"s String", b"N String"), [("REPEATED", 8, 8)]),
+        (
+            source(tables=table("property", ".property P Int auto", ".autoVar v", ".endProperty")),
+            [("UNDECLARED", 4, 11)],
+        ),
+    ],
+    ids=lambda value: "",
+)
+def test_findings(data, expected):
+    findings = read_pas(data, "x").findings
+    assert [(item.code.removeprefix("SCRIPT_"), item.place.line, item.place.column) for item in findings] == expected
+
+
+def test_the_checker_asks_its_caller_for_places():
+    script = assemble(source("NOOP\nRETURN cuont", table("variable", ".variable Count Int", ".endVariable")))
+    (finding,) = check_script(script, lambda site, index: Place(str(site), index))
+    assert (finding.place, finding.remedy) == (Place("Door.Run", 1), "did you mean 'Count'?")
+
+
+def test_formatting_keeps_comments_and_values():
+    lines = format_pas(source('; why\n\n\n  isub   n  0x10 1;@line 2\nTop:;here\nreturn  "a  b"'), "x").splitlines()
+    assert [line[10:] for line in lines[10:15]] == [
+        b"  ; why",
+        b"",
+        b"  ISUBTRACT n 0x10 1 ;@line 2",
+        b"Top: ;here",
+        b'  RETURN "a  b"',
+    ]
+
+
+def test_printing_does_not_load_the_parser():
+    program = "import sys, pexgraph.backend.pas; sys.exit('lark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_damage_gives_a_script_or_a_diagnostic():
+    rng, accepted = random.Random(1), 0
+    originals = [write_pas(read_pex(write_pex(assemble(path.read_bytes()))), True) for path in CORPUS[1:]]
+    for original in originals:
+        for data in mutations(original, rng, 300):
+            try:
+                pex = write_pex(assemble(data))
+            except PexgraphError:
+                continue
+            formatted = format_pas(data, "x")
+            assert write_pex(assemble(formatted)) == write_pex(read_pex(pex)) == pex
+            assert format_pas(formatted, "x") == formatted
+            accepted += 1
+    assert accepted > 50

@@ -1,0 +1,234 @@
+import json
+import pickle
+import re
+import subprocess
+import sys
+from random import Random
+
+import pytest
+from golden import ROOT, assert_golden
+from mutate import mutations
+from random_graphs import random_graph
+
+from pexgraph.backend.ir import write_ir
+from pexgraph.backend.story.printer import story_lines, write_story
+from pexgraph.frontend.story.format import format_story
+from pexgraph.frontend.story.reader import read_story
+from pexgraph.middle import limits
+from pexgraph.middle.diagnostics import PexgraphError
+from pexgraph.middle.graph import ir
+from pexgraph.middle.lint.checks import lint
+from pexgraph.runtime.player import Player, Stage
+
+FERRY = sorted((ROOT / "corpus/ferry").glob("*.story"))
+HEAD = "graph t:g\n== a\n"
+
+
+def graph(lines):
+    return read_story((HEAD + lines).encode(), "t.story")[0].graph
+
+
+def body(lines):
+    return graph(lines)["nodes"]["a"]["body"]
+
+
+def refused(data):
+    with pytest.raises(PexgraphError) as caught:
+        read_story(data, "t.story")
+    return caught.value.diagnostics
+
+
+def exactly(data):
+    """Tells 1 from 1.0 and true, which == does not."""
+    return json.dumps(data, sort_keys=True)
+
+
+def ferry():
+    return [document for path in FERRY for document in read_story(path.read_bytes(), path.name)]
+
+
+def test_the_ferry_compiles_to_its_expected_ir_and_is_clean():
+    for document in ferry():
+        name = document.graph["id"].removeprefix("ferry:")
+        assert_golden(ROOT / f"corpus/expected/ferry/{name}.json", write_ir(document.graph))
+    assert lint(ferry()) == []
+    assert [format_story(path.read_bytes(), path.name) for path in FERRY] == [path.read_bytes() for path in FERRY]
+
+
+def test_the_ferry_uses_every_instruction_and_edge_field():
+    graphs = [document.graph for document in ferry()]
+    ops = {step["op"] for one in graphs for _, _, step in ir.steps(one)}
+    assert len({op for op in ops if op.startswith("core:")}) == 14
+    assert {key for one in graphs for edge in one["edges"] for key in edge} == set(ir.Edge.__annotations__)
+
+
+def test_the_ferry_plays_to_an_end_on_first_options():
+    player = Player({document.graph["id"]: document.graph for document in ferry()}, Stage())
+    player.initialise("ferry:main")
+    assert player.run("ferry:main") == "ferry:far_bank"
+    assert player.flags["ferry:fare"] == "paid"
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests/frontend/story/cases").glob("*.story")), ids=lambda path: path.stem
+)
+def test_faults_read_as_expected(path):
+    with pytest.raises(PexgraphError) as caught:
+        read_story(path.read_bytes(), path.name)
+    assert_golden(path.with_suffix(".txt"), f"{caught.value}\n")
+
+
+def test_random_graphs_come_back_equal_and_are_printed_formatted():
+    for seed in range(300):
+        original = random_graph(Random(seed))
+        text = write_story(original).encode()
+        (document,) = read_story(text, "t.story")
+        assert exactly(document.graph) == exactly(original), seed
+        assert format_story(text, "t.story") == text, seed
+        # A comment keeps a plain line off the reader's shortcut.
+        assert read_story(text.replace(b"\n", b" # why\n"), "t.story")[0].graph == original, seed
+
+
+def test_an_option_makes_its_edge_with_an_id_that_survives_reordering():
+    pay, go = '* "Pay up!" -> a if coins >= 3 else disable "Too few"\n', '* "Go" -> town#gate once\n'
+    edges = graph(f"choice\n{pay}{go}")["edges"]
+    when = {"flag": "t:coins", "op": "ge", "value": 3}
+    assert edges == [
+        {"id": "a/pay-up", "from": "a", "to": "a", "when": when, "unmet": "disable", "unmetText": "Too few"},
+        {"id": "a/go", "from": "a", "to": "t:town#gate", "once": True},
+    ]
+    assert graph(f"choice\n{go}{pay}")["edges"] == edges[::-1]
+
+
+def test_a_nodes_own_edges_come_before_its_options_and_from_lines_after():
+    edges = graph('choice\n* "x" -> t:o#option\n* "y" continue\nfrom a -> t:o#placed\n-> t:o#own\n')["edges"]
+    assert [edge["to"] for edge in edges] == ["t:o#own", "t:o#option", "t:o#placed"]
+
+
+def test_not_binds_tighter_than_and_which_binds_tighter_than_or():
+    a, b, c = ({"flag": f"t:{name}", "op": "eq", "value": True} for name in "abc")
+    assert graph("-> a if a or not b and c")["edges"][0]["when"] == {"any": [a, {"all": [{"not": b}, c]}]}
+    assert graph("-> a if x:y is not set")["edges"][0]["when"] == {"flag": "x:y", "op": "unset"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("船夫：“三枚。”", '船夫: "三枚。"'),
+        ('船夫：「他说"不"」', '船夫: "他说\\"不\\""'),
+        ('\tOld Tom :"Hi"\u3000// why', 'Old Tom: "Hi"  // why'),
+        ("set coins-=3,met=true", "set coins -= 3, met = true"),
+        ("bg\u00a0bg/a.png  ms = 4", "bg bg/a.png ms=4"),
+        ("->a if(x>=1)or not(y)", "-> a if (x >= 1) or not (y)"),
+        ('choice\n# note\n*"#1"->a   # why', 'choice\n  # note\n  * "#1" -> a  # why'),
+        ('x:y{"a":[1,{}]}', 'x:y {"a": [1, {}]}'),
+        ('optional  pex:assign  a\t"x  #y"   # why', 'optional pex:assign a "x  #y"  # why'),
+        ("end\n# about b\n===b===\n\n\n\nend\n\n", "end\n\n# about b\n== b\n\nend"),
+    ],
+)
+def test_typed_lines_mean_the_same_as_formatted_ones(typed, clean):
+    assert graph(typed) == graph(clean)
+    assert format_story((HEAD + typed).encode(), "t.story").decode() == f"graph t:g\n\n== a\n{clean}\n"
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \t\n"])
+def test_line_ends_and_a_bom_change_nothing(line_end):
+    clean = FERRY[0].read_bytes()
+    saved = b"\xef\xbb\xbf" + clean.rstrip().replace(b"\n", line_end)
+    assert [one.graph for one in read_story(saved, "f")] == [one.graph for one in read_story(clean, "f")]
+    assert format_story(saved, "f") == clean
+
+
+def test_keywords_can_be_speakers_and_names():
+    assert body('end: "Hi"\nset designer: "Ho"')[1]["args"] == {"speaker": "set designer", "text": "Ho"}
+    assert graph("-> if if once once\n== if")["edges"][0]["when"]["flag"] == "t:once"
+
+
+def test_a_graph_takes_the_namespace_of_the_one_above():
+    documents = read_story(b"graph a\n== n\ngraph x:b\n== n\ngraph c\n== n", "f", "mod")
+    assert [document.graph["id"] for document in documents] == ["mod:a", "x:b", "x:c"]
+
+
+def test_assembly_lines():
+    line = 'pex:callmethod Show ::msg_var ::temp0 0.0 "text" $flag.name -1 none type=Int line=12'
+    operands = [{"float": 0.0}, "text", {"flag": "t:flag.name"}, -1, None]
+    args = {"function": "Show", "object": {"var": "::msg_var"}, "dest": "::temp0", "args": operands}
+    assert exactly(body(line)) == exactly([{"op": "pex:callmethod", "args": {**args, "type": "Int", "line": 12}}])
+    assert story_lines(graph(line)) == [(None, "graph t:g"), (None, ""), ("a", "== a"), ("a", line)]
+
+
+def test_the_ids_of_ported_scripts_print_bare():
+    text = (
+        "graph papyrus:campfire/x.%3a%3aremote@-init\n\n== MenuHandler_Toggle~1/start\n"
+        '"Hi" label=MessageBox-3\n-> x.menu_root@busy#if-12 if global._Camp_Setting_X > 1\n'
+    )
+    assert write_story(read_story(text.encode(), "f")[0].graph) == text
+
+
+def test_places_survive_pickling():
+    text = f'# note\n{HEAD}bg bg/a.png ms=4\nchoice\n  * "x" -> a if p or q > 1\n'
+    document = pickle.loads(pickle.dumps(read_story(text.encode(), "f")[0]))
+    expected = {
+        (): (2, 1),
+        ("nodes", "a", "body", 0, "args", "ms"): (4, 13),
+        ("nodes", "a", "body", 1, "args", "options", 0, "text"): (6, 5),
+        ("edges", 0, "when", "any", 1, "flag"): (6, 22),
+        ("edges", 9, "nothing"): (2, 1),
+    }
+    assert {path: (document.place(*path).line, document.place(*path).column) for path in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ('"' + "x" * limits.MAX_LINE_LENGTH + '"', "STORY_LINE_TOO_LONG"),
+        ('"' + "雨" * 6000 + '"', "GUARD_BUDGET_EXCEEDED"),
+        ("-> a if " + "not " * 5000 + "x", "GUARD_BUDGET_EXCEEDED"),
+        ("x:y k=" + "[" * 5000 + "]" * 5000, "LOADER_MANIFEST_INVALID"),
+        ("wait " + "9" * 5000, "STORY_VALUE"),
+    ],
+    ids=["line", "text", "condition", "json", "number"],
+)
+def test_limits(line, code):
+    assert [(fault.code, fault.place.line) for fault in refused((HEAD + line).encode())] == [(code, 3)]
+
+
+def test_an_empty_file_and_a_flood_of_faults():
+    assert refused(b"# nothing\n")[0].message == "the file holds no graph"
+    assert len(refused(b"what is this\n" * 1000)) == limits.MAX_FAULTS_PER_FILE
+
+
+def test_the_manuals_examples_compile():
+    examples = re.findall(r"```story\n(.*?)```", (ROOT / "docs/stories.md").read_text("utf-8"), re.DOTALL)
+    assert len(examples) > 8
+    for example in examples:
+        text = example if re.search("^graph ", example, re.MULTILINE) else f"graph ferry:example\n\n== start\n{example}"
+        assert read_story(text.encode(), "stories.md")
+        assert format_story(text.encode(), "stories.md").decode() == text
+
+
+def test_the_printer_imports_no_heavy_library():
+    code = "import sys, pexgraph.backend.story.printer; print({'lark', 'pydantic', 'networkx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def read_damaged(data):
+    """Whether it was accepted. If so, it must also survive everything that comes after reading."""
+    try:
+        documents = read_story(data, "f")
+    except PexgraphError as error:
+        assert "f:" in str(error)
+        return False
+    graphs = [document.graph for document in documents]
+    lint(documents)
+    formatted = format_story(data, "f")
+    assert format_story(formatted, "f") == formatted
+    for text in (formatted, "".join(map(write_story, graphs)).encode()):
+        assert [document.graph for document in read_story(text, "f")] == graphs
+    return True
+
+
+def test_damaged_stories_give_a_result_or_a_diagnostic():
+    rng = Random(3)
+    samples = [write_story(random_graph(rng)).encode() for _ in range(20)] + [FERRY[2].read_bytes()]
+    assert {read_damaged(data) for sample in samples for data in mutations(sample, rng, 40)} == {True, False}
