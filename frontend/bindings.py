@@ -10,14 +10,14 @@ import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, did_you_mean
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill, step_faults
 from ..middle.limits import MAX_FAULTS_PER_FILE
 from .json_text import decode_utf8
 
 _KEYS = [field.name for field in fields(Binding)]
-_FLOW_OPS = ("core:choice", "core:jump", "core:jump-if", "core:end", "core:set")
-_EXAMPLE = 'a table looks like [MyMod.Speak] with op = "core:say" and args = { speaker = "{1}", text = "{2}" }'
+_FLOW_OPS = (core.CHOICE, core.JUMP, core.JUMP_IF, core.END, core.SET)
+_EXAMPLE = 'a table looks like [MyMod.Speak] with op = core.SAY and args = { speaker = "{1}", text = "{2}" }'
 # What a line that is not TOML may hold, and the remedy.
 _SLIPS = (
     ("[“”‘’＂]", 'write straight quotes (")'),

@@ -9,7 +9,7 @@ from ..middle.bytecode.script import Property, Script
 from ..middle.bytecode.semantics import CASTS, to_int, to_string
 from ..middle.bytecode.values import INT, STRING, float32, shortest
 from ..middle.diagnostics import PexgraphError, refusal
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.graph.ir import FlagValue, Json
 from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
@@ -201,7 +201,7 @@ class CompiledPlayer(Interpreter):
             self._voice = str(args.get("voice"))
         elif op == HINT_OP:
             self._hints[to_int(args.get("option"))] = str(args.get("text"))
-        elif op in ir.STAGE_OPS:
+        elif op in core.STAGE_OPS:
             self.stage.direct(op, args)
         elif not self._provide(op, args):
             self.stage.skip(op, args)

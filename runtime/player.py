@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.graph.flags import FlagError, apply, holds
 from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step, Text
 from .repeats import RepeatWatch
@@ -141,14 +141,14 @@ class Player:
         while at < len(body):
             step, at = body[at], at + 1
             op, args = step["op"], step.get("args", {})
-            self._tick(len(args["ops"]) if op == "core:set" else 1)
-            if op == "core:end":
+            self._tick(len(args["ops"]) if op == core.SET else 1)
+            if op == core.END:
                 return None
-            if op in ("core:jump", "core:jump-if"):
-                if op == "core:jump" or holds(args["when"], self.flags):
+            if op in (core.JUMP, core.JUMP_IF):
+                if op == core.JUMP or holds(args["when"], self.flags):
                     at = prepared.labels[node, args["to"]]
                     self._arrive(here, at)
-            elif op == "core:choice":
+            elif op == core.CHOICE:
                 if (edge_id := self._choose(graph_id, here, args)) != ir.CONTINUE:
                     return prepared.by_id[edge_id]
             else:
@@ -172,19 +172,19 @@ class Player:
 
     def _perform(self, here: str, step: Step) -> None:
         op, args = step["op"], step.get("args", {})
-        if op == "core:say":
+        if op == core.SAY:
             self._shown()
             speaker = args.get("speaker")
             self.stage.say(speaker if ir.plain_text(speaker) else None, args["text"], args.get("voice"))
-        elif op == "core:set":
+        elif op == core.SET:
             try:
                 for operation in args["ops"]:
                     apply(operation, self.flags)
             except FlagError as error:
                 raise refusal("PLAY_FLAG_TYPE", f"{error}, at {here}", remedy="keep each flag to one type") from None
-        elif op == "core:wait":
+        elif op == core.WAIT:
             self.stage.wait(int(args["ms"]))
-        elif op in ir.STAGE_OPS:
+        elif op in core.STAGE_OPS:
             self.stage.direct(op, args)
         elif self.stage.provide(op, args):
             self._watch.forget()

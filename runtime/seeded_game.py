@@ -8,7 +8,7 @@ from typing import Any
 from ..middle.bytecode.script import GETTER, METHOD
 from ..middle.bytecode.semantics import as_type, default, to_float, to_int
 from ..middle.bytecode.values import float32, shortest
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.graph.flags import holds
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..middle.lift.calls.messages import Messages, Words
@@ -190,7 +190,7 @@ class SeededGame(Stage):
         if self._is_unknown(text):
             self._unknown_message(text)
         else:
-            self.log(*_step_event("core:say", {"speaker": speaker, "text": text, "voice": voice}))
+            self.log(*_step_event(core.SAY, {"speaker": speaker, "text": text, "voice": voice}))
 
     def choose(self, prompt: Text | None, options: list[Option]) -> int:
         if prompt and self._is_unknown(prompt):
@@ -199,7 +199,7 @@ class SeededGame(Stage):
         return self.answers.choice([at for at, option in enumerate(options) if option.enabled])
 
     def wait(self, ms: int) -> None:
-        self.log(*_step_event("core:wait", {"ms": ms}))
+        self.log(*_step_event(core.WAIT, {"ms": ms}))
 
     def direct(self, op: str, args: Json) -> None:
         self.log(*_step_event(op, args))
@@ -207,5 +207,5 @@ class SeededGame(Stage):
 
 def _step_event(op: str, args: Json) -> Event:
     texts = {key: ir.plain_text(args[key]) for key in ("speaker", "text") if isinstance(args.get(key), list | dict)}
-    shown = {**args, **texts} if op == "core:say" else args
+    shown = {**args, **texts} if op == core.SAY else args
     return (op, *(part for key, value in sorted(shown.items()) if value not in (None, "") for part in (key, value)))

@@ -4,7 +4,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from ...grammar.story_terms import INDENT, least_version
-from ...middle.graph import ir
+from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Graph, Json, Step
 from .spelling import condition_text, edge_text, name_text, step_text, text_text
 
@@ -52,7 +52,7 @@ def _sections(graph: Graph) -> list[tuple[str, list[Edge], list[Edge]]]:
 
 def _node_lines(node: str, body: list[Step], edges: list[Edge], namespace: str) -> tuple[list[str], list[Edge]]:
     """The reader takes a node's `->` lines, then its options' edges. Those that fit neither are left over."""
-    options = [option for step in body if step["op"] == "core:choice" for option in step["args"]["options"]]
+    options = [option for step in body if step["op"] == core.CHOICE for option in step["args"]["options"]]
     named = {option["edge"] for option in options}
     plain = next((at for at, edge in enumerate(edges) if edge.get("id") in named), len(edges))
     inline: dict[int, Edge] = {}
@@ -60,14 +60,14 @@ def _node_lines(node: str, body: list[Step], edges: list[Edge], namespace: str) 
         if plain + len(inline) < len(edges) and (edge := edges[plain + len(inline)]).get("id") == option["edge"]:
             inline[position] = edge
     option_lines = iter(_option_lines(node, options, inline, namespace) if options else ())
-    targets = {step["args"]["to"] for step in body if step["op"] in ("core:jump", "core:jump-if")}
+    targets = {step["args"]["to"] for step in body if step["op"] in (core.JUMP, core.JUMP_IF)}
     lines = [f"== {name_text(node)}"]
     for step in body:
         if targets and step.get("label") in targets:
             step = step.copy()
             lines.append(f"label {name_text(step.pop('label'))}")
         lines.append(step_text(step, namespace))
-        if step["op"] == "core:choice":
+        if step["op"] == core.CHOICE:
             lines += [next(option_lines) for _ in step["args"]["options"]]
     lines += [edge_text(edge, namespace) for edge in edges[:plain]]
     return lines, edges[plain + len(inline) :]

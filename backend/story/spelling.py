@@ -6,6 +6,7 @@ from typing import Any
 from ...grammar import story_terms as terms
 from ...grammar.story_terms import quote, unqualify
 from ...middle.bytecode.opcodes import BY_GRAPH_OP
+from ...middle.graph import core
 from ...middle.graph.ir import Condition, Edge, Json, Step, Text
 from ...middle.graph.pex_steps import GRAPH_SLOTS
 
@@ -93,8 +94,8 @@ def edge_text(edge: Edge, namespace: str, default_id: str | None = None) -> str:
 def step_text(step: Step, namespace: str) -> str:
     """One line. A choice's options are not part of it."""
     op = step["op"]
-    if op.startswith("core:") and step.get("args") != {}:
-        text = _core_text(op.removeprefix("core:"), dict(step.get("args", {})), namespace)
+    if op.startswith(core.PREFIX) and step.get("args") != {}:
+        text = _core_text(op.removeprefix(core.PREFIX), dict(step.get("args", {})), namespace)
     else:
         text = _assembly_text(step, namespace) or _extension_text(step)
     if "label" in step:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...middle.bytecode.cfg import reachable
-from ...middle.graph import ir
+from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Step
 from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
@@ -50,8 +50,8 @@ class FlowDrawer:
             body = [step for node in nodes for step in graph["nodes"][node]["body"]]
             facts: dict[Mark, bool] = {
                 "entry": nodes[0] == graph["entry"],
-                "choice": any(step["op"] == "core:choice" for step in body),
-                "end": not all(map(leaving.get, nodes)) or any(step["op"] == "core:end" for step in body),
+                "choice": any(step["op"] == core.CHOICE for step in body),
+                "end": not all(map(leaving.get, nodes)) or any(step["op"] == core.END for step in body),
                 "required": exhibit.status is not None and any(map(_is_required, body)),
                 "unreachable": reached.isdisjoint(nodes),
             }
@@ -94,7 +94,7 @@ def _short_id(node: str) -> str:
 
 
 def _is_required(step: Step) -> bool:
-    return "optional" not in step and not step["op"].startswith("core:")
+    return "optional" not in step and not step["op"].startswith(core.PREFIX)
 
 
 def _reached(graph_id: str, leaving: Mapping[str, list[tuple[int, Edge]]], starts: list[str]) -> set[str]:
@@ -115,7 +115,7 @@ def _ways(body: list[Step], edges: list[tuple[int, Edge]], wording: Wording) -> 
     """One for each edge of a node."""
     options: dict[str | None, list[str]] = defaultdict(list)
     for step in body:
-        for option in step["args"]["options"] if step["op"] == "core:choice" else ():
+        for option in step["args"]["options"] if step["op"] == core.CHOICE else ():
             options[option["edge"]].append(ir.plain_text(option["text"]))
     plain = [edge for _, edge in edges if edge.get("id") not in options]
     is_random = any("weight" in edge for edge in plain)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from ...middle.graph.ir import TEXT_OPS, Graph
+from ...middle.graph import core
+from ...middle.graph.ir import Graph
 from ...middle.sidecar import enclosing_prefixes
 
 _FEW_NODES = 40  # up to here, all is drawn
@@ -25,7 +26,7 @@ def folded_calls(graph: Graph) -> dict[str, str]:
 
     def is_quiet(prefix: str) -> bool:
         ops = (step["op"] for node in members[prefix] for step in graph["nodes"][node]["body"])
-        return len(exits[prefix]) <= 1 and TEXT_OPS.isdisjoint(ops)
+        return len(exits[prefix]) <= 1 and core.TEXT_OPS.isdisjoint(ops)
 
     def outermost(prefixes: set[str]) -> dict[str, str]:
         found = ((node, next(filter(prefixes.__contains__, enclosing_prefixes(node)), "")) for node in graph["nodes"])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from ...middle.graph import ir
+from ...middle.graph import core, ir
 from ...middle.lift.status import LEVEL_TITLES, Level
 from .diagram import Box, Diagram, Link, Place, Row, RowKind, clip, wrap
 from .exhibit import Exhibit
@@ -49,14 +49,14 @@ def _graph_box(place: Place, item: Exhibit, is_one_script: bool) -> Box:
         fact = Row(_LEVEL_ROWS[item.status.level], LEVEL_TITLES[item.status.level])
     box = Box(clip(item.name if is_one_script else item.title), place)
     box.rows = [*wrap("say", clip(next(_words(item.graph), ""), 70)), fact]
-    if any(step["op"] == "core:choice" for _, _, step in ir.steps(item.graph)):
+    if any(step["op"] == core.CHOICE for _, _, step in ir.steps(item.graph)):
         box.marks.append("choice")
     return box
 
 
 def _words(graph: ir.Graph) -> Iterator[str]:
     for _, _, step in ir.steps(graph):
-        if step["op"] in ir.TEXT_OPS:
+        if step["op"] in core.TEXT_OPS:
             yield from filter(None, ir.plain_text(step["args"].get("text") or step["args"].get("prompt")).splitlines())
 
 

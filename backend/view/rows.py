@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from typing import Any
 
-from ...middle.graph import ir
+from ...middle.graph import core, ir
 from ...middle.graph.ir import Json, Step
 from ...middle.graph.pex_steps import StepError, read_step
 from ..story.printer import step_text
@@ -64,7 +64,7 @@ class Wording:
     def rows(self, body: list[Step], is_exact: bool) -> list[Row]:
         rows: list[Row] = []
         shown = body[: _MOST_ROWS * 10]
-        targets = {step["args"]["to"] for step in shown if step["op"] in ("core:jump", "core:jump-if")}
+        targets = {step["args"]["to"] for step in shown if step["op"] in (core.JUMP, core.JUMP_IF)}
         for is_optional, group in groupby(shown, lambda step: "optional" in step):
             run = list(group)
             hidden = len(run) - _MOST_OPTIONAL + 1 if is_optional and len(run) > _MOST_OPTIONAL else 0
@@ -80,22 +80,22 @@ class Wording:
 
     def _step_rows(self, step: Step, is_exact: bool, is_last: bool) -> list[Row]:
         op, args = step["op"], step.get("args", {})
-        if op == "core:say":
+        if op == core.SAY:
             speaker, text = ir.plain_text(args.get("speaker")), ir.plain_text(args["text"])
             return [Row("speaker", clip(speaker)), *wrap("say", f"“{text}”")] if speaker else wrap("say", text)
-        if op == "core:choice":
+        if op == core.CHOICE:
             staying = [ir.plain_text(option["text"]) for option in args["options"] if option["edge"] == ir.CONTINUE]
             options = [row for text in staying for row in wrap("option", f"• {text} (continue)")]
             heading, _, rest = ir.plain_text(args.get("prompt")).partition("\n")
             return wrap("prompt", heading) + wrap("say", rest) + options
-        if op == "core:set":
+        if op == core.SET:
             changes = (self._text(Step(op=op, args={"ops": [change]})) for change in args["ops"][: _MOST_ROWS + 1])
             return [Row("core", clip(text.removeprefix("set "))) for text in changes]
-        if op == "core:end" and is_last:
+        if op == core.END and is_last:
             return []  # the box is marked as an end
-        if op in ir.STAGE_OPS:
+        if op in core.STAGE_OPS:
             return [Row("direction", clip(self._text(step), _DIRECTION_CELLS))]
-        if op.startswith("core:"):
+        if op.startswith(core.PREFIX):
             return [Row("core", clip(self._text(step)))]
         line = str(args["line"]) if op.startswith("pex:") and type(args.get("line")) is int else ""
         if is_exact:

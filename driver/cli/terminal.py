@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from ..middle.diagnostics import Diagnostic, printable, refusal
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..runtime.player import SILENT_LOOP, Option, Stage, StopPlay
 
@@ -198,7 +198,7 @@ class TerminalStage(ConsoleStage):
             words = f"wait {event['ms']} ms"
         else:
             args = (f" {key}={_spelled(value)}" for key, value in sorted(event["args"].items()))
-            words = "skipped " * (event["event"] == "skip") + event["op"].removeprefix("core:") + "".join(args)
+            words = "skipped " * (event["event"] == "skip") + event["op"].removeprefix(core.PREFIX) + "".join(args)
         self._write(_styled(f"[{words}]", dim=True), 1)
         if event["event"] == "wait" and self._is_watched:
             time.sleep(min(event["ms"] / 1000, _LONGEST_PAUSE))

@@ -12,7 +12,7 @@ from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import first_of_each_name, read_script
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
-from ..middle.graph import ir
+from ..middle.graph import core, ir
 from ..middle.graph.ir import FlagValue
 from ..middle.lift.init_chain import is_init_chain
 from ..middle.lower.flow import HOST
@@ -110,7 +110,7 @@ def _default(loaded: Mapping[str, LoadedGraph]) -> str:
     if not functions:
         raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code")
     graphs = [item.document.graph for item in functions]
-    graphs = _with_op(graphs, "core:choice") or _with_op(graphs, "core:say") or graphs
+    graphs = _with_op(graphs, core.CHOICE) or _with_op(graphs, core.SAY) or graphs
     if len({item.script for item in functions}) > 1:
         remedy = f"give --graph with {some_of([graph['id'].partition(':')[2] for graph in graphs])}"
         raise refusal("PLAY_NO_GRAPH", "these scripts have many functions, and none comes first", remedy=remedy)

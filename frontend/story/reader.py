@@ -8,7 +8,7 @@ from lark import Token
 
 from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, least_version, qualify
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, did_you_mean, refusal
-from ...middle.graph import ir
+from ...middle.graph import core, ir
 from ...middle.graph.check import validate
 from ...middle.graph.ir import Condition, Document, Edge, Graph, Json, Step
 from ...middle.limits import MAX_FAULTS_PER_FILE
@@ -199,7 +199,7 @@ class _GraphBuilder:
         option = {"text": self._qualify_text(line.text), "edge": line.edge}
         if isinstance(line.edge, EdgeLine):
             self.option_edges.append((option, self._edge(line.edge), index))
-        if self.body and self.body[-1]["op"] == "core:choice":
+        if self.body and self.body[-1]["op"] == core.CHOICE:
             path = ("nodes", self.node, "body", len(self.body) - 1, "args", "options", len(self.options))
             self.locator.inner.setdefault(path, index)
         self.options.append(option)
@@ -247,16 +247,16 @@ class _GraphBuilder:
         for key in ("speaker", "text", "prompt"):
             if type(args.get(key)) is dict:
                 self._qualify_text(args[key])
-        if op == "core:choice":
+        if op == core.CHOICE:
             self.options = args["options"]
-        elif op == "core:set":
+        elif op == core.SET:
             for operation in args["ops"]:
                 operation["flag"] = qualify(operation["flag"], self.namespace)
-        elif op == "core:jump-if":
+        elif op == core.JUMP_IF:
             self._qualify_condition(args["when"])
 
     def _command(self, word: str, operands: list[Any]) -> tuple[str, Json]:
-        op, slots = (f"core:{word}", COMMANDS[word]) if word in COMMANDS else (spelling(word), ())
+        op, slots = (core.PREFIX + word, COMMANDS[word]) if word in COMMANDS else (spelling(word), ())
         if len(operands) == 1 and type(operands[0]) is dict:
             return op, operands[0]
         if len(operands) > len(slots):
@@ -276,7 +276,7 @@ class _GraphBuilder:
     def _argument(self, op: str, name: str, word: Any) -> Any:
         if type(word) is not Token:
             return word
-        if not op.startswith("core:"):
+        if not op.startswith(core.PREFIX):
             return loose_value(word)
         if name in ASSET_FIELDS and word not in ("none", "null"):
             path = spelling(word)

@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 from ...grammar import load_parser
 from ...grammar.story_terms import COMPARISONS, CONSTANTS, FLAG_KEYWORDS, SPEAKER, WORD
 from ...middle.diagnostics import did_you_mean
+from ...middle.graph import core
 from ...middle.graph.ir import CONTINUE, Condition, Json, Text
 from ...middle.limits import MAX_LINE_LENGTH
 from .faults import explain, unknown_command
@@ -114,25 +115,25 @@ class _Statements(Transformer[Token, Statement]):
         return parts[0]
 
     def narration(self, parts: list[Any]) -> StepLine:
-        return StepLine("core:say", {"text": parts[0]}, parts[1:])
+        return StepLine(core.SAY, {"text": parts[0]}, parts[1:])
 
     def dialogue(self, parts: list[Any]) -> StepLine:
         speaker = parts[0][:-1].rstrip() if type(parts[0]) is Token else parts[0]
-        return StepLine("core:say", {"speaker": speaker, "text": parts[1]}, parts[2:])
+        return StepLine(core.SAY, {"speaker": speaker, "text": parts[1]}, parts[2:])
 
     def choice(self, parts: list[Any]) -> StepLine:
         prompt = {} if parts[0] is None else {"prompt": parts[0]}
-        return StepLine("core:choice", {**prompt, "options": []}, parts[1:])
+        return StepLine(core.CHOICE, {**prompt, "options": []}, parts[1:])
 
     def changes(self, parts: list[Any]) -> StepLine:
         operations = [part for part in parts if type(part) is dict]
-        return StepLine("core:set", {"ops": operations}, parts[len(operations) :])
+        return StepLine(core.SET, {"ops": operations}, parts[len(operations) :])
 
     def jump(self, parts: list[Any]) -> StepLine:
         label, _, condition, *attributes = parts
         if condition is None:
-            return StepLine("core:jump", {"to": spelling(label)}, attributes)
-        return StepLine("core:jump-if", {"when": condition, "to": spelling(label)}, attributes)
+            return StepLine(core.JUMP, {"to": spelling(label)}, attributes)
+        return StepLine(core.JUMP_IF, {"when": condition, "to": spelling(label)}, attributes)
 
     def command(self, parts: list[Any]) -> StepLine:
         operands = [part for part in parts[1:] if type(part) is not tuple]
@@ -247,7 +248,7 @@ def parse_line(line: str) -> Statement:
     if plain := _PLAIN_LINE.fullmatch(line):
         mark, name, condition, speaker, text = plain.groups()
         if not mark:
-            return StepLine("core:say", {"speaker": speaker, "text": text} if speaker else {"text": text}, [])
+            return StepLine(core.SAY, {"speaker": speaker, "text": text} if speaker else {"text": text}, [])
         if not condition:
             return NodeLine(name) if mark == "==" else EdgeLine({"to": name})
         if mark == "->" and (when := _plain_condition(condition)):

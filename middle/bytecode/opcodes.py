@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
+PEX_PREFIX = "pex:"  # of an opcode's name in a graph
+
 
 class Role(Enum):
     """What an operand is for."""
@@ -20,16 +22,18 @@ class Role(Enum):
 @dataclass(eq=False, slots=True, repr=False)
 class Opcode:
     code: int
-    name: str  # `pex:<name>` in a graph
+    name: str
     mnemonic: str  # in Bethesda's and Caprica's assembly
     champollion: str  # in Champollion's
     slots: tuple[str, ...]  # the fixed operands' keys in a graph instruction's `args`
     roles: tuple[Role, ...]
     rest: str | None  # the key of the variadic operands, if there are any
+    graph_op: str = field(init=False)  # its name in a graph
     dest: int | None = field(init=False)  # the position of the operand that is written
     is_jump: bool = field(init=False)  # the last operand is the distance
 
     def __post_init__(self) -> None:
+        self.graph_op = PEX_PREFIX + self.name
         self.dest = self.roles.index(Role.DEST) if Role.DEST in self.roles else None
         self.is_jump = Role.LABEL in self.roles
 
@@ -113,5 +117,5 @@ LOCK_GUARDS = _define("lock-guards", "LOCKGUARDS", rest="guards")
 UNLOCK_GUARDS = _define("unlock-guards", "UNLOCKGUARDS", rest="guards")
 TRY_LOCK_GUARDS = _define("try-lock-guards", "TRYLOCKGUARDS", "dest", rest="guards")
 
-BY_GRAPH_OP = {f"pex:{opcode.name}": opcode for opcode in OPCODES}
+BY_GRAPH_OP = {opcode.graph_op: opcode for opcode in OPCODES}
 CALLS = frozenset({CALLMETHOD, CALLPARENT, CALLSTATIC})

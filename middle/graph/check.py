@@ -13,7 +13,7 @@ from ..diagnostics import Diagnostic, JsonPath, Place, did_you_mean
 from ..json_data import unwritable
 from ..limits import MAX_FAULTS_PER_FILE
 from ..suggestions import Suggestions
-from . import ir
+from . import core, ir
 from . import schema as ir_schema
 
 
@@ -71,23 +71,23 @@ def _budgets(data: Any) -> Iterator[_Fault]:
             yield from _text_budgets(("edges", position), edge, "unmetText")
 
 
-_BUDGETED_OPS = ("core:say", "core:choice", "core:set", "core:jump-if", "core:cast")
+_BUDGETED_OPS = (core.SAY, core.CHOICE, core.SET, core.JUMP_IF, core.CAST)
 
 
 def _step_budgets(path: JsonPath, op: str, args: ir.Json) -> Iterator[_Fault]:
-    if op == "core:say":
+    if op == core.SAY:
         yield from _text_budgets(path, args, "speaker", "text")
-    elif op == "core:choice":
+    elif op == core.CHOICE:
         options = _part(args, "options", list)
         yield from _over((*path, "options"), len(options), ir.MAX_OPTIONS, "options in one choice", "split the choice")
         yield from _text_budgets(path, args, "prompt")
         for position, option in enumerate(options):
             if type(option) is dict:
                 yield from _text_budgets((*path, "options", position), option, "text")
-    elif op == "core:set":
+    elif op == core.SET:
         count = len(_part(args, "ops", list))
         yield from _over((*path, "ops"), count, ir.MAX_SET_OPS, "operations in one set", "split it in two")
-    elif op == "core:jump-if":
+    elif op == core.JUMP_IF:
         yield from _condition_budget((*path, "when"), args.get("when"))
     elif "params" in args and not any(unwritable(args["params"])):
         size = _utf8_size(json.dumps(args["params"], ensure_ascii=False, separators=(",", ":")))
@@ -209,7 +209,7 @@ def _show(value: Any) -> str:
     return "a list" if type(value) is list else "an object" if type(value) is dict else "that"
 
 
-_REFERRING_OPS = frozenset({"core:choice", "core:jump", "core:jump-if", "core:cast"})
+_REFERRING_OPS = frozenset({core.CHOICE, core.JUMP, core.JUMP_IF, core.CAST})
 
 
 class _References:
@@ -253,11 +253,11 @@ class _References:
             if step["op"] in _REFERRING_OPS:
                 referring.append((("nodes", node, "body", position, "args"), step["op"], step["args"]))
         for path, op, args in referring:
-            if op == "core:choice":
+            if op == core.CHOICE:
                 for position, option in enumerate(args["options"]):
                     if option["edge"] != ir.CONTINUE and self.sources.get(option["edge"]) != node:
                         yield self._no_edge((*path, "options", position, "edge"), node, option["edge"])
-            elif op == "core:cast":
+            elif op == core.CAST:
                 if "params" in args and self.graph["ir"] == "1.0":
                     yield _Fault((*path, "params"), "cast params need IR version 1.1", "make the graph's version 1.1")
             elif args["to"] not in labels:

@@ -70,8 +70,6 @@ RESERVED_NAMESPACES = ("core", "sui")
 DEFAULT_NAMESPACE = "papyrus"
 DEFAULT_UNMET_TEXT = "条件未达成"  # the reference's own words: "condition not met"
 CONTINUE = "continue"
-TEXT_OPS = frozenset({"core:say", "core:choice"})
-STAGE_OPS = frozenset(f"core:{name}" for name in ("bg", "cast", "bgm", "se", "effect", "transition", "camera"))
 
 
 @dataclass(slots=True)

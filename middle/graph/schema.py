@@ -18,7 +18,7 @@ from pydantic import (
 )
 from typing_extensions import TypeAliasType
 
-from . import ir
+from . import core, ir
 from .ir import MAX_EDGES, MAX_NODES, RESERVED_NAMESPACES
 
 VERSIONS = ("1.0", "1.1")
@@ -324,20 +324,20 @@ class Camera(Model):
 
 
 CORE_ARGS: dict[str, type[Model]] = {
-    "core:say": Say,
-    "core:choice": Choice,
-    "core:set": Set,
-    "core:jump": Jump,
-    "core:jump-if": JumpIf,
-    "core:wait": Wait,
-    "core:end": End,
-    "core:bg": Bg,
-    "core:cast": Cast,
-    "core:bgm": Bgm,
-    "core:se": Se,
-    "core:effect": Effect,
-    "core:transition": Transition,
-    "core:camera": Camera,
+    core.SAY: Say,
+    core.CHOICE: Choice,
+    core.SET: Set,
+    core.JUMP: Jump,
+    core.JUMP_IF: JumpIf,
+    core.WAIT: Wait,
+    core.END: End,
+    core.BG: Bg,
+    core.CAST: Cast,
+    core.BGM: Bgm,
+    core.SE: Se,
+    core.EFFECT: Effect,
+    core.TRANSITION: Transition,
+    core.CAMERA: Camera,
 }
 
 
@@ -355,7 +355,7 @@ def _core_step(op: str, args: type[Model]) -> type[Model]:
 
 Step: Any = _one_of(
     "Step",
-    lambda value: op if (op := _op(value)).startswith("core:") else "extension",
+    lambda value: op if (op := _op(value)).startswith(core.PREFIX) else "extension",
     {op: _core_step(op, args) for op, args in CORE_ARGS.items()} | {"extension": ExtensionStep},
     "an instruction",
 )

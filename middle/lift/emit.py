@@ -5,7 +5,7 @@ from typing import Any
 
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name, shortest
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Condition, Edge, FlagValue, Graph, Json, Step
 from ..graph.pex_steps import StepMaker
 from ..names import UniqueNames, id_part, part_id
@@ -112,7 +112,7 @@ class Emitter:
                 self.note.lines[node] = block.line
             origins = {op.origin for op in block.ops if op.origin is not None}
             self.origins.setdefault(graph["id"], {})[node] = sorted(origins.union(block.origins))
-        if any("params" in step.get("args", ()) and step["op"] == "core:cast" for step in self._bound_steps()):
+        if any("params" in step.get("args", ()) and step["op"] == core.CAST for step in self._bound_steps()):
             for graph in graphs:
                 graph["ir"] = "1.1"
         self.note.ported, self.note.parts = True, [graph["id"] for graph in graphs[1:]]
@@ -179,11 +179,11 @@ class Emitter:
             elif op.kind != "game" and (operation := self._flag_operation(op)):
                 if not (
                     body
-                    and body[-1]["op"] == "core:set"
+                    and body[-1]["op"] == core.SET
                     and "label" not in body[-1]
                     and len(body[-1]["args"]["ops"]) < ir.MAX_SET_OPS
                 ):
-                    body.append({"op": "core:set", "args": {"ops": []}})
+                    body.append({"op": core.SET, "args": {"ops": []}})
                 body[-1]["args"]["ops"].append(operation)
             elif op.kind != "enter" and not (
                 op.dest is self.flow.result and op.args == [NONE] and op.code is ops.ASSIGN
@@ -192,7 +192,7 @@ class Emitter:
                 if not op.is_required:
                     step["optional"] = True
                 self.written.append(op)
-        return body if edges else [*body, {"op": "core:end"}]
+        return body if edges else [*body, {"op": core.END}]
 
     def _flag_operation(self, op: Op) -> Json | None:
         change = flag_change(op)

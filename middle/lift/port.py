@@ -7,7 +7,7 @@ from ..bytecode.script import METHOD, Function, Layout, Script, Site
 from ..bytecode.semantics import default
 from ..bytecode.values import NONE
 from ..diagnostics import Diagnostic, Place, warning
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Graph
 from ..graph.pex_steps import StepMaker
 from ..names import UniqueNames
@@ -188,7 +188,7 @@ class ScriptPorter:
             ir="1.0",
             id=graph_id,
             entry=PORTED_ENTRY,
-            nodes={PORTED_ENTRY: {"body": [{"op": "core:set", "args": {"ops": chunk}} for chunk in chunks]}},
+            nodes={PORTED_ENTRY: {"body": [{"op": core.SET, "args": {"ops": chunk}} for chunk in chunks]}},
             edges=[{"from": PORTED_ENTRY, "to": way_back(graph_id)}],
         )
 
@@ -198,7 +198,7 @@ def _summarise(flow: Flow, params: list[Var]) -> Summary:
     required = [op for op in operations if op.is_required and not flag_change(op)]
     steps = {op.bound.step["op"] for op in operations if op.bound}
     has_tail = any(block.tail for block in flow.blocks)
-    shows = has_tail or bool(steps & ir.TEXT_OPS) or any(op.kind == "unbound" for op in required)
+    shows = has_tail or bool(steps & core.TEXT_OPS) or any(op.kind == "unbound" for op in required)
     returns_asked = not has_tail and all(op.is_asked for op in operations if op.dest is flow.result)
     read = {arg for op in required for arg in op.args}
     is_hopeless = any(op.kind == "script" for op in required)

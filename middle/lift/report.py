@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..bytecode.script import STATE_FUNCTIONS, Script
 from ..bytecode.values import FLAG
 from ..diagnostics import Diagnostic, Place, warning
-from ..graph import ir
+from ..graph import core, ir
 from ..sidecar import Lifted
 from ..text import has_undecoded
 from .emit import Emitter, Flags
@@ -79,13 +79,13 @@ class Reporter:
             report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
             reports.append(report)
         bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
-        steps = [step for body in bodies for step in body if step["op"] in ("core:say", "core:choice", "core:set")]
+        steps = [step for body in bodies for step in body if step["op"] in (core.SAY, core.CHOICE, core.SET)]
         texts = [text for step in steps for text in _texts(step)]
         if unreadable := next((text for text in texts if isinstance(text, str) and has_undecoded(text)), None):
             message = f"a line that a reader will see is not valid {self.script.encoding}: {unreadable[:60]}"
             remedy = "give the mod's code page with --encoding, such as cp1252 or cp1251"
             warnings.append(warning("TEXT_UNDECODED", message, Place(self.file), remedy))
-        written = {operation["flag"] for step in steps if step["op"] == "core:set" for operation in step["args"]["ops"]}
+        written = {operation["flag"] for step in steps if step["op"] == core.SET for operation in step["args"]["ops"]}
         keys = {text["key"] for text in texts if isinstance(text, dict)}
         namespaces = {lifted.sidecar.namespace, *map(ir.namespace_of, written)}
         differences = _differences(flags, texts) if flags else []
@@ -93,7 +93,7 @@ class Reporter:
 
 
 def _texts(step: ir.Step) -> list[ir.Text]:
-    if step["op"] not in ir.TEXT_OPS:
+    if step["op"] not in core.TEXT_OPS:
         return []
     args = step["args"]
     return [

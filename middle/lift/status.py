@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..bytecode.cfg import loops_in
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.conditions import verdict_on
 from ..graph.ir import Edge, FlagValue, Graph, Step
 
@@ -54,8 +54,8 @@ def statuses(graphs: Mapping[str, Graph]) -> dict[str, Status]:
         blockers[graph_id] = []
         for node, _, step in ir.steps(graph):
             if step.get("optional"):
-                skips.update(() if step["op"].startswith("core:") else [graph_id])
-            elif not step["op"].startswith("core:"):
+                skips.update(() if step["op"].startswith(core.PREFIX) else [graph_id])
+            elif not step["op"].startswith(core.PREFIX):
                 line = step.get("args", {}).get("line")
                 blockers[graph_id].append(Blocker(node, _reason(step), line if type(line) is int else None))
         for edge in graph["edges"]:
@@ -100,7 +100,7 @@ def _silent_loops(graphs: Mapping[str, Graph]) -> list[_Spot]:
     ways: _Ways = {}
     for graph_id, graph in graphs.items():
         for node, leaving in ir.edges_by_node(graph).items():
-            if leaving and not any(step["op"] in ir.TEXT_OPS for step in graph["nodes"][node]["body"]):
+            if leaving and not any(step["op"] in core.TEXT_OPS for step in graph["nodes"][node]["body"]):
                 ways[graph_id, node] = [(edge, ir.split_target(graph_id, edge["to"])) for _, edge in leaving]
     endless = []
     waiting = [(loop, 0) for loop in _loops(ways, set(ways))]
@@ -127,7 +127,7 @@ def _passed_finitely(graphs: Mapping[str, Graph], ways: _Ways, loop: set[_Spot])
     for spot in sorted(loop):
         is_small = len(graphs[spot[0]]["nodes"]) <= _MOST_NODES_SEARCHED
         for step in graphs[spot[0]]["nodes"][spot[1]]["body"]:
-            for operation in step["args"]["ops"] if step["op"] == "core:set" else ():
+            for operation in step["args"]["ops"] if step["op"] == core.SET else ():
                 value = operation.get("value")
                 if operation["op"] == "add":
                     is_countdown = (
@@ -156,7 +156,7 @@ def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:
     is_guarded = node != graph["entry"] and all(
         edge.get("when") == guard for edge in graph["edges"] if edge["to"] == node
     )
-    operations = (o for _, _, step in ir.steps(graph) if step["op"] == "core:set" for o in step["args"]["ops"])
+    operations = (o for _, _, step in ir.steps(graph) if step["op"] == core.SET for o in step["args"]["ops"])
     values = [operation.get("value") for operation in operations if operation["flag"] == flag]
     return is_guarded and [value for value in values if type(value) is not int or value < 0] == [-1]
 

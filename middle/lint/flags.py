@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..diagnostics import Diagnostic, JsonPath
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
 from .story import Scene, Story, Way
@@ -32,7 +32,7 @@ class Writes:
 
 def _operations(scene: Scene) -> Iterator[tuple[JsonPath, Json]]:
     for at, step in enumerate(scene.body):
-        if step["op"] == "core:set":
+        if step["op"] == core.SET:
             yield from (((*scene.path(at), "args", "ops", n), op) for n, op in enumerate(step["args"]["ops"]))
 
 
@@ -56,7 +56,7 @@ class Flags:
         writes: dict[str, Writes] = defaultdict(Writes)
         for (graph_id, _), scene in story.scenes.items():
             for step in scene.body:
-                if not step["op"].startswith(("core:", "pex:")):
+                if not step["op"].startswith((core.PREFIX, "pex:")):
                     names = _strings(step.get("args"))
                     foreign.update(name if ":" in name else f"{ir.namespace_of(graph_id)}:{name}" for name in names)
             for _, operation in _operations(scene):
@@ -180,7 +180,7 @@ def _record(found: Writes, operation: Json, scene: Scene) -> None:
 
 
 def _sure_ways(scene: Scene) -> list[Way]:
-    if any(step["op"] == "core:jump-if" for step in scene.body):
+    if any(step["op"] == core.JUMP_IF for step in scene.body):
         return []
     is_plain = not scene.branches and not any(way.edge.get("once") for way in scene.ways if way.is_default)
     return [way for way in scene.ways if "when" not in way.edge and (way.is_option or (way.is_default and is_plain))]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..bytecode.cfg import reachable
 from ..diagnostics import Diagnostic
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.conditions import always_holds, can_hold, never_holds
 from ..graph.ir import Condition
 from .flags import Flags, parts
@@ -65,7 +65,7 @@ def _rolls(scene: Scene) -> Iterator[Diagnostic]:
 
 def _dead_steps(scene: Scene) -> Iterator[Diagnostic]:
     for at, step in enumerate(scene.body):
-        is_closing_end = step["op"] == "core:end" and at == len(scene.body) - 1  # a harmless safeguard
+        is_closing_end = step["op"] == core.END and at == len(scene.body) - 1  # a harmless safeguard
         if at not in scene.live and at - 1 in scene.live and not is_closing_end:
             remedy = "the instruction before it always ends, jumps or leaves the node"
             yield scene.warn("LINT_UNREACHABLE", scene.path(at), "no play can reach this instruction", remedy)
@@ -74,7 +74,7 @@ def _dead_steps(scene: Scene) -> Iterator[Diagnostic]:
 def _choices(scene: Scene, story: Story, flags: Flags) -> Iterator[Diagnostic]:
     by_id = {way.edge["id"]: way for way in scene.ways if way.is_option}
     doubtful: list[tuple[int, list[Way]]] = []
-    for at, step in scene.live_steps("core:choice"):
+    for at, step in scene.live_steps(core.CHOICE):
         named = [by_id.get(option["edge"]) for option in step["args"]["options"]]
         if all(way and ("when" in way.edge or way.edge.get("once")) for way in named):
             doubtful.append((at, [way for way in named if way]))
@@ -100,7 +100,7 @@ def _known_at(scene: Scene) -> list[Condition]:
     """What the edges into a node promise about the flags, if the node leaves them alone."""
     arrivals = [way.edge["when"] for way in scene.arrivals[:RIVALS] if "when" in way.edge]
     is_entry = scene.name == scene.document.graph["entry"]
-    if is_entry or not arrivals or len(arrivals) < len(scene.arrivals) or any(scene.live_steps("core:set")):
+    if is_entry or not arrivals or len(arrivals) < len(scene.arrivals) or any(scene.live_steps(core.SET)):
         return []
     return [{"any": arrivals}]
 
@@ -113,12 +113,12 @@ def _changes_in(loop: frozenset[Scene], conditions: list[Condition], flags: Flag
 def _is_guarded(scene: Scene, loop: frozenset[Scene]) -> bool:
     """Whether a test stands in every way back to the node's choice."""
     returns = {way.source for way in scene.arrivals if way.source in loop}
-    return any(scene.live_steps("core:jump-if")) or all(source.branches for source in returns)
+    return any(scene.live_steps(core.JUMP_IF)) or all(source.branches for source in returns)
 
 
 def _can_stop(scene: Scene) -> bool:
     """Whether the play can end here, or go on outside the graphs that are followed."""
-    if scene.is_lifted or any(scene.live_steps("core:end")) or any(scene.live_steps("pex:return")):
+    if scene.is_lifted or any(scene.live_steps(core.END)) or any(scene.live_steps("pex:return")):
         return True
     if any(way.target is None for way in scene.open_ways()):
         return True
@@ -165,6 +165,6 @@ def _endless_jump(scene: Scene) -> int | None:
 
 
 def _can_leave(step: ir.Step) -> bool:
-    if step["op"] == "core:choice":
+    if step["op"] == core.CHOICE:
         return any(option["edge"] != ir.CONTINUE for option in step["args"]["options"])
-    return step["op"] in ("core:end", "pex:return")
+    return step["op"] in (core.END, "pex:return")

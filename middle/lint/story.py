@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..bytecode.cfg import loops_in, reachable
 from ..diagnostics import Diagnostic, JsonPath, warning
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.conditions import always_holds, never_holds
 from ..graph.ir import Condition, Document, Edge, Step
 from ..suggestions import Suggestions
@@ -52,7 +52,7 @@ class Scene:
 
     def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
         for at, step in enumerate(self.body):
-            if step["op"] == "core:jump-if":
+            if step["op"] == core.JUMP_IF:
                 yield (*self.path(at), "args", "when"), step["args"]["when"]
         yield from ((("edges", way.position, "when"), way.edge["when"]) for way in self.ways if "when" in way.edge)
 
@@ -115,16 +115,16 @@ def _follow_body(scene: Scene) -> None:
     for at, step in enumerate(scene.body):
         op, args = step["op"], step.get("args", {})
         following = [at + 1]
-        if op == "core:end" or (op == "core:choice" and all(o["edge"] != ir.CONTINUE for o in args["options"])):
+        if op == core.END or (op == core.CHOICE and all(o["edge"] != ir.CONTINUE for o in args["options"])):
             following = []
-        elif op == "core:jump" or (op == "core:jump-if" and always_holds(args["when"])):
+        elif op == core.JUMP or (op == core.JUMP_IF and always_holds(args["when"])):
             following = [labels[args["to"]]]
-        elif op == "core:jump-if":
+        elif op == core.JUMP_IF:
             following.append(labels[args["to"]])
         scene.next_steps.append(following)
     scene.next_steps.append([])
     scene.live = reachable([0], scene.next_steps.__getitem__)
-    named = {option["edge"] for _, step in scene.live_steps("core:choice") for option in step["args"]["options"]}
+    named = {option["edge"] for _, step in scene.live_steps(core.CHOICE) for option in step["args"]["options"]}
     for way in scene.ways:
         way.is_option = way.edge.get("id") in named
 

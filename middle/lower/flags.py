@@ -9,7 +9,7 @@ from ..bytecode import opcodes as ops
 from ..bytecode.opcodes import Opcode
 from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, float32, literal, shortest
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Condition, Document, FlagValue, Json
 from ..limits import MAX_FAULTS_PER_FILE
 from .cells import Cell, Unlowerable
@@ -179,9 +179,9 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
     for document in documents:
         for node in sorted(document.graph["nodes"]):  # the order of JSON keys must not matter
             for position, step in enumerate(document.graph["nodes"][node]["body"]):
-                if step["op"] == "core:set":
+                if step["op"] == core.SET:
                     note(step["args"]["ops"], True, "nodes", node, "body", position)
-                elif step["op"] == "core:jump-if":
+                elif step["op"] == core.JUMP_IF:
                     note(ir.comparisons(step["args"]["when"]), False, "nodes", node, "body", position)
         for position, edge in enumerate(document.graph["edges"]):
             if "when" in edge:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FALSE, TRUE, Value, float32, literal, shortest
 from ..diagnostics import Diagnostic, JsonPath, refusal, warning
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Condition, Document, Edge, Json, Step
 from .cells import Cell, Unlowerable
 from .code import Code, Label
@@ -93,27 +93,27 @@ class FlowLowering(ABC):
 
     def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
         op, args = step["op"], step.get("args", {})
-        if op == "core:say":
+        if op == core.SAY:
             if "voice" in args:
                 self.perform(VOICE_OP, {"voice": args["voice"]})
             self.host("Say", ir.plain_text(args.get("speaker")), ir.plain_text(args["text"]))
-        elif op == "core:set":
+        elif op == core.SET:
             for operation in args["ops"]:
                 self.boundary()
                 self.flag(operation["flag"]).apply(self.code, operation, self.fail)
-        elif op == "core:choice":
+        elif op == core.CHOICE:
             return self.choice(args, leaving)
-        elif op == "core:jump":
+        elif op == core.JUMP:
             self.code.jump(labels[args["to"]])
-        elif op == "core:jump-if":
+        elif op == core.JUMP_IF:
             self.jump_if(args["when"], True, labels[args["to"]])
-        elif op == "core:wait":
+        elif op == core.WAIT:
             self.code.call("Utility", "Wait", seconds(args["ms"]))
-        elif op == "core:end":
+        elif op == core.END:
             self.end()
         else:
             self.extension(step)
-        return op not in ("core:jump", "core:end")
+        return op not in (core.JUMP, core.END)
 
     def extension(self, step: Step) -> None:
         if step["op"] in (VOICE_OP, HINT_OP, ERROR_OP):

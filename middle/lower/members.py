@@ -5,7 +5,7 @@ from functools import cached_property
 from ..bytecode.script import STATE, Instruction, ScriptObject, Variable
 from ..bytecode.values import NONE, NULL, name
 from ..diagnostics import Diagnostic, refusal, warning
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Document, FlagValue, Json, Step
 from ..graph.pex_steps import read_step
 from ..names import UniqueNames
@@ -72,7 +72,7 @@ class Members:
         try:
             for node, position, step in ir.steps(graph):
                 place = init.place("nodes", node, "body", position)
-                operations = step["args"]["ops"] if step["op"] == "core:set" else [{"op": step["op"]}]
+                operations = step["args"]["ops"] if step["op"] == core.SET else [{"op": step["op"]}]
                 for operation in operations:
                     if operation["op"] != "set" or node != graph["entry"]:
                         remedy = "keep to `set` in its first node, and move the rest to the script's OnInit"

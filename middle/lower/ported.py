@@ -2,7 +2,7 @@
 
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FLAG, FLOAT, NONE, Value, literal
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Document, Edge, Json, Step
 from ..graph.pex_steps import StepError, json_operand
 from ..names import function_key
@@ -109,7 +109,7 @@ class PortedLowering(FunctionLowering):
         if note.buttons and call.op.dest is not None:
             operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
         self.emit(call._replace(args=tuple(operands)), dest_type)
-        return self._buttons(args, note, leaving) if note.buttons and step["op"] == "core:choice" else True
+        return self._buttons(args, note, leaving) if note.buttons and step["op"] == core.CHOICE else True
 
     def _buttons(self, args: Json, note: CallNote, leaving: Leaving) -> bool:
         by_id = {edge.get("id"): (position, edge) for position, edge in leaving}

@@ -11,7 +11,7 @@ from ..bytecode.games import Game
 from ..bytecode.script import U16_MAX, Script
 from ..bytecode.values import Value, literal, name
 from ..diagnostics import Diagnostic, refusal
-from ..graph import ir
+from ..graph import core, ir
 from ..graph.ir import Document, Edge, Step
 from ..names import UniqueNames
 from .cells import Cell, Unlowerable
@@ -138,7 +138,7 @@ class _StoryLowering(FlowLowering):
         if step["op"].startswith("pex:"):
             remedy = "give the whole pack, with its pex folder, so that the script's sidecar is found"
             raise Unlowerable(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
-        if step["op"] in ir.STAGE_OPS or step.get("optional"):
+        if step["op"] in core.STAGE_OPS or step.get("optional"):
             super().extension(step)
         else:
             args = literal(step["op"]), literal(compact_json(step.get("args", {})))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import FLOAT, Value, constant, literal, shortest
-from ...graph import ir
+from ...graph import core, ir
 from ...graph.ir import Step, Text
 from ..analysis.thresholds import thresholds
 from ..form.cfg import Bound, Cond, Op, Operand, Var
@@ -81,13 +81,13 @@ class Meanings:
             buttons = [(self.messages.button_key(words.name, at), None) for at in range(self._button_count(op))]
         op.dest = self.scope.sink(dest.type)
         if len(buttons) <= 1:
-            op.bound = Bound(Step(op="core:say", args={"text": words.text}), {})
+            op.bound = Bound(Step(op=core.SAY, args={"text": words.text}), {})
             self.folder.call_out(op, "step")
             if dest is not op.dest:
                 self.folder.add(op.like(ops.ASSIGN, dest, literal(0 if words.is_box else -1)))
             return
         texts: tuple[Text, ...] = tuple(text for text, _ in buttons)
-        op.bound = Bound(Step(op="core:choice", args={"prompt": words.text} if words.text else {}), {}, texts)
+        op.bound = Bound(Step(op=core.CHOICE, args={"prompt": words.text} if words.text else {}), {}, texts)
         self.folder.call_out(op, "step")
         conds: list[Cond | None] = [cond for _, cond in buttons]
         self.folder.out.is_choice, self.folder.out.conds = True, conds if any(conds) else []
@@ -140,8 +140,8 @@ class Meanings:
 def _is_valid(step: Step) -> bool:
     """A bound call's constants may break the IR's rules: a negative wait, a line past its budget."""
     args = step["args"]
-    if step["op"] == "core:wait" and args.keys() == {"ms"}:
+    if step["op"] == core.WAIT and args.keys() == {"ms"}:
         return type(args["ms"]) is int and 0 <= args["ms"] < 10**7
-    if step["op"] == "core:say" and args.keys() == {"text"}:
+    if step["op"] == core.SAY and args.keys() == {"text"}:
         return type(args["text"]) is str and len(args["text"].encode()) <= ir.MAX_TEXT_BYTES
     return not step_faults(step)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import INT_MAX, Value, constant, literal
+from ...graph import core
 from ...graph.ir import FlagValue
 from ..form.cfg import Block, Flow, Op, Test, Var, flag_change, loops_among, negate_test
 from .build import Locals
@@ -76,7 +77,7 @@ def _end_wait(loop: list[Block], graph: Locals) -> Block | None:
     exits, operations = list(_exits(loop)), [op for block in loop for op in block.ops]
     counters = {op.dest for op in operations if op.code in (ops.IADD, ops.FADD) and op.args[0] is op.dest}
     counted = next((block for block, test in exits if test.var in counters), None)
-    if counted and not any(op.bound and op.bound.step["op"] == "core:wait" for op in operations):
+    if counted and not any(op.bound and op.bound.step["op"] == core.WAIT for op in operations):
         return counted  # a search, whose questions the story can answer
     return next((block for block, test in exits if _force(loop, operations, test, graph)), counted)
 

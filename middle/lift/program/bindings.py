@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...diagnostics import Diagnostic, Place
-from ...graph.ir import TEXT_OPS, Step
+from ...graph import core
+from ...graph.ir import Step
 
 Scalar = Literal["bool", "int", "float", "string"]
 
@@ -37,7 +38,7 @@ class Binding:
         return self.reads or self.writes or self.adds or self.property
 
     def shows_text(self) -> bool:
-        return self.message or self.op in TEXT_OPS
+        return self.message or self.op in core.TEXT_OPS
 
 
 MEANINGS = ("op", "reads", "writes", "adds", "property", "roll", "message", "skip", "nothing")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...bytecode.cfg import reachable
 from ...bytecode.script import METHOD, SETTER, STATE, STATE_EVENTS
+from ...graph import core
 from ..form.cfg import SCALARS
 from .outline import Callee, Outline
 
@@ -70,7 +71,7 @@ class Effects:
         bound = program.binding(script, name)
         if bound and not bound[1].skip:
             binding = bound[1]
-            is_quiet = binding.reads or binding.roll or binding.nothing or binding.op == "core:wait"
+            is_quiet = binding.reads or binding.roll or binding.nothing or binding.op == core.WAIT
             if not (is_quiet or (binding.property and kind != SETTER)):
                 self._telling.append(caller)
         elif kind == SETTER and program.is_flag_property(script, name):
