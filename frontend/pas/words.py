@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lark import Token, Transformer, UnexpectedInput
 
-from ...grammar import load_parser
+from ...grammar.parsers import load_parser
 from ...middle.bytecode.pas_syntax import ESCAPE, ESCAPES, KEYWORDS
 from ...middle.bytecode.values import BOOL, FLOAT, INT, NAME, STRING, Value, bits_float, float_bits, literal
 from ...middle.text import has_undecoded

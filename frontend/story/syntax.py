@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from ...grammar import load_parser
+from ...grammar.parsers import load_parser
 from ...grammar.story_terms import COMPARISONS, CONSTANTS, FLAG_KEYWORDS, SPEAKER, WORD
 from ...middle.diagnostics import did_you_mean
 from ...middle.graph import core

@@ -1,0 +1,14 @@
+"""Builds the parsers from the grammars in this folder."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Transformer
+
+
+@cache
+def load_parser(name: str, transformer: type[Transformer[Any, Any]] | None = None, **options: Any) -> Lark:
+    """The LALR parser for `<name>.lark`, built once a process. `transformer` is a class, and runs while parsing."""
+    grammar = files(__package__).joinpath(f"{name}.lark").read_text("utf-8")
+    return Lark(grammar, parser="lalr", transformer=transformer and transformer(), **options)
