@@ -1,48 +1,27 @@
-"""The few things in a mod's plugins that its scripts' words and starting values depend on."""
+"""The few things in a mod's plugins that its scripts' words and starting values depend on. They go to every worker."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from .conditions import Condition
+from .forms import AliasId, FormId
+from .tree import StringId
 
-class FormId(NamedTuple):
-    """A record, whatever the load order: the lower-case file name of the plugin that first defines it."""
-
-    plugin: str
-    local_id: int  # without the load-order byte
-
-
-class AliasId(NamedTuple):
-    quest: FormId
-    alias: int
-
+__all__ = ["Attachment", "Button", "FormId", "Global", "Message", "PropertyValue", "Records"]
 
 # None is also what arrays, structs and vars read as: porting has no use for them.
 PropertyValue = FormId | AliasId | bool | int | float | str | None
 
 
 @dataclass(frozen=True, slots=True)
-class ButtonCondition:
-    """One CTDA field: `function(parameters) op value`. Neighbours joined by `or_next` bind tighter than "and"."""
-
-    function: str  # "GetGlobalValue", "GetStage", ...; "Function123" where the name is not known
-    parameters: tuple[FormId | int | str, ...]  # only those that the function takes, where that is known
-    op: str  # eq, ne, lt, le, gt or ge
-    value: float | FormId  # a FormId is a global
-    or_next: bool = False
-    run_on: str = ""  # "" for the subject; otherwise "target", "reference", "alias 3", ...
-    reference: FormId | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class Button:
-    text: str | None  # None in a localised plugin
-    conditions: tuple[ButtonCondition, ...] = ()
+    text: str | StringId
+    conditions: tuple[Condition, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    text: str | None  # None in a localised plugin
-    title: str | None  # "" if there is none
+    text: str | StringId
+    title: str | StringId  # "" if there is none
     is_box: bool  # otherwise it is a notification, and Show returns -1 at once
     buttons: tuple[Button, ...] = ()
 

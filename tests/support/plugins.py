@@ -4,6 +4,9 @@ import struct
 import zlib
 from typing import NamedTuple
 
+from pexgraph.frontend.plugin.reader import open_plugins
+from pexgraph.middle.plugin.tree import records_in
+
 SKYRIM, FALLOUT4, STARFIELD = 44, 131, 555  # form versions
 DELETED, LOCALISED, COMPRESSED = 0x20, 0x80, 0x40000
 GET_ITEM_COUNT, GET_STAGE, GET_STAGE_DONE, GET_GLOBAL_VALUE = 47, 58, 59, 74
@@ -39,9 +42,10 @@ def record(kind, form, editor_id, *fields, flags=0, version=SKYRIM):
     return struct.pack("<4sIIIIHH", kind.encode(), len(body), flags, form, 0, version, 0) + body
 
 
-def group(label, *members):
-    body = b"".join(members)
-    return struct.pack("<4sI4s12x", b"GRUP", 24 + len(body), label) + body
+def group(label, *members, kind=0):
+    """`label` is four bytes, or the form id of the record whose children these are."""
+    body, label = b"".join(members), struct.pack("<I", label) if isinstance(label, int) else label
+    return struct.pack("<4sI4si8x", b"GRUP", 24 + len(body), label, kind) + body
 
 
 def plugin(*records, masters=(), flags=0, version=SKYRIM):
@@ -114,6 +118,16 @@ def scripts_bytes(scripts, object_format=2, version=5):
 def vmad(scripts, object_format=2, version=5, fragments=b""):
     """`scripts` is {script: {property: value}}."""
     return field("VMAD", scripts_bytes(scripts, object_format, version) + fragments)
+
+
+def fragment(function, script="Fragments"):
+    return b"\1" + short_string(script) + short_string(function)
+
+
+def records_of(folder, data):
+    """The records that the reader finds in this plugin, as Mod.esp."""
+    (folder / "Mod.esp").write_bytes(data)
+    return [found for tree in open_plugins([folder / "Mod.esp"]) for found in records_in(tree.members)]
 
 
 def toll_bridge():

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from ...bytecode.values import shortest
 from ...graph import ir
-from ...graph.flags import holds
 from ...graph.ir import Text
 from ...names import shorten
-from ...plugin.records import ButtonCondition, FormId
+from ...plugin.conditions import Condition, Question, Variable, translate
+from ...plugin.forms import FormId
 from ..form.cfg import Cond, Operand, Test, Var, combine, negate
 from ..program.bindings import NotConstant
 from ..program.scope import plain_name
@@ -28,7 +27,7 @@ class Messages:
         self.outside, self.scope, self.program = outside, outside.scope, outside.program
         self.without_record: set[str] = set()  # the keys of those messages' texts
         self._words: dict[Operand | None, Words] = {}
-        self._queries: dict[str, Var] = {}
+        self._button_flags = _ButtonFlags(outside)
 
     def key(self, message: str, part: str) -> Text:
         return {"key": f"{self.program.namespace}:message.{shorten(message)}.{part}"}
@@ -49,8 +48,8 @@ class Messages:
         if record is None:
             self.without_record.add(ir.plain_text(self.key(name, "text")))
             return Words(name, self.key(name, "text"))
-        texts = [record.text, *(button.text for button in record.buttons)]
-        if len(record.buttons) > ir.MAX_OPTIONS or any(len((t or "").encode()) > ir.MAX_TEXT_BYTES for t in texts):
+        texts = [text for text in (record.text, *(button.text for button in record.buttons)) if isinstance(text, str)]
+        if len(record.buttons) > ir.MAX_OPTIONS or any(len(text.encode()) > ir.MAX_TEXT_BYTES for text in texts):
             raise NotConstant
         conds = [self._cond(button.conditions) for button in record.buttons]
         if conds and all(conds):
@@ -58,53 +57,57 @@ class Messages:
             *others, last = filter(None, conds)
             conds[-1] = combine("any", last, combine("all", *map(negate, others))) if others else None
         buttons: list[tuple[Text, Cond | None]] = [
-            (self.button_key(name, index) if button.text is None else button.text, cond)
+            (button.text if isinstance(button.text, str) else self.button_key(name, index), cond)
             for index, (button, cond) in enumerate(zip(record.buttons, conds, strict=True))
         ]
-        return Words(name, self.key(name, "text") if record.text is None else record.text, record.is_box, buttons)
+        text = record.text if isinstance(record.text, str) else self.key(name, "text")
+        return Words(name, text, record.is_box, buttons)
 
-    def _cond(self, conditions: tuple[ButtonCondition, ...]) -> Cond | None:
-        groups: list[list[Cond]] = [[]]
-        for condition in conditions:
-            groups[-1].append(self._test(condition))
-            if not condition.or_next:
-                groups.append([])
-        return combine("all", *(combine("any", *group) for group in groups if group)) if conditions else None
+    def _cond(self, conditions: tuple[Condition, ...]) -> Cond | None:
+        clauses = translate(conditions, self._button_flags)
+        alternatives = [combine("any", *(Test(*test) for test in clause)) for clause in clauses]
+        return combine("all", *alternatives) if alternatives else None
 
-    def _test(self, condition: ButtonCondition) -> Test:
-        first = condition.parameters[0] if condition.parameters else None
-        reader = self.program.bindings.get(_FLAG_READERS.get(condition.function, ("", "")))
-        subject = [self._name(condition.reference)] if condition.reference else []
-        title = ".".join(["button", *subject, condition.function.lower(), *map(self._name, condition.parameters)])
-        if isinstance(condition.value, FormId) or not abs(condition.value) < 1e38:
-            return Test(self._query(f"{title}.{condition.op}.{self._name(condition.value)}", "Bool"), "eq", True)
-        if reader and reader[1].reads and reader[1].type in ("int", "float") and isinstance(first, FormId):
-            var = self.outside.game_value(
-                flag_title(reader[1], lambda _: self._name(first)),
-                reader[1].type,
-                self.program.records.globals.get(first),
-            )
-        else:
-            var = self._script_variable(condition) or self._query(title, "Float")
-        if var.type == "Bool":
-            # The game compares a bool as 0 or 1.
-            if_false, if_true = (
-                holds({"flag": "", "op": condition.op, "value": condition.value}, {"": n}) for n in (0, 1)
-            )
-            if if_false != if_true:
-                return Test(var, "eq", if_true)
-            var = self._query(title, "Float")
-        return Test(var, condition.op, shortest(condition.value))
 
-    def _script_variable(self, condition: ButtonCondition) -> Var | None:
-        """The flag of the variable that the condition reads, if the script that has it was given."""
-        if condition.function not in ("GetVMQuestVariable", "GetVMScriptVariable") or len(condition.parameters) != 2:
+class _ButtonFlags:
+    """The FlagNamer for buttons' conditions."""
+
+    def __init__(self, outside: Outside) -> None:
+        self.outside, self.program = outside, outside.program
+        self._queries: dict[str, Var] = {}
+
+    def variable(self, question: Question) -> Variable[Var] | None:
+        var = self._bound_value(question) or self._quest_variable(question)
+        return Variable(var, var.type == "Bool") if var else None
+
+    def answer(self, question: Question) -> Var:
+        return self._query(self._title(question), "Float")
+
+    def outcome(self, condition: Condition) -> Var:
+        return self._query(f"{self._title(condition.question)}.{condition.op}.{self._name(condition.value)}", "Bool")
+
+    def _bound_value(self, question: Question) -> Var | None:
+        """The flag of a global or a stage, as the bindings name it for the scripts."""
+        form = question.parameters[0] if question.parameters else None
+        _, binding = self.program.bindings.get(_FLAG_READERS.get(question.function, ("", "")), ("", None))
+        if not (binding and binding.reads and binding.type in ("int", "float") and isinstance(form, FormId)):
             return None
-        owner, key = condition.parameters[0], str(condition.parameters[1]).lower()
-        for item in self.program.scripts_on(owner):
+        title = flag_title(binding, lambda _: self._name(form))
+        return self.outside.game_value(title, binding.type, self.program.records.globals.get(form))
+
+    def _quest_variable(self, question: Question) -> Var | None:
+        """The flag of the variable that is asked for, if the script that has it was given."""
+        if question.function != "GetVMQuestVariable":
+            return None
+        quest, key = question.parameters[0], str(question.parameters[1]).lower()
+        for item in self.program.scripts_on(quest):
             if key in item.variables and item.variables[key].type.lower() in ("bool", "int", "float"):
                 return self.outside.variable_of(item, key)
         return None
+
+    def _title(self, question: Question) -> str:
+        subject = [self._name(question.reference)] if question.reference else []
+        return ".".join(["button", *subject, question.function.lower(), *map(self._name, question.parameters)])
 
     def _name(self, parameter: FormId | float | str) -> str:
         return self.program.form_name(parameter) or plain_name(str(parameter))

@@ -1,15 +1,18 @@
 import random
 import struct
+from functools import reduce
 
 import plugins as build
 import pytest
 from golden import ROOT, assert_golden
 from mutate import mutations
-from plugins import Raw, Ref, button, condition, field, glob, message, plugin, record, vmad
+from plugins import Raw, Ref, button, field, glob, message, plugin, record, vmad
 
 from pexgraph.frontend.plugin.reader import read_plugins
 from pexgraph.middle.diagnostics import PexgraphError
-from pexgraph.middle.plugin.records import AliasId, Attachment, Button, ButtonCondition, FormId, Global, Message
+from pexgraph.middle.plugin.forms import AliasId, FormId
+from pexgraph.middle.plugin.records import Attachment, Button, Global, Message
+from pexgraph.middle.plugin.tree import StringId
 
 TOLL_BRIDGE = ROOT / "corpus/papyrus/TollBridge.esp"
 
@@ -61,40 +64,13 @@ def test_messages_and_globals(read):
 def test_text_is_in_the_given_encoding_or_in_a_strings_file(read):
     assert read(plugin(message(1, "M", b"caf\xe9\0")), encoding="cp1252").messages[own(1)].text == "café"
     localised = plugin(message(1, "M", b"\1\0\0\0", button(b"\0\2\0\0")), flags=build.LOCALISED)
-    assert read(localised).messages[own(1)] == Message(None, "", True, (Button(None),))
+    assert read(localised).messages[own(1)] == Message(StringId(1), "", True, (Button(StringId(0x200)),))
 
 
 def test_starfield_components_are_not_the_messages_own_fields(read):
     component = field("BFCB", "Name") + field("FULL", "Other") + field("BFCE", b"")
     data = plugin(record("MESG", 1, "M", component, field("DESC", "Hi")), version=build.STARFIELD)
     assert read(data).messages[own(1)] == Message("Hi", "", False)
-
-
-@pytest.mark.parametrize(
-    ("data", "expected"),
-    [
-        (condition(74, "!=", 0.1, 9, flags=1), ButtonCondition("GetGlobalValue", (own(9),), "ne", 0.1, True)),
-        (condition(58, ">", Ref(8), 9), ButtonCondition("GetStage", (own(9),), "gt", own(8))),
-        (condition(59, "==", 1, 9, 20), ButtonCondition("GetStageDone", (own(9), 20), "eq", 1)),
-        (
-            condition(47, ">=", 5, 9, run_on=2, reference=20),
-            ButtonCondition("GetItemCount", (own(9),), "ge", 5, False, "reference", own(20)),
-        ),
-        (condition(448, "<", 1, 9, flags=16), ButtonCondition("HasPerk", (own(9),), "lt", 1, run_on="target")),
-        (condition(264, "<=", 0, 9), ButtonCondition("HasSpell", (own(9),), "le", 0)),
-        (condition(14, "==", 0, 9), ButtonCondition("GetActorValue", (9,), "eq", 0)),
-        (condition(1, "==", 0, 9, flags=2), ButtonCondition("GetDistance", (9,), "eq", 0)),
-        (condition(999, "==", 0, 1, 2), ButtonCondition("Function999", (1, 2), "eq", 0)),
-        (
-            condition(629, "==", 1, 9, 77) + field("CIS2", "::Met_var"),
-            ButtonCondition("GetVMQuestVariable", (own(9), "::Met_var"), "eq", 1),
-        ),
-    ],
-    ids=lambda value: getattr(value, "function", ""),
-)
-def test_conditions(read, data, expected):
-    records = read(plugin(message(1, "M", "", "Plain", button("If", data))))
-    assert records.messages[own(1)].buttons == (Button("Plain"), Button("If", (expected,)))
 
 
 @pytest.mark.parametrize(("object_format", "version"), [(1, 2), (1, 4), (2, 5), (2, 6)])
@@ -178,6 +154,10 @@ def nested_structs(depth):
     return Raw(7, (struct.pack("<I", 1) + build.short_string("m") + b"\7\1") * depth + bytes(4))
 
 
+def nested_groups(depth):
+    return reduce(lambda inner, _: build.group(b"CELL", inner), range(depth), b"")
+
+
 def packed(size, data):
     return struct.pack("<4sIII8xI", b"MESG", len(data) + 4, build.COMPRESSED, 1, size) + data
 
@@ -190,7 +170,13 @@ def packed(size, data):
         (plugin()[:30], "byte 0 .*TES4 record has more bytes than"),
         (plugin(glob(1, "G", 1))[:-1], "byte 42 .*PLUGIN_DAMAGED: the file is cut off"),
         (plugin(record("GLOB", 1, "G", b"FLTV\xff\0")), "byte 66 .*GLOB record has a field that is cut off"),
+        (plugin() + b"GRUP" + bytes(20), "byte 42 .*smaller than its own header"),
+        (plugin() + build.group(b"GLOB", b"GLOB") + bytes(20), "byte 66 .*its group ends at byte 70"),
+        (plugin() + build.group(b"GLOB", glob(1, "G", 1)[:-1]) + b"\0", "byte 66 .*its group ends at byte 114"),
+        (plugin() + nested_groups(2000), "groups are nested more than 100 deep"),
+        (plugin(record("GLOB", 1, "G", field("FLTV", b"\0"))), "GLOB record has a field that is cut off"),
         (plugin(packed(10, b"junk")), "does not unpack"),
+        (plugin(struct.pack("<4sIII8x", b"MESG", 0, build.COMPRESSED, 1)), "does not unpack"),
         (plugin(packed(2**31, b"junk")), "limit of 64 MiB"),
         (plugin(message(1, "M", "", button("B", field("CTDA", b"\xff" * 32)))), "unknown comparison"),
         (plugin(record("DOOR", 1, "", vmad({"S": {"P": Raw(9)}}))), "unknown type 9"),

@@ -1,11 +1,12 @@
-"""Reads a CTDA field: one condition on a message's button."""
+"""Decodes CTDA fields, the conditions on a button, a line of dialogue, a log entry and much else."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import replace
 
-from ...middle.bytecode.values import bits_float, shortest
-from ...middle.plugin.records import ButtonCondition, FormId
-from .vmad import BadField
+from ..bytecode.values import bits_float, shortest
+from .conditions import Condition
+from .tree import Field, Record
 
 _CTDA = struct.Struct("<B3xIH2xIIIIi")
 _SHORTEST_CTDA = 20  # old records end after the parameters
@@ -66,23 +67,37 @@ _FUNCTIONS = {
 }
 
 
-def read_condition(data: bytes, form_id: Callable[[int], FormId], is_skyrim: bool) -> ButtonCondition:
+def read_conditions(record: Record, fields: Iterable[Field]) -> tuple[Condition, ...]:
+    """Those among some of a record's fields, such as the ones that belong to one button. Raises PexgraphError."""
+    conditions: list[Condition] = []
+    for name, data in fields:
+        if name == b"CTDA":
+            conditions.append(_condition(record, data))
+        elif name in (b"CIS1", b"CIS2") and conditions:  # a string, for the first or the second parameter
+            parameters, position = list(conditions[-1].parameters), int(name == b"CIS2")
+            parameters[position : position + 1] = [record.string(data)]
+            conditions[-1] = replace(conditions[-1], parameters=tuple(parameters))
+    return tuple(conditions)
+
+
+def _condition(record: Record, data: bytes) -> Condition:
     if len(data) < _SHORTEST_CTDA or data[0] >> 5 >= len(_OPS):
-        raise BadField("a condition that is too short, or has an unknown comparison")
+        raise record.damaged("a condition that is too short, or has an unknown comparison")
     flags, value, number, first, second, run_on, reference, index = _CTDA.unpack_from(data.ljust(_CTDA.size, b"\0"))
     function, kinds = _FUNCTIONS.get(number, (f"Function{number}", "ii"))
-    forms = "" if flags & (_USES_ALIASES | _USES_PACKAGE_DATA) else "f" if is_skyrim else "fv"
+    forms = "" if flags & (_USES_ALIASES | _USES_PACKAGE_DATA) else "f" if record.origin.is_skyrim else "fv"
+    form_ids = record.origin.form_ids
     pairs = zip(kinds, (first, second), strict=False)
-    parameters = tuple(form_id(raw) if kind in forms and raw else raw for kind, raw in pairs)
+    parameters = tuple(form_ids[raw] if kind in forms and raw else raw for kind, raw in pairs)
     if flags & _SWAPS and run_on <= 1:
         run_on = 1 - run_on
     subject = _RUN_ON[run_on] if run_on < len(_RUN_ON) else f"subject {run_on}"
-    return ButtonCondition(
+    return Condition(
         function,
         parameters,
         _OPS[flags >> 5],
-        form_id(value) if flags & _USES_GLOBAL else shortest(bits_float(value)),
+        form_ids[value] if flags & _USES_GLOBAL else shortest(bits_float(value)),
         bool(flags & _OR),
         f"{subject} {index}" if run_on in _NUMBERED_RUN_ON else subject,
-        form_id(reference) if subject == "reference" and reference else None,
+        form_ids[reference] if subject == "reference" and reference else None,
     )

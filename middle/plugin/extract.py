@@ -1,0 +1,116 @@
+"""Gathers from plugins' trees the little that porting needs."""
+
+import struct
+from collections.abc import Iterable, Iterator
+
+from ..bytecode.values import shortest
+from .ctda import read_conditions
+from .forms import FormId
+from .records import Attachment, Button, Global, Message, Records
+from .tree import COMPRESSED, DELETED, PARTIAL, Field, Plugin, Record, records_in
+from .vmad import AttachedScript, read_scripts
+
+_BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
+_MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
+_PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
+_READ_WHOLE = frozenset({b"MESG", b"GLOB"})
+_FLOAT = struct.Struct("<f")
+
+
+def extract_records(plugins: Iterable[Plugin]) -> Records:
+    """`plugins` are in load order. Raises PexgraphError."""
+    extractor = _Extractor()
+    for plugin in plugins:
+        extractor.add_plugin(plugin)
+    return extractor.finish()
+
+
+class _Extractor:
+    def __init__(self) -> None:
+        self.records = Records()
+        self.scripts: dict[FormId, list[AttachedScript]] = {}
+        self.bases: dict[FormId, FormId] = {}  # of the placed references that have scripts
+
+    def add_plugin(self, plugin: Plugin) -> None:
+        may_override = bool(plugin.masters)
+        for record in records_in(plugin.members):
+            kind, flags, stored = record.type, record.flags, record.stored
+            if kind in _BULK or (flags & PARTIAL and kind in _MAY_BE_PARTIAL):
+                continue
+            if may_override:
+                self.forget(record.form)
+            # Most of a game's records are nameless references, which end here.
+            is_wanted = flags & COMPRESSED or stored[:4] == b"EDID" or kind in _READ_WHOLE or stored.find(b"VMAD") >= 0
+            if is_wanted and not flags & DELETED:
+                self.add_record(record)
+
+    def forget(self, form: FormId) -> None:
+        records = self.records
+        for table in (records.editor_ids, records.messages, records.globals, self.scripts, self.bases):
+            table.pop(form, None)
+
+    def add_record(self, record: Record) -> None:
+        form, body = record.form, record.body()
+        fields = record.fields(body)
+        if body.startswith(b"EDID") and (editor_id := record.string(next(fields)[1])):
+            self.records.editor_ids[form] = editor_id
+        if record.type == b"MESG":
+            self.records.messages[form] = _message(record, fields)
+        elif record.type == b"GLOB":
+            self.records.globals[form] = _global(record, dict(fields))
+        elif body.find(b"VMAD") >= 0:
+            for name, data in fields:
+                if name == b"VMAD":
+                    self.scripts[form] = read_scripts(record, data)
+                elif name == b"NAME" and record.type in _PLACED:
+                    self.bases[form] = record.link(data)
+
+    def finish(self) -> Records:
+        by_owner = {(script.owner, script.name): script for scripts in self.scripts.values() for script in scripts}
+        for form, scripts in self.scripts.items():
+            for script in scripts:
+                base = by_owner.get((self.bases[form], script.name)) if form in self.bases else None
+                self.records.attachments.setdefault(script.name, []).append(_attachment(script, base))
+        return self.records
+
+
+def _attachment(script: AttachedScript, base: AttachedScript | None) -> Attachment:
+    """`base` is the same script on the base object of a placed reference."""
+    properties = script.properties
+    if base:
+        cleared = set(script.cleared)
+        properties = {key: value for key, value in base.properties.items() if key not in cleared} | properties
+    scalars = {key: None if isinstance(value, list | dict) else value for key, value in properties.items()}
+    return Attachment(script.owner, scalars)
+
+
+def _global(record: Record, fields: dict[bytes, bytes]) -> Global:
+    (value,) = record.unpack(_FLOAT, fields.get(b"FLTV", bytes(_FLOAT.size)))
+    return Global(shortest(value), is_whole=fields.get(b"FNAM") in (b"s", b"l", b"b"))
+
+
+def _message(record: Record, fields: Iterable[Field]) -> Message:
+    own: dict[bytes, bytes] = {}
+    buttons: list[tuple[bytes, list[Field]]] = []  # each one's label, and the fields after it
+    for name, data in _outside_components(fields):
+        own[name] = data
+        if name == b"ITXT":
+            buttons.append((data, []))
+        elif buttons:
+            buttons[-1][1].append((name, data))
+    return Message(
+        text=record.text(own.get(b"DESC", b"")),
+        title=record.text(own.get(b"FULL", b"")),
+        is_box=bool(int.from_bytes(own.get(b"DNAM", b"")[:1]) & 1),
+        buttons=tuple(Button(record.text(label), read_conditions(record, after)) for label, after in buttons),
+    )
+
+
+def _outside_components(fields: Iterable[Field]) -> Iterator[Field]:
+    """Starfield's components, each from a BFCB to a BFCE, reuse the names of a record's own fields."""
+    in_component = False
+    for name, data in fields:
+        if in_component or name == b"BFCB":
+            in_component = name != b"BFCE"
+        else:
+            yield name, data

@@ -1,0 +1,120 @@
+import itertools
+import math
+import operator
+import random
+
+import plugins as build
+import pytest
+from plugins import GET_GLOBAL_VALUE, GET_ITEM_COUNT, Ref, condition, field, plugin, record
+
+from pexgraph.middle.graph.flags import holds
+from pexgraph.middle.plugin.conditions import Condition, Variable, translate
+from pexgraph.middle.plugin.ctda import read_conditions
+from pexgraph.middle.plugin.forms import FormId
+
+OR, GET_VM_QUEST_VARIABLE = 1, 629
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*fields, version=build.SKYRIM):
+        (info,) = build.records_of(tmp_path, plugin(record("INFO", 1, "", *fields), version=version))
+        return read_conditions(info, info.fields())
+
+    return read
+
+
+def own(local_id):
+    return FormId("mod.esp", local_id)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (condition(74, "!=", 0.1, 9, flags=1), Condition("GetGlobalValue", (own(9),), "ne", 0.1, True)),
+        (condition(58, ">", Ref(8), 9), Condition("GetStage", (own(9),), "gt", own(8))),
+        (condition(59, "==", 1, 9, 20), Condition("GetStageDone", (own(9), 20), "eq", 1)),
+        (
+            condition(47, ">=", 5, 9, run_on=2, reference=20),
+            Condition("GetItemCount", (own(9),), "ge", 5, False, "reference", own(20)),
+        ),
+        (condition(448, "<", 1, 9, flags=16), Condition("HasPerk", (own(9),), "lt", 1, run_on="target")),
+        (condition(264, "<=", 0, 9), Condition("HasSpell", (own(9),), "le", 0)),
+        (condition(14, "==", 0, 9), Condition("GetActorValue", (9,), "eq", 0)),
+        (condition(1, "==", 0, 9, flags=2), Condition("GetDistance", (9,), "eq", 0)),
+        (condition(999, "==", 0, 1, 2), Condition("Function999", (1, 2), "eq", 0)),
+        (
+            condition(629, "==", 1, 9, 77) + field("CIS2", "::Met_var"),
+            Condition("GetVMQuestVariable", (own(9), "::Met_var"), "eq", 1),
+        ),
+    ],
+    ids=lambda value: getattr(value, "function", ""),
+)
+def test_a_condition_is_decoded(read, data, expected):
+    assert read(data) == (expected,)
+
+
+def test_an_actor_value_is_a_form_after_skyrim(read):
+    assert read(condition(14, "==", 0, 9), version=build.FALLOUT4)[0].parameters == (own(9),)
+
+
+class Names:
+    """Globals are numbers that scripts keep, and a quest's variables are bools."""
+
+    def variable(self, question):
+        if question.function == "GetGlobalValue":
+            return Variable(f"global{question.parameters[0].local_id}")
+        return Variable(question.parameters[1], is_bool=True) if question.function == "GetVMQuestVariable" else None
+
+    def answer(self, question):
+        return f"{question.run_on or 'subject'}.{question.function}"
+
+    def outcome(self, condition):
+        return f"{condition.function} {condition.op} {getattr(condition.value, 'local_id', condition.value)}"
+
+
+def met(op, value):
+    return condition(GET_VM_QUEST_VARIABLE, op, value, 9) + field("CIS2", "met")
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (condition(GET_GLOBAL_VALUE, ">=", 0.1, 7), ("global7", "ge", 0.1)),
+        (condition(GET_ITEM_COUNT, ">", 2, 7), ("subject.GetItemCount", "gt", 2.0)),
+        (condition(GET_ITEM_COUNT, ">", 2, 7, run_on=1), ("target.GetItemCount", "gt", 2.0)),
+        (condition(GET_GLOBAL_VALUE, "<", Ref(8), 7), ("GetGlobalValue lt 8", "eq", True)),
+        (condition(GET_GLOBAL_VALUE, "<", math.inf, 7), ("GetGlobalValue lt inf", "eq", True)),
+        (condition(GET_GLOBAL_VALUE, "!=", math.nan, 7), ("GetGlobalValue ne nan", "eq", True)),
+        (met("==", 1), ("met", "eq", True)),
+        (met("<", 0.5), ("met", "eq", False)),
+        (met(">=", 0), ("subject.GetVMQuestVariable", "ge", 0.0)),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else " ".join(map(str, value)),
+)
+def test_a_condition_becomes_a_test_of_the_flag_that_the_caller_names(read, data, expected):
+    ((test,),) = translate(read(data), Names())
+    assert (test, type(test.value)) == (expected, type(expected[2]))
+
+
+@pytest.mark.parametrize(
+    ("joins", "expected"),
+    [([], []), ([0, 0], [[1], [2]]), ([0, OR, OR, 0, 0], [[1], [2, 3, 4], [5]]), ([0, OR], [[1], [2]])],
+)
+def test_or_binds_tighter_than_and(read, joins, expected):
+    fields = [condition(GET_GLOBAL_VALUE, "==", number, 7, flags=join) for number, join in enumerate(joins, 1)]
+    assert [[test.value for test in clause] for clause in translate(read(*fields), Names())] == expected
+
+
+def test_random_lists_hold_exactly_when_the_game_says(read):
+    rng = random.Random(1)
+    ops = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt}
+    for _ in range(100):
+        rows = [(rng.randint(1, 3), rng.choice([*ops]), rng.randint(0, 1), rng.randint(0, OR)) for _ in range(4)]
+        fields = [condition(GET_GLOBAL_VALUE, op, value, form, flags=join) for form, op, value, join in rows]
+        clauses = translate(read(*fields), Names())
+        for values in itertools.product((0, 1), repeat=3):
+            marks = "".join("TF"[not ops[op](values[form - 1], n)] + "&|"[join] for form, op, n, join in rows)
+            flags = {f"global{form}": value for form, value in enumerate(values, 1)}
+            found = all(any(holds(test._asdict(), flags) for test in clause) for clause in clauses)
+            assert found == all("T" in run for run in marks[:-1].split("&"))
