@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Literal
 
 JsonPath = tuple[str | int, ...]
@@ -72,13 +73,16 @@ def unreadable(path: str, error: OSError) -> Diagnostic:
     return Diagnostic("FILE_UNREADABLE", f"cannot read this: {error.strerror}", Place(path), "check the path")
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A remedy that names the nearest choice, or "" if none is near."""
-    from difflib import get_close_matches
-
+def nearest_spelling(word: str, choices: Iterable[str]) -> str | None:
     spellings = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word.lower()[:_EXCERPT_WIDTH], spellings, n=1, cutoff=0.65)
-    return f"did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+    return spellings[nearest[0]] if nearest else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A remedy that names the nearest choice, or "" if none is near."""
+    nearest = nearest_spelling(word, choices)
+    return "" if nearest is None else f"did you mean '{nearest}'?"
 
 
 def format_path(path: JsonPath) -> str:
