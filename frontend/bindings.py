@@ -9,15 +9,18 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, did_you_mean
-from ..middle.graph import core, ir
-from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill, step_faults
+from ..middle.graph import core
+from ..middle.graph.check import step_faults
+from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill
 from ..middle.limits import MAX_FAULTS_PER_FILE
+from ..middle.validation import requirement
 from .json_text import decode_utf8
 
 _KEYS = [field.name for field in fields(Binding)]
 _FLOW_OPS = (core.CHOICE, core.JUMP, core.JUMP_IF, core.END, core.SET)
-_EXAMPLE = 'a table looks like [MyMod.Speak] with op = core.SAY and args = { speaker = "{1}", text = "{2}" }'
+_EXAMPLE = f'a table looks like [MyMod.Speak] with op = "{core.SAY}" and ' + 'args = { speaker = "{1}", text = "{2}" }'
 # What a line that is not TOML may hold, and the remedy.
 _SLIPS = (
     ("[“”‘’＂]", 'write straight quotes (")'),
@@ -94,9 +97,7 @@ def _binding(table: Any) -> Binding:
         raise _Fault(f"it cannot be written as JSON: {error}", "") from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise _Fault(
-            f"'{first['loc'][-1] if first['loc'] else 'args'}': {first['msg'].replace('Input', 'it')}", ""
-        ) from None
+        raise _Fault(f"'{first['loc'][-1] if first['loc'] else 'args'}' {requirement(first)}", "") from None
     if sum(bool(getattr(binding, meaning)) for meaning in MEANINGS) != 1:
         raise _Fault(f"give exactly one of {', '.join(MEANINGS)}", _EXAMPLE)
     if (binding.args or binding.optional) and not binding.op:
@@ -114,12 +115,11 @@ def _binding(table: Any) -> Binding:
 
 
 def _check_step(binding: Binding) -> None:
-    if binding.op in _FLOW_OPS or ir.namespace_of(binding.op) == "pex":
+    if binding.op in _FLOW_OPS or binding.op.startswith(PEX_PREFIX):
         remedy = "a menu is bound with `message = true`, and a flag with `writes` or `adds`"
         raise _Fault(f"a call cannot be {binding.op}", remedy)
     # What a placeholder stands for is checked at each call; here, only what is wrong whatever it stands for.
     open_keys = {key for key, value in binding.args.items() if PLACEHOLDER.search(str(value))}
     for fault in step_faults({"op": binding.op, "args": fill(binding.args, lambda placeholder: "a")}):
-        key = (fault.place.path or ())[5:6]
-        if open_keys.isdisjoint(key) or "does not belong" in fault.message:
+        if open_keys.isdisjoint(fault.path[1:2]) or fault.is_unknown_key:
             raise _Fault(fault.message, fault.remedy)

@@ -18,6 +18,7 @@ from ..middle.graph.pex_steps import StepError, json_operand, read_step
 from ..middle.limits import MAX_FAULTS_PER_FILE
 from ..middle.sidecar import FORMAT_VERSION, GraphNote, Sidecar, numbered_functions
 from ..middle.text import is_usable_encoding
+from ..middle.validation import requirement
 from .json_text import parse_json
 
 
@@ -37,7 +38,7 @@ def read_sidecar(data: bytes, file: str) -> Sidecar:
         try:
             sidecar = _File(sidecar=document).sidecar
         except ValidationError as error:
-            faults = [(fault["loc"][1:], _plainly(fault["msg"])) for fault in error.errors()]
+            faults = [(fault["loc"][1:], f"this {requirement(fault)}") for fault in error.errors()]
         else:
             faults = list(_contradictions(sidecar))
     if faults:
@@ -52,12 +53,6 @@ def _huge_numbers(document: Any) -> Iterator[tuple[JsonPath, str]]:
         orjson.dumps(document)
     except orjson.JSONEncodeError:
         yield (), "there is a whole number that does not fit in 64 bits"
-
-
-def _plainly(message: str) -> str:
-    message = re.sub(r"a dictionary or an instance of \w+|a valid dictionary", "an object", message)
-    message = message.replace("keyword argument", "field").replace("Input should", "this should")
-    return message[0].lower() + message[1:]
 
 
 def _objects_at(data: Any, path: JsonPath, *keys: str) -> Iterator[tuple[JsonPath, dict[str, Any]]]:

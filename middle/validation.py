@@ -17,9 +17,6 @@ class Fault(NamedTuple):
     is_unknown_key: bool = False
 
 
-UNKNOWN_KEY_ERRORS = ("extra_forbidden", "unexpected_keyword_argument")
-MISSING_ERRORS = ("missing", "missing_argument")
-
 # By the type of pydantic's error.
 _REQUIREMENTS = {
     "string_type": "must be a string",
@@ -36,8 +33,10 @@ _REQUIREMENTS = {
     "less_than_equal": "must be at most {le:.15g}",
     "literal_error": "must be {expected}",
     "value_error": "{error}",
-    **dict.fromkeys(MISSING_ERRORS, "is missing"),
-    **dict.fromkeys((*UNKNOWN_KEY_ERRORS, "unexpected_positional_argument"), "does not belong here"),
+    **dict.fromkeys(("missing", "missing_argument"), "is missing"),
+    **dict.fromkeys(
+        ("extra_forbidden", "unexpected_keyword_argument", "unexpected_positional_argument"), "does not belong here"
+    ),
 }
 
 
