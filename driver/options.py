@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 
 from .middle.bytecode.games import GAMES
+from .middle.bytecode.opcodes import PEX_PREFIX
 from .middle.diagnostics import Diagnostic
-from .middle.graph.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES
+from .middle.graph.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES, namespace_of
 from .middle.text import DEFAULT_ENCODING, is_usable_encoding
 
 StrPath = str | PathLike[str]
@@ -32,7 +33,7 @@ class Options:
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
             raise ValueError(f"the namespace '{self.namespace}' must be up to 64 of a-z, 0-9, '_', '.' and '-'")
-        if self.namespace in (*RESERVED_NAMESPACES, "pex"):
+        if self.namespace in (*RESERVED_NAMESPACES, namespace_of(PEX_PREFIX)):
             raise ValueError(f"the namespace '{self.namespace}' is reserved")
         if self.game is not None and self.game not in GAMES:
             raise ValueError(f"the game '{self.game}' is not one of {', '.join(GAMES)}")

@@ -120,9 +120,9 @@ def _contradictions(sidecar: Sidecar) -> Iterator[tuple[JsonPath, str]]:
     for flag_id, flag in sidecar.flags.items():
         if flag.position < 0:
             yield ("flags", flag_id, "position"), "parameters are counted from 0"
-        for way in ("read", "write", "add"):
-            if (call := getattr(flag, way)) is not None:
-                yield from _call_faults(call, ("flags", flag_id, way))
+        for access in ("read", "write", "add"):
+            if (call := getattr(flag, access)) is not None:
+                yield from _call_faults(call, ("flags", flag_id, access))
 
 
 def _note_faults(note: GraphNote, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from html import escape
 
+import networkx as nx
+
 from .diagram import PROSE, Box, Diagram, Link, Row
 
 _MANY_BOXES = 100
@@ -64,12 +66,7 @@ def dot_source(
     shape = "rankdir=LR ranksep=0.6 nodesep=0.18" if diagram.is_sideways else "ranksep=0.36 nodesep=0.36"
     effort = 4 if len(diagram.boxes) > _MANY_BOXES else 50  # at straightening edges
     lines = [f"graph [{shape} nslimit={effort}]", *settings]
-    groups: dict[int, int] = {}
-    following = {link.tail: link.head for link in diagram.links if link.is_spine and not diagram.is_map}
-    for first in following.keys() - following.values():
-        box: int | None = first
-        while box is not None:
-            groups[box], box = first, following.get(box)
+    groups = {} if diagram.is_map else _spine_groups(diagram)
     # In the order of their links, so that options read from left to right where no crossing comes of it.
     linked = dict.fromkeys([0, *(link.head for link in diagram.links), *range(len(diagram.boxes))])
     order, rows = _map_order(diagram) if diagram.is_map else (list(linked), [])
@@ -81,13 +78,19 @@ def dot_source(
     return "digraph flow {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
+def _spine_groups(diagram: Diagram) -> dict[int, int]:
+    """For each box on a spine, the spine's first box. dot sets the boxes of a group in a line."""
+    spines: nx.DiGraph[int] = nx.DiGraph()
+    spines.add_edges_from((link.tail, link.head) for link in diagram.links if link.is_spine)
+    firsts = (box for box in spines if not spines.pred[box])
+    return {box: first for first in firsts for box in nx.dfs_preorder_nodes(spines, first)}
+
+
 def _map_order(diagram: Diagram) -> tuple[list[int], list[list[int]]]:
     """The order in which to declare a map's boxes, and the rows in which to set those without links.
 
     Left to right, dot stacks the unconnected parts upwards. So the largest, declared last, comes out on top.
     """
-    import networkx as nx
-
     linked: nx.Graph[int] = nx.Graph((link.tail, link.head) for link in diagram.links)
     loose = [at for at in range(len(diagram.boxes)) if at not in linked]
     width = min(_MOST_COLUMNS, math.isqrt(len(diagram.boxes) // 2) + 1)

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import networkx as nx
+
 from ...middle.bytecode.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
 from ...middle.bytecode.script import GETTER, SETTER, STATE_FUNCTIONS, Function, ScriptObject, Site
 from ...middle.bytecode.values import NAME
@@ -50,6 +52,8 @@ class Exhibit:
 def find_calls(exhibits: Collection[Exhibit]) -> None:
     """Fills in `calls`, by each object's declared type. In the game a child script or a state may override a call."""
     parents = {item.owner.name.lower(): item.owner.parent.lower() for item in exhibits if item.owner}
+    inheritance: nx.DiGraph[str] = nx.DiGraph(list(parents.items()))
+    lineages = {script: list(nx.dfs_preorder_nodes(inheritance, script)) for script in parents}
     homes: dict[tuple[str, str], str] = {}
     for item in sorted(exhibits, key=lambda item: bool(item.site and item.site.state)):
         if item.site and item.site.kind not in (GETTER, SETTER):
@@ -72,14 +76,6 @@ def find_calls(exhibits: Collection[Exhibit]) -> None:
                 script, name = types.get(variable) or members[own].get(variable, ""), args[0].data
             else:
                 continue
-            lineage = _lineage(str(script).lower(), parents)
+            lineage = lineages.get(str(script).lower(), ())
             if home := next(filter(None, (homes.get((each, str(name).lower())) for each in lineage)), None):
                 item.calls[position] = home
-
-
-def _lineage(script: str, parents: Mapping[str, str]) -> Iterator[str]:
-    seen = set()
-    while script in parents and script not in seen:
-        yield script
-        seen.add(script)
-        script = parents[script]

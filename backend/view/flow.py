@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...middle.bytecode.cfg import reachable
+import networkx as nx
+
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Step
 from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
+from ...middle.reachability import reachable_from
 from ..story.printer import condition_text
 from .diagram import Box, Diagram, Link, LinkMark, Mark, Place, Row, clip, wrap
 from .exhibit import Exhibit
@@ -20,7 +22,9 @@ _OPTION_CELLS = 24
 _CONDITION_CELLS = 44
 
 
-class _Way(NamedTuple):
+class _Arrow(NamedTuple):
+    """A link whose head is not yet a box."""
+
     to: str
     edges: list[int]
     rows: list[Row]
@@ -30,17 +34,17 @@ class _Way(NamedTuple):
 class FlowDrawer:
     def __init__(self, exhibits: Mapping[str, Exhibit]) -> None:
         self.exhibits = exhibits
-        self.ways_in: dict[str, list[str]] = defaultdict(list)  # the nodes that other graphs lead to
+        self.entry_points: dict[str, list[str]] = defaultdict(list)  # the nodes that other graphs lead to
         for exhibit in exhibits.values():
             for graph_id, node in exhibit.exits():
-                self.ways_in[graph_id].append(node)
+                self.entry_points[graph_id].append(node)
 
     def diagram(self, graph_id: str) -> Diagram:
         exhibit = self.exhibits[graph_id]
         graph, diagram = exhibit.graph, Diagram(clip(exhibit.title, 120))
         own = [f"{graph_id.partition(':')[2]}.", f"{script_id(exhibit.script)}."] if exhibit.script else []
         wording, leaving = Wording(graph_id, own), ir.edges_by_node(graph)
-        reached = _reached(graph_id, leaving, [graph["entry"], *self.ways_in[graph_id]])
+        reached = _reached(graph, [graph["entry"], *self.entry_points[graph_id]])
         folded = folded_calls(graph) if exhibit.script else {}
         groups: dict[str, list[str]] = defaultdict(list)
         for node in dict.fromkeys([graph["entry"], *graph["nodes"]]):
@@ -63,14 +67,14 @@ class FlowDrawer:
             positions |= dict.fromkeys(nodes, diagram.add(box))
         for name, nodes in groups.items():
             body, edges = graph["nodes"][nodes[0]]["body"], [pair for node in nodes for pair in leaving[node]]
-            for way in _ways_out(name, edges) if nodes[0] in folded else _ways(body, edges, wording):
-                other, target = ir.split_target(graph_id, way.to)
+            for arrow in _call_exits(name, edges) if nodes[0] in folded else _labelled_edges(body, edges, wording):
+                other, target = ir.split_target(graph_id, arrow.to)
                 if other == graph_id and target in positions:
                     head = positions[target]
                 else:
                     head = diagram.add(self._away(exhibit, other, target))
-                    way.marks.append("away")
-                diagram.links.append(Link(positions[nodes[0]], head, (*way.rows,), (*way.marks,), (*way.edges,)))
+                    arrow.marks.append("away")
+                diagram.links.append(Link(positions[nodes[0]], head, (*arrow.rows,), (*arrow.marks,), (*arrow.edges,)))
         return diagram
 
     def _call_rows(self, exhibit: Exhibit, prefix: str, nodes: list[str]) -> list[Row]:
@@ -97,21 +101,23 @@ def _is_required(step: Step) -> bool:
     return "optional" not in step and not step["op"].startswith(core.PREFIX)
 
 
-def _reached(graph_id: str, leaving: Mapping[str, list[tuple[int, Edge]]], starts: list[str]) -> set[str]:
-    own = f"{graph_id}#"
-    return reachable(starts, lambda node: (edge["to"].removeprefix(own) for _, edge in leaving.get(node, ())))
+def _reached(graph: ir.Graph, starts: list[str]) -> set[str]:
+    flow: nx.DiGraph[str] = nx.DiGraph()
+    flow.add_nodes_from(starts)
+    flow.add_edges_from((edge["from"], edge["to"].removeprefix(f"{graph['id']}#")) for edge in graph["edges"])
+    return reachable_from(flow, starts)
 
 
-def _ways_out(prefix: str, edges: list[tuple[int, Edge]]) -> Iterator[_Way]:
+def _call_exits(prefix: str, edges: list[tuple[int, Edge]]) -> Iterator[_Arrow]:
     """One for each place that a folded call leads to."""
     targets: dict[str, list[int]] = defaultdict(list)
     for position, edge in edges:
         if not edge["to"].startswith(prefix):
             targets[edge["to"]].append(position)
-    return (_Way(target, positions, [], []) for target, positions in targets.items())
+    return (_Arrow(target, positions, [], []) for target, positions in targets.items())
 
 
-def _ways(body: list[Step], edges: list[tuple[int, Edge]], wording: Wording) -> Iterator[_Way]:
+def _labelled_edges(body: list[Step], edges: list[tuple[int, Edge]], wording: Wording) -> Iterator[_Arrow]:
     """One for each edge of a node."""
     options: dict[str | None, list[str]] = defaultdict(list)
     for step in body:
@@ -142,4 +148,4 @@ def _ways(body: list[Step], edges: list[tuple[int, Edge]], wording: Wording) -> 
         if edge.get("once"):
             marks.append("once")
             rows.append(Row("note", "once"))
-        yield _Way(edge["to"], [position], rows, marks)
+        yield _Arrow(edge["to"], [position], rows, marks)

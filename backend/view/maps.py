@@ -37,8 +37,8 @@ def pack_map(title: str, exhibits: Collection[Exhibit]) -> Diagram:
     return diagram
 
 
-def _pairs(ways: Iterable[tuple[Exhibit, str]], positions: dict[str, int]) -> dict[tuple[int, int], None]:
-    pairs = ((positions[item.graph["id"]], positions[other]) for item, other in ways if other in positions)
+def _pairs(references: Iterable[tuple[Exhibit, str]], positions: dict[str, int]) -> dict[tuple[int, int], None]:
+    pairs = ((positions[item.graph["id"]], positions[other]) for item, other in references if other in positions)
     return dict.fromkeys((tail, head) for tail, head in pairs if tail != head)
 
 

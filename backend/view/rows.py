@@ -4,9 +4,10 @@ import re
 from itertools import groupby
 from typing import Any
 
+from ...middle.bytecode import opcodes as ops
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Json, Step
-from ...middle.graph.pex_steps import StepError, read_step
+from ...middle.graph.pex_steps import NOTE_KEYS, StepError, read_step
 from ..story.printer import step_text
 from .diagram import Row, clip, wrap
 
@@ -18,32 +19,38 @@ _NAME_CELLS = 34
 _STRING = r'("(?:\\.|[^"\\])*")'  # matched first, so as to be left alone
 _LONG_NAME = re.compile(rf"{_STRING}|[\w./~-]{{{_NAME_CELLS + 1},}}")
 _DISCARD = re.compile(r"::(nonevar|unused\d*)", re.IGNORECASE)
-_SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
-_COMPARISONS = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # The commonest instructions as Papyrus source has them. `dest = ` goes in front.
 _FORMULAS = {
-    **{f"pex:{kind}{name}": f"{{a}} {sign} {{b}}" for name, sign in _SIGNS.items() for kind in "if"},
-    **{f"pex:cmp-{name}": f"{{a}} {sign} {{b}}" for name, sign in _COMPARISONS.items()},
-    "pex:imod": "{a} % {b}",
-    "pex:strcat": "{a} + {b}",
-    "pex:not": "!{value}",
-    "pex:ineg": "-{value}",
-    "pex:fneg": "-{value}",
-    "pex:assign": "{value}",
-    "pex:cast": "{value} as {type}",
-    "pex:return": "return {value}",
-    "pex:jmpt": "test {value}",
-    "pex:jmpf": "test {value}",
-    "pex:callmethod": "{object}.{function}({args})",
-    "pex:callparent": "parent.{function}({args})",
-    "pex:callstatic": "{script}.{function}({args})",
-    "pex:propget": "{object}.{property}",
-    "pex:propset": "{object}.{property} = {value}",
-    "pex:array-length": "{array}.Length",
-    "pex:array-getelement": "{array}[{index}]",
-    "pex:array-setelement": "{array}[{index}] = {value}",
-    "pex:struct-get": "{struct}.{member}",
-    "pex:struct-set": "{struct}.{member} = {value}",
+    op.graph_op: formula
+    for formula, opcodes in (
+        ("{a} + {b}", [ops.IADD, ops.FADD, ops.STRCAT]),
+        ("{a} - {b}", [ops.ISUB, ops.FSUB]),
+        ("{a} * {b}", [ops.IMUL, ops.FMUL]),
+        ("{a} / {b}", [ops.IDIV, ops.FDIV]),
+        ("{a} % {b}", [ops.IMOD]),
+        ("{a} == {b}", [ops.CMP_EQ]),
+        ("{a} < {b}", [ops.CMP_LT]),
+        ("{a} <= {b}", [ops.CMP_LE]),
+        ("{a} > {b}", [ops.CMP_GT]),
+        ("{a} >= {b}", [ops.CMP_GE]),
+        ("!{value}", [ops.NOT]),
+        ("-{value}", [ops.INEG, ops.FNEG]),
+        ("{value}", [ops.ASSIGN]),
+        ("{value} as {type}", [ops.CAST]),
+        ("return {value}", [ops.RETURN]),
+        ("test {value}", [ops.JMPT, ops.JMPF]),
+        ("{object}.{function}({args})", [ops.CALLMETHOD]),
+        ("parent.{function}({args})", [ops.CALLPARENT]),
+        ("{script}.{function}({args})", [ops.CALLSTATIC]),
+        ("{object}.{property}", [ops.PROPGET]),
+        ("{object}.{property} = {value}", [ops.PROPSET]),
+        ("{array}.Length", [ops.ARRAY_LENGTH]),
+        ("{array}[{index}]", [ops.ARRAY_GET]),
+        ("{array}[{index}] = {value}", [ops.ARRAY_SET]),
+        ("{struct}.{member}", [ops.STRUCT_GET]),
+        ("{struct}.{member} = {value}", [ops.STRUCT_SET]),
+    )
+    for op in opcodes
 }
 _NAME_SLOTS = ("dest", "function", "script", "property", "member", "type")
 
@@ -97,16 +104,16 @@ class Wording:
             return [Row("direction", clip(self._text(step), _DIRECTION_CELLS))]
         if op.startswith(core.PREFIX):
             return [Row("core", clip(self._text(step)))]
-        line = str(args["line"]) if op.startswith("pex:") and type(args.get("line")) is int else ""
+        line = str(args["line"]) if op.startswith(ops.PEX_PREFIX) and type(args.get("line")) is int else ""
         if is_exact:
-            return [Row("code", clip(self._text(step).removeprefix("pex:"), _CODE_CELLS), clip(line, 6))]
+            return [Row("code", clip(self._text(step).removeprefix(ops.PEX_PREFIX), _CODE_CELLS), clip(line, 6))]
         text = self._formula(step) or self._text(step)
         return [Row("optional", clip(f"~ {text}")) if "optional" in step else Row("required", clip(f"! {text}"))]
 
     def _text(self, step: Step) -> str:
         bare = Step(op=step["op"])
         if "args" in step:
-            notes = ("type", "flag", "line") if step["op"].startswith("pex:") else ()
+            notes = NOTE_KEYS if step["op"].startswith(ops.PEX_PREFIX) else ()
             bare["args"] = {key: value for key, value in step["args"].items() if key not in notes}
         return self.shorten(step_text(bare, self.namespace))
 

@@ -9,6 +9,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+import networkx as nx
+
 from .diagram import Box, Diagram, Link
 
 _SHORT_SPAN = 2
@@ -48,17 +50,10 @@ class _Room:
 
 
 def simplify(diagram: Diagram, budget: Budget) -> Diagram:
-    """Also marks the loops, and the spine: the way on from each box that has most below it."""
+    """Also marks the loops, and the spine: the link from each box that has most below it."""
     boxes, links = diagram.boxes, diagram.links
-    leaving: list[list[int]] = [[] for _ in boxes]
-    for position, link in enumerate(links):
-        leaving[link.tail].append(position)
-    order, loops = _depth_first(links, leaving)
-    ranks, parents = [0] * len(boxes), {}
-    for box in order:
-        for position in leaving[box]:
-            if position not in loops and ranks[head := links[position].head] <= ranks[box]:
-                ranks[head], parents[head] = ranks[box] + 1, position
+    order, loops = _reverse_postorder(diagram)
+    ranks, parents = _layers(links, order, loops)
     tree = set(parents.values())
     spans = {at: abs(ranks[link.head] - ranks[link.tail]) or 1 for at, link in enumerate(links) if at not in tree}
     cut, spine = _cut(links, spans, budget), _spine(links, order, parents)
@@ -91,24 +86,29 @@ def simplify(diagram: Diagram, budget: Budget) -> Diagram:
     return simple
 
 
-def _depth_first(links: list[Link], leaving: list[list[int]]) -> tuple[list[int], set[int]]:
-    """The boxes in an order in which only the loops lead back, and those loops."""
-    finished: list[int] = []
-    loops: set[int] = set()
-    is_open: dict[int, bool] = {}
-    for root in range(len(leaving)):
-        stack = [] if root in is_open else [(root, iter(leaving[root]))]
-        while stack:
-            box, rest = stack[-1]
-            is_open[box] = True
-            if (position := next(rest, None)) is None:
-                is_open[box] = False
-                finished.append(stack.pop()[0])
-            elif (head := links[position].head) not in is_open:
-                stack.append((head, iter(leaving[head])))
-            elif is_open[head]:
-                loops.add(position)
-    return finished[::-1], loops
+def _reverse_postorder(diagram: Diagram) -> tuple[list[int], set[int]]:
+    """The boxes in an order in which only the loops lead back, and the positions of those loops."""
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(len(diagram.boxes)))
+    graph.add_edges_from((link.tail, link.head) for link in diagram.links)
+    finished = {box: number for number, box in enumerate(nx.dfs_postorder_nodes(graph))}
+    loops = {position for position, link in enumerate(diagram.links) if finished[link.head] >= finished[link.tail]}
+    return [*reversed(finished)], loops
+
+
+def _layers(links: list[Link], order: list[int], loops: set[int]) -> tuple[dict[int, int], dict[int, int]]:
+    """Each box's rank, and the position of the first link that leads to it from the rank above."""
+    forward: nx.MultiDiGraph[int] = nx.MultiDiGraph()
+    forward.add_nodes_from(order)
+    for position, link in enumerate(links):
+        if position not in loops:
+            forward.add_edge(link.tail, link.head, key=position)
+    ranks = {box: rank for rank, boxes in enumerate(nx.topological_generations(forward)) for box in boxes}
+    parents: dict[int, int] = {}
+    for tail, head, position in forward.edges(keys=True):
+        if ranks[head] == ranks[tail] + 1:
+            parents.setdefault(head, position)
+    return ranks, parents
 
 
 def _cut(links: list[Link], spans: dict[int, int], budget: Budget) -> set[int]:

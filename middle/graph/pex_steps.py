@@ -28,7 +28,7 @@ from ..diagnostics import did_you_mean
 from .ir import Json, Step
 
 _NEGATIVE_ZERO = 0x8000_0000
-_NOTES = ("type", "flag", "line")  # the keys of `args` that are not operands
+NOTE_KEYS = ("type", "flag", "line")  # the keys of `args` that are not operands
 
 
 class StepError(ValueError):
@@ -96,8 +96,7 @@ def _graph_slots(op: Opcode) -> tuple[tuple[str, bool], ...]:
 
 
 GRAPH_SLOTS = {op: _graph_slots(op) for op in OPCODES}  # (key in `args`, whether a bare string is a name)
-_GRAPH_OPS = {op: graph_op for graph_op, op in BY_GRAPH_OP.items()}
-_KEYS = {op: {*op.slots, *_NOTES, op.rest or "line"} - {"to"} for op in OPCODES}
+_KEYS = {op: {*op.slots, *NOTE_KEYS, op.rest or "line"} - {"to"} for op in OPCODES}
 
 
 class _OperandCache(dict[Value, Any]):
@@ -141,7 +140,7 @@ class StepMaker:
             args["flag"] = flag
         if line is not None:
             args["line"] = line
-        return {"op": _GRAPH_OPS[op], "args": args}
+        return {"op": op.graph_op, "args": args}
 
 
 def read_step(step: Step) -> Instruction:

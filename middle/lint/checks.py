@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 
+from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, warning
 from ..graph import ir
 from ..graph.ir import Document
@@ -34,7 +35,7 @@ def lint(documents: Sequence[Document], *, lifted: Container[str] = ()) -> list[
 def _pex_faults(document: Document, written: set[str]) -> Iterator[Diagnostic]:
     """Also adds to `written` the flags that the instructions write."""
     for node, position, step in ir.steps(document.graph):
-        if step["op"].startswith("pex:"):
+        if step["op"].startswith(PEX_PREFIX):
             try:
                 written.update(flags_used(step)[1])
             except StepError as error:

@@ -1,60 +1,59 @@
-"""The graphs given, as the lint passes see them: each node with the ways in which a play can leave it."""
+"""The graphs given, as the lint passes see them: each node with the edges by which a play can leave it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..bytecode.cfg import loops_in, reachable
+import networkx as nx
+
+from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, JsonPath, warning
 from ..graph import core, ir
 from ..graph.conditions import always_holds, never_holds
-from ..graph.ir import Condition, Document, Edge, Step
+from ..graph.ir import Condition, Document, Step
 from ..suggestions import Suggestions
 
-RIVALS = 8  # how many other edges one is compared with, which keeps the time linear
+MAX_COMPARED_EDGES = 8  # how many other edges one is compared with, which keeps the time linear
 
 
 @dataclass(slots=True, eq=False)
-class Way:
-    """An edge."""
-
+class Edge:
     position: int
-    edge: Edge
-    source: "Scene"
-    target: "Scene | None" = None  # None outside the graphs that are followed
+    data: ir.Edge
+    source: "Node"
+    target: "Node | None" = None  # None outside the graphs that are followed
     is_option: bool = False  # a choice that can be reached names it
     is_default: bool = False  # it can be taken at the end of the node
 
 
 @dataclass(slots=True, eq=False)
-class Scene:
-    """A node."""
-
+class Node:
     document: Document
     name: str
     body: list[Step]
     is_lifted: bool
-    ways: list[Way] = field(default_factory=list)
-    arrivals: list[Way] = field(default_factory=list)
-    next_steps: list[list[int]] = field(default_factory=list)  # len(body) is the end of the node
-    live: set[int] = field(default_factory=set)
+    outgoing: list[Edge] = field(default_factory=list)
+    incoming: list[Edge] = field(default_factory=list)
+    live: set[int] = field(default_factory=set)  # the positions that a play can reach; len(body) is the end
     branches: bool = False  # a condition decides which edge it ends by
 
     @property
-    def runs_out(self) -> bool:
+    def falls_through(self) -> bool:
         return len(self.body) in self.live
 
     def live_steps(self, op: str) -> Iterator[tuple[int, Step]]:
         return ((at, step) for at, step in enumerate(self.body) if step["op"] == op and at in self.live)
 
-    def open_ways(self) -> list[Way]:
-        return [way for way in self.ways if way.is_default or (way.is_option and not is_shut(way.edge))]
+    def feasible_edges(self) -> list[Edge]:
+        return [edge for edge in self.outgoing if edge.is_default or (edge.is_option and not is_never_open(edge.data))]
 
     def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
         for at, step in enumerate(self.body):
             if step["op"] == core.JUMP_IF:
                 yield (*self.path(at), "args", "when"), step["args"]["when"]
-        yield from ((("edges", way.position, "when"), way.edge["when"]) for way in self.ways if "when" in way.edge)
+        yield from (
+            (("edges", edge.position, "when"), edge.data["when"]) for edge in self.outgoing if "when" in edge.data
+        )
 
     def path(self, step: int | None = None) -> JsonPath:
         return ("nodes", self.name) if step is None else ("nodes", self.name, "body", step)
@@ -63,81 +62,100 @@ class Scene:
         return warning(code, message, self.document.place(*path), remedy)
 
 
-def is_shut(edge: Edge) -> bool:
+def is_never_open(edge: ir.Edge) -> bool:
     return "when" in edge and never_holds(edge["when"])
 
 
 def is_exact(graph: ir.Graph) -> bool:
     ops = {step["op"] for node in graph["nodes"].values() for step in node["body"]}
-    return bool(ops) and all(op.startswith("pex:") for op in ops)
+    return bool(ops) and all(op.startswith(PEX_PREFIX) for op in ops)
 
 
 class Story:
-    """`scenes` leaves out exact graphs, which hold whatever dead code a Papyrus compiler made."""
+    """`nodes` leaves out exact graphs, which hold whatever dead code a Papyrus compiler made."""
 
     def __init__(self, documents: dict[str, Document], lifted: Container[str]) -> None:
         self.documents = documents
-        self.scenes = {
-            (graph_id, name): Scene(document, name, node["body"], graph_id in lifted)
+        self.nodes = {
+            (graph_id, name): Node(document, name, node["body"], graph_id in lifted)
             for graph_id, document in documents.items()
             if not is_exact(document.graph)
             for name, node in document.graph["nodes"].items()
         }
-        self.entered: set[Scene] = set()  # from outside `scenes`
+        self.entries: set[Node] = set()  # from outside `nodes`
         self.suggest = Suggestions()
         for graph_id, document in documents.items():
-            if entry := self.scenes.get((graph_id, document.graph["entry"])):
-                self.entered.add(entry)
-            for position, edge in enumerate(document.graph["edges"]):
-                target = self.scenes.get(ir.split_target(graph_id, edge["to"]))
-                if source := self.scenes.get((graph_id, edge["from"])):
-                    source.ways.append(Way(position, edge, source, target))
+            if entry := self.nodes.get((graph_id, document.graph["entry"])):
+                self.entries.add(entry)
+            for position, data in enumerate(document.graph["edges"]):
+                target = self.nodes.get(ir.split_target(graph_id, data["to"]))
+                if source := self.nodes.get((graph_id, data["from"])):
+                    source.outgoing.append(Edge(position, data, source, target))
                     if target:
-                        target.arrivals.append(source.ways[-1])
+                        target.incoming.append(source.outgoing[-1])
                 elif target:
-                    self.entered.add(target)
-        for scene in self.scenes.values():
-            _follow_body(scene)
-            if scene.runs_out:
-                _mark_defaults(scene.ways)
-                scene.branches = any(way.is_default and "when" in way.edge for way in scene.ways)
+                    self.entries.add(target)
+        for node in self.nodes.values():
+            _follow_body(node)
+            if node.falls_through:
+                _mark_defaults(node.outgoing)
+                node.branches = any(edge.is_default and "when" in edge.data for edge in node.outgoing)
+
+    def digraph(self, edges: Iterable[Edge]) -> "nx.DiGraph[Node]":
+        """All the nodes, and those of `edges` that stay among them."""
+        graph: nx.DiGraph[Node] = nx.DiGraph()
+        graph.add_nodes_from(self.nodes.values())
+        graph.add_edges_from((edge.source, edge.target) for edge in edges if edge.target)
+        return graph
 
     @cached_property
-    def loops(self) -> dict[Scene, frozenset[Scene]]:
-        """For each node, itself and those that it both reaches and is reached from."""
-        successors = {scene: [way.target for way in scene.open_ways() if way.target] for scene in self.scenes.values()}
-        looping = {scene: loop for loop in map(frozenset, loops_in(successors)) for scene in loop}
-        return {scene: looping.get(scene) or frozenset([scene]) for scene in successors}
+    def feasible(self) -> "nx.DiGraph[Node]":
+        """With only the edges that a play can take."""
+        return self.digraph(edge for node in self.nodes.values() for edge in node.feasible_edges())
+
+    @cached_property
+    def components(self) -> dict[Node, frozenset[Node]]:
+        """Each node's strongly connected component."""
+        return {node: part for part in map(frozenset, nx.strongly_connected_components(self.feasible)) for node in part}
 
 
-def _follow_body(scene: Scene) -> None:
-    labels = {step["label"]: at for at, step in enumerate(scene.body) if "label" in step}
-    for at, step in enumerate(scene.body):
-        op, args = step["op"], step.get("args", {})
-        following = [at + 1]
-        if op == core.END or (op == core.CHOICE and all(o["edge"] != ir.CONTINUE for o in args["options"])):
-            following = []
-        elif op == core.JUMP or (op == core.JUMP_IF and always_holds(args["when"])):
-            following = [labels[args["to"]]]
-        elif op == core.JUMP_IF:
-            following.append(labels[args["to"]])
-        scene.next_steps.append(following)
-    scene.next_steps.append([])
-    scene.live = reachable([0], scene.next_steps.__getitem__)
-    named = {option["edge"] for _, step in scene.live_steps(core.CHOICE) for option in step["args"]["options"]}
-    for way in scene.ways:
-        way.is_option = way.edge.get("id") in named
+def step_graph(body: list[Step]) -> "nx.DiGraph[int]":
+    """The control flow inside a node, between the positions of its instructions. `len(body)` is its end."""
+    labels = {step["label"]: at for at, step in enumerate(body) if "label" in step}
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(len(body) + 1))
+    for at, step in enumerate(body):
+        if step["op"] in (core.JUMP, core.JUMP_IF):
+            graph.add_edge(at, labels[step["args"]["to"]])
+        if _can_fall_through(step):
+            graph.add_edge(at, at + 1)
+    return graph
 
 
-def _mark_defaults(ways: list[Way]) -> None:
+def _can_fall_through(step: Step) -> bool:
+    if step["op"] == core.CHOICE:
+        return any(option["edge"] == ir.CONTINUE for option in step["args"]["options"])
+    if step["op"] == core.JUMP_IF:
+        return not always_holds(step["args"]["when"])
+    return step["op"] not in (core.END, core.JUMP)
+
+
+def _follow_body(node: Node) -> None:
+    node.live = {0} | nx.descendants(step_graph(node.body), 0)
+    named = {option["edge"] for _, step in node.live_steps(core.CHOICE) for option in step["args"]["options"]}
+    for edge in node.outgoing:
+        edge.is_option = edge.data.get("id") in named
+
+
+def _mark_defaults(edges: list[Edge]) -> None:
     """Without weights, an edge is taken only where none before it can be."""
-    is_roll = any("weight" in way.edge for way in ways)
+    is_weighted = any("weight" in edge.data for edge in edges)
     earlier: list[Condition] = []
-    for way in ways:
-        own = [way.edge["when"]] if "when" in way.edge else []
-        parts = own + [{"not": condition} for condition in earlier[-RIVALS:]]
-        way.is_default = not (parts and never_holds({"all": parts} if len(parts) > 1 else parts[0]))
-        if not is_roll and not way.edge.get("once"):
+    for edge in edges:
+        own = [edge.data["when"]] if "when" in edge.data else []
+        parts = own + [{"not": condition} for condition in earlier[-MAX_COMPARED_EDGES:]]
+        edge.is_default = not (parts and never_holds({"all": parts} if len(parts) > 1 else parts[0]))
+        if not is_weighted and not edge.data.get("once"):
             if not own:
                 return
             earlier += own

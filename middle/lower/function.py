@@ -22,7 +22,7 @@ from .flow import FlowLowering, Leaving
 from .members import Members
 
 _BLOCK_ID = re.compile(r"b([0-9]{1,9})")
-_CONDITIONAL_JUMPS = ("pex:jmpt", "pex:jmpf")
+_CONDITIONAL_JUMPS = (ops.JMPT.graph_op, ops.JMPF.graph_op)
 
 
 class FunctionLowering(FlowLowering):
@@ -83,7 +83,7 @@ class FunctionLowering(FlowLowering):
             if targets[not truth] is not self.following:
                 self.code.jump(targets[not truth])
             return
-        if closing and closing["op"] == "pex:jmp":
+        if closing and closing["op"] == ops.JMP.graph_op:
             self.following = None  # so that the jump is written even if it leads to the next instruction
         super().body(node_id, body, leaving)
 
@@ -107,7 +107,7 @@ class FunctionLowering(FlowLowering):
         return targets[0] or self.finish, targets[1] or self.finish
 
     def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
-        if step["op"].startswith("pex:"):
+        if step["op"].startswith(ops.PEX_PREFIX):
             instruction = self._read(step)
             if not instruction.op.is_jump:
                 self.emit(instruction, step.get("args", {}).get("type"))

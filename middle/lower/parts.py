@@ -14,7 +14,7 @@ from .code import Code, Label
 THE_END, STOPPED = -1, -2  # the addresses that end a play: as it should, and after a fault
 ADDRESS = TypedName("address", "Int")
 
-# Each instruction may bring a way in (three more) and a way out (one more), and 65,535 is the most in all.
+# Each instruction may bring an entry point (three more) and an exit (one more), and 65,535 is the most in all.
 _PART_LENGTH = 12_000
 
 
@@ -41,14 +41,14 @@ def cut_into_parts(story: Code, stretches: list[Stretch], entries: Iterable[int]
         if boundary in forced and boundary > starts[-1]:
             starts.append(boundary)
         previous = boundary
-    ways_in: list[set[int]] = [{start} for start in starts]
+    entry_points: list[set[int]] = [{start} for start in starts]
     crossings = (
         label.at for at, label in story.jumps.items() if bisect_right(starts, at) != bisect_right(starts, label.at)
     )
     for address in (*entries, *crossings):
-        ways_in[bisect_right(starts, address) - 1].add(address)
+        entry_points[bisect_right(starts, address) - 1].add(address)
     parts = []
-    for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], ways_in, strict=True):
+    for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], entry_points, strict=True):
         _, script, document = stretches[bisect_right(stretch_starts, start) - 1]
         function = _part(story, start, end, sorted(addresses), falls_through=end not in forced)
         function.name = document.graph["id"].partition(":")[2]
@@ -69,15 +69,15 @@ def search(code: Code, addresses: Sequence[int], found: Callable[[int], None]) -
     search(code, addresses[middle:], found)
 
 
-def _part(story: Code, start: int, end: int, ways_in: list[int], falls_through: bool) -> Function:
+def _part(story: Code, start: int, end: int, entry_points: list[int], falls_through: bool) -> Function:
     instructions = story.instructions[start:end]
     used = {value.data for instruction in instructions for value in instruction.args if value.kind == NAME}
     code = Code((local for local in story.locals if local.name in used), [ADDRESS.name])
-    labels = {address: Label() for address in ways_in}
+    labels = {address: Label() for address in entry_points}
     labels |= {story.jumps[at].at: Label() for at in range(start, end) if at in story.jumps}
-    if len(ways_in) > 1:
+    if len(entry_points) > 1:
         code.line = instructions[0].line
-        search(code, ways_in, lambda address: code.jump(labels[address]))
+        search(code, entry_points, lambda address: code.jump(labels[address]))
     for at, instruction in enumerate(instructions, start):
         if at in labels:
             code.place(labels[at])

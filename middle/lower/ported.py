@@ -1,5 +1,7 @@
 """A ported function back to its code: inlined calls, bound instructions and menus become calls again."""
 
+import networkx as nx
+
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FLAG, FLOAT, NONE, Value, literal
 from ..graph import core, ir
@@ -28,17 +30,16 @@ class PortedLowering(FunctionLowering):
     def order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
         """The nodes that can be reached, each before the one that its last edge leads to where it can be."""
         parts = {part.graph["id"]: part for part in self.parts}
-        order: dict[tuple[str, str], None] = {}
-        waiting = [(self.document.graph["id"], self.document.graph["entry"])]
-        while waiting:
-            graph_id, node = spot = waiting.pop()
-            if spot not in order and node in leaving.get(graph_id, ()):
-                order[spot] = None
+        graph: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
+        for graph_id, nodes in leaving.items():
+            for node, edges in nodes.items():
+                targets = [ir.split_target(graph_id, edge["to"]) for _, edge in reversed(edges)]
                 if node in self.collapsed:
-                    waiting.append((graph_id, self.collapsed[node].exit or ""))
-                else:
-                    waiting += (ir.split_target(graph_id, edge["to"]) for _, edge in leaving[graph_id][node])
-        return [(parts[graph_id], node) for graph_id, node in order]
+                    targets = [(graph_id, self.collapsed[node].exit or "")]
+                graph.add_node((graph_id, node))
+                graph.add_edges_from(((graph_id, node), target) for target in targets)
+        order = nx.dfs_preorder_nodes(graph, (self.document.graph["id"], self.document.graph["entry"]))
+        return [(parts[graph_id], node) for graph_id, node in order if node in leaving.get(graph_id, ())]
 
     def _collapse_inlined(self) -> None:
         graph = self.document.graph
@@ -63,7 +64,7 @@ class PortedLowering(FunctionLowering):
         if inlined := self.collapsed.get(node_id):
             self._collapsed_call(inlined)
         elif node_id == self.document.graph["entry"]:
-            super().body(node_id, body, [way for way in leaving if not self._is_state_dispatch(way[1])])
+            super().body(node_id, body, [(at, edge) for at, edge in leaving if not self._is_state_dispatch(edge)])
         else:
             super().body(node_id, body, leaving)
 

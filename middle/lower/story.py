@@ -135,7 +135,7 @@ class _StoryLowering(FlowLowering):
         self.code.emit(ops.RETURN, literal(STOPPED))
 
     def extension(self, step: Step) -> None:
-        if step["op"].startswith("pex:"):
+        if step["op"].startswith(ops.PEX_PREFIX):
             remedy = "give the whole pack, with its pex folder, so that the script's sidecar is found"
             raise Unlowerable(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
         if step["op"] in core.STAGE_OPS or step.get("optional"):

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.resources import files
 
+from ....middle.bytecode.opcodes import PEX_PREFIX
 from ....middle.diagnostics import printable
 from ....middle.graph import ir
 from ....middle.graph.ir import Json, Step
@@ -99,6 +100,6 @@ def _details(item: Exhibit, drawing: Json) -> Json:
 
 def _played(step: Step) -> Json:
     """The page provides no `pex:*` instruction, so it needs only enough of one to name it."""
-    if not step["op"].startswith("pex:"):
+    if not step["op"].startswith(PEX_PREFIX):
         return dict(step)
     return {**step, "args": {key: value for key, value in step.get("args", {}).items() if key == "function"}}
