@@ -27,7 +27,7 @@ class Row(NamedTuple):
     line: str = ""  # in the script's source
 
 
-class Place(NamedTuple):
+class Destination(NamedTuple):
     """Where a box leads. With only a script, it is that script's map."""
 
     graph: str = ""
@@ -40,7 +40,7 @@ class Box:
     """A "stub" stands for a box elsewhere in the diagram, and "away" for a node of another graph."""
 
     title: str
-    place: Place
+    place: Destination
     kind: Literal["node", "stub", "away"] = "node"
     rows: list[Row] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)

@@ -12,8 +12,8 @@ from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
 from ...middle.reachability import reachable_from
 from ..story.printer import condition_text
-from .diagram import Box, Diagram, Link, LinkMark, Mark, Place, Row, clip, wrap
-from .exhibit import Exhibit
+from .annotated import AnnotatedGraph
+from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
 from .folding import folded_calls
 from .rows import Wording
 
@@ -32,20 +32,20 @@ class _Arrow(NamedTuple):
 
 
 class FlowDrawer:
-    def __init__(self, exhibits: Mapping[str, Exhibit]) -> None:
-        self.exhibits = exhibits
+    def __init__(self, graphs: Mapping[str, AnnotatedGraph]) -> None:
+        self.graphs = graphs
         self.entry_points: dict[str, list[str]] = defaultdict(list)  # the nodes that other graphs lead to
-        for exhibit in exhibits.values():
-            for graph_id, node in exhibit.exits():
+        for annotated in graphs.values():
+            for graph_id, node in annotated.exits():
                 self.entry_points[graph_id].append(node)
 
     def diagram(self, graph_id: str) -> Diagram:
-        exhibit = self.exhibits[graph_id]
-        graph, diagram = exhibit.graph, Diagram(clip(exhibit.title, 120))
-        own = [f"{graph_id.partition(':')[2]}.", f"{script_id(exhibit.script)}."] if exhibit.script else []
+        annotated = self.graphs[graph_id]
+        graph, diagram = annotated.graph, Diagram(clip(annotated.title, 120))
+        own = [f"{graph_id.partition(':')[2]}.", f"{script_id(annotated.script)}."] if annotated.script else []
         wording, leaving = Wording(graph_id, own), ir.edges_by_node(graph)
         reached = _reached(graph, [graph["entry"], *self.entry_points[graph_id]])
-        folded = folded_calls(graph) if exhibit.script else {}
+        folded = folded_calls(graph) if annotated.script else {}
         groups: dict[str, list[str]] = defaultdict(list)
         for node in dict.fromkeys([graph["entry"], *graph["nodes"]]):
             groups[folded.get(node, node)].append(node)
@@ -56,14 +56,14 @@ class FlowDrawer:
                 "entry": nodes[0] == graph["entry"],
                 "choice": any(step["op"] == core.CHOICE for step in body),
                 "end": not all(map(leaving.get, nodes)) or any(step["op"] == core.END for step in body),
-                "required": exhibit.status is not None and any(map(_is_required, body)),
+                "required": annotated.status is not None and any(map(_is_required, body)),
                 "unreachable": reached.isdisjoint(nodes),
             }
-            box = Box(_short_id(name), Place(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
+            box = Box(_short_id(name), Destination(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
             if nodes[0] in folded:
-                box.rows, box.prefix = self._call_rows(exhibit, name, nodes), name
+                box.rows, box.prefix = self._call_rows(annotated, name, nodes), name
             else:
-                box.rows = wording.rows(body, exhibit.status is None)
+                box.rows = wording.rows(body, annotated.status is None)
             positions |= dict.fromkeys(nodes, diagram.add(box))
         for name, nodes in groups.items():
             body, edges = graph["nodes"][nodes[0]]["body"], [pair for node in nodes for pair in leaving[node]]
@@ -72,24 +72,26 @@ class FlowDrawer:
                 if other == graph_id and target in positions:
                     head = positions[target]
                 else:
-                    head = diagram.add(self._away(exhibit, other, target))
+                    head = diagram.add(self._away(annotated, other, target))
                     arrow.marks.append("away")
                 diagram.links.append(Link(positions[nodes[0]], head, (*arrow.rows,), (*arrow.marks,), (*arrow.edges,)))
         return diagram
 
-    def _call_rows(self, exhibit: Exhibit, prefix: str, nodes: list[str]) -> list[Row]:
+    def _call_rows(self, annotated: AnnotatedGraph, prefix: str, nodes: list[str]) -> list[Row]:
         rows = [Row("note", f"inlined call, {len(nodes):,} nodes")]
         # A nested call's origin is the call around it.
-        origins = exhibit.origins.get(nodes[0], ()) if prefix.count("/") == 1 else ()
-        callees = [self.exhibits[exhibit.calls[position]] for position in origins if position in exhibit.calls]
+        origins = annotated.origins.get(nodes[0], ()) if prefix.count("/") == 1 else ()
+        callees = [self.graphs[annotated.calls[position]] for position in origins if position in annotated.calls]
         return [Row("core", clip(f"{callees[0].name}(…)")), *rows] if len(callees) == 1 else rows
 
-    def _away(self, here: Exhibit, graph_id: str, node: str) -> Box:
-        there = self.exhibits.get(graph_id)
+    def _away(self, here: AnnotatedGraph, graph_id: str, node: str) -> Box:
+        there = self.graphs.get(graph_id)
         if there is None or node not in there.graph["nodes"]:
-            return Box(clip(f"» {graph_id}#{node}"), Place(), "away", marks=["missing"])
+            return Box(clip(f"» {graph_id}#{node}"), Destination(), "away", marks=["missing"])
         name = there.name if there.script == here.script else there.title
-        return Box(clip(f"» {name}" + f" #{node}" * (node != there.graph["entry"])), Place(graph_id, node), "away")
+        return Box(
+            clip(f"» {name}" + f" #{node}" * (node != there.graph["entry"])), Destination(graph_id, node), "away"
+        )
 
 
 def _short_id(node: str) -> str:

@@ -5,21 +5,23 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ...middle.graph import core, ir
 from ...middle.lift.status import LEVEL_TITLES, Level
-from .diagram import Box, Diagram, Link, Place, Row, RowKind, clip, wrap
-from .exhibit import Exhibit
+from .annotated import AnnotatedGraph
+from .diagram import Box, Destination, Diagram, Link, Row, RowKind, clip, wrap
 
 _LEVEL_ROWS: dict[Level, RowKind] = {"core": "is-core", "plays": "is-plays", "provider": "is-provider"}
 _MOST_GRAPHS = 60
 _MOST_CALLERS = 6  # a box with more says how many, since their links would hide all else
 
 
-def pack_map(title: str, exhibits: Collection[Exhibit]) -> Diagram:
-    shown = [item for item in exhibits if not item.is_plumbing] or list(exhibits)
+def pack_map(title: str, graphs: Collection[AnnotatedGraph]) -> Diagram:
+    shown = [item for item in graphs if not item.is_generated] or list(graphs)
     is_by_script = len(shown) > _MOST_GRAPHS and len({item.script for item in shown}) > 1
     is_one_script = len({item.script for item in shown}) == 1
-    groups: dict[Place, list[Exhibit]] = defaultdict(list)
+    groups: dict[Destination, list[AnnotatedGraph]] = defaultdict(list)
     for item in shown:
-        groups[Place(script=item.script) if is_by_script and item.script else Place(item.graph["id"])].append(item)
+        groups[
+            Destination(script=item.script) if is_by_script and item.script else Destination(item.graph["id"])
+        ].append(item)
     diagram, positions = Diagram(clip(title, 120), is_map=True), dict[str, int]()
     for place, items in groups.items():
         box = _script_box(place, items) if place.script else _graph_box(place, items[0], is_one_script)
@@ -37,12 +39,12 @@ def pack_map(title: str, exhibits: Collection[Exhibit]) -> Diagram:
     return diagram
 
 
-def _pairs(references: Iterable[tuple[Exhibit, str]], positions: dict[str, int]) -> dict[tuple[int, int], None]:
+def _pairs(references: Iterable[tuple[AnnotatedGraph, str]], positions: dict[str, int]) -> dict[tuple[int, int], None]:
     pairs = ((positions[item.graph["id"]], positions[other]) for item, other in references if other in positions)
     return dict.fromkeys((tail, head) for tail, head in pairs if tail != head)
 
 
-def _graph_box(place: Place, item: Exhibit, is_one_script: bool) -> Box:
+def _graph_box(place: Destination, item: AnnotatedGraph, is_one_script: bool) -> Box:
     nodes = len(item.graph["nodes"])
     fact = Row("note", f"{nodes:,} node{'s' * (nodes != 1)}")
     if item.status and item.script:
@@ -60,7 +62,7 @@ def _words(graph: ir.Graph) -> Iterator[str]:
             yield from filter(None, ir.plain_text(step["args"].get("text") or step["args"].get("prompt")).splitlines())
 
 
-def _script_box(place: Place, items: list[Exhibit]) -> Box:
+def _script_box(place: Destination, items: list[AnnotatedGraph]) -> Box:
     levels = Counter(item.status.level for item in items if item.status)
     rows = [
         Row(_LEVEL_ROWS[level], f"{words}: {levels[level]:,}") for level, words in LEVEL_TITLES.items() if levels[level]

@@ -61,7 +61,8 @@ def play_command(
     **given: Any,
 ) -> None:
     """Play a story, a mod's menus, or a compiled story."""
-    from .terminal import JsonStage, TerminalStage
+    from .json_events import JsonStage
+    from .terminal import TerminalStage
 
     stage = (JsonStage if as_json else TerminalStage)(choose)
     result = pexgraph.play(inputs, stage, make_options(**given), graph=graph, flags=flags, seed=seed)

@@ -59,7 +59,7 @@ def play(
         stage.notice(diagnostic)
     try:
         with suppress(StopPlay):
-            stage.begin(graph_id, lambda: _tidy(player.flags))
+            stage.begin(graph_id, lambda: _normalised(player.flags))
             player.initialise(graph_id)
             player.set_flags(given)
             player.play(graph_id)
@@ -67,7 +67,7 @@ def play(
         result.diagnostics += error.diagnostics
         result.fault = error.diagnostics[-1].code
     with suppress(PexgraphError):  # only a damaged script's flags cannot be read
-        result.flags = _tidy(player.flags)
+        result.flags = _normalised(player.flags)
     return result
 
 
@@ -155,7 +155,7 @@ def _qualified(
     return qualified
 
 
-def _tidy(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:
+def _normalised(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:
     """In order, and with 2.0 as 2: the IR has one kind of number."""
     return {
         flag: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from ..backend.view.annotated import AnnotatedGraph, find_calls
 from ..backend.view.diagram import Diagram
 from ..backend.view.dot import write_dot
-from ..backend.view.exhibit import Exhibit, find_calls
 from ..backend.view.flow import FlowDrawer
 from ..backend.view.maps import pack_map
 from ..backend.view.mermaid import write_mermaid
@@ -34,16 +34,16 @@ def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: 
             remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
             raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
         with rare_collections():
-            if exhibits := _exhibits(load_graphs(found, options, result.diagnostics)):
-                chosen = _only_graph(exhibits) if graph is None else find_graph(graph, exhibits)
+            if annotated := _annotated(load_graphs(found, options, result.diagnostics)):
+                chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
                 title = _title(inputs)
                 if _format(path) == "html":
                     data, what = (
-                        write_page(title, exhibits, chosen, options.jobs).encode(),
-                        count(len(exhibits), "graph"),
+                        write_page(title, annotated, chosen, options.jobs).encode(),
+                        count(len(annotated), "graph"),
                     )
                 else:
-                    diagram = FlowDrawer(exhibits).diagram(chosen) if chosen else pack_map(title, exhibits.values())
+                    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
                     data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
                 write_file(path, data, (source.path for source in found.sources()))
                 result.summary, result.written = f"drew {what} in {path}", [path]
@@ -58,10 +58,10 @@ def _format(path: Path) -> str:
     return path.name.rpartition(".")[2].lower()
 
 
-def _exhibits(graphs: dict[str, LoadedGraph]) -> dict[str, Exhibit]:
+def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
     status = statuses({graph_id: loaded.document.graph for graph_id, loaded in graphs.items()})
-    exhibits = {
-        graph_id: Exhibit(
+    annotated = {
+        graph_id: AnnotatedGraph(
             loaded.document.graph,
             None if loaded.is_exact else status[graph_id],
             loaded.script,
@@ -72,12 +72,12 @@ def _exhibits(graphs: dict[str, LoadedGraph]) -> dict[str, Exhibit]:
         )
         for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
     }
-    find_calls(exhibits.values())
-    return exhibits
+    find_calls(annotated.values())
+    return annotated
 
 
-def _only_graph(exhibits: dict[str, Exhibit]) -> str | None:
-    authored = [graph_id for graph_id, item in exhibits.items() if not item.is_plumbing]
+def _only_graph(annotated: dict[str, AnnotatedGraph]) -> str | None:
+    authored = [graph_id for graph_id, item in annotated.items() if not item.is_generated]
     return authored[0] if len(authored) == 1 else None
 
 

@@ -1,39 +1,24 @@
 """Flags in Papyrus, whose variables have one type, are never unset, and hold 32 bits or text without case."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from ..bytecode import opcodes as ops
 from ..bytecode.opcodes import Opcode
-from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, float32, literal, shortest
-from ..diagnostics import Diagnostic, JsonPath, PexgraphError
-from ..graph import core, ir
-from ..graph.ir import Condition, Document, FlagValue, Json
-from ..limits import MAX_FAULTS_PER_FILE
+from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, literal
+from ..graph.ir import Condition, FlagValue, Json
 from .cells import Cell, Unlowerable
 from .code import Code, Label
+from .flag_layout import FlagLayout, is_int32
 
 # What a flag's `kind` variable holds. Strings that differ only in case count on from STRING_KIND.
 UNSET_KIND, BOOL_KIND, NUMBER_KIND, STRING_KIND = range(4)
 KINDS = {"Bool": BOOL_KIND, "Int": NUMBER_KIND, "Float": NUMBER_KIND, "String": STRING_KIND}
 
 _COMPARISONS = {"eq": ops.CMP_EQ, "lt": ops.CMP_LT, "le": ops.CMP_LE, "gt": ops.CMP_GT, "ge": ops.CMP_GE}
-_NEAREST = 0.0002  # floats must be this far apart for the VM's tolerance to tell them apart, with a margin
-_FINEST_STEP = 1 / 1024
 
 _Test = tuple[Opcode, Cell, Value]
-
-
-@dataclass(slots=True)
-class Shape:
-    """What a story puts in one of its own flags, and so which variables it needs."""
-
-    types: list[str] = field(default_factory=list)
-    spellings: dict[str, list[str]] = field(default_factory=dict)  # of its strings, by their lower case
-    bounds: tuple[float, float] | None = None  # within which sums are exact
-    is_stepped: bool = False  # by `add` or `toggle`
 
 
 @dataclass(slots=True)
@@ -43,7 +28,7 @@ class Flag:
     id: str
     cells: dict[str, Cell]
     kind: Cell | None = None
-    shape: Shape = field(default_factory=Shape)
+    layout: FlagLayout = field(default_factory=FlagLayout)
 
     def only_cell(self) -> Cell:
         if len(self.cells) != 1:
@@ -92,7 +77,7 @@ class Flag:
         return self.cells.get("Int") or self.cells.get("Float")
 
     def kind_of(self, cell: Cell, value: FlagValue) -> Value:
-        spelling = self.shape.spellings.get(value.lower(), [value]).index(value) if isinstance(value, str) else 0
+        spelling = self.layout.spellings.get(value.lower(), [value]).index(value) if isinstance(value, str) else 0
         return literal(KINDS[cell.type] + spelling)
 
     def constant(self, cell: Cell, value: FlagValue) -> Value:
@@ -100,7 +85,7 @@ class Flag:
             raise Unlowerable(f"{self.id} is {_a(cell.type)} and cannot hold {value!r}", "keep to its type")
         if isinstance(value, bool | str):
             return literal(value)
-        if cell.type == "Int" and _is_int(value):
+        if cell.type == "Int" and is_int32(value):
             return literal(int(value))
         if cell.type == "Float" and abs(value) < 3.4e38:
             return literal(float(value))
@@ -127,8 +112,8 @@ class Flag:
             code.emit(ops.NOT, dest := cell.dest(code), cell.load(code))
             cell.store(code, dest)
         else:
-            if self.shape.bounds and value:
-                limit = self.constant(cell, self.shape.bounds[value > 0] - value)
+            if self.layout.bounds and value:
+                limit = self.constant(cell, self.layout.bounds[value > 0] - value)
                 code.compare(ops.CMP_LE if value > 0 else ops.CMP_GE, cell.load(code), limit, True, fits := Label())
                 fail(f"cannot add to {self.id}: the sum does not fit in 32 bits")
                 code.place(fits)
@@ -153,91 +138,3 @@ DEFAULTS = {"Bool": FALSE, "Int": literal(0), "Float": literal(0.0), "String": l
 
 def _a(type_name: str) -> str:
     return f"{'an' if type_name == 'Int' else 'a'} {type_name.lower()}"
-
-
-def _is_int(number: float) -> bool:
-    return INT_MIN <= number <= INT_MAX and number == int(number)
-
-
-@dataclass(slots=True)
-class _Use:
-    op: str
-    value: FlagValue | None
-    is_write: bool
-    document: Document
-    path: JsonPath
-
-
-def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
-    uses: dict[str, list[_Use]] = {}
-
-    def note(items: Iterable[Json], is_write: bool, *path: str | int) -> None:
-        for item in items:
-            value = False if item["op"] == "toggle" else item.get("value")
-            uses.setdefault(item["flag"], []).append(_Use(item["op"], value, is_write, document, path))
-
-    for document in documents:
-        for node in sorted(document.graph["nodes"]):  # the order of JSON keys must not matter
-            for position, step in enumerate(document.graph["nodes"][node]["body"]):
-                if step["op"] == core.SET:
-                    note(step["args"]["ops"], True, "nodes", node, "body", position)
-                elif step["op"] == core.JUMP_IF:
-                    note(ir.comparisons(step["args"]["when"]), False, "nodes", node, "body", position)
-        for position, edge in enumerate(document.graph["edges"]):
-            if "when" in edge:
-                note(ir.comparisons(edge["when"]), False, "edges", position)
-    return uses
-
-
-def flag_shapes(documents: Iterable[Document], is_wanted: Callable[[str], bool]) -> dict[str, Shape]:
-    """Raises PexgraphError for each number that 32 bits would change."""
-    shapes: dict[str, Shape] = {}
-    faults: list[Diagnostic] = []
-    for flag, uses in sorted(_uses(documents).items()):
-        if not is_wanted(flag):
-            continue
-        shape = shapes[flag] = Shape(is_stepped=any(use.op in ("add", "toggle") for use in uses))
-        if any(isinstance(use.value, bool) for use in uses):
-            shape.types.append("Bool")
-        if numbers := [(use.value, use) for use in uses if not isinstance(use.value, bool | str | None)]:
-            for use, why, remedy in _shape_numbers(shape, numbers):
-                place = use.document.place(*use.path)
-                faults.append(Diagnostic("PEX_VALUE", f"{use.value} for {flag} {why}", place, remedy))
-        for text in sorted({use.value for use in uses if isinstance(use.value, str)}):
-            shape.spellings.setdefault(text.lower(), []).append(text)
-        if shape.spellings:
-            shape.types.append("String")
-        shape.types = shape.types or ["Bool"]
-    if faults:
-        raise PexgraphError(*faults[:MAX_FAULTS_PER_FILE])
-    return shapes
-
-
-def _shape_numbers(shape: Shape, numbers: list[tuple[float, _Use]]) -> list[tuple[_Use, str, str]]:
-    written = [(number, use) for number, use in numbers if use.is_write]
-    has_sums = any(use.op == "add" for _, use in written)
-    if all(number == int(number) for number, _ in written or numbers):
-        shape.types.append("Int")
-        shape.bounds = (INT_MIN, INT_MAX) if has_sums else None
-        remedy = f"keep it between {INT_MIN:,} and {INT_MAX:,}"
-        return [(use, "does not fit in Papyrus's 32-bit int", remedy) for number, use in written if not _is_int(number)]
-    shape.types.append("Float")
-    remedy = "count in whole numbers, such as tenths or cents"
-    if faults := [use for number, use in numbers if abs(number) > 1e38 or shortest(float32(float(number))) != number]:
-        return [(use, "would change as a 32-bit float", remedy) for use in faults]
-    neighbours: Iterable[tuple[float, float, _Use]]
-    if has_sums:
-        # Sums stay the same in 32 bits only on a grid of halves, quarters and so on, and only so far along it.
-        step = max(_FINEST_STEP, min(1 / float(number).as_integer_ratio()[1] for number, _ in written))
-        shape.bounds = (-step * 2**24, step * 2**24)
-        if faults := [use for number, use in written if number % step or abs(number) > shape.bounds[1]]:
-            return [(use, "would drift when it is summed in 32-bit floats", remedy) for use in faults]
-        neighbours = ((round(number / step) * step, number, use) for number, use in numbers)
-    else:
-        ordered = sorted(numbers, key=lambda pair: pair[0])
-        neighbours = ((low, high, use) for (low, _), (high, use) in pairwise(ordered))
-    return [
-        (use, f"is too close to {other} for Papyrus to tell them apart", remedy)
-        for other, number, use in neighbours
-        if number != other and abs(float32(number) - float32(other)) < _NEAREST
-    ]

@@ -16,7 +16,7 @@ HOST = "PexGraphHost"
 # What `Perform` is told besides stage and extension instructions.
 VOICE_OP, HINT_OP, ERROR_OP = "pexgraph:voice", "pexgraph:hint", "pexgraph:error"
 
-Leaving = list[tuple[int, Edge]]
+Outgoing = list[tuple[int, Edge]]
 
 _LIGHTEST = 1000.0  # weights are scaled up to this, far above the VM's float tolerance
 _ROLL_RESOLUTION = 2**24
@@ -46,7 +46,7 @@ class FlowLowering(ABC):
         """Whether a `once` edge has been taken."""
 
     @abstractmethod
-    def lasting(self, type_name: str, purpose: str) -> Value:
+    def persistent(self, type_name: str, purpose: str) -> Value:
         """A variable that lives across boundaries."""
 
     @abstractmethod
@@ -66,20 +66,20 @@ class FlowLowering(ABC):
         if not self._in_choice:
             self.code.boundary()
 
-    def node(self, node_id: str, leaving: Leaving) -> None:
+    def node(self, node_id: str, outgoing: Outgoing) -> None:
         self.code.place(self.labels[self.document.graph["id"], node_id])
         self.here = f"{self.document.graph['id']}#{node_id}"
         self.locate("nodes", node_id)
         try:
-            self.body(node_id, self.document.graph["nodes"][node_id]["body"], leaving)
+            self.body(node_id, self.document.graph["nodes"][node_id]["body"], outgoing)
         except Unlowerable as error:
             raise refusal("PEX_CANNOT_SAY", error.args[0], self.document.place(*self.path), error.args[1]) from None
 
-    def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
-        if self.steps(node_id, body, leaving):
-            self.edges(leaving)
+    def body(self, node_id: str, body: list[Step], outgoing: Outgoing) -> None:
+        if self.steps(node_id, body, outgoing):
+            self.edges(outgoing)
 
-    def steps(self, node_id: str, body: list[Step], leaving: Leaving) -> bool:
+    def steps(self, node_id: str, body: list[Step], outgoing: Outgoing) -> bool:
         """Returns whether control can reach the end of the steps."""
         labels = {step["label"]: Label() for step in body if "label" in step}
         goes_on = True
@@ -88,10 +88,10 @@ class FlowLowering(ABC):
             self.boundary()
             if "label" in step:
                 self.code.place(labels[step["label"]])
-            goes_on = self.step(step, labels, leaving)
+            goes_on = self.step(step, labels, outgoing)
         return goes_on
 
-    def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
+    def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
         op, args = step["op"], step.get("args", {})
         if op == core.SAY:
             if "voice" in args:
@@ -102,7 +102,7 @@ class FlowLowering(ABC):
                 self.boundary()
                 self.flag(operation["flag"]).apply(self.code, operation, self.fail)
         elif op == core.CHOICE:
-            return self.choice(args, leaving)
+            return self.choice(args, outgoing)
         elif op == core.JUMP:
             self.code.jump(labels[args["to"]])
         elif op == core.JUMP_IF:
@@ -169,10 +169,10 @@ class FlowLowering(ABC):
         elif not (is_last and label is self.following):
             self.code.jump(label)
 
-    def edges(self, leaving: Leaving) -> None:
-        if any("weight" in edge for _, edge in leaving) and self.roll(leaving):
+    def edges(self, outgoing: Outgoing) -> None:
+        if any("weight" in edge for _, edge in outgoing) and self.weighted_branch(outgoing):
             return
-        for position, edge in leaving:
+        for position, edge in outgoing:
             self.locate("edges", position)
             self.boundary()
             if _is_always_open(edge):
@@ -186,18 +186,18 @@ class FlowLowering(ABC):
                 self.code.place(closed)
         self.end()
 
-    def roll(self, leaving: Leaving) -> bool:
+    def weighted_branch(self, outgoing: Outgoing) -> bool:
         """Draws among the open edges. Returns False if it may turn out that none of them has a weight."""
-        code, weights = self.code, self._scaled_weights(leaving)
-        rest, no_draw = self.lasting("Float", "roll"), Label()
-        is_fixed = all(_is_always_open(edge) for _, edge in leaving)
+        code, weights = self.code, self._scaled_weights(outgoing)
+        rest, no_draw = self.persistent("Float", "roll"), Label()
+        is_fixed = all(_is_always_open(edge) for _, edge in outgoing)
         if is_fixed:
             code.call("Utility", "RandomFloat", literal(0.0), literal(sum(weights)), dest=rest)
         else:
-            is_drawn = self.lasting("Bool", "drawn")
+            is_drawn = self.persistent("Bool", "drawn")
             code.emit(ops.ASSIGN, rest, literal(0.0))
             code.emit(ops.ASSIGN, is_drawn, FALSE)
-            for (position, edge), weight in zip(leaving, weights, strict=True):
+            for (position, edge), weight in zip(outgoing, weights, strict=True):
                 self.locate("edges", position)
                 self.boundary()
                 self.unless_open(position, edge, closed := Label(), closed)
@@ -207,7 +207,7 @@ class FlowLowering(ABC):
                 code.place(closed)
             code.jump_if(is_drawn, False, no_draw)
             code.call("Utility", "RandomFloat", literal(0.0), rest, dest=rest)
-        for (position, edge), weight in zip(leaving[: -1 if is_fixed else None], weights, strict=False):
+        for (position, edge), weight in zip(outgoing[: -1 if is_fixed else None], weights, strict=False):
             self.locate("edges", position)
             self.boundary()
             self.unless_open(position, edge, closed := Label(), closed)
@@ -216,12 +216,12 @@ class FlowLowering(ABC):
             self.take(position, edge)
             code.place(closed)
         if is_fixed:
-            self.take(*leaving[-1], is_last=True)
+            self.take(*outgoing[-1], is_last=True)
         code.place(no_draw)
         return is_fixed
 
-    def _scaled_weights(self, leaving: Leaving) -> list[float]:
-        given = [edge.get("weight", 1) for _, edge in leaving]
+    def _scaled_weights(self, outgoing: Outgoing) -> list[float]:
+        given = [edge.get("weight", 1) for _, edge in outgoing]
         heaviest = max(given)
         shares = [weight / heaviest for weight in given]
         if min(shares) < 1 / _ROLL_RESOLUTION:
@@ -229,8 +229,8 @@ class FlowLowering(ABC):
             self.warn("PEX_WEIGHT", message, "bring the weights closer together")
         return [share * _LIGHTEST / max(min(shares), 1 / _ROLL_RESOLUTION) for share in shares]
 
-    def choice(self, args: Json, leaving: Leaving) -> bool:
-        code, by_id = self.code, {edge["id"]: (position, edge) for position, edge in leaving if "id" in edge}
+    def choice(self, args: Json, outgoing: Outgoing) -> bool:
+        code, by_id = self.code, {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
         routes = [by_id.get(option["edge"]) for option in args["options"]]
         self._in_choice = True
         slots, enabled, count = self._show_options(routes)

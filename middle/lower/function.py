@@ -18,7 +18,7 @@ from ..sidecar import PORTED_ENTRY, GraphNote, Sidecar
 from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import DEFAULTS, KINDS, Flag
-from .flow import FlowLowering, Leaving
+from .flow import FlowLowering, Outgoing
 from .members import Members
 
 _BLOCK_ID = re.compile(r"b([0-9]{1,9})")
@@ -48,19 +48,19 @@ class FunctionLowering(FlowLowering):
     def run(self) -> bool:
         """Returns False if it turns out that `keeps_truth` is needed."""
         self.document = first = self.parts[0]
-        leaving = {part.graph["id"]: ir.edges_by_node(part.graph) for part in self.parts}
-        order = self.order(leaving)
+        outgoing = {part.graph["id"]: ir.edges_by_node(part.graph) for part in self.parts}
+        order = self.order(outgoing)
         self.labels = {(part.graph["id"], node): Label() for part, node in order}
         labels = [*self.labels.values(), self.finish]
         if (entry := self.labels[first.graph["id"], first.graph["entry"]]) is not labels[0]:
             self.code.jump(entry)
         for (self.document, node), self.following in zip(order, labels[1:], strict=True):
             self.code.line = self.note.lines.get(node, self.code.line)
-            self.node(node, leaving[self.document.graph["id"]][node])
+            self.node(node, outgoing[self.document.graph["id"]][node])
         self.code.place(self.finish)
         return self.keeps_truth or self.scratch not in self.local_flags
 
-    def order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
+    def order(self, outgoing: dict[str, dict[str, Outgoing]]) -> list[tuple[Document, str]]:
         """By block number, then by name: never by the order of JSON keys."""
 
         def rank(pair: tuple[Document, str]) -> tuple[float, str]:
@@ -69,11 +69,11 @@ class FunctionLowering(FlowLowering):
 
         return sorted(((part, node) for part in self.parts for node in part.graph["nodes"]), key=rank)
 
-    def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
+    def body(self, node_id: str, body: list[Step], outgoing: Outgoing) -> None:
         closing = body[-1] if body and "label" not in body[-1] else None
         is_test = closing and closing["op"] in _CONDITIONAL_JUMPS and self._truth_flag(closing) == self.scratch
-        if closing and is_test and (targets := self._by_truth(leaving)):
-            self.steps(node_id, body[:-1], leaving)
+        if closing and is_test and (targets := self._by_truth(outgoing)):
+            self.steps(node_id, body[:-1], outgoing)
             self.locate("nodes", node_id, "body", len(body) - 1)
             op, (value,), _ = self._read(closing)
             truth = op is ops.JMPT
@@ -85,17 +85,17 @@ class FunctionLowering(FlowLowering):
             return
         if closing and closing["op"] == ops.JMP.graph_op:
             self.following = None  # so that the jump is written even if it leads to the next instruction
-        super().body(node_id, body, leaving)
+        super().body(node_id, body, outgoing)
 
     def _truth_flag(self, jump: Step) -> Any:
         return jump.get("args", {}).get("flag", self.scratch)
 
-    def _by_truth(self, leaving: Leaving) -> tuple[Label, Label] | None:
+    def _by_truth(self, outgoing: Outgoing) -> tuple[Label, Label] | None:
         """Where the edges lead if the scratch flag is false and if it is true, when nothing else decides."""
         if self.keeps_truth:
             return None
         targets: list[Label | None] = [None, None]
-        for _, edge in leaving:
+        for _, edge in outgoing:
             label, when = self.target(edge), edge.get("when")
             if label is None or "weight" in edge or edge.get("once"):
                 return None
@@ -106,7 +106,7 @@ class FunctionLowering(FlowLowering):
                     targets[truth] = label
         return targets[0] or self.finish, targets[1] or self.finish
 
-    def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
+    def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
         if step["op"].startswith(ops.PEX_PREFIX):
             instruction = self._read(step)
             if not instruction.op.is_jump:
@@ -115,7 +115,7 @@ class FunctionLowering(FlowLowering):
                 flag = self.flag(self._truth_flag(step))
                 self.emit(Instruction(ops.CAST, (Value(FLAG, flag.id), *instruction.args)), None)
             return instruction.op is not ops.RETURN
-        return super().step(step, labels, leaving)
+        return super().step(step, labels, outgoing)
 
     def _read(self, step: Step) -> Instruction:
         try:
@@ -188,7 +188,7 @@ class FunctionLowering(FlowLowering):
         key = f"{self.document.graph['id']}#{position}"
         return self.members.added(key, f"once_{self.note.site.name}_{edge.get('id', position)}", "Bool")
 
-    def lasting(self, type_name: str, purpose: str) -> Value:
+    def persistent(self, type_name: str, purpose: str) -> Value:
         return self.code.temp(type_name, purpose)
 
     def boundary(self) -> None:
@@ -197,9 +197,9 @@ class FunctionLowering(FlowLowering):
     def end(self) -> None:
         self.code.jump(self.finish)
 
-    def edges(self, leaving: Leaving) -> None:
-        if leaving or self.following is not self.finish:
-            super().edges(leaving)
+    def edges(self, outgoing: Outgoing) -> None:
+        if outgoing or self.following is not self.finish:
+            super().edges(outgoing)
 
     def leave(self, graph_id: str, node: str) -> None:
         """An edge to a function's entry is a call and a return."""

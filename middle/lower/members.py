@@ -12,7 +12,8 @@ from ..names import UniqueNames
 from ..sidecar import FlagNote, Sidecar
 from .cells import CalledCell, Cell, Unlowerable
 from .code import identifier
-from .flags import DEFAULTS, Flag, Shape, flag_shapes
+from .flag_layout import FlagLayout, flag_layouts
+from .flags import DEFAULTS, Flag
 
 
 def noted_call(call: Json) -> Instruction:
@@ -38,8 +39,8 @@ class Members:
         return UniqueNames(*self.variables, separator="_")
 
     @cached_property
-    def _shapes(self) -> dict[str, Shape]:
-        return flag_shapes(self.documents, lambda flag_id: flag_id not in self.sidecar.flags)
+    def _layouts(self) -> dict[str, FlagLayout]:
+        return flag_layouts(self.documents, lambda flag_id: flag_id not in self.sidecar.flags)
 
     def added(self, key: str, wanted: str, type_name: str) -> Cell:
         """A variable that the script did not have."""
@@ -60,11 +61,11 @@ class Members:
         if self.sidecar.mode == "ported" and namespace == self.sidecar.namespace and "." in local_name:
             remedy = "check its spelling; a new flag of your own has no dot in its name, or another namespace"
             raise Unlowerable(f"{self.object.name} has no variable or property that reaches {flag_id}", remedy)
-        if flag_id not in self._shapes:
+        if flag_id not in self._layouts:
             raise Unlowerable(f"nothing says what type {flag_id} has", "give it a value with core:set")
-        shape = self._shapes[flag_id]
-        cells = {type_name: self.added(f"{flag_id} {type_name}", local_name, type_name) for type_name in shape.types}
-        return Flag(flag_id, cells, self.added(flag_id, f"{local_name}_kind", "Int"), shape)
+        layout = self._layouts[flag_id]
+        cells = {type_name: self.added(f"{flag_id} {type_name}", local_name, type_name) for type_name in layout.types}
+        return Flag(flag_id, cells, self.added(flag_id, f"{local_name}_kind", "Int"), layout)
 
     def set_defaults(self, init: Document, warnings: list[Diagnostic]) -> None:
         """Compiles `<script>@-init`, which can only be the variables' default values."""

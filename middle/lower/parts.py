@@ -18,7 +18,7 @@ ADDRESS = TypedName("address", "Int")
 _PART_LENGTH = 12_000
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """From `start` on, the code is this script's, and comes from this graph."""
 
     start: int
@@ -32,9 +32,9 @@ class Part(NamedTuple):
     function: Function
 
 
-def cut_into_parts(story: Code, stretches: list[Stretch], entries: Iterable[int]) -> list[Part]:
-    stretch_starts = [stretch.start for stretch in stretches]
-    forced, starts, previous = set(stretch_starts), [0], 0
+def cut_into_parts(story: Code, segments: list[Segment], entries: Iterable[int]) -> list[Part]:
+    segment_starts = [segment.start for segment in segments]
+    forced, starts, previous = set(segment_starts), [0], 0
     for boundary in [*story.boundaries, len(story.instructions)]:
         if boundary - starts[-1] > _PART_LENGTH and previous > starts[-1]:
             starts.append(previous)
@@ -49,7 +49,7 @@ def cut_into_parts(story: Code, stretches: list[Stretch], entries: Iterable[int]
         entry_points[bisect_right(starts, address) - 1].add(address)
     parts = []
     for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], entry_points, strict=True):
-        _, script, document = stretches[bisect_right(stretch_starts, start) - 1]
+        _, script, document = segments[bisect_right(segment_starts, start) - 1]
         function = _part(story, start, end, sorted(addresses), falls_through=end not in forced)
         function.name = document.graph["id"].partition(":")[2]
         function.doc = f"{document.graph['id']}, from {PurePath(document.file).name}"

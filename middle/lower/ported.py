@@ -11,7 +11,7 @@ from ..names import function_key
 from ..sidecar import CallNote, InlineNote, call_digest, enclosing_prefixes, inline_digests
 from .cells import Unlowerable
 from .code import Label
-from .flow import Leaving
+from .flow import Outgoing
 from .function import FunctionLowering
 from .members import noted_call
 
@@ -27,11 +27,11 @@ class PortedLowering(FunctionLowering):
         self.code.locals = [local for local in self.code.locals if local.name.lower() in used]
         return is_done
 
-    def order(self, leaving: dict[str, dict[str, Leaving]]) -> list[tuple[Document, str]]:
+    def order(self, outgoing: dict[str, dict[str, Outgoing]]) -> list[tuple[Document, str]]:
         """The nodes that can be reached, each before the one that its last edge leads to where it can be."""
         parts = {part.graph["id"]: part for part in self.parts}
         graph: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
-        for graph_id, nodes in leaving.items():
+        for graph_id, nodes in outgoing.items():
             for node, edges in nodes.items():
                 targets = [ir.split_target(graph_id, edge["to"]) for _, edge in reversed(edges)]
                 if node in self.collapsed:
@@ -39,7 +39,7 @@ class PortedLowering(FunctionLowering):
                 graph.add_node((graph_id, node))
                 graph.add_edges_from(((graph_id, node), target) for target in targets)
         order = nx.dfs_preorder_nodes(graph, (self.document.graph["id"], self.document.graph["entry"]))
-        return [(parts[graph_id], node) for graph_id, node in order if node in leaving.get(graph_id, ())]
+        return [(parts[graph_id], node) for graph_id, node in order if node in outgoing.get(graph_id, ())]
 
     def _collapse_inlined(self) -> None:
         graph = self.document.graph
@@ -60,13 +60,13 @@ class PortedLowering(FunctionLowering):
                     "PORT_INLINE_EDITED", message, "overrides of the function and edits to it no longer count here"
                 )
 
-    def body(self, node_id: str, body: list[Step], leaving: Leaving) -> None:
+    def body(self, node_id: str, body: list[Step], outgoing: Outgoing) -> None:
         if inlined := self.collapsed.get(node_id):
             self._collapsed_call(inlined)
         elif node_id == self.document.graph["entry"]:
-            super().body(node_id, body, [(at, edge) for at, edge in leaving if not self._is_state_dispatch(edge)])
+            super().body(node_id, body, [(at, edge) for at, edge in outgoing if not self._is_state_dispatch(edge)])
         else:
-            super().body(node_id, body, leaving)
+            super().body(node_id, body, outgoing)
 
     def _collapsed_call(self, note: InlineNote) -> None:
         call = noted_call(note.call)
@@ -87,15 +87,15 @@ class PortedLowering(FunctionLowering):
             and function_key(other.site) == function_key(self.note.site)
         )
 
-    def step(self, step: Step, labels: dict[str, Label], leaving: Leaving) -> bool:
+    def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
         note = self.note.calls.get(step.get("label", ""))
         if note and note.op == step["op"]:
-            return self._noted_step(step, note, leaving)
-        return super().step(step, labels, leaving)
+            return self._noted_step(step, note, outgoing)
+        return super().step(step, labels, outgoing)
 
-    def _noted_step(self, step: Step, note: CallNote, leaving: Leaving) -> bool:
+    def _noted_step(self, step: Step, note: CallNote, outgoing: Outgoing) -> bool:
         call, args = noted_call(note.call), step.get("args", {})
-        if call_digest(step, note, [edge for _, edge in leaving]) != note.digest:
+        if call_digest(step, note, [edge for _, edge in outgoing]) != note.digest:
             callee = call.args[1 if call.op is ops.CALLSTATIC else 0].data
             message = (
                 f"this edit cannot reach the script: the line stands for a call of {callee}, which has no such part"
@@ -110,10 +110,10 @@ class PortedLowering(FunctionLowering):
         if note.buttons and call.op.dest is not None:
             operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
         self.emit(call._replace(args=tuple(operands)), dest_type)
-        return self._buttons(args, note, leaving) if note.buttons and step["op"] == core.CHOICE else True
+        return self._buttons(args, note, outgoing) if note.buttons and step["op"] == core.CHOICE else True
 
-    def _buttons(self, args: Json, note: CallNote, leaving: Leaving) -> bool:
-        by_id = {edge.get("id"): (position, edge) for position, edge in leaving}
+    def _buttons(self, args: Json, note: CallNote, outgoing: Outgoing) -> bool:
+        by_id = {edge.get("id"): (position, edge) for position, edge in outgoing}
         named = [option["edge"] for option in args["options"]]
         onward = Label()
         for index, edge_id in enumerate(note.buttons):
@@ -138,9 +138,9 @@ class PortedLowering(FunctionLowering):
         graph = self.parts[0].graph
         return None if edge["to"] == f"{graph['id']}#{graph['entry']}" else super().target(edge)
 
-    def edges(self, leaving: Leaving) -> None:
-        if leaving:
-            super().edges(leaving)
+    def edges(self, outgoing: Outgoing) -> None:
+        if outgoing:
+            super().edges(outgoing)
         else:
             self.end()
 

@@ -16,9 +16,10 @@ from ..graph.ir import Document, Edge, Step
 from ..names import UniqueNames
 from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
-from .flags import Flag, flag_shapes
+from .flag_layout import flag_layouts
+from .flags import Flag
 from .flow import FlowLowering, compact_json
-from .parts import STOPPED, THE_END, Stretch, cut_into_parts
+from .parts import STOPPED, THE_END, Segment, cut_into_parts
 from .story_script import REQUIRE, StoryScript
 
 _MAX_GRAPHS_APART = 1000  # past this, graphs share functions, of which a script may have 2,047
@@ -64,29 +65,29 @@ class _StoryLowering(FlowLowering):
         }
         self.main = first_graph([document.graph for document in documents])
         self.scripts[ir.namespace_of(self.main)].first_graph = self.main
-        self.shapes = flag_shapes(self.documents, lambda flag_id: True)
+        self.layouts = flag_layouts(self.documents, lambda flag_id: True)
         self.homes: dict[str, StoryScript] = {}
         self.flags: dict[tuple[str, str], Flag] = {}
 
     def run(self) -> list[Script]:
         self._refuse_lookalikes()
         self.labels = {(d.graph["id"], node): Label() for d in self.documents for node in d.graph["nodes"]}
-        stretches: list[Stretch] = []
+        segments: list[Segment] = []
         for self.document in self.documents:  # noqa: B020
             graph = self.document.graph
             self.script = self.scripts[ir.namespace_of(graph["id"])]
-            if len(self.documents) <= _MAX_GRAPHS_APART or not stretches or stretches[-1].script != self.script.name:
-                stretches.append(Stretch(len(self.code.instructions), self.script.name, self.document))
-            leaving = ir.edges_by_node(graph)
+            if len(self.documents) <= _MAX_GRAPHS_APART or not segments or segments[-1].script != self.script.name:
+                segments.append(Segment(len(self.code.instructions), self.script.name, self.document))
+            outgoing = ir.edges_by_node(graph)
             order = sorted(graph["nodes"], key=lambda node: (node != graph["entry"], node))
             following = [*(self.labels[graph["id"], node] for node in order[1:]), None]
             for node, self.following in zip(order, following, strict=True):
                 self.boundary()
-                self.node(node, leaving[node])
-        for flag_id in sorted(self.shapes.keys() - self.homes.keys()):
-            self._home(flag_id).flag(flag_id, self.shapes[flag_id])  # one that only unreachable edges test
+                self.node(node, outgoing[node])
+        for flag_id in sorted(self.layouts.keys() - self.homes.keys()):
+            self._home(flag_id).flag(flag_id, self.layouts[flag_id])  # one that only unreachable edges test
         entries = {d.graph["id"]: self.labels[d.graph["id"], d.graph["entry"]].at for d in self.documents}
-        parts = cut_into_parts(self.code, stretches, entries.values())
+        parts = cut_into_parts(self.code, segments, entries.values())
         return [script.finish(parts, entries, self.main) for script in self.scripts.values()]
 
     def _refuse_lookalikes(self) -> None:
@@ -108,7 +109,7 @@ class _StoryLowering(FlowLowering):
         key = (self.script.name, flag_id)
         if key not in self.flags:
             home = self._home(flag_id)
-            flag = home.flag(flag_id, self.shapes[flag_id])
+            flag = home.flag(flag_id, self.layouts[flag_id])
             self.flags[key] = flag if home is self.script else home.share(flag, self.code)
         return self.flags[key]
 
@@ -120,7 +121,7 @@ class _StoryLowering(FlowLowering):
         wanted = f"once_{graph_id.partition(':')[2]}_{edge.get('id') or edge['from'] + '_' + edge['to']}"
         return self.script.cell(f"{graph_id}#{position}", wanted, "Bool")
 
-    def lasting(self, type_name: str, purpose: str) -> Value:
+    def persistent(self, type_name: str, purpose: str) -> Value:
         return self.script.cell(purpose, f"story_{purpose}", type_name).variable
 
     def leave(self, graph_id: str, node: str) -> None:

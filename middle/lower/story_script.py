@@ -26,7 +26,8 @@ from ..graph.ir import Document
 from ..names import UniqueNames
 from .cells import CalledCell, Cell
 from .code import Code, Label, identifier
-from .flags import KINDS, UNSET_KIND, Flag, Shape
+from .flag_layout import FlagLayout
+from .flags import KINDS, UNSET_KIND, Flag
 from .flow import ERROR_OP, HOST, compact_json
 from .parts import ADDRESS, STOPPED, THE_END, Part, search
 
@@ -57,13 +58,13 @@ class StoryScript:
             self.cells[key] = Cell(type_name, name(variable.name))
         return self.cells[key]
 
-    def flag(self, flag_id: str, shape: Shape) -> Flag:
+    def flag(self, flag_id: str, layout: FlagLayout) -> Flag:
         if flag_id not in self.flags:
             stem = identifier(flag_id.removeprefix(f"{self.namespace}:"))
-            stems = {t: f"{stem}_{t}" if len(shape.types) > 1 else stem for t in shape.types}
-            cells = {t: self.cell(f"{flag_id} {t}", f"flag_{stems[t]}", t) for t in shape.types}
+            stems = {t: f"{stem}_{t}" if len(layout.types) > 1 else stem for t in layout.types}
+            cells = {t: self.cell(f"{flag_id} {t}", f"flag_{stems[t]}", t) for t in layout.types}
             kind = self.cell(flag_id, f"kind_{stem}", "Int")
-            flag = self.flags[flag_id] = Flag(flag_id, cells, kind, shape)
+            flag = self.flags[flag_id] = Flag(flag_id, cells, kind, layout)
             for cell in cells.values():
                 self._value_property(f"Flag_{stems[cell.type]}", flag, cell)
             self._is_set_property(f"Flag_{stem}{IS_SET}", flag, kind)
@@ -108,7 +109,7 @@ class StoryScript:
             return CalledCell(cell.type, NONE, read, write, prepare=lambda code: _sibling(code, self.name))
 
         cells = {type_name: remote(cell) for type_name, cell in flag.cells.items()}
-        return Flag(flag.id, cells, flag.kind and remote(flag.kind), flag.shape)
+        return Flag(flag.id, cells, flag.kind and remote(flag.kind), flag.layout)
 
     def finish(self, parts: list[Part], entries: dict[str, int], main: str = "") -> Script:
         names = UniqueNames(separator="_")
@@ -194,10 +195,10 @@ def _flag_doc(flag: Flag, cell: Cell) -> str:
     """The flag's id, and after a space what `play` must know to give it a value as its source would."""
     notes: ir.Json = {}
     if cell.type == "String":
-        notes = {"texts": sorted(text for alike in flag.shape.spellings.values() for text in alike)}
-    elif cell.type == "Float" and flag.shape.bounds:
+        notes = {"texts": sorted(text for alike in flag.layout.spellings.values() for text in alike)}
+    elif cell.type == "Float" and flag.layout.bounds:
         notes = {"summed": True}
-    if flag.shape.is_stepped and len(flag.cells) == 1:
+    if flag.layout.is_stepped and len(flag.cells) == 1:
         notes["unchecked"] = True  # `add` and `toggle` take the type for granted
     note = compact_json(notes)
     return f"{flag.id} {note}" if notes and len(note) <= _MAX_NOTE_LENGTH else flag.id

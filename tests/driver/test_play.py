@@ -14,7 +14,7 @@ from mutate import mutations
 
 import pexgraph
 from pexgraph import PexgraphError, Stage
-from pexgraph.cli import terminal
+from pexgraph.cli import console
 from pexgraph.cli.app import cli
 from pexgraph.commands import play as playing
 from pexgraph.commands.lookup import find_graph
@@ -103,7 +103,7 @@ def test_quitting_is_no_fault():
     ],
 )
 def test_a_fault_is_explained_and_the_end_event_still_comes(text, options, code, monkeypatch):
-    monkeypatch.setattr(terminal, "MAX_LINES_IN_A_ROW", 3)
+    monkeypatch.setattr(console, "MAX_LINES_IN_A_ROW", 3)
     result = play(text, f"--json {options}")
     assert (result.exit_code, events(result)[-2:]) == (
         1,

@@ -95,7 +95,7 @@ class Page {
     const named = ids =>
       ids
         .map(other => this.pack.entries.get(other))
-        .filter(other => other && !other.isPlumbing)
+        .filter(other => other && !other.isGenerated)
         .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
     return [
       row(

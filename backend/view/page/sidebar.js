@@ -52,7 +52,7 @@ class Sidebar {
     const ariaCurrent = entry === this.#current ? "page" : null;
     const properties = { href: addressOf(entry.id), title: entry.title, entry, ariaCurrent };
     const link = make("a", properties, this.pack.badge(entry.level), make("span", {}, name));
-    link.classList.toggle("plumbing", entry.isPlumbing);
+    link.classList.toggle("generated", entry.isGenerated);
     return link;
   }
 
@@ -82,7 +82,7 @@ class Sidebar {
     this.#folders.clear();
     this.#list.scrollTop = 0;
     if (!query) {
-      const isBare = script => !script.name && script.graphs.every(entry => entry.isPlumbing);
+      const isBare = script => !script.name && script.graphs.every(entry => entry.isGenerated);
       fill(
         this.#list,
         this.pack.scripts
@@ -90,7 +90,7 @@ class Sidebar {
           .flatMap(script => {
             const entries = script.graphs
               .filter(isWanted)
-              .sort((a, b) => a.isPlumbing - b.isPlumbing || a.name.localeCompare(b.name));
+              .sort((a, b) => a.isGenerated - b.isGenerated || a.name.localeCompare(b.name));
             return entries.length ? this.#folder(script, entries) : [];
           }),
       );
@@ -100,7 +100,7 @@ class Sidebar {
       words = query.split(/\s+/);
     const named = wanted.filter(({ id, title }) => words.every(word => `${title} ${id}`.toLowerCase().includes(word)));
     const closeness = ({ name }) => (name.toLowerCase() === query) + name.toLowerCase().includes(words.at(-1));
-    named.sort((a, b) => closeness(b) - closeness(a) || a.isPlumbing - b.isPlumbing);
+    named.sort((a, b) => closeness(b) - closeness(a) || a.isGenerated - b.isGenerated);
     fill(
       this.#list,
       this.#group("name", named, entry => {

@@ -17,7 +17,7 @@ from ....middle.graph.ir import Json, Step
 from ....middle.lift.status import LEVEL_TITLES, Blocker
 from ...pas import code_lines
 from ...story.printer import story_lines
-from ..exhibit import Exhibit
+from ..annotated import AnnotatedGraph
 from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
@@ -25,13 +25,13 @@ from ..maps import pack_map
 _SCRIPTS = ("player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
 
 
-def write_page(title: str, exhibits: Mapping[str, Exhibit], opening: str | None, jobs: int) -> str:
+def write_page(title: str, graphs: Mapping[str, AnnotatedGraph], opening: str | None, jobs: int) -> str:
     """`opening` is the graph to show first, in place of the map."""
-    by_script: dict[str, list[Exhibit]] = defaultdict(list)
-    for item in exhibits.values():
+    by_script: dict[str, list[AnnotatedGraph]] = defaultdict(list)
+    for item in graphs.values():
         by_script[item.script].append(item)
-    drawer = FlowDrawer(exhibits)
-    diagrams = [pack_map(title, exhibits.values())]
+    drawer = FlowDrawer(graphs)
+    diagrams = [pack_map(title, graphs.values())]
     for script, items in by_script.items():
         diagrams += [pack_map(script, items), *(drawer.diagram(item.graph["id"]) for item in items)]
     drawings = iter(lay_out(diagrams, jobs))
@@ -68,19 +68,19 @@ def _packed(data: Json) -> str:
     return base64.b64encode(gzip.compress(raw, 6, mtime=0)).decode()
 
 
-def _listed(item: Exhibit) -> Json:
+def _listed(item: AnnotatedGraph) -> Json:
     targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])
     return {
         "id": item.graph["id"],
         "name": item.name,
         "title": item.title,
         "level": item.status and item.status.level,
-        "isPlumbing": item.is_plumbing,
+        "isGenerated": item.is_generated,
         "leadsTo": [target for target in targets if target != item.graph["id"]],
     }
 
 
-def _details(item: Exhibit, drawing: Json) -> Json:
+def _details(item: AnnotatedGraph, drawing: Json) -> Json:
     nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in item.graph["nodes"].items()}
     blockers: dict[str, Blocker] = {}  # the first of each kind
     for blocker in item.status.blockers if item.status else ():

@@ -30,9 +30,9 @@ from viewed import (
 
 from pexgraph import Options, compile, view
 from pexgraph.backend.view import geometry, graphviz, picture
+from pexgraph.backend.view.annotated import AnnotatedGraph
 from pexgraph.backend.view.diagram import cells, wrap
 from pexgraph.backend.view.dot import write_dot
-from pexgraph.backend.view.exhibit import Exhibit
 from pexgraph.backend.view.flow import FlowDrawer
 from pexgraph.backend.view.maps import pack_map
 from pexgraph.backend.view.simplify import ATTEMPTS, WHOLE, Budget, simplify
@@ -44,7 +44,7 @@ SLOW_SOURCE = "digraph {" + "".join(f"a{n} -> a{n + 1}; a{n} -> b{n} -> exit;" f
 
 
 def diagram_of(graph):
-    return FlowDrawer({graph["id"]: Exhibit(graph, Status("core", []))}).diagram(graph["id"])
+    return FlowDrawer({graph["id"]: AnnotatedGraph(graph, Status("core", []))}).diagram(graph["id"])
 
 
 def texts(svg):
@@ -72,7 +72,7 @@ def test_each_kind_is_told_in_words(tmp_path):
 def test_a_node_that_only_another_graph_leads_to_is_reachable():
     side = graph_of({"start": [], "back_door": [], "lost": []}, graph_id="t:side")
     main = graph_of({"start": []}, [("start", "t:side#back_door")])
-    boxes = FlowDrawer({graph["id"]: Exhibit(graph, None) for graph in (main, side)}).diagram("t:side").boxes
+    boxes = FlowDrawer({graph["id"]: AnnotatedGraph(graph, None) for graph in (main, side)}).diagram("t:side").boxes
     assert [box.title for box in boxes if "unreachable" in box.marks] == ["lost"]
 
 
@@ -99,7 +99,7 @@ def test_a_large_graph_folds_the_inlined_calls_that_say_nothing():
         quiet = [f"Count~1/n{n}" for n in range(length)]
         bodies = {"start": []} | {node: [] for node in quiet} | {"Ask~1/a": [say("Hi")], "Ask~1/b": []}
         graph = graph_of(bodies, [*pairwise(bodies), (quiet[0], "Ask~1/a")])
-        diagram = FlowDrawer({"t:main": Exhibit(graph, None, "Script")}).diagram("t:main")
+        diagram = FlowDrawer({"t:main": AnnotatedGraph(graph, None, "Script")}).diagram("t:main")
         return [box.title for box in diagram.boxes], [link.edges for link in diagram.links]
 
     assert len(boxes_and_ways(5)[0]) == 8
@@ -113,7 +113,7 @@ def test_the_map_has_graphs_and_their_edges(tmp_path):
     assert ways == {("main", "town"), ("town", "main"), ("main", "crossing"), ("crossing", "far_bank")}
 
 
-def test_the_map_has_calls_and_no_plumbing(tmp_path):
+def test_the_map_has_calls_and_no_generated_graphs(tmp_path):
     text = drawn(TOLL_BRIDGE, tmp_path / "out.mmd", EXACT).read_text("utf-8")
     names = dict(re.findall(r'(n\d+)\W+"<b>(.*?)</b>', text))
     assert ("Approach", "ShowGateMenu") in {(names[a], names[b]) for a, b in re.findall(r"(n\d+) -\.-> (n\d+)", text)}
@@ -121,7 +121,7 @@ def test_the_map_has_calls_and_no_plumbing(tmp_path):
 
 
 def test_a_large_map_has_a_box_for_each_script():
-    items = [Exhibit(graph_of({"a": []}, graph_id=f"t:s{n % 9}.f{n}"), None, f"S{n % 9}") for n in range(90)]
+    items = [AnnotatedGraph(graph_of({"a": []}, graph_id=f"t:s{n % 9}.f{n}"), None, f"S{n % 9}") for n in range(90)]
     for item in items:
         item.calls = {0: "t:s0.f0"} | ({1: "t:s2.f2"} if item.script == "S1" else {})
     diagram = pack_map("mod", items)

@@ -14,7 +14,7 @@ from ...middle.lift.status import Status
 
 
 @dataclass(slots=True)
-class Exhibit:
+class AnnotatedGraph:
     graph: ir.Graph
     status: Status | None  # None for an exact graph, which is not meant to play
     script: str = ""
@@ -37,7 +37,7 @@ class Exhibit:
         return f"{self.script}{'.' if self.site else ': '}{self.name}" if self.script else self.name
 
     @property
-    def is_plumbing(self) -> bool:
+    def is_generated(self) -> bool:
         """Made by a compiler, and not by the author."""
         if self.site:
             return self.site.name.lower() in STATE_FUNCTIONS
@@ -49,17 +49,17 @@ class Exhibit:
         return (target for target in targets if target[0] != self.graph["id"])
 
 
-def find_calls(exhibits: Collection[Exhibit]) -> None:
+def find_calls(graphs: Collection[AnnotatedGraph]) -> None:
     """Fills in `calls`, by each object's declared type. In the game a child script or a state may override a call."""
-    parents = {item.owner.name.lower(): item.owner.parent.lower() for item in exhibits if item.owner}
+    parents = {item.owner.name.lower(): item.owner.parent.lower() for item in graphs if item.owner}
     inheritance: nx.DiGraph[str] = nx.DiGraph(list(parents.items()))
     lineages = {script: list(nx.dfs_preorder_nodes(inheritance, script)) for script in parents}
     homes: dict[tuple[str, str], str] = {}
-    for item in sorted(exhibits, key=lambda item: bool(item.site and item.site.state)):
+    for item in sorted(graphs, key=lambda item: bool(item.site and item.site.state)):
         if item.site and item.site.kind not in (GETTER, SETTER):
             homes.setdefault((item.site.object.lower(), item.site.name.lower()), item.graph["id"])
     members: dict[str, dict[str, str]] = {}
-    for item in exhibits:
+    for item in graphs:
         if not (item.owner and item.function):
             continue
         own = item.owner.name.lower()

@@ -1,0 +1,114 @@
+"""Which variables a story's flag needs, from all that the story does with it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ..bytecode.values import INT_MAX, INT_MIN, float32, shortest
+from ..diagnostics import Diagnostic, JsonPath, PexgraphError
+from ..graph import core, ir
+from ..graph.ir import Document, FlagValue, Json
+from ..limits import MAX_FAULTS_PER_FILE
+
+_NEAREST = 0.0002  # floats must be this far apart for the VM's tolerance to tell them apart, with a margin
+_FINEST_STEP = 1 / 1024
+
+
+@dataclass(slots=True)
+class FlagLayout:
+    """What a story puts in one of its own flags, and so which variables it needs."""
+
+    types: list[str] = field(default_factory=list)
+    spellings: dict[str, list[str]] = field(default_factory=dict)  # of its strings, by their lower case
+    bounds: tuple[float, float] | None = None  # within which sums are exact
+    is_stepped: bool = False  # by `add` or `toggle`
+
+
+def is_int32(number: float) -> bool:
+    return INT_MIN <= number <= INT_MAX and number == int(number)
+
+
+@dataclass(slots=True)
+class _Use:
+    op: str
+    value: FlagValue | None
+    is_write: bool
+    document: Document
+    path: JsonPath
+
+
+def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
+    uses: dict[str, list[_Use]] = {}
+
+    def note(items: Iterable[Json], is_write: bool, *path: str | int) -> None:
+        for item in items:
+            value = False if item["op"] == "toggle" else item.get("value")
+            uses.setdefault(item["flag"], []).append(_Use(item["op"], value, is_write, document, path))
+
+    for document in documents:
+        for node in sorted(document.graph["nodes"]):  # the order of JSON keys must not matter
+            for position, step in enumerate(document.graph["nodes"][node]["body"]):
+                if step["op"] == core.SET:
+                    note(step["args"]["ops"], True, "nodes", node, "body", position)
+                elif step["op"] == core.JUMP_IF:
+                    note(ir.comparisons(step["args"]["when"]), False, "nodes", node, "body", position)
+        for position, edge in enumerate(document.graph["edges"]):
+            if "when" in edge:
+                note(ir.comparisons(edge["when"]), False, "edges", position)
+    return uses
+
+
+def flag_layouts(documents: Iterable[Document], is_wanted: Callable[[str], bool]) -> dict[str, FlagLayout]:
+    """Raises PexgraphError for each number that 32 bits would change."""
+    layouts: dict[str, FlagLayout] = {}
+    faults: list[Diagnostic] = []
+    for flag, uses in sorted(_uses(documents).items()):
+        if not is_wanted(flag):
+            continue
+        layout = layouts[flag] = FlagLayout(is_stepped=any(use.op in ("add", "toggle") for use in uses))
+        if any(isinstance(use.value, bool) for use in uses):
+            layout.types.append("Bool")
+        if numbers := [(use.value, use) for use in uses if not isinstance(use.value, bool | str | None)]:
+            for use, why, remedy in _lay_out_numbers(layout, numbers):
+                place = use.document.place(*use.path)
+                faults.append(Diagnostic("PEX_VALUE", f"{use.value} for {flag} {why}", place, remedy))
+        for text in sorted({use.value for use in uses if isinstance(use.value, str)}):
+            layout.spellings.setdefault(text.lower(), []).append(text)
+        if layout.spellings:
+            layout.types.append("String")
+        layout.types = layout.types or ["Bool"]
+    if faults:
+        raise PexgraphError(*faults[:MAX_FAULTS_PER_FILE])
+    return layouts
+
+
+def _lay_out_numbers(layout: FlagLayout, numbers: list[tuple[float, _Use]]) -> list[tuple[_Use, str, str]]:
+    written = [(number, use) for number, use in numbers if use.is_write]
+    has_sums = any(use.op == "add" for _, use in written)
+    if all(number == int(number) for number, _ in written or numbers):
+        layout.types.append("Int")
+        layout.bounds = (INT_MIN, INT_MAX) if has_sums else None
+        remedy = f"keep it between {INT_MIN:,} and {INT_MAX:,}"
+        return [
+            (use, "does not fit in Papyrus's 32-bit int", remedy) for number, use in written if not is_int32(number)
+        ]
+    layout.types.append("Float")
+    remedy = "count in whole numbers, such as tenths or cents"
+    if faults := [use for number, use in numbers if abs(number) > 1e38 or shortest(float32(float(number))) != number]:
+        return [(use, "would change as a 32-bit float", remedy) for use in faults]
+    neighbours: Iterable[tuple[float, float, _Use]]
+    if has_sums:
+        # Sums stay the same in 32 bits only on a grid of halves, quarters and so on, and only so far along it.
+        step = max(_FINEST_STEP, min(1 / float(number).as_integer_ratio()[1] for number, _ in written))
+        layout.bounds = (-step * 2**24, step * 2**24)
+        if faults := [use for number, use in written if number % step or abs(number) > layout.bounds[1]]:
+            return [(use, "would drift when it is summed in 32-bit floats", remedy) for use in faults]
+        neighbours = ((round(number / step) * step, number, use) for number, use in numbers)
+    else:
+        ordered = sorted(numbers, key=lambda pair: pair[0])
+        neighbours = ((low, high, use) for (low, _), (high, use) in pairwise(ordered))
+    return [
+        (use, f"is too close to {other} for Papyrus to tell them apart", remedy)
+        for other, number, use in neighbours
+        if number != other and abs(float32(number) - float32(other)) < _NEAREST
+    ]
