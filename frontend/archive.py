@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lz4 import block, frame
+
 from ..middle import text
 from ..middle.diagnostics import PexgraphError, Place, refusal
 from ..middle.limits import MAX_ARCHIVE_ENTRIES, MAX_ARCHIVE_SCRIPT_BYTES, MAX_PEX_BYTES, MIB
@@ -77,8 +79,6 @@ def _unpack(stored: bytes, size: int, packing: Packing) -> bytes | None:
         except zlib.error:
             return None
         return script if unpacker.eof else None
-    from lz4 import block, frame
-
     try:
         if packing == "lz4 block":
             return bytes(block.decompress(stored, uncompressed_size=size))

@@ -4,10 +4,10 @@ import faulthandler
 import pickle
 import sys
 
+import pygraphviz
+
 
 def serve() -> None:
-    import pygraphviz
-
     while True:  # until the parent ends it, or has gone and the input ends
         source, engine, output_format, seconds = pickle.load(sys.stdin.buffer)
         # This watchdog is a C thread, so it fires during a C call, on any system, and after the parent has gone.

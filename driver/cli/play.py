@@ -8,6 +8,7 @@ import click
 
 import pexgraph
 
+from .. import deferred
 from ..middle.diagnostics import warning
 from ..middle.graph.ir import FlagValue
 from ..options import count
@@ -61,10 +62,7 @@ def play_command(
     **given: Any,
 ) -> None:
     """Play a story, a mod's menus, or a compiled story."""
-    from .json_events import JsonStage
-    from .terminal import TerminalStage
-
-    stage = (JsonStage if as_json else TerminalStage)(choose)
+    stage = (deferred.JsonStage if as_json else deferred.TerminalStage)(choose)
     result = pexgraph.play(inputs, stage, make_options(**given), graph=graph, flags=flags, seed=seed)
     if result.graph or as_json:
         stage.finish(result.flags, result.fault if result.graph else result.errors[-1].code)

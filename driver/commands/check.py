@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from .. import deferred
 from ..backend.pex import write_pex
 from ..files.inputs import Source, find_inputs
 from ..files.packs import PACK_WEIGHT, Claim, PackReader
@@ -37,10 +38,8 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     result.diagnostics += as_warnings(rivals)  # each is sound by itself, though `compile` would take only one
     lifted = [document for _, item in first_of_each_name(packed, result.diagnostics) for document in item.documents]
     if lifted or loose:
-        from ..middle.lint.checks import lint
-
         said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
-        found_too = lint(lifted + loose, lifted={document.graph["id"] for document in lifted})
+        found_too = deferred.lint(lifted + loose, lifted={document.graph["id"] for document in lifted})
         result.diagnostics += (doubt for doubt in found_too if (doubt.message, doubt.place) not in said)
     result.summary = f"checked {count(len(found.sources()), 'file')}"
     return result
@@ -49,9 +48,7 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
 def _check_script(options: Options, source: Source) -> _Checked:
     identity, script, findings = read_script(source, options)
     if source.suffix == ".pex":
-        from ..middle.bytecode.check import check_script
-
-        findings = as_warnings(check_script(script, lambda site, position: Place(source.file)))
+        findings = as_warnings(deferred.check_script(script, lambda site, position: Place(source.file)))
         findings += misnamed(source, script)
     else:
         write_pex(script, source.file)  # for the format's own limits

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
+from .. import deferred
 from ..backend.ir import write_ir
 from ..backend.pex import write_pex
 from ..backend.sidecar import write_sidecar
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.output import Output, Staged, Staging, open_output
-from ..files.pack_upkeep import Stored, other_scripts, remake_init_chain, remake_report, stored_script
+from ..files.pack_upkeep import Stored, other_scripts, remake_init_chain, stored_script
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, without_scripts_graphs, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script, undecoded
 from ..middle.bytecode.games import GAMES, SKYRIM, Game
@@ -92,17 +93,13 @@ class _Job:
         if self.form == "ir":
             suffix, data = ".json", write_ir(graph, self.options.wrap)
         else:
-            from ..backend.story.printer import write_story
-
-            suffix, data = ".story", write_story(graph).encode()
+            suffix, data = ".story", deferred.write_story(graph).encode()
         return self.staging.stage(graph_path(graph["id"], suffix, escape_capitals), data)
 
     def stage_script(self, script: Script, file: str, exact: bool = False) -> Staged:
         data = write_pex(script, file)  # for .pas too, so that we never print what could not be assembled
         if self.form == "pas":
-            from ..backend.pas import write_pas
-
-            data = write_pas(script, exact)
+            data = deferred.write_pas(script, exact)
         return self.staging.stage(script_path(script.name, f".{self.form}"), data)
 
 
@@ -158,7 +155,8 @@ class _Run:
         reports = [item.report for item in done if item.report]
         if not reports and not any(item.replaced.is_ported for item in done):
             return ""
-        headline = remake_report(self.output, reports, sum(other.is_ported for other in others), self.diagnostics)
+        others_ported = sum(other.is_ported for other in others)
+        headline = deferred.remake_report(self.output, reports, others_ported, self.diagnostics)
         return headline and f"; {headline}"
 
     @contextmanager
@@ -184,14 +182,12 @@ class _Run:
         return len(self.output.written) - before
 
     def _write_story(self, story: list[Document], done: list[_Compiled]) -> int:
-        from .host import story_files
-
         story = without_scripts_graphs(story, self.diagnostics)
         game = GAMES.get(self.job.options.game or "", SKYRIM)
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
         if host_games:
             given = {item.identity.name.lower() for item in done}
-            scripts, others = story_files(
+            scripts, others = deferred.story_files(
                 story, game, host_games[0], given, self.job.options, self.diagnostics, self.output.root, self.job.form
             )
             files = [self.job.stage_script(script, story[0].file if story else "") for script in scripts]

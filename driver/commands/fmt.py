@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from .. import deferred
 from ..files.inputs import Source, find_inputs
 from ..files.output import open_output
 from ..files.read import passing_over_pascal
@@ -38,14 +39,10 @@ def fmt(inputs: Paths, options: Options | None = None, check: bool = False) -> R
 def _format(options: Options, check: bool, source: Source) -> bool:
     data = source.read()
     if source.suffix == ".story":
-        from ..frontend.story.format import format_story
-
-        formatted = format_story(data, source.file)
+        formatted = deferred.format_story(data, source.file)
     elif source.suffix == ".pas":
-        from ..frontend.pas.format import format_pas
-
         with passing_over_pascal(source):
-            formatted = format_pas(data, source.file, options.encoding)
+            formatted = deferred.format_pas(data, source.file, options.encoding)
     else:
         raise refusal("INPUT_UNKNOWN", "fmt lays out only .story and .pas files", Place(source.file))
     if formatted != data and not check:

@@ -4,8 +4,10 @@ import os
 from dataclasses import replace
 from importlib.resources import files
 
+from ..backend.pas import write_pas
 from ..backend.pex import write_pex
 from ..backend.psc import write_header
+from ..frontend.pas.reader import read_pas
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, Place, warning
@@ -20,8 +22,6 @@ _PUBLIC = (PLAY, BEGIN, FIRST_GRAPH, "Say", "Choose", "Perform")
 
 
 def skyrim_host() -> Script:
-    from ..frontend.pas.reader import read_pas
-
     return read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
 
 
@@ -83,8 +83,6 @@ def _existing(folder: str, *names: str) -> str:
 
 
 def _holds(path: str, host: Script, form: str) -> bool:
-    from ..backend.pas import write_pas
-
     try:
         with open(path, "rb") as file:
             return file.read() == (write_pas(host) if form == "pas" else write_pex(host))

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
 from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
 from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
@@ -149,9 +150,7 @@ def _mentions(path: str, *keys: bytes) -> bool:
 def _add(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".bsa", ".ba2"):
-        from ..frontend.archive import list_scripts
-
-        entries = list_scripts(Path(path), encoding)
+        entries = deferred.list_scripts(Path(path), encoding)
         inputs.scripts += (Source(f"{path}/{e.name}", path, ".pex", e.size, is_named, e) for e in entries)
         return bool(entries)
     if suffix in (".pex", ".pas"):

@@ -1,9 +1,9 @@
-"""Keeps a pack that is compiled into again in order: no stale graphs or report, and an `init` for every script."""
+"""Keeps a pack that is compiled into again in order: no stale graphs, and an `init` for every script."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
@@ -12,12 +12,8 @@ from ..middle.graph import ir
 from ..middle.lift.init_chain import CHAIN_ENTRY, init_chain
 from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
-from ..options import count
 from .inputs import read_file
 from .output import Output, Staged
-
-if TYPE_CHECKING:
-    from ..middle.lift.report import ScriptReport
 
 _SUFFIXES = (".json", ".story")
 
@@ -34,15 +30,10 @@ class Stored(NamedTuple):
         return [graph_path(name, suffix) for name in filter(None, [*self.graph_ids, self.init]) for suffix in _SUFFIXES]
 
 
-def _load(path: str | Path) -> Any:
-    with open(path, "rb") as file:
-        return orjson.loads(file.read().decode("utf-8-sig"))
-
-
 def stored_script(sidecar: str | Path) -> Stored:
     """A sidecar that cannot be read says nothing."""
     try:
-        data = _load(sidecar)
+        data = orjson.loads(Path(sidecar).read_text("utf-8-sig"))
         notes = data.get("graphs", {}).items()
         ids = tuple(str(part) for graph_id, note in notes for part in (graph_id, *note.get("parts", ())))
         return Stored(ids, str(data["init"]) if data.get("init") else None, data.get("mode") == "ported")
@@ -74,28 +65,3 @@ def remake_init_chain(
                 warnings.append(warning("PACK_OWN_INIT", message, Place(theirs[0]), remedy))
         elif chained or present:
             output.commit([stage(init_chain(namespace, chained))] if chained else [], targets)
-
-
-def remake_report(output: Output, reports: "list[ScriptReport]", others: int, warnings: list[Diagnostic]) -> str:
-    """For a run that has ported scripts or replaced ported ones, in a pack with `others`. Returns the headline."""
-    from ..backend.report import MISSING_KEYS, REPORT_JSON, REPORT_MARKDOWN, report_files, report_headline
-
-    names = [REPORT_MARKDOWN, REPORT_JSON] + [MISSING_KEYS] * _is_blank(os.path.join(output.root, MISSING_KEYS))
-    files = report_files(reports) if reports else {}
-    if files or not others:
-        output.commit([output.staging.stage(name, files[name]) for name in names if name in files], names)
-    if others:
-        message = f"the report leaves out {count(others, 'script')} that an earlier run ported into this pack"
-        place = Place(os.path.join(output.root, REPORT_MARKDOWN))
-        if os.path.exists(place.file):
-            message = message if files else "the report still lists scripts that this run has replaced"
-            warnings.append(warning("PACK_REPORT_PARTIAL", message, place, "port all of a mod's scripts in one run"))
-    return report_headline(reports) if reports else ""
-
-
-def _is_blank(template: str) -> bool:
-    """Texts that a user has typed into the template are not ours to remove."""
-    try:
-        return not any(_load(template).values())
-    except (OSError, ValueError, AttributeError):
-        return not os.path.exists(template)

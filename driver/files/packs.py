@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from ..middle.graph.ir import Document
 from ..middle.lift.init_chain import is_init_chain
@@ -44,10 +45,8 @@ class PackReader:
         self.graphs, self.sidecars, self.options = inputs.graphs, inputs.sidecars, options
 
     def read(self, source: Source) -> PackedScript:
-        from ..frontend.sidecar import read_sidecar
-
         data = source.read()
-        sidecar, root = read_sidecar(data, source.file), _root(source)
+        sidecar, root = deferred.read_sidecar(data, source.file), _root(source)
         wanted = sidecar.graph_ids()
         found: dict[str, Document] = {}
         paths, faults = [], list[Diagnostic]()
@@ -92,10 +91,7 @@ class PackReader:
         return files
 
     def lower(self, source: Source, packed: PackedScript) -> "Lowered":
-        from ..middle.bytecode.check import check_script
-        from ..middle.lower.script import lower_script
-
-        lowered = lower_script(packed.sidecar, packed.documents, self._owner_of)
+        lowered = deferred.lower_script(packed.sidecar, packed.documents, self._owner_of)
         graph_ids = {note.site: graph_id for graph_id, note in packed.sidecar.graphs.items()}
 
         def place(graph_id: str | None, position: int) -> Place:
@@ -104,7 +100,7 @@ class PackReader:
             return packed.documents[graph_id].place("nodes", node) if graph_id and node else Place(source.file)
 
         lowered.warnings.extend(
-            as_warnings(check_script(lowered.script, lambda site, at: place(graph_ids.get(site), at)))
+            as_warnings(deferred.check_script(lowered.script, lambda site, at: place(graph_ids.get(site), at)))
         )
         return lowered
 
@@ -114,10 +110,8 @@ class PackReader:
         return {_script_id(source): source for source in reversed(self.sidecars)}
 
     def _owner_of(self, graph_id: str) -> Sidecar | None:
-        from ..frontend.sidecar import read_sidecar
-
         source = self.sidecars_by_script.get(graph_id.partition(":")[2].partition(".")[0])
-        return read_sidecar(source.read(), source.file) if source else None
+        return deferred.read_sidecar(source.read(), source.file) if source else None
 
     def loose_graphs(self, claims: dict[Source, Claim], diagnostics: list[Diagnostic]) -> list[Document]:
         """The graphs of no script, in the order given. A ported pack's `init` is among them."""

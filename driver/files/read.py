@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
+from .. import deferred
 from ..frontend.pex import read_pex
 from ..middle.bytecode.games import GAMES
 from ..middle.bytecode.script import Script
@@ -48,10 +49,8 @@ def read_script(source: Source, options: Options) -> ReadScript:
     if source.suffix == ".pex":
         script = read_pex(data, source.file, options.encoding)
         return ReadScript(identify(script.name, data), script, [])
-    from ..frontend.pas.reader import read_pas
-
     with passing_over_pascal(source):
-        assembled = read_pas(data, source.file, options.encoding, GAMES.get(options.game or ""))
+        assembled = deferred.read_pas(data, source.file, options.encoding, GAMES.get(options.game or ""))
     return ReadScript(identify(assembled.script.name, data), assembled.script, assembled.findings)
 
 
@@ -68,12 +67,8 @@ def passing_over_pascal(source: Source) -> Iterator[None]:
 
 def read_graphs(source: Source, options: Options) -> list[Document]:
     if source.suffix == ".story":
-        from ..frontend.story.reader import read_story
-
-        return read_story(source.read(), source.file, options.namespace)
-    from ..frontend.ir import read_ir
-
-    return [read_ir(source.read(), source.file)]
+        return deferred.read_story(source.read(), source.file, options.namespace)
+    return [deferred.read_ir(source.read(), source.file)]
 
 
 def as_warnings(findings: list[Diagnostic]) -> list[Diagnostic]:

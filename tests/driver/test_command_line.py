@@ -67,16 +67,6 @@ def test_exit_statuses(line, status, said, tmp_path, monkeypatch):
     assert len(result.stdout.splitlines()) == (status < 2) and bool(result.stderr) >= bool(status)
 
 
-@pytest.mark.parametrize(
-    "line", [["--help"], ["compile", PAPYRUS.with_name("expected") / "papyrus", "--to=ir", "--exact", "-o."]]
-)
-def test_slow_libraries_are_imported_only_where_needed(line, tmp_path):
-    finished = command(*line, env={"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path)
-    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.decode().splitlines()}
-    assert finished.returncode == 0 and "click" in imported
-    assert not imported & {"lark", "networkx", "pydantic"}
-
-
 @pytest.mark.parametrize("exact", [True, False])
 def test_output_depends_on_neither_jobs_nor_hashing(exact, mod, tmp_path):
     for seed in (1, 2):

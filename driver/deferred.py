@@ -1,0 +1,51 @@
+"""What a command needs only for some inputs or outputs, each imported on first use: `deferred.read_pas(...)`.
+
+Most of these bring in lark, networkx or pydantic, which take longer to import than a small file takes to compile.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .backend.pas import write_pas as write_pas
+    from .backend.story.printer import write_story as write_story
+    from .cli.json_events import JsonStage as JsonStage
+    from .cli.terminal import TerminalStage as TerminalStage
+    from .commands.host import story_files as story_files
+    from .files.report_upkeep import remake_report as remake_report
+    from .frontend.archive import list_scripts as list_scripts
+    from .frontend.ir import read_ir as read_ir
+    from .frontend.pas.format import format_pas as format_pas
+    from .frontend.pas.reader import read_pas as read_pas
+    from .frontend.sidecar import read_sidecar as read_sidecar
+    from .frontend.story.format import format_story as format_story
+    from .frontend.story.reader import read_story as read_story
+    from .middle.bytecode.check import check_script as check_script
+    from .middle.lint.checks import lint as lint
+    from .middle.lower.script import lower_script as lower_script
+
+_HOMES = {
+    "JsonStage": "cli.json_events",
+    "TerminalStage": "cli.terminal",
+    "check_script": "middle.bytecode.check",
+    "format_pas": "frontend.pas.format",
+    "format_story": "frontend.story.format",
+    "lint": "middle.lint.checks",
+    "list_scripts": "frontend.archive",
+    "lower_script": "middle.lower.script",
+    "read_ir": "frontend.ir",
+    "read_pas": "frontend.pas.reader",
+    "read_sidecar": "frontend.sidecar",
+    "read_story": "frontend.story.reader",
+    "remake_report": "files.report_upkeep",
+    "story_files": "commands.host",
+    "write_pas": "backend.pas",
+    "write_story": "backend.story.printer",
+}
+
+if not TYPE_CHECKING:  # or mypy would take any name for one of these
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(import_module(f"{__package__}.{_HOMES[name]}"), name)
