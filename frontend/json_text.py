@@ -32,9 +32,8 @@ _STRING_SLIPS = (
     (r"\\", "a backslash here starts no escape", r"write \\ for a backslash, and / in paths"),
     (r"[\0-\x1f]", "a string holds a raw line break or tab", r"close the string, or write \n or \t"),
 )
-_SOUND_PART = (
-    r'(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|\\u(?i:d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?!d[89a-f])[0-9a-f]{4}))*+'
-)
+_SURROGATE_PAIR = r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})"
+_SOUND_PART = rf'(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|{_SURROGATE_PAIR}|\\u(?i:(?!d[89a-f])[0-9a-f]{{4}}))*+'
 
 
 def decode_utf8(data: bytes, file: str) -> str:

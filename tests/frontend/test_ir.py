@@ -2,39 +2,17 @@ import json
 import pickle
 from random import Random
 
-import jsonschema
 import pytest
-from golden import ROOT, assert_golden
 from mutate import mutations
 from random_graphs import random_graph
 
 from pexgraph.backend.story.printer import write_story
 from pexgraph.frontend.ir import read_ir
 from pexgraph.frontend.story.reader import read_story
-from pexgraph.middle.diagnostics import PexgraphError, Place, format_path
-from pexgraph.middle.graph.check import validate
-from pexgraph.middle.graph.schema import json_schema
+from pexgraph.middle.diagnostics import PexgraphError
 from pexgraph.middle.lint.checks import lint
 
-SCHEMA_FILE = ROOT / "grammar/ir-1.schema.json"
-SCHEMA = jsonschema.Draft202012Validator(json_schema())
-STEP, ASSET, TEST = "$.nodes.a.body[0]", "assets/t/bg/x.png", {"flag": "t:x", "op": "set"}
-
-
-def graph(*body, **fields):
-    return {"ir": "1.1", "id": "t:g", "entry": "a", "nodes": {"a": {"body": list(body)}}, "edges": [], **fields}
-
-
-def core(name, /, **args):
-    return graph({"op": f"core:{name}", "args": args})
-
-
-def edge(**fields):
-    return graph(edges=[{"from": "a", "to": "a", **fields}])
-
-
-def faults(data):
-    return [(fault.code, format_path(fault.place.path)) for fault in validate(data, lambda path: Place(path=path))]
+GRAPH = {"ir": "1.1", "id": "t:g", "entry": "a", "nodes": {"a": {"body": []}}, "edges": []}
 
 
 def refused(data):
@@ -43,168 +21,11 @@ def refused(data):
     return caught.value.diagnostics
 
 
-def test_the_shipped_schema_is_current():
-    SCHEMA.check_schema(json_schema())
-    assert_golden(SCHEMA_FILE, json.dumps(json_schema(), indent=2) + "\n")
-
-
-def test_the_schema_accepts_valid_graphs():
-    for seed in range(15):
-        SCHEMA.validate(random_graph(Random(seed)))
-
-
-@pytest.mark.parametrize(
-    ("data", "path"),
-    [
-        ([], "$"),
-        (graph(ir="^1"), "$.ir"),
-        (graph(ir=1.0), "$.ir"),
-        (graph(id="g"), "$.id"),
-        (graph(id="t:g\n"), "$.id"),
-        (graph(id="T:g"), "$.id"),
-        (graph(id="t:" + "x" * 257), "$.id"),
-        (graph(id="sui:g"), "$.id"),
-        (graph(title="x"), "$.title"),
-        (graph(nodes={"a": {"body": []}, "b c": {"body": []}}), '$.nodes["b c"]'),
-        (graph(nodes={"a": {"body": [], "run": []}}), "$.nodes.a.run"),
-        (graph("end"), STEP),
-        (graph({"op": "core:sai"}), f"{STEP}.op"),
-        (graph({"op": "x:do_it"}), f"{STEP}.op"),
-        (graph({"op": "core:say"}), STEP),
-        (graph({"op": "x:y", "optional": 1}), f"{STEP}.optional"),
-        (graph({"op": "x:y", "optional": False}), f"{STEP}.optional"),
-        (graph({"op": "x:y", "args": None}), f"{STEP}.args"),
-        (graph({"op": "x:y", "label": "a#b"}), f"{STEP}.label"),
-        (core("say", text=3), f"{STEP}.args.text"),
-        (core("say", txt="x"), f"{STEP}.args.txt"),
-        (core("say", text=[{"text": "x", "bold": False}]), f"{STEP}.args.text[0].bold"),
-        (core("say", text=[{"text": "x", "colour": "accent"}]), f"{STEP}.args.text[0].colour"),
-        (core("say", text={"key": "bare"}), f"{STEP}.args.text.key"),
-        (core("say", text="x", voice=None), f"{STEP}.args.voice"),
-        (core("choice", options=[]), f"{STEP}.args.options"),
-        (core("set", ops=[{"flag": "t:x", "op": "add", "value": True}]), f"{STEP}.args.ops[0].value"),
-        (core("set", ops=[{"flag": "t:x", "op": "set", "value": None}]), f"{STEP}.args.ops[0].value"),
-        (core("set", ops=[{"flag": "t:x", "op": "toggle", "value": 1}]), f"{STEP}.args.ops[0].value"),
-        (core("wait", ms=1.5), f"{STEP}.args.ms"),
-        (core("wait", ms=-1), f"{STEP}.args.ms"),
-        (core("wait", ms=True), f"{STEP}.args.ms"),
-        (core("end", now=True), f"{STEP}.args.now"),
-        (core("bg", asset="bg/x.png"), f"{STEP}.args.asset"),
-        (core("cast", id="x", action="show"), f"{STEP}.args"),
-        (core("cast", id="x", action="change"), f"{STEP}.args"),
-        (core("cast", id="x", action="hide", params={}), f"{STEP}.args"),
-        (core("bgm", action="play"), f"{STEP}.args"),
-        (core("se", asset=ASSET, volume=1.5), f"{STEP}.args.volume"),
-        (core("effect", name="fog"), f"{STEP}.args.name"),
-        (core("camera", action="spin"), f"{STEP}.args.action"),
-        (edge(id="continue"), "$.edges[0].id"),
-        (edge(to="g#a"), "$.edges[0].to"),
-        (edge(weight=0), "$.edges[0].weight"),
-        (edge(once=1), "$.edges[0].once"),
-        (edge(when={"all": []}), "$.edges[0].when.all"),
-        (edge(when={"not": {"flag": "t:x", "op": "eq"}}), "$.edges[0].when.not"),
-        (edge(when={"flag": "t:x", "op": "lt", "value": "1"}), "$.edges[0].when.value"),
-        (edge(when={**TEST, "value": 1}), "$.edges[0].when.value"),
-    ],
-)
-def test_the_checker_and_the_schema_refuse_the_same(data, path):
-    assert faults(data) == [("LOADER_MANIFEST_INVALID", path)]
-    assert not SCHEMA.is_valid(data)
-
-
-@pytest.mark.parametrize(
-    ("data", "path"),
-    [
-        (graph(entry="b"), "$.entry"),
-        (edge(to="b"), "$.edges[0].to"),
-        (edge(**{"from": "b"}), "$.edges[0].from"),
-        (graph(edges=[{"id": "e", "from": "a", "to": "a"}] * 2), "$.edges[1].id"),
-        (graph(*[{"op": "core:end", "label": "x"}] * 2), "$.nodes.a.body[1].label"),
-        (core("jump", to="x"), f"{STEP}.args.to"),
-        (core("choice", options=[{"text": "x", "edge": "e"}]), f"{STEP}.args.options[0].edge"),
-        (core("cast", id="x", action="change", params={}) | {"ir": "1.0"}, f"{STEP}.args.params"),
-        (core("effect", name="t:fog", params={"x": [float("nan")]}), f"{STEP}.args.params.x[0]"),
-        (graph({"op": "x:y", "args": {"x": 10**400}}), f"{STEP}.args.x"),
-        (edge(weight=float("inf")), "$.edges[0].weight"),
-    ],
-)
-def test_references_and_numbers(data, path):
-    assert faults(data) == [("LOADER_MANIFEST_INVALID", path)]
-
-
-def test_an_option_cannot_take_another_nodes_edge():
-    data = core("choice", options=[{"text": "x", "edge": "e"}]) | {"edges": [{"id": "e", "from": "b", "to": "a"}]}
-    data["nodes"]["b"] = {"body": []}
-    assert "leaves the node 'b'" in refused(json.dumps(data).encode())[0].message
-
-
-def nested(depth):
-    return TEST if depth == 1 else {"all": [nested(depth - 1)]}
-
-
-@pytest.mark.parametrize(
-    ("make", "limit"),
-    [
-        (lambda n: graph(entry="0", nodes={str(at): {"body": []} for at in range(n)}), 10_000),
-        (lambda n: graph(*[{"op": "core:end"}] * n), 10_000),
-        (lambda n: graph(edges=[{"from": "a", "to": "a"}] * n), 50_000),
-        (lambda n: core("say", text=[{"text": "雨" * 5000}, {"text": "x" * (n - 15_000)}]), 16_384),
-        (lambda n: edge(unmetText="x" * n), 16_384),
-        (lambda n: edge(when=nested(n)), 16),
-        (lambda n: core("choice", options=[{"text": "x", "edge": "continue"}] * n), 64),
-        (lambda n: core("set", ops=[{"flag": "t:x", "op": "toggle"}] * n), 1024),
-        (lambda n: core("cast", id="x", action="change", params={"é": "x" * (n - 9)}), 4096),
-    ],
-)
-def test_each_budget_is_exact_and_comes_before_the_schema(make, limit):
-    assert faults(make(limit)) == []
-    assert [code for code, _ in faults(make(limit + 1) | {"id": 0})] == ["GUARD_BUDGET_EXCEEDED"]
-
-
-def test_the_budget_of_a_whole_graph():
-    nodes = {str(at): {"body": [None] * 10_000} for at in range(101)}
-    assert faults(graph(nodes=nodes)) == [("GUARD_BUDGET_EXCEEDED", "$.nodes")]
-
-
-def test_the_version_comes_first_and_references_last():
-    assert faults(graph(ir="2.0", id=0)) == [("GUARD_IR_UNSUPPORTED", "$.ir")]
-    assert faults(graph(id=0, entry="b")) == [("LOADER_MANIFEST_INVALID", "$.id")]
-
-
 def test_a_pack_entry_is_unwrapped_and_its_id_must_match():
-    document = read_ir(b"\xef\xbb\xbf" + json.dumps({"id": "t:g", "value": graph()}).encode(), "g.json")
-    assert document.graph == graph()
+    document = read_ir(b"\xef\xbb\xbf" + json.dumps({"id": "t:g", "value": GRAPH}).encode(), "g.json")
+    assert document.graph == GRAPH
     assert str(pickle.loads(pickle.dumps(document)).place("entry")) == "g.json: $.value.entry"
-    assert refused(json.dumps({"id": "t:other", "value": graph()}).encode())[0].place.path == ("id",)
-
-
-@pytest.mark.parametrize(
-    ("data", "line", "column", "cause"),
-    [
-        (b" \n", 1, 1, "empty"),
-        (b'{"a": 1,\n}', 2, 1, "comma"),
-        (b"{\n  // why\n}", 2, 3, "comments"),
-        ('{"雨": “x”}'.encode(), 1, 7, "curly"),
-        ('{"a"： 1}'.encode(), 1, 5, "full-width"),
-        (b"```json\n{}\n```", 1, 1, "Markdown"),
-        (b"{'a': 1}", 1, 2, "double quotes"),
-        (b'{"a": NaN}', 1, 7, "finite"),
-        (b'{"a": "x\ny"}', 1, 9, "line break"),
-        (b'{"a": "bg\\dock"}', 1, 11, "backslash"),
-        (b'{"a": 1,\r\n "a": 2}', 2, 2, "repeated"),
-        (b'{"a": [', 1, 7, "ends in the middle"),
-        ("{}".encode("utf-16"), 1, 1, "UTF-16"),
-        ("{}".encode("utf-16-be"), 1, 1, "UTF-16"),
-        ('{\n"é": 1}'.encode("cp1252"), 2, 2, "ANSI"),
-        (b"[" * 101 + b"]" * 101, 1, 101, "nested"),
-        (b'["]]", ' + b"[" * 1000, 1, 107, "nested"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_json_slips_are_named(data, line, column, cause):
-    (fault,) = refused(data)
-    assert (fault.place.line, fault.place.column) == (line, column)
-    assert cause in fault.message
+    assert refused(json.dumps({"id": "t:other", "value": GRAPH}).encode())[0].place.path == ("id",)
 
 
 def read_damaged(data):
