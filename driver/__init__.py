@@ -29,16 +29,16 @@ if TYPE_CHECKING:
     from .options import Result as Result
     from .runtime.interpreter import Interpreter as Interpreter
     from .runtime.objects import GameObject as GameObject
-    from .runtime.player import Option as Option
     from .runtime.player import Player as Player
     from .runtime.player import Stage as Stage
     from .runtime.player import StopPlay as StopPlay
+    from .runtime.step.events import Option as Option
 
 _HOMES = {
     "Diagnostic": "middle.diagnostics",
     "GameObject": "runtime.objects",
     "Interpreter": "runtime.interpreter",
-    "Option": "runtime.player",
+    "Option": "runtime.step.events",
     "Options": "options",
     "PexgraphError": "middle.diagnostics",
     "Player": "runtime.player",

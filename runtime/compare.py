@@ -21,12 +21,12 @@ from ..middle.sidecar import Sidecar
 from .frames import Class, Frame
 from .interpreter import Call, Interpreter
 from .objects import STATE_KEY, GameObject, Instance
-from .player import Player, Stage
+from .player import SILENT_LOOP, Player, Stage
 from .provider import Provider, ScriptFlags
-from .seeded_game import Enough, Event, SeededGame, snapshot
+from .seeded_game import Event, EventLimitReached, SeededGame, snapshot
 
 MAX_STEPS = 8000  # of the original in one run
-_PATIENCE, _MOST_RUNS = 2, 10  # times the runs asked for: without a new branch, and in all
+_PATIENCE, _MAX_RUNS = 2, 10  # times the runs asked for: without a new branch, and in all
 
 
 class Port(NamedTuple):
@@ -41,7 +41,7 @@ class Port(NamedTuple):
 class Verdict:
     graph_id: str
     site: Site
-    branches: int  # ways out of the function's conditional jumps
+    branches: int  # outcomes of the function's conditional jumps
     covered: set[tuple[int, bool]] = field(default_factory=set)
     difference: str | None = None
     hangs_on_tolerance: bool = False  # a run differed after the VM had taken two close floats for equal
@@ -135,7 +135,7 @@ class Comparison:
                 if verdict.difference:
                     verdict.difference += f" (run {run} with seed {seed})"
                 # While there are branches left, the original alone goes on looking for answers that take them.
-                last = min(run + _PATIENCE * runs, _MOST_RUNS * runs) if is_new else last
+                last = min(run + _PATIENCE * runs, _MAX_RUNS * runs) if is_new else last
                 if verdict.difference or run >= (planned if len(verdict.covered) >= verdict.branches else last):
                     break
             yield verdict
@@ -206,20 +206,20 @@ class Comparison:
         if isinstance(machine, Provider):
             game.provider = machine
             machine.provide_for(self.port.sidecar, self.port.graphs, flags, game, game.roll)
-        keys = self._furnish(game, instance, owner, site)
+        keys = self._randomise_state(game, instance, owner, site)
         function = owner.functions[site.folded()[1:]][1]
-        args = [game.invent(param.type) for param in function.params]
+        args = [game.random_value(param.type) for param in function.params]
         try:
             result = machine.run(
                 machine.enter(owner, site, function, None if function.flags & GLOBAL else instance, args)
             )
-        except Enough:
+        except EventLimitReached:
             return _Trace(game.events, "goes on and on", {}, machine.steps, machine.was_tolerant)
         except PexgraphError as error:
             fault = error.diagnostics[0]
             return _Trace(
                 game.events,
-                "goes on and on" if fault.code in ("RUN_LIMIT", "PLAY_SILENT_LOOP") else fault.message,
+                "goes on and on" if fault.code in ("RUN_LIMIT", SILENT_LOOP) else fault.message,
                 {},
                 machine.steps,
                 machine.was_tolerant,
@@ -229,7 +229,7 @@ class Comparison:
         game.events += [("leave", key.rpartition(".")[2], snapshot(instance.variables[key])) for key in keys]
         return _Trace(game.events, None, game.values, machine.steps, machine.was_tolerant)
 
-    def _furnish(self, game: SeededGame, instance: Instance, owner: Class, site: Site) -> list[str]:
+    def _randomise_state(self, game: SeededGame, instance: Instance, owner: Class, site: Site) -> list[str]:
         """Gives the script a state to start from, and returns the keys of the variables that may change."""
         scope, keys, records = self.scope, [STATE_KEY], dict[str, GameObject]()
         game.holders[id(instance)] = [scope.self]
@@ -244,7 +244,7 @@ class Comparison:
             elif key != STATE_KEY:
                 keys.append(key)
                 if game.answers.random() < 0.8 and var not in scope.constants:
-                    instance.variables[key] = game.invent(type_name)
+                    instance.variables[key] = game.random_value(type_name)
         taken = scope.versions[site.name.lower(), site.kind].keys() - {""}
         free = [state.name for state in scope.object.states if state.name.lower() not in taken]
         instance.variables[STATE_KEY] = site.state or game.answers.choice(free or [""])

@@ -14,11 +14,12 @@ from ..middle.graph.ir import FlagValue, Json
 from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
 from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
+from .cycles import CycleDetector
 from .frames import Frame
 from .interpreter import Call, Interpreter
 from .objects import GameObject, Instance, variable_key
-from .player import Option, Stage, ask, silent_loop, unknown_command
-from .repeats import RepeatWatch
+from .player import Option, Stage, ask
+from .step import faults
 
 # Instructions without a line or a choice, beyond the story's own length, after which a play counts as stuck.
 MAX_SILENT_INSTRUCTIONS = 2_000_000
@@ -54,12 +55,12 @@ class CompiledPlayer(Interpreter):
         self.graphs: dict[str, Instance] = {}
         self.slots: dict[str, list[_Slot]] = {}
         self._instances: list[Instance] = []
-        self._aside: dict[str, FlagValue] = {}  # values that were given, for which the story has no variable
+        self._unstored: dict[str, FlagValue] = {}  # values that were given, for which the story has no variable
         self._voice: str | None = None
         self._hints: dict[int, str] = {}
         self._trail: dict[str, None] = {}
         self._frame: Frame  # the part of the story that ran last
-        self._watch = RepeatWatch(lambda: repr((self._frame.locals, [each.variables for each in self._instances])))
+        self._cycles = CycleDetector(lambda: repr((self._frame.locals, [each.variables for each in self._instances])))
         # Each with the types of its parameters, since a script that was edited may pass anything.
         self._hosted: dict[str, tuple[Callable[..., Any], str]] = {
             f"{HOST}.Say".lower(): (self._say, "string string"),
@@ -98,7 +99,7 @@ class CompiledPlayer(Interpreter):
 
     @property
     def flags(self) -> dict[str, FlagValue]:
-        flags = {flag_id: value for flag_id, value in self._aside.items() if self._kind(flag_id) != UNSET_KIND}
+        flags = {flag_id: value for flag_id, value in self._unstored.items() if self._kind(flag_id) != UNSET_KIND}
         self.steps = 0  # getters still run after a silent loop, and within a choice
         for flag_id, slots in self.slots.items():
             for instance, prop, _, notes in slots:
@@ -120,7 +121,7 @@ class CompiledPlayer(Interpreter):
         slot = next((slot for slot in slots if KINDS[slot.property.type] == kind), None)
         if slot is None and not any("unchecked" in slot.notes for slot in slots):
             # The story compares the flag with nothing of this type, so its code needs to know only the type.
-            self._aside[flag_id] = value
+            self._unstored[flag_id] = value
             for other in slots:
                 other.instance.variables[other.kind] = kind
             return
@@ -138,16 +139,16 @@ class CompiledPlayer(Interpreter):
         self.steps += 1
         if self.steps == 1:
             self._frame = frame
-            self._watch.restart()
+            self._cycles.restart()
         elif frame.function.doc:  # the plumbing between the parts has no doc string
             self._frame = frame
-            if self._watch.repeats((frame.at, frame.site), self.steps):
+            if self._cycles.repeats((frame.at, frame.site), self.steps):
                 self.steps = max(self.steps, self.max_steps - _TRAIL_LENGTH)
         if self.steps > self.max_steps - _TRAIL_LENGTH:
             if frame is self._frame:
                 self._trail[self._where(frame.at)] = None
             if self.steps > self.max_steps:
-                raise silent_loop(sorted(self._trail))
+                raise PexgraphError(faults.silent_loop(sorted(self._trail)))
 
     def _where(self, at: int | None = None) -> str:
         function = self._frame.function
@@ -167,13 +168,13 @@ class CompiledPlayer(Interpreter):
             raise _not_ours(f"{call.script}.{call.function} is called with {len(call.args)} arguments")
         return native(*map(self.cast, call.args, types.split()))
 
-    def _shown(self) -> None:
+    def _reset_silence(self) -> None:
         self.steps = 0
         self._trail.clear()
 
     def _say(self, speaker: str, text: str) -> None:
         voice, self._voice = self._voice, None
-        self._shown()
+        self._reset_silence()
         self.stage.say(speaker or None, text, voice)
 
     def _choose(self, prompt: str, texts: list[str] | None, enabled: list[bool] | None) -> int:
@@ -181,11 +182,11 @@ class CompiledPlayer(Interpreter):
             raise _not_ours("a choice has no option to pick")
         options = [Option(text, enabled[at], self._hints.get(at)) for at, text in enumerate(texts)]
         self._hints.clear()
-        self._shown()
-        return ask(self.stage, prompt, options, self._where())
+        self._reset_silence()
+        return ask(self.stage, prompt or None, options, self._where())
 
     def _draw(self, low: float, high: float) -> float:
-        self._watch.forget()
+        self._cycles.forget()
         return low + (high - low) * self.random()
 
     def _wait(self, seconds: float) -> None:
@@ -208,12 +209,12 @@ class CompiledPlayer(Interpreter):
 
     def _provide(self, op: str, args: Json) -> bool:
         if is_provided := self.stage.provide(op, args):
-            self._watch.forget()
+            self._cycles.forget()
         return is_provided
 
     def _require(self, op: str, args_json: str) -> None:
         if not self._provide(op, _json_object(args_json)):
-            raise unknown_command(op, self._where())
+            raise PexgraphError(faults.unknown_command(op, self._where()))
 
 
 def _fits(number: float, slot: _Slot) -> bool:

@@ -1,28 +1,22 @@
-"""Plays graphs as a stock engine does."""
+"""Plays graphs as a stock engine does: runs the step function, and shows its events on a stage."""
 
 from collections import deque
 from collections.abc import Callable, Mapping, MutableMapping
-from itertools import accumulate
 from random import Random
-from typing import NamedTuple
 
-from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal
-from ..middle.graph import core, ir
-from ..middle.graph.flags import FlagError, apply, holds
-from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step, Text
-from .repeats import RepeatWatch
+from ..middle.diagnostics import Diagnostic, PexgraphError
+from ..middle.graph import ir
+from ..middle.graph.flags import FlagError, apply
+from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Text
+from .cycles import CycleDetector
+from .step import events, faults
+from .step.events import Option as Option
+from .step.faults import SILENT_LOOP as SILENT_LOOP
+from .step.state import EdgeKey, Position
+from .step.story import Story
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS
-SILENT_LOOP = "PLAY_SILENT_LOOP"
-
-
-class Option(NamedTuple):
-    """A shown option. `hint` says why it is not enabled."""
-
-    text: Text
-    enabled: bool = True
-    hint: Text | None = None
 
 
 class StopPlay(Exception):
@@ -59,12 +53,6 @@ class Stage:
         """An optional instruction that nobody provides."""
 
 
-class _Prepared(NamedTuple):
-    leaving: dict[str, list[tuple[int, Edge]]]
-    by_id: dict[str, tuple[int, Edge]]
-    labels: dict[tuple[str, str], int]
-
-
 class Player:
     """Flags, spent `once` edges and the random state last from one `play` to the next."""
 
@@ -79,12 +67,19 @@ class Player:
         self.graphs, self.stage, self.max_silent_steps = graphs, stage, max_silent_steps
         self.flags = {} if flags is None else flags
         self.random = random or Random().random
-        self.spent: set[tuple[str, int]] = set()
-        self._prepared: dict[str, _Prepared] = {}
+        self.spent: set[EdgeKey] = set()
         self._initialised: set[str] = set()
         self._silent_steps = 0
-        self._trail: deque[str] = deque(maxlen=200)
-        self._watch = RepeatWatch(lambda: repr((len(self.spent), *self.flags.items())))
+        self._trail: deque[Position] = deque(maxlen=200)
+        self._cycles = CycleDetector(lambda: repr((len(self.spent), *self.flags.items())))
+
+    @property
+    def graphs(self) -> Mapping[str, Graph]:
+        return self._story.graphs
+
+    @graphs.setter
+    def graphs(self, graphs: Mapping[str, Graph]) -> None:
+        self._story = Story(graphs)
 
     def initialise(self, graph_id: str) -> None:
         """Runs, once, the `init` that comes before this graph, if there is one."""
@@ -104,142 +99,108 @@ class Player:
 
     def run(self, graph_id: str) -> str:
         """Plays from a graph's entry, without `init`. Returns the graph in which the play ended."""
-        if graph_id not in self.graphs:
-            raise refusal("PLAY_NO_GRAPH", f"there is no graph {graph_id}", remedy=did_you_mean(graph_id, self.graphs))
-        node = self.graphs[graph_id]["entry"]
-        self._shown()
-        while taken := self._visit(graph_id, node):
-            self.take(graph_id, *taken)
-            here, (graph_id, node) = f"{graph_id}#{node}", ir.split_target(graph_id, taken[1]["to"])
-            if graph_id not in self.graphs or node not in self.graphs[graph_id]["nodes"]:
-                message = f"{here} leads to {graph_id}#{node}, which is not in the files given"
-                raise refusal("PLAY_DEAD_LINK", message, remedy="give the file that holds it, or mend the edge")
-        return graph_id
+        position = self._story.entry(graph_id)
+        self._reset_silence()
+        self._enter(position)
+        while True:
+            here = position
+            position, event = self._story.advance(here, self.flags, self.spent)
+            if type(event) is events.Choice or type(event) is events.Draw:
+                position, event = self._story.resolve(here, event, self._answer(here, event))
+            if type(event) is events.End:
+                self._count_instruction(here)
+                return here.graph
+            self._handle(position, event)
 
     def take(self, graph_id: str, position: int, edge: Edge) -> None:
         if edge.get("once"):
             self.spent.add((graph_id, position))
 
-    def _prepare(self, graph_id: str) -> _Prepared:
-        if graph_id not in self._prepared:
-            graph = self.graphs[graph_id]
-            by_id = {edge["id"]: (position, edge) for position, edge in enumerate(graph["edges"]) if "id" in edge}
-            labels = {(node, step["label"]): at for node, at, step in ir.steps(graph) if "label" in step}
-            self._prepared[graph_id] = _Prepared(ir.edges_by_node(graph), by_id, labels)
-        return self._prepared[graph_id]
+    def _answer(self, here: Position, question: events.Choice | events.Draw) -> int:
+        if isinstance(question, events.Draw):
+            self._cycles.forget()
+            return question.answer_for(self.random())
+        self._count(1)
+        self._reset_silence()
+        return ask(self.stage, question.prompt, question.options, here.place)
 
-    def _visit(self, graph_id: str, node: str) -> tuple[int, Edge] | None:
-        """Runs a node, and returns the edge by which the play leaves it."""
-        prepared, body, here = (
-            self._prepare(graph_id),
-            self.graphs[graph_id]["nodes"][node]["body"],
-            f"{graph_id}#{node}",
-        )
-        self._arrive(here, 0)
-        self._tick(1 + len(prepared.leaving[node]))
-        at = 0
-        while at < len(body):
-            step, at = body[at], at + 1
-            op, args = step["op"], step.get("args", {})
-            self._tick(len(args["ops"]) if op == core.SET else 1)
-            if op == core.END:
-                return None
-            if op in (core.JUMP, core.JUMP_IF):
-                if op == core.JUMP or holds(args["when"], self.flags):
-                    at = prepared.labels[node, args["to"]]
-                    self._arrive(here, at)
-            elif op == core.CHOICE:
-                if (edge_id := self._choose(graph_id, here, args)) != ir.CONTINUE:
-                    return prepared.by_id[edge_id]
-            else:
-                self._perform(here, step)
-        return self._follow(graph_id, prepared.leaving[node])
+    def _handle(self, position: Position, event: events.Event) -> None:
+        """`position` is where the play is after the event."""
+        match event:
+            case events.Extension():
+                self._count(1)
+                self._provide(position, event)
+            case events.SetFlags():
+                self._count(len(event.operations))
+                self._set(position, event.operations)
+            case events.Take():
+                self.take(position.graph, event.index, event.edge)
+            case events.Enter():
+                self._enter(position)
+            case events.Jump():
+                self._count(1)
+                if event.is_taken:
+                    self._arrive(position)
+            case events.Say():
+                self._count(1)
+                self._reset_silence()
+                self.stage.say(event.speaker, event.text, event.voice)
+            case events.Wait():
+                self._count(1)
+                self.stage.wait(event.ms)
+            case events.Direction():
+                self._count(1)
+                self.stage.direct(event.op, event.args)
+            case events.Fault():
+                self._count_instruction(position)
+                raise PexgraphError(event.diagnostic)
 
-    def _arrive(self, here: str, at: int) -> None:
-        self._trail.append(here)
-        if self._watch.repeats((here, at), self._silent_steps):
-            self._tick(self.max_silent_steps)
+    def _set(self, position: Position, operations: list[Json]) -> None:
+        try:
+            for operation in operations:
+                apply(operation, self.flags)
+        except FlagError as error:
+            raise PexgraphError(faults.flag_type(error, position.place)) from None
 
-    def _tick(self, steps: int) -> None:
+    def _provide(self, position: Position, extension: events.Extension) -> None:
+        if self.stage.provide(extension.op, extension.args):
+            self._cycles.forget()
+        elif extension.is_optional:
+            self.stage.skip(extension.op, extension.args)
+        else:
+            raise PexgraphError(faults.unknown_command(extension.op, position.place))
+
+    def _enter(self, position: Position) -> None:
+        self._arrive(position)
+        self._count(1 + len(self._story.edges_from(position)))
+
+    def _arrive(self, position: Position) -> None:
+        """At the start of a node or at a label, one of which is on every loop."""
+        self._trail.append(position)
+        if self._cycles.repeats(position, self._silent_steps):
+            self._count(self.max_silent_steps)
+
+    def _count_instruction(self, stop: Position) -> None:
+        """A play that stops at an edge, or for lack of one, has run none."""
+        if stop.edge is None and stop.instruction < len(self._story.body(stop)):
+            self._count(1)
+
+    def _count(self, steps: int) -> None:
         self._silent_steps += steps
         if self._silent_steps > self.max_silent_steps:
-            raise silent_loop(sorted(set(list(self._trail)[len(self._trail) // 2 :])))
+            latest = list(self._trail)[len(self._trail) // 2 :]
+            raise PexgraphError(faults.silent_loop(sorted({position.place for position in latest})))
 
-    def _shown(self) -> None:
+    def _reset_silence(self) -> None:
         self._silent_steps = 0
         self._trail.clear()
-        self._watch.restart()
-
-    def _perform(self, here: str, step: Step) -> None:
-        op, args = step["op"], step.get("args", {})
-        if op == core.SAY:
-            self._shown()
-            speaker = args.get("speaker")
-            self.stage.say(speaker if ir.plain_text(speaker) else None, args["text"], args.get("voice"))
-        elif op == core.SET:
-            try:
-                for operation in args["ops"]:
-                    apply(operation, self.flags)
-            except FlagError as error:
-                raise refusal("PLAY_FLAG_TYPE", f"{error}, at {here}", remedy="keep each flag to one type") from None
-        elif op == core.WAIT:
-            self.stage.wait(int(args["ms"]))
-        elif op in core.STAGE_OPS:
-            self.stage.direct(op, args)
-        elif self.stage.provide(op, args):
-            self._watch.forget()
-        elif step.get("optional"):
-            self.stage.skip(op, args)
-        else:
-            raise unknown_command(op, here)
-
-    def _is_open(self, edge: Edge) -> bool:
-        return "when" not in edge or holds(edge["when"], self.flags)
-
-    def _choose(self, graph_id: str, here: str, args: Json) -> str:
-        shown: list[tuple[Option, str]] = []
-        for option in args["options"]:
-            position, edge = self._prepared[graph_id].by_id.get(option["edge"], (-1, None))
-            if (graph_id, position) in self.spent:
-                continue
-            if edge is None or self._is_open(edge):
-                shown.append((Option(option["text"]), option["edge"]))
-            elif edge.get("unmet") == "disable":
-                shown.append((Option(option["text"], False, edge.get("unmetText", ir.DEFAULT_UNMET_TEXT)), ""))
-        if not any(option.enabled for option, _ in shown):
-            raise refusal(
-                "PLAY_NO_OPTION", f"the choice at {here} has no option to pick", remedy="keep one always open"
-            )
-        self._shown()
-        return shown[ask(self.stage, args.get("prompt"), [option for option, _ in shown], here)][1]
-
-    def _follow(self, graph_id: str, leaving: list[tuple[int, Edge]]) -> tuple[int, Edge] | None:
-        candidates = [(at, edge) for at, edge in leaving if (graph_id, at) not in self.spent and self._is_open(edge)]
-        if not any("weight" in edge for _, edge in candidates):
-            return candidates[0] if candidates else None
-        weights = [edge.get("weight", 1) for _, edge in candidates]
-        heaviest = max(weights)  # dividing by it keeps the sum finite
-        bounds = list(accumulate(weight / heaviest for weight in weights))
-        self._watch.forget()
-        roll = self.random() * bounds[-1]
-        return next((pair for pair, bound in zip(candidates, bounds, strict=True) if roll < bound), candidates[-1])
+        self._cycles.restart()
 
 
 def ask(stage: Stage, prompt: Text | None, options: list[Option], where: str) -> int:
-    chosen = stage.choose(prompt if ir.plain_text(prompt) else None, options)
+    """The position of the option that the stage picks. Raises PexgraphError unless that is enabled."""
+    chosen = stage.choose(prompt, options)
     if not (0 <= chosen < len(options) and options[chosen].enabled):
-        enabled = ", ".join(str(number) for number, option in enumerate(options, 1) if option.enabled)
-        message = f"option {chosen + 1} of the choice at {where} cannot be picked"
-        raise refusal("PLAY_BAD_CHOICE", message, remedy=f"the open options are {enabled}")
+        enabled = (position for position, option in enumerate(options) if option.enabled)
+        raise PexgraphError(faults.bad_choice(chosen, enabled, where))
     return chosen
-
-
-def silent_loop(places: list[str]) -> PexgraphError:
-    named = ", ".join(places[:8]) + (", ..." if len(places) > 8 else "")
-    remedy = "give the loop a way out, or set the flag that it waits for"
-    return refusal(SILENT_LOOP, f"the story loops without showing anything, through {named}", remedy=remedy)
-
-
-def unknown_command(op: str, where: str) -> PexgraphError:
-    remedy = "mark it optional, or play the story on an engine that provides it"
-    return refusal("SCRIPT_UNKNOWN_COMMAND", f"nobody provides {op}, which {where} requires", remedy=remedy)

@@ -139,7 +139,7 @@ class Provider(Interpreter):
         self.frames[-1] = following
 
     def provide(self, op: str, args: Json) -> bool:
-        if not op.startswith("pex:"):
+        if not op.startswith(ops.PEX_PREFIX):
             return False
         frame, instruction = self.frames[-1], read_step(Step(op=op, args=args))
         code, operands, _ = instruction

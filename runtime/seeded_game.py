@@ -27,7 +27,7 @@ MAX_EVENTS = 3000
 Event = tuple[Any, ...]
 
 
-class Enough(Exception):
+class EventLimitReached(Exception):
     """The run has gone on for as long as a comparison needs."""
 
 
@@ -50,7 +50,7 @@ class _Values(dict[str, Any]):
         var = self.game.flags.variables.get(flag) or self.game.by_title.get(flag)
         if var is None:
             raise KeyError(flag)
-        value = self.game.invent(var.type, Random(f"{self.game.seed} {flag}"))
+        value = self.game.random_value(var.type, Random(f"{self.game.seed} {flag}"))
         self[flag] = float(int(value)) if var.is_whole and var.type == "Float" else value
         return self[flag]
 
@@ -74,9 +74,9 @@ class SeededGame(Stage):
     def log(self, *event: Any) -> None:
         self.events.append(event)
         if len(self.events) >= MAX_EVENTS:
-            raise Enough
+            raise EventLimitReached
 
-    def invent(self, type_name: str, random: Random | None = None) -> Any:
+    def random_value(self, type_name: str, random: Random | None = None) -> Any:
         """Values near the script's own constants, which are the ones that its branches tell apart."""
         random, key = random or self.answers, type_name.lower()
         if key == "bool":
@@ -89,7 +89,7 @@ class SeededGame(Stage):
         if key in ("none", "") or random.random() < 0.15:
             return None
         if key.endswith("[]"):
-            return Array(self.invent(key[:-2], random) for _ in range(random.choice((1, 2, 3, 12))))
+            return Array(self.random_value(key[:-2], random) for _ in range(random.choice((1, 2, 3, 12))))
         if "#" in key:
             return StructValue(type_name, {})
         if self.objects and random.random() < 0.3:
@@ -104,7 +104,7 @@ class SeededGame(Stage):
     def answer(self, call: Call) -> Any:
         name = call.function.lower() + ("" if call.kind == METHOD else " (get)" if call.kind == GETTER else " (set)")
         self.log("call", snapshot(call.receiver) or call.script.lower(), name, *map(snapshot, call.args))
-        return self.invent(call.result_type) if call.result_type else None
+        return self.random_value(call.result_type) if call.result_type else None
 
     def bound(self, call: Call) -> Any:
         """What the bindings say that a call does. Raises NotConstant if they say nothing."""

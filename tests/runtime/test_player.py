@@ -91,3 +91,27 @@ def test_a_sum_must_stay_finite():
 def test_an_unknown_graph_is_refused():
     with pytest.raises(PexgraphError, match="did you mean 't:main'"):
         Player({"t:main": story("end")[0].graph}, Stage()).play("t:mian")
+
+
+def test_what_a_stage_does_to_the_flags_counts_from_the_next_step():
+    class Meddler(Recorder):
+        def say(self, speaker, text, voice):
+            super().say(speaker, text, voice)
+            player.flags["t:open"] = True
+
+        def choose(self, prompt, options):
+            player.flags["t:open"] = False  # which would hide the option that is picked
+            return super().choose(prompt, options)
+
+    text = '"Hi"\nchoice\n* "A" -> a if open\n* "B" -> start\n== a\n-> start if open\n-> b\n== b\n"Shut"'
+    player = source_player(story(text), Meddler([1]), None)
+    shown = [event.get("text") or event["options"] for event in outcome(player, "t:main")[0]]
+    assert shown == ["Hi", ["A", "B"], "Shut"]
+
+
+def test_a_players_graphs_can_be_replaced():
+    player = source_player(story("-> out\n== out\nset x = 1"), Stage(), None)
+    player.play("t:main")
+    player.graphs = {"t:main": story("set x += 2")[0].graph}
+    player.play("t:main")
+    assert player.flags == {"t:x": 3}

@@ -1,0 +1,1 @@
+"""The rules of a play, as a pure function from one state to the next."""

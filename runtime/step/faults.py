@@ -1,0 +1,43 @@
+"""Why a play stops."""
+
+from collections.abc import Iterable
+
+from ...middle.diagnostics import Diagnostic, did_you_mean
+from ...middle.graph.flags import FlagError
+
+SILENT_LOOP = "PLAY_SILENT_LOOP"
+
+
+def no_graph(graph_id: str, known: Iterable[str]) -> Diagnostic:
+    return Diagnostic("PLAY_NO_GRAPH", f"there is no graph {graph_id}", remedy=did_you_mean(graph_id, known))
+
+
+def dead_link(where: str, target: str) -> Diagnostic:
+    message = f"{where} leads to {target}, which is not in the files given"
+    return Diagnostic("PLAY_DEAD_LINK", message, remedy="give the file that holds it, or mend the edge")
+
+
+def no_option(where: str) -> Diagnostic:
+    return Diagnostic("PLAY_NO_OPTION", f"the choice at {where} has no option to pick", remedy="keep one always open")
+
+
+def bad_choice(answer: int, allowed: Iterable[int], where: str) -> Diagnostic:
+    remedy = f"the open options are {', '.join(str(position + 1) for position in allowed)}"
+    return Diagnostic(
+        "PLAY_BAD_CHOICE", f"option {answer + 1} of the choice at {where} cannot be picked", remedy=remedy
+    )
+
+
+def flag_type(error: FlagError, where: str) -> Diagnostic:
+    return Diagnostic("PLAY_FLAG_TYPE", f"{error}, at {where}", remedy="keep each flag to one type")
+
+
+def unknown_command(op: str, where: str) -> Diagnostic:
+    remedy = "mark it optional, or play the story on an engine that provides it"
+    return Diagnostic("SCRIPT_UNKNOWN_COMMAND", f"nobody provides {op}, which {where} requires", remedy=remedy)
+
+
+def silent_loop(places: list[str]) -> Diagnostic:
+    named = ", ".join(places[:8]) + (", ..." if len(places) > 8 else "")
+    remedy = "give the loop a way out, or set the flag that it waits for"
+    return Diagnostic(SILENT_LOOP, f"the story loops without showing anything, through {named}", remedy=remedy)
