@@ -42,9 +42,3 @@ def qualify(name: str, namespace: str) -> str:
 def unqualify(name: str, namespace: str) -> str:
     local = name.removeprefix(f"{namespace}:")
     return name if ":" in local else local
-
-
-def least_version(nodes: dict[str, Any]) -> str:
-    """The version of a graph that does not state one."""
-    steps = (step for node in nodes.values() for step in node["body"])
-    return "1.1" if any(step["op"] == "core:cast" and "params" in step.get("args", ()) for step in steps) else "1.0"

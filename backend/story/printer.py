@@ -3,9 +3,10 @@
 from itertools import groupby
 from operator import itemgetter
 
-from ...grammar.story_terms import INDENT, least_version
+from ...grammar.story_terms import INDENT
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Graph, Json, Step
+from ...middle.graph.version import least_version
 from .spelling import condition_text, edge_text, name_text, step_text, text_text
 
 __all__ = ["condition_text", "step_text", "story_lines", "write_story"]

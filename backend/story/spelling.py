@@ -5,7 +5,7 @@ from typing import Any
 
 from ...grammar import story_terms as terms
 from ...grammar.story_terms import quote, unqualify
-from ...middle.bytecode.opcodes import BY_GRAPH_OP
+from ...middle.bytecode.opcodes import BY_GRAPH_OP, PEX_PREFIX
 from ...middle.graph import core
 from ...middle.graph.ir import Condition, Edge, Json, Step, Text
 from ...middle.graph.pex_steps import GRAPH_SLOTS
@@ -149,7 +149,7 @@ def _changes_text(operations: list[Json], namespace: str) -> str:
 
 
 def _extension_text(step: Step) -> str:
-    op, is_pex = step["op"], step["op"].startswith("pex:")
+    op, is_pex = step["op"], step["op"].startswith(PEX_PREFIX)
     if "args" not in step:
         return quote(op, "`") if is_pex else op  # bare, it would be read as assembly
     args = step["args"]

@@ -3,14 +3,18 @@
 import re
 import unicodedata
 
+from lark import Token, UnexpectedInput, UnexpectedToken
+
 from ...grammar.story_terms import COMMANDS
 from ...middle.diagnostics import did_you_mean
+from ...middle.limits import MAX_LINE_LENGTH
 from .words import QUOTES, LineFault, shown
 
 _CONDITION = "a condition is like: coins >= 3 and not (met or name is unset)"
 _EDGE = "an edge is like: -> node if coins >= 3 weight 2 once"
 _SET = "write it like: set coins += 3, met = true, toggle lamp, unset name"
 _SAY = 'a line is like: Boatman: "Three coins." voice=voice/coins.ogg; a quote inside it is written \\"'
+_OTHER = 'write an extension like: namespace:name key=value, or a line like: Boatman: "Three coins."'
 _USAGE = {
     "==": "a node starts like: == name; its name has no spaces, and an odd one goes in `backticks`",
     "->": _EDGE,
@@ -38,9 +42,14 @@ _SLIPS = (
     (r"=>|-\s+>|--+>", "this is not an arrow", "write ->"),
     (r";|/\*|<!--", "this does not start a comment", "write # or //"),
 )
+_CONDITION_SLIPS = (
+    (r"[&|]|!(?!=)", "conditions are joined with words", "write and, or, not"),
+    (r"=(?!=)", "a condition compares with ==, not =", "write =="),
+)
+_BRACKET_DEPTHS = {"LPAR": 1, "GROUP": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
 
-def unknown_command(word: str, has_string: bool = False) -> LineFault | None:
+def unknown_command(word: Token, has_string: bool = False) -> LineFault | None:
     """The fault of a line that starts with this word, if no line can."""
     if word in _USAGE or ":" in word:
         return None
@@ -53,67 +62,97 @@ def unknown_command(word: str, has_string: bool = False) -> LineFault | None:
     return LineFault("STORY_UNKNOWN_COMMAND", f"{shown(word)} is not a command", word, remedy)
 
 
-def odd_character(line: str, at: int) -> LineFault | None:
-    """The fault at `at`, if it is a quote left open or a character that only looks right."""
-    character = line[at]
-    if character in QUOTES and not re.match(rf"(?:[^\\{QUOTES[character]}]|\\.)*+{QUOTES[character]}", line[at + 1 :]):
+def explain(error: UnexpectedInput, tokens: list[Token], line: str) -> LineFault:
+    """`tokens` are those that the parser took from the line before it stopped."""
+    if len(line) > MAX_LINE_LENGTH:
+        return too_long()
+    found = error.token.type if isinstance(error, UnexpectedToken) else None  # none where no terminal matches
+    column = error.column
+    if len(tokens) > 1 and tokens[0].type == "OPTIONAL":
+        tokens = tokens[1:]
+    head = tokens[0] if tokens else Token("", "")
+    if tokens and tokens[-1].type == "NOTE":
+        column = tokens[-1].column or column
+    elif found != "NEWLINE" and (fault := _odd_character(line[column - 1], column, found is not None)):
+        return fault
+    if head.type == "OPCODE":
+        return not_an_operand(line[column - 1 :], column)
+    if head.type == "NAME" and head[0].isalnum() and (fault := unknown_command(head)):
+        return fault
+    if found == "NEWLINE":
+        return _cut_short(tokens, len(line.rstrip()) + 1)
+    return _unexpected(tokens, line[column - 1 :], column)
+
+
+def too_long() -> LineFault:
+    return LineFault("STORY_LINE_TOO_LONG", f"this line has more than {MAX_LINE_LENGTH:,} characters")
+
+
+def not_an_operand(rest: str, at: Token | int) -> LineFault:
+    word = rest.split(maxsplit=1)[0]
+    remedy = 'write a name, a number, a "string", true, false, none or a $flag, with spaces between'
+    return LineFault("STORY_SYNTAX", f"{shown(word)} is not an operand", at, remedy)
+
+
+def _odd_character(character: str, column: int, starts_a_token: bool) -> LineFault | None:
+    """The fault of a quote left open, or of a character that only looks right."""
+    if character in QUOTES and not starts_a_token:
         remedy = rf"end it with {QUOTES[character]} on the same line; a line break inside is written \n"
-        return LineFault("STORY_UNCLOSED", f"this {character} is never closed", at, remedy)
+        return LineFault("STORY_UNCLOSED", f"this {character} is never closed", column, remedy)
     plain = _PLAIN_FORMS.get(character) or unicodedata.normalize("NFKC", character)
     if not character.isprintable():
         message = f"there is an invisible character here, U+{ord(character):04X}"
-        return LineFault("STORY_CHARACTER", message, at, "remove it, or type an ordinary space")
+        return LineFault("STORY_CHARACTER", message, column, "remove it, or type an ordinary space")
     if plain != character and plain.isascii() and not character.isalnum() and character != "：":
-        return LineFault(
-            "STORY_CHARACTER", f"{character} is full-width or typographic punctuation", at, f"write {plain}"
-        )
+        message = f"{character} is full-width or typographic punctuation"
+        return LineFault("STORY_CHARACTER", message, column, f"write {plain}")
     return None
 
 
-def explain(line: str, at: int | None) -> LineFault:
-    """`at` is where the parser stopped, or None at the end of the line."""
-    head = re.match(r"\s*(?:optional\s+(?=\S))?(==|->|\*|[\w:.-]*)", line)
-    assert head is not None
-    first, before = head[1], line[:at]
-    is_dialogue = not first or (first not in _USAGE and re.match(r"[^\"“「{=]*(?::(?!\w)|：)", before) is not None)
-    if at is not None and (fault := odd_character(line, at)):
-        return fault
-    if not is_dialogue and first[0].isalnum() and (fault := unknown_command(first)):
-        return fault
-    in_condition = re.search(r"\sif\b(?!.*\s(?:else|once|weight)\b)", before[-200:]) and first in (
-        "->",
-        "*",
-        "jump",
-        "from",
-    )
-    usage = _SAY if is_dialogue else _CONDITION if in_condition else _USAGE.get(first, "")
-    if at is None and first.rstrip(":") in _USAGE and line.rstrip().endswith((":", "：")):
-        return LineFault("STORY_SYNTAX", "this line takes no colon", len(line.rstrip()) - 1, "remove it")
-    if at is None:
-        is_open = any(line.count(left) > line.count(right) for left, right in ("()", "[]", "{}"))
-        cause = "a bracket is never closed on this line" if is_open else "this line stops short"
-        return LineFault("STORY_SYNTAX", cause, len(line.rstrip()), usage)
-    return _unexpected(before.rstrip(), line[at:], at, usage)
+def _is_in_condition(tokens: list[Token]) -> bool:
+    clauses = [token.type for token in tokens if token.type in ("IF", "ELSE", "ONCE", "WEIGHT", "ATTRIBUTE")]
+    return clauses[-1:] == ["IF"]
 
 
-def _unexpected(before: str, rest: str, at: int, usage: str) -> LineFault:
-    word = re.split(r"(?<=.)[\s=\"]", rest, maxsplit=1)[0]
-    for pattern, cause, remedy in _SLIPS:
+def _first_word(tokens: list[Token]) -> str:
+    """All that stands before a colon is taken for a speaker, even where a command was meant."""
+    if not tokens:
+        return ""
+    return "==" if tokens[0].type == "_NODE_MARK" else tokens[0].partition(" ")[0]
+
+
+def _is_dialogue(tokens: list[Token]) -> bool:
+    return not tokens or (tokens[0].type != "NAME" and _first_word(tokens) not in _USAGE)
+
+
+def _usage(tokens: list[Token]) -> str:
+    if _is_dialogue(tokens):
+        return _SAY
+    return _CONDITION if _is_in_condition(tokens) else _USAGE.get(_first_word(tokens), _OTHER)
+
+
+def _cut_short(tokens: list[Token], end: int) -> LineFault:
+    if tokens[-1].type == "SPEAKER" and _first_word(tokens).rstrip(":：") in _USAGE:
+        return LineFault("STORY_SYNTAX", "this line takes no colon", (tokens[-1].end_column or end) - 1, "remove it")
+    is_open = sum(_BRACKET_DEPTHS.get(token.type, 0) for token in tokens) > 0
+    cause = "a bracket is never closed on this line" if is_open else "this line stops short"
+    return LineFault("STORY_SYNTAX", cause, end, _usage(tokens))
+
+
+def _unexpected(tokens: list[Token], rest: str, column: int) -> LineFault:
+    def fault(cause: str, remedy: str) -> LineFault:
+        return LineFault("STORY_SYNTAX", cause, column, remedy)
+
+    for pattern, cause, remedy in _SLIPS + (_CONDITION_SLIPS if _is_in_condition(tokens) else ()):
         if re.match(pattern, rest):
-            return LineFault("STORY_SYNTAX", cause, at, remedy)
-    if word[0].isalnum() and before.endswith((":", "：", "*", "choice")):
-        return LineFault(
-            "STORY_SYNTAX", "words to show go in quotes", at, f'write "{rest[:40].partition("->")[0].strip()}"'
-        )
-    if usage == _CONDITION and re.match("[&|]|!(?!=)", rest):
-        return LineFault("STORY_SYNTAX", "conditions are joined with words", at, "write and, or, not")
-    if usage == _CONDITION and re.match("=(?!=)", rest):
-        return LineFault("STORY_SYNTAX", "a condition compares with ==, not =", at, "write ==")
-    if before.endswith(",") and word[0] in "]}":
-        return LineFault("STORY_SYNTAX", "there is a comma before this closing bracket", at, "remove the comma")
-    if before.endswith(" else"):
-        return LineFault(
-            "STORY_SYNTAX", "'else' needs 'disable' or 'hide'", at, 'write else disable "why", or else hide'
-        )
-    near = "" if word in _CLAUSE_WORDS or usage == _SAY else did_you_mean(word, _CLAUSE_WORDS)
-    return LineFault("STORY_SYNTAX", f"{shown(word)} does not belong here", at, near or usage)
+            return fault(cause, remedy)
+    word = re.split(r"(?<=.)[\s=\"]", rest, maxsplit=1)[0]
+    previous = tokens[-1].type if tokens else None
+    if word[0].isalnum() and previous in ("SPEAKER", "_COLON", "_STAR", "_CHOICE"):
+        return fault("words to show go in quotes", f'write "{rest[:40].partition("->")[0].strip()}"')
+    if previous == "COMMA" and word[0] in "]}":
+        return fault("there is a comma before this closing bracket", "remove the comma")
+    if previous == "ELSE":
+        return fault("'else' needs 'disable' or 'hide'", 'write else disable "why", or else hide')
+    near = "" if word in _CLAUSE_WORDS or _is_dialogue(tokens) else did_you_mean(word, _CLAUSE_WORDS)
+    return fault(f"{shown(word)} does not belong here", near or _usage(tokens))

@@ -1,68 +1,61 @@
-"""Formats a .story: spacing, indents, quotes and blank lines. Comments and meaning stay."""
+"""Formats a .story by printing its syntax tree: spacing, indents, quotes and blank lines. Comments and meaning stay."""
 
 from lark import Token
 
 from ...grammar.story_terms import INDENT, quote
-from ...middle.diagnostics import Diagnostic, PexgraphError
-from ...middle.limits import MAX_FAULTS_PER_FILE
-from .assembly import WORDS
-from .reader import diagnose, split_lines
-from .syntax import is_blank, parse_line, tokens
+from . import tree
+from .source import Source
 from .words import LineFault, spelling
 
-_NO_SPACE_BEFORE = (",", ")", "]", "}", ":")
-_NO_SPACE_AFTER = ("(", "[", "{", "@", "all(", "any(")
+_NO_SPACE_BEFORE = frozenset({"COMMA", "RPAR", "RSQB", "RBRACE", "_COLON"})
+_NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "ATTRIBUTE", "NOTE"})
 
 
 def format_story(data: bytes, file: str) -> bytes:
     """Raises PexgraphError where a line does not parse."""
+    source = Source(data, file)
     lines: list[str] = []
-    faults: list[Diagnostic] = []
-    for index, line in enumerate(split_lines(data, file)):
-        try:
-            text = line.strip() if is_blank(line) else _formatted(line)
-        except LineFault as fault:
-            faults.append(diagnose(fault, file, index, line))
-            if len(faults) >= MAX_FAULTS_PER_FILE:
-                break
+    for statement in source.tree.statements():
+        if isinstance(statement, tree.BadLine):
+            source.refuse(statement, statement)
             continue
-        if text and not is_blank(text):
-            _arrange_above(lines, text)
-        if text or (lines and lines[-1]):
-            lines.append(text)
-    if faults:
-        raise PexgraphError(*faults)
+        try:
+            _print_statement(statement, lines)
+        except LineFault as fault:
+            source.refuse(statement, fault)
+    source.raise_faults()
+    _print_trivia(source.tree.below, lines)
     return "".join(f"{line}\n" for line in (lines if lines and lines[-1] else lines[:-1])).encode()
 
 
-def _arrange_above(lines: list[str], text: str) -> None:
+def _print_statement(statement: tree.Statement, lines: list[str]) -> None:
     """Comments right above a line go with it: they take its indent, and the blank line above a heading."""
-    start = len(lines)
-    while start and lines[start - 1] and is_blank(lines[start - 1]):
-        start -= 1
-    if text.startswith(INDENT):
-        lines[start:] = [INDENT + comment for comment in lines[start:]]
-    elif text.startswith(("== ", "graph ")) and start and lines[start - 1]:
-        lines.insert(start, "")
+    line, indent = statement.line, INDENT if isinstance(statement, tree.Option) else ""
+    code = f"== {statement.name}" if isinstance(statement, tree.NodeHeading) else _spaced(line.tokens)
+    text = f"{code}  {line.comment.text}" if line.comment else code
+    attached = max((at + 1 for at, comment in enumerate(line.above) if comment is None), default=0)
+    _print_trivia(line.above[:attached], lines)
+    if text.startswith(("== ", "graph ")):
+        _print_trivia([None], lines)
+    _print_trivia(line.above[attached:], lines, indent)
+    lines.append(indent + text)
 
 
-def _formatted(line: str) -> str:
-    parse_line(line)
-    words = tokens(line)
-    comment = line[words[-1].end_pos :].strip()
-    if words[-1].type == "ASSEMBLY":
-        parts = [*words[:-1], *(word[0] for word in WORDS.finditer(words[-1]))]
-        comment = parts.pop().strip() if is_blank(parts[-1]) else ""
-        code = " ".join(parts)
-    elif words[0].type == "_NODE_MARK":
-        code = f"== {words[1]}"
-    else:
-        code, is_glued = "", True
-        for word in words:
-            text = _spelled(word)
-            code += text if is_glued or text in _NO_SPACE_BEFORE else f" {text}"
-            is_glued = text in _NO_SPACE_AFTER or word.type == "ATTRIBUTE"
-    return (INDENT if words[0] == "*" else "") + code + (f"  {comment}" if comment else "")
+def _print_trivia(trivia: tree.Trivia, lines: list[str], indent: str = "") -> None:
+    for comment in trivia:
+        if comment:
+            lines.append(indent + comment.text)
+        elif lines and lines[-1]:
+            lines.append("")
+
+
+def _spaced(tokens: list[Token]) -> str:
+    words, is_glued = [], True
+    for token in tokens:
+        if token.type != "_OTHER_SPACE":
+            words.append(_spelled(token) if is_glued or token.type in _NO_SPACE_BEFORE else f" {_spelled(token)}")
+            is_glued = token.type in _NO_SPACE_AFTER
+    return "".join(words)
 
 
 def _spelled(word: Token) -> str:

@@ -1,15 +1,18 @@
 """The way back from a part of a graph to its line and column in a .story."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Any
+
+from lark import Token
 
 from ...middle.bytecode.opcodes import BY_GRAPH_OP
 from ...middle.diagnostics import JsonPath, Place
 from ...middle.graph.ir import Graph
 from ...middle.graph.pex_steps import GRAPH_SLOTS
-from .assembly import WORDS
-from .syntax import tokens
+from .parser import parse
+from .tree import Assembly, Statement
 from .words import loose_value, spelling
 
 _KEYWORDS = {"when": "if", "unmet": "else", "unmetText": "else"}
@@ -17,12 +20,15 @@ _KEYWORDS = {"when": "if", "unmet": "else", "unmetText": "else"}
 
 @dataclass(slots=True)
 class Locator:
-    """Keeps each part's line, counted from the graph's first. Columns are worked out only when one is asked for."""
+    """Keeps each part's line, counted from the graph's first.
+
+    The syntax tree is much larger than the graph, so it is not kept: to find a column, its line is parsed again.
+    """
 
     file: str
     graph: Graph
     first_line: int
-    source: list[str] = field(default_factory=list)
+    source: list[str]
     nodes: dict[str, list[int]] = field(default_factory=dict)  # the heading, then each instruction
     edges: list[int] = field(default_factory=list)
     inner: dict[JsonPath, int] = field(default_factory=dict)  # options and labels that have lines of their own
@@ -30,7 +36,7 @@ class Locator:
     def __call__(self, path: JsonPath) -> Place:
         index, depth = self._line(path)
         line = self.source[index]
-        return Place(self.file, self.first_line + index, self._offset(line, path, depth) + 1, line, path)
+        return Place(self.file, self.first_line + index, self._column(line, path, depth), line, path)
 
     def _line(self, path: JsonPath) -> tuple[int, int]:
         """The line, and how much of the path leads to it."""
@@ -46,23 +52,23 @@ class Locator:
                 return self.edges[edge], 2
         return 0, 0
 
-    def _offset(self, line: str, path: JsonPath, depth: int) -> int:
+    def _column(self, line: str, path: JsonPath, depth: int) -> int:
         if not (keys := path[depth:]):
-            return len(line) - len(line.lstrip())
-        words = tokens(line)
-        if words[-1].type == "ASSEMBLY":
-            return _operand_offset(line, words[-1].start_pos or 0, keys[-1] if len(keys) < 3 else keys[1])
-        value = self._value(path)
+            return len(line) - len(line.lstrip()) + 1
+        statement = _parse_line(line)
+        if isinstance(statement, Assembly):
+            return _operand_column(statement, keys[-1] if len(keys) < 3 else keys[1])
+        words, value = statement.line.tokens, self.value(path)
         keywords = [_KEYWORDS.get(str(key), key) for key in keys]
         clause = next((at for at, word in enumerate(words) if word.type != "NAME" and word in keywords), 0)
         best_first = chain(
             (word for word in words if word.type == "ATTRIBUTE" and word[:-1].rstrip() in keys),
             (word for word, after in pairwise(words) if word == f'"{keys[-1]}"' and after == ":"),
-            (word for word in words[clause:] if word.type in ("NAME", "STRING") and _spells(word, value)),
+            (word for word in words[clause:] if word.type in ("GRAPH", "NAME", "STRING") and _spells(word, value)),
         )
-        return next(best_first, words[clause]).start_pos or 0
+        return next(best_first, words[clause]).column or 1
 
-    def _value(self, path: JsonPath) -> Any:
+    def value(self, path: JsonPath) -> Any:
         value: Any = self.graph
         try:
             for key in path:
@@ -72,18 +78,21 @@ class Locator:
         return value
 
 
-def _spells(word: str, value: Any) -> bool:
+@lru_cache(maxsize=16)
+def _parse_line(line: str) -> Statement:
+    return next(parse(line).statements())
+
+
+def _spells(word: Token, value: Any) -> bool:
     if type(value) is str:
         text = spelling(word)
         return value == text or value.endswith((f":{text}", f"/{text}"))
     return type(value) in (bool, int, float) and word[0] in "tf0123456789-+." and loose_value(word) == value
 
 
-def _operand_offset(line: str, start: int, key: str | int) -> int:
-    name, *words = WORDS.finditer(line, start)
-    op = BY_GRAPH_OP[name[0]]
-    operands = zip(
-        [*(slot for slot, _ in GRAPH_SLOTS[op]), op.rest], (word for word in words if not word[1]), strict=False
-    )
-    places = {slot: word.start() for slot, word in operands} | {word[1]: word.start() for word in words if word[1]}
-    return places.get(key, start)
+def _operand_column(assembly: Assembly, key: str | int) -> int:
+    op = BY_GRAPH_OP[assembly.opcode]
+    operands = zip([*(slot for slot, _ in GRAPH_SLOTS[op]), op.rest], assembly.operands, strict=False)
+    columns: dict[Any, int | None] = {slot: operand.column for slot, operand in operands}
+    columns |= {note.name: note.span.column for note in assembly.notes}
+    return columns.get(key, assembly.opcode.column) or 1

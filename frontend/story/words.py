@@ -4,7 +4,10 @@ import math
 import re
 from typing import Any
 
+from lark import Token
+
 from ...grammar.story_terms import CONSTANTS, ESCAPES
+from .tree import Span
 
 QUOTES = {'"': '"', "“": "”", "「": "」", "`": "`"}
 
@@ -13,39 +16,48 @@ _ESCAPE = re.compile(r"((?:\\u[0-9A-Fa-f]{4})++)|\\(.)")
 
 
 class LineFault(Exception):
-    """A fault in one line. `at` is an offset in the line, or the token or text that stands there."""
+    """A fault in one line. `at` is its column, or what stands there; the default is the start of the statement."""
 
-    def __init__(self, code: str, message: str, at: int | str = "", remedy: str = "") -> None:
+    def __init__(self, code: str, message: str, at: Token | Span | int = 1, remedy: str = "") -> None:
         super().__init__(message)
-        self.code, self.at, self.remedy = code, at, remedy
+        self.code, self.message, self.remedy = code, message, remedy
+        self.column = at if isinstance(at, int) else at.column or 1
+
+
+def repeated(name: str, at: Token | Span) -> LineFault:
+    return LineFault("STORY_REPEATED", f"{shown(name)} is given twice", at, "remove one of them")
 
 
 def shown(text: str) -> str:
     return f"'{text[:40]}...'" if len(text) > 40 else f"'{text}'"
 
 
-def spelling(word: str) -> str:
-    """A word as it stands, or what is between its quotes or backticks."""
-    if word[0] not in QUOTES:
-        return word[:]  # a plain str, even of a token
-    return _ESCAPE.sub(_unescape, word[1:-1]) if "\\" in word else word[1:-1]
+def spelling(word: Token, start: int = 0) -> str:
+    """A word from `start` on, or what is between its quotes or backticks."""
+    if word[start] not in QUOTES:
+        return word[start:]
+    inside = word[start + 1 : -1]
+    if "\\" not in inside:
+        return inside
+    column = (word.column or 1) + start + 1
+    return _ESCAPE.sub(lambda escape: _unescape(escape, column + escape.start()), inside)
 
 
-def _unescape(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str], column: int) -> str:
     units, letter = escape.groups()
     if units:
         try:
             return bytes.fromhex(units.replace("\\u", "")).decode("utf-16-be")
         except UnicodeDecodeError:
             remedy = "write both halves, or the character itself"
-            raise LineFault("STORY_ESCAPE", "this is half of a surrogate pair", units, remedy) from None
+            raise LineFault("STORY_ESCAPE", "this is half of a surrogate pair", column, remedy) from None
     if letter not in ESCAPES and letter not in "\\/\"'`“”「」":
         remedy = r"write \\ for a backslash, \n for a new line, and / in paths"
-        raise LineFault("STORY_ESCAPE", f"{escape[0]} is not an escape", escape[0], remedy)
+        raise LineFault("STORY_ESCAPE", f"{escape[0]} is not an escape", column, remedy)
     return ESCAPES.get(letter, letter)
 
 
-def number(word: str) -> int | float | None:
+def number(word: Token) -> int | float | None:
     match = _NUMBER.fullmatch(word)
     if match is None:
         return None
@@ -54,7 +66,7 @@ def number(word: str) -> int | float | None:
     return int(word) if match["whole"] else float(word)
 
 
-def loose_value(word: str) -> Any:
+def loose_value(word: Token) -> Any:
     """A constant or number; any other word is a string."""
     if word in CONSTANTS:
         return CONSTANTS[word]
@@ -62,7 +74,7 @@ def loose_value(word: str) -> Any:
     return spelling(word) if value is None else value
 
 
-def strict_value(word: str) -> Any:
+def strict_value(word: Token) -> Any:
     """A constant, number or quoted string. A bare word here is likelier a slip than a string."""
     value = loose_value(word)
     if type(value) is str and word[0] not in '"“「':

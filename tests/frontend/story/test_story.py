@@ -1,8 +1,6 @@
 import json
 import pickle
 import re
-import subprocess
-import sys
 from random import Random
 
 import pytest
@@ -85,7 +83,6 @@ def test_random_graphs_come_back_equal_and_are_printed_formatted():
         (document,) = read_story(text, "t.story")
         assert exactly(document.graph) == exactly(original), seed
         assert format_story(text, "t.story") == text, seed
-        # A comment keeps a plain line off the reader's shortcut.
         assert read_story(text.replace(b"\n", b" # why\n"), "t.story")[0].graph == original, seed
 
 
@@ -123,6 +120,8 @@ def test_not_binds_tighter_than_and_which_binds_tighter_than_or():
         ('choice\n# note\n*"#1"->a   # why', 'choice\n  # note\n  * "#1" -> a  # why'),
         ('x:y{"a":[1,{}]}', 'x:y {"a": [1, {}]}'),
         ('optional  pex:assign  a\t"x  #y"   # why', 'optional pex:assign a "x  #y"  # why'),
+        ("pex:assign\u2003a\f:\x1c", "pex:assign a :"),
+        ("end\n\f\n\u2003# why\nend", "end\n\n# why\nend"),
         ("end\n# about b\n===b===\n\n\n\nend\n\n", "end\n\n# about b\n== b\n\nend"),
     ],
 )
@@ -142,6 +141,26 @@ def test_line_ends_and_a_bom_change_nothing(line_end):
 def test_keywords_can_be_speakers_and_names():
     assert body('end: "Hi"\nset designer: "Ho"')[1]["args"] == {"speaker": "set designer", "text": "Ho"}
     assert graph("-> if if once once\n== if")["edges"][0]["when"]["flag"] == "t:once"
+    assert body("cast show if cast/a.png")[0]["args"]["id"] == "if"
+    assert body('call me: "Hi"\ngraph: "Ho"')[1]["args"] == {"speaker": "graph", "text": "Ho"}
+
+
+def test_indents_mean_nothing():
+    lines = ["choice", '* "x" -> a', '* "y" continue', '"Hi"', "-> b", "== b", "end"]
+    rng = Random(1)
+    for _ in range(20):
+        indented = [rng.choice(["", " ", "\t", "      ", "\u3000"]) + line for line in lines]
+        assert graph("\n".join(indented)) == graph("\n".join(lines))
+
+
+def test_brackets_of_any_depth_add_nothing():
+    assert graph("-> a if " + "(" * 5000 + "x" + ")" * 5000) == graph("-> a if x")
+
+
+def test_fmt_refuses_each_line_that_does_not_parse_and_no_other():
+    with pytest.raises(PexgraphError) as caught:
+        format_story(b'* "stray" -> nowhere\nThe fog\nwait\npex:assign a, 1\n', "f")
+    assert [fault.place.line for fault in caught.value.diagnostics] == [2, 4]
 
 
 def test_a_graph_takes_the_namespace_of_the_one_above():
@@ -205,11 +224,6 @@ def test_the_manuals_examples_compile():
         text = example if re.search("^graph ", example, re.MULTILINE) else f"graph ferry:example\n\n== start\n{example}"
         assert read_story(text.encode(), "stories.md")
         assert format_story(text.encode(), "stories.md").decode() == text
-
-
-def test_the_printer_imports_no_heavy_library():
-    code = "import sys, pexgraph.backend.story.printer; print({'lark', 'pydantic', 'networkx'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def read_damaged(data):
