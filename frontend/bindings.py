@@ -16,7 +16,7 @@ from ..middle.graph.check import step_faults
 from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill
 from ..middle.limits import MAX_FAULTS_PER_FILE
 from ..middle.validation import requirement
-from .json_text import decode_utf8
+from .utf8 import decode_utf8
 
 _KEYS = [field.name for field in fields(Binding)]
 _FLOW_OPS = (core.CHOICE, core.JUMP, core.JUMP_IF, core.END, core.SET)

@@ -1,4 +1,4 @@
-"""UTF-8 text and JSON as editors save them, with faults named by line and column."""
+"""JSON as editors save it, with faults named by line and column."""
 
 import codecs
 import re
@@ -9,9 +9,9 @@ import jiter
 
 from ..middle.diagnostics import PexgraphError, Place, refusal
 from ..middle.json_data import is_too_deep
-from ..middle.limits import MAX_NESTING, MAX_TEXT_FILE_BYTES, MIB
+from ..middle.limits import MAX_NESTING
+from .utf8 import decode_utf8, place_at
 
-_SAVE_AS_UTF8 = "save it with the encoding UTF-8"
 _BRACKET_OR_STRING = r'(?s)[\[\]{}]|"(?:[^"\\]|\\.)*+(?P<closing>")?'
 _SPACES = " \t\r\n"
 
@@ -36,22 +36,6 @@ _SURROGATE_PAIR = r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})"
 _SOUND_PART = rf'(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|{_SURROGATE_PAIR}|\\u(?i:(?!d[89a-f])[0-9a-f]{{4}}))*+'
 
 
-def decode_utf8(data: bytes, file: str) -> str:
-    """The text of a file, without its BOM. Raises PexgraphError."""
-    if len(data) > MAX_TEXT_FILE_BYTES:
-        raise refusal("TEXT_TOO_LARGE", f"the file is larger than {MAX_TEXT_FILE_BYTES // MIB} MiB", Place(file))
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
-        message = 'the file is UTF-16 (which Notepad calls "Unicode"), or is not text'
-        raise refusal("TEXT_ENCODING", message, Place(file, 1, 1), _SAVE_AS_UTF8)
-    data = data.removeprefix(codecs.BOM_UTF8)
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        place = _place(data.decode(errors="replace"), len(data[: error.start].decode()), file)
-        message = f"the byte 0x{data[error.start]:02X} is not UTF-8; the file may have been saved as ANSI"
-        raise refusal("TEXT_ENCODING", message, place, _SAVE_AS_UTF8) from None
-
-
 def parse_json(data: bytes, file: str) -> Any:
     """Raises PexgraphError, also for a repeated key."""
     text, data = decode_utf8(data, file), data.removeprefix(codecs.BOM_UTF8)
@@ -62,11 +46,6 @@ def parse_json(data: bytes, file: str) -> Any:
     if is_too_deep(value):
         raise _too_deep(text, _scan(text, len(text)), file)
     return value
-
-
-def _place(text: str, offset: int, file: str) -> Place:
-    start = text.rfind("\n", 0, offset) + 1
-    return Place(file, text.count("\n", 0, start) + 1, offset - start + 1, text[start:].partition("\n")[0].rstrip("\r"))
 
 
 class _Context(NamedTuple):
@@ -92,7 +71,7 @@ def _scan(text: str, end: int) -> _Context:
 
 
 def _too_deep(text: str, context: _Context, file: str) -> PexgraphError:
-    place = _place(text, context.brackets[-1].start(), file)
+    place = place_at(text, context.brackets[-1].start(), file)
     return refusal("JSON_TOO_DEEP", f"this is nested more than {MAX_NESTING} deep", place)
 
 
@@ -123,13 +102,13 @@ def _explain(error: str, data: bytes, text: str, file: str) -> PexgraphError:
         return _too_deep(text, context, file)
     if context.string and _syntax_error(data) != error:
         message = f"the key {context.string[0][:80]} is repeated in this object"
-        place = _place(text, context.string.start(), file)
+        place = place_at(text, context.string.start(), file)
         return refusal("JSON_REPEATED_KEY", message, place, "remove or rename one of them")
     if _syntax_error(data + b" ") != error:  # the fault moves with the end of the file
         why, remedy = "the file ends in the middle of the JSON", "close each quote and bracket; the file may be cut off"
     else:
         why, remedy = next(_causes(text, offset, context), (words.replace("`", "'"), ""))
-    return refusal("JSON_SYNTAX", why, _place(text, offset, file), remedy)
+    return refusal("JSON_SYNTAX", why, place_at(text, offset, file), remedy)
 
 
 def _causes(text: str, offset: int, context: _Context) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ MAY_IMPORT = {
 MAY_IMPORT_IN_FUNCTIONS = {"driver/commands/lift.py", "driver/workers.py"}
 OP_TABLES = {"middle/bytecode/opcodes.py", "middle/graph/core.py"}
 # Files and folders that the three rules over `HELD` do not hold for yet.
-EXEMPT = ("middle/lift/", "middle/bytecode/cfg.py", "backend/story/", "grammar/", "runtime/")
+EXEMPT = ("middle/lift/", "middle/bytecode/cfg.py")
 
 SOURCES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes())

@@ -2,7 +2,7 @@
 
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place
 from ...middle.limits import MAX_FAULTS_PER_FILE
-from ..json_text import decode_utf8
+from ..utf8 import decode_utf8
 from .parser import parse
 from .tree import BadLine, Statement
 from .words import LineFault
