@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
     from .middle.bytecode.check import check_script as check_script
+    from .middle.lift.exact import lift_exact as lift_exact
     from .middle.lint.checks import lint as lint
     from .middle.lower.script import lower_script as lower_script
 
@@ -30,6 +31,7 @@ _HOMES = {
     "check_script": "middle.bytecode.check",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
+    "lift_exact": "middle.lift.exact",
     "lint": "middle.lint.checks",
     "list_scripts": "frontend.archive",
     "lower_script": "middle.lower.script",

@@ -29,6 +29,7 @@ class Options:
     wrap: bool = False
     jobs: int = 1
     progress: bool = False
+    debug_passes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
@@ -43,6 +44,8 @@ class Options:
             )
         if isinstance(self.plugins, str | PathLike):
             raise ValueError("plugins must be a list of paths")
+        if isinstance(self.debug_passes, str):
+            raise ValueError("debug_passes must be a list of names")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
 

@@ -12,9 +12,9 @@ from ..middle.graph import core, ir
 from ..middle.graph.flags import holds
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..middle.lift.calls.messages import Messages, Words
-from ..middle.lift.calls.outside import flag_title
-from ..middle.lift.emit import Flags
-from ..middle.lift.form.cfg import Var
+from ..middle.lift.calls.outside import bound_flag_name
+from ..middle.lift.emit.flags import Flags
+from ..middle.lift.form.variables import Var
 from ..middle.lift.program.bindings import Binding, NotConstant, fill
 from ..middle.lift.program.scope import ScriptScope
 from ..middle.names import id_part
@@ -47,7 +47,7 @@ class _Values(dict[str, Any]):
         self.game = game
 
     def __missing__(self, flag: str) -> Any:
-        var = self.game.flags.variables.get(flag) or self.game.by_title.get(flag)
+        var = self.game.flags.variables.get(flag) or self.game.by_flag_name.get(flag)
         if var is None:
             raise KeyError(flag)
         value = self.game.random_value(var.type, Random(f"{self.game.seed} {flag}"))
@@ -67,7 +67,7 @@ class SeededGame(Stage):
         self.answers, self.rolls = Random(seed), Random(f"{seed} rolls")
         self.events: list[Event] = []
         self.values = _Values(self)
-        self.by_title: dict[str, Var] = {}
+        self.by_flag_name: dict[str, Var] = {}
         self.objects: list[GameObject] = []
         self.holders: dict[int, list[Var]] = {}  # the properties that hold each of the plugin's objects, by its id()
 
@@ -149,10 +149,10 @@ class SeededGame(Stage):
         return spell(str(value)) if spell else shortest(value) if isinstance(value, float) else value
 
     def _flag(self, binding: Binding, call: Call, owner: Var | None) -> Any:
-        title = flag_title(binding, lambda placeholder: self._placeholder(placeholder, call, id_part))
+        flag_name = bound_flag_name(binding, lambda placeholder: self._placeholder(placeholder, call, id_part))
         form = self.scope.forms.get(owner) if owner else None
         var = self.messages.outside.game_value(
-            title, binding.type or "", self.scope.program.records.globals.get(form) if form else None
+            flag_name, binding.type or "", self.scope.program.records.globals.get(form) if form else None
         )
         is_write = bool(call.args) and not binding.reads and call.kind != GETTER
         if binding.adds and is_write:
@@ -162,8 +162,8 @@ class SeededGame(Stage):
         return self._access(var, call, is_write)
 
     def _access(self, var: Var, call: Call, is_write: bool) -> Any:
-        flag = f"{self.scope.program.namespace}:{var.title}"
-        self.by_title[flag] = var
+        flag = f"{self.scope.program.namespace}:{var.flag_name}"
+        self.by_flag_name[flag] = var
         if is_write:
             self.values[flag] = as_type(call.args[-1], var.type)
         return as_type(self.values[flag], call.result_type)

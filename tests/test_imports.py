@@ -21,15 +21,12 @@ MAY_IMPORT = {
 # Everything else that is put off goes through `driver/deferred.py`.
 MAY_IMPORT_IN_FUNCTIONS = {"driver/commands/lift.py", "driver/workers.py"}
 OP_TABLES = {"middle/bytecode/opcodes.py", "middle/graph/core.py"}
-# Files and folders that the three rules over `HELD` do not hold for yet.
-EXEMPT = ("middle/lift/", "middle/bytecode/cfg.py")
 
 SOURCES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes())
     for folder in ("driver", *MAY_IMPORT)
     for path in sorted((ROOT / folder).rglob("*.py"))
 }
-HELD = {file: tree for file, tree in SOURCES.items() if not file.startswith(EXEMPT)}
 
 
 def dotted_name(file):
@@ -62,13 +59,13 @@ def test_a_folder_imports_only_those_below_it(folder):
 
 def test_no_files_import_each_other():
     assert IMPORTS.has_edge("driver/files/read.py", "driver/deferred.py")
-    assert [part for part in nx.strongly_connected_components(IMPORTS) if len(part) > 1 and part & HELD.keys()] == []
+    assert [part for part in nx.strongly_connected_components(IMPORTS) if len(part) > 1] == []
 
 
 def test_imports_stand_at_the_top():
     deferring = {
         file
-        for file, tree in HELD.items()
+        for file, tree in SOURCES.items()
         for function in ast.walk(tree)
         if isinstance(function, ast.FunctionDef)
         and any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function))
@@ -79,7 +76,7 @@ def test_imports_stand_at_the_top():
 def test_op_names_are_spelled_only_in_their_tables():
     spelling = {
         file
-        for file, tree in HELD.items()
+        for file, tree in SOURCES.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and re.fullmatch(r"\^?(core|pex):[a-z-]*", str(node.value))
     }

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ...middle.digraphs import reachable_from
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Step
 from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
-from ...middle.reachability import reachable_from
 from ..story.printer import condition_text
 from .annotated import AnnotatedGraph
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap

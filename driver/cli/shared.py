@@ -38,6 +38,13 @@ _OPTIONS = {
         help="Of text in scripts and plugins.",
     ),
     "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
+    "debug_passes": click.option(
+        "--debug-pass",
+        "debug_passes",
+        multiple=True,
+        metavar="NAME",
+        help="Verify and print each function after this porting pass, or after all; may be repeated.",
+    ),
     "jobs": click.option(
         "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: one a core]"
     ),

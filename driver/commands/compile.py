@@ -67,7 +67,7 @@ class _Job:
         if source.suffix == ".pex" and (self.form == "pas" or (self.form == "story" and self.options.exact)):
             compiled.warnings += undecoded(source, script)  # porting warns by itself, of the lines that are shown
         if self.makes_graphs:
-            lifted, compiled.report = self.lifter.lift(script, source.file, compiled.warnings)
+            lifted, compiled.report = self.lifter(script, source.file, compiled.warnings)
             self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
         else:
             compiled.files = [self.stage_script(script, source.file, self.options.exact)]

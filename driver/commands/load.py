@@ -57,7 +57,7 @@ def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic])
 def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:
     identity, script, findings = read_script(source, options)
     warnings = as_warnings(findings) + (undecoded(source, script) if options.exact and source.suffix == ".pex" else [])
-    lifted, _ = lifter.lift(script, source.file, warnings)
+    lifted, _ = lifter(script, source.file, warnings)
     documents = [Document(graph, source.file) for graph in lifted.graphs]
     return _LoadedScript(identity, _with_code(lifted.sidecar, documents, lifted.origins), warnings)
 

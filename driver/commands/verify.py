@@ -1,6 +1,6 @@
 """`verify`: ported graphs against the scripts that they came from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..backend.pex import write_pex
@@ -22,7 +22,7 @@ from ..middle.names import script_id
 from ..options import Options, Paths, Result, count
 from ..runtime.compare import Comparison, Port, Verdict
 from ..workers import run_all
-from .lift import make_program
+from .port import make_program
 
 _WEIGHT = 50  # verifying a byte is about this much more work than compiling it
 _MOST_NAMED = 5
@@ -50,7 +50,8 @@ class _Job(NamedTuple):
             raise PexgraphError(warning("VERIFY_NOT_RUN", "it holds several scripts", Place(source.file)))
         program, key = self.program, script.objects[0].name.lower()
         if self.homes[key].file != source.file:  # a second script of this name is held to its own declarations
-            program = replace(program, outlines=program.outlines | {key: outline(script.objects[0])})
+            outlines = program.outlines | {key: outline(script.objects[0])}
+            program = Program(program.namespace, outlines, program.bindings, program.records)
         porter = finished_porter(script, program, source.file)
         parents = [read_script(self.homes[item.name.lower()], self.options).script for item in porter.scope.ancestors]
         comparison = Comparison(script, parents, porter, self._port(script, porter, source))

@@ -1,18 +1,12 @@
-"""Basic blocks, the control-flow graph over them, and searches of any graph."""
+"""Basic blocks, and the control-flow graph over them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import networkx as nx
 
 from .opcodes import JMP, RETURN
 from .script import Function, Instruction
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-
-T = TypeVar("T", bound=Hashable)
-
-_MOST_SEARCHED = 60_000  # nodes, over all searches: about what importing networkx costs
 
 
 class BasicBlock(NamedTuple):
@@ -51,66 +45,17 @@ def basic_blocks(code: Sequence[Instruction], max_length: int | None = None) -> 
 
 def control_flow_graph(function: Function) -> "nx.DiGraph[int]":
     """Nodes are the blocks' positions, 0 first. Each has its first instruction's index as `start`, and its `code`."""
-    import networkx as nx
+    return block_graph(function.code, basic_blocks(function.code))
 
+
+def block_graph(code: Sequence[Instruction], blocks: Sequence[BasicBlock]) -> "nx.DiGraph[int]":
+    """An edge has `jumps` or `falls`, or both where a jump leads to the next instruction. A jump's comes first."""
     graph: nx.DiGraph[int] = nx.DiGraph()
-    for position, block in enumerate(basic_blocks(function.code)):
-        graph.add_node(position, start=block.start, code=function.code[block.start : block.end])
-        graph.add_edges_from((position, target) for target in (block.jump, block.next) if target is not None)
+    for position, block in enumerate(blocks):
+        graph.add_node(position, start=block.start, code=code[block.start : block.end])
+    for position, block in enumerate(blocks):
+        if block.jump is not None:
+            graph.add_edge(position, block.jump, jumps=True)
+        if block.next is not None:
+            graph.add_edge(position, block.next, falls=True)
     return graph
-
-
-def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
-    """Not networkx, which takes longer to import than a story takes to check."""
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        for item in following(pending.pop()):
-            if item not in found:
-                found.add(item)
-                pending.append(item)
-    return found
-
-
-def loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
-    """The largest sets of nodes that all lead to each other. Every successor must be a key."""
-    # Most graphs have a few loops or none, which plain searches find before networkx could even be imported.
-    loops: list[set[T]] = []
-    searched = 0
-    while rest := _from_loops_on(successors):
-        if (searched := searched + len(rest)) > _MOST_SEARCHED:
-            return loops + _many_loops_in(rest)
-        first = next(iter(rest))
-        sources: dict[T, list[T]] = {node: [] for node in reachable([first], rest.__getitem__)}
-        for node in sources:
-            for target in rest[node]:
-                sources[target].append(node)
-        found = reachable([first], sources.__getitem__)
-        if sources[first]:
-            loops.append(found)
-        successors = {node: [to for to in rest[node] if to not in found] for node in rest if node not in found}
-    return loops
-
-
-def _many_loops_in(successors: Mapping[T, Sequence[T]]) -> list[set[T]]:
-    import networkx as nx
-
-    graph: nx.DiGraph[T] = nx.DiGraph()
-    graph.add_edges_from((node, target) for node, targets in successors.items() for target in targets)
-    components = nx.strongly_connected_components(graph)
-    return [loop for loop in components if len(loop) > 1 or any(graph.has_edge(node, node) for node in loop)]
-
-
-def _from_loops_on(successors: Mapping[T, Sequence[T]]) -> dict[T, Sequence[T]]:
-    """The graph without the nodes that no loop leads to."""
-    entries = dict.fromkeys(successors, 0)
-    for targets in successors.values():
-        for target in targets:
-            entries[target] += 1
-    peeled = [node for node, count in entries.items() if not count]
-    for node in peeled:
-        for target in successors[node]:
-            entries[target] -= 1
-            if not entries[target]:
-                peeled.append(target)
-    return {node: successors[node] for node, count in entries.items() if count}

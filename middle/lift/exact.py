@@ -1,11 +1,11 @@
 """The exact lift: one node per basic block and one `pex:*` instruction per opcode."""
 
-from ..bytecode.cfg import basic_blocks
+from ..bytecode.cfg import basic_blocks, block_graph
 from ..bytecode.opcodes import JMP, JMPT
-from ..bytecode.script import Function, Script
+from ..bytecode.script import Function, Instruction, Script
 from ..bytecode.values import NAME
 from ..graph import ir
-from ..graph.ir import Edge, Graph, Node
+from ..graph.ir import Edge, Graph, Node, Step
 from ..graph.pex_steps import StepMaker
 from ..names import part_id
 from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code
@@ -28,32 +28,36 @@ def add_exact_graphs(
     lifted: Lifted, graph_id: str, note: GraphNote, function: Function, member_types: dict[str, str], maker: StepMaker
 ) -> None:
     """One graph, or several where the function has more blocks than a graph may have nodes."""
-    local_types = {name.lower(): type_name for name, type_name in (*function.locals, *function.params)}
+    types = member_types | {name.lower(): type_name for name, type_name in (*function.locals, *function.params)}
     flag = scratch_flag(ir.namespace_of(graph_id))
-    blocks = basic_blocks(function.code, ir.MAX_NODE_STEPS)
+    cfg = block_graph(function.code, basic_blocks(function.code, ir.MAX_NODE_STEPS))
     graphs = [
         Graph(ir="1.0", id=part_id(graph_id, part), entry=f"b{first}", nodes={}, edges=[])
-        for part, first in enumerate(range(0, len(blocks), ir.MAX_NODES))
+        for part, first in enumerate(range(0, len(cfg), ir.MAX_NODES))
     ]
-    for position, block in enumerate(blocks):
-        graph, node = graphs[position // ir.MAX_NODES], f"b{position}"
-        body = []
-        for instruction in function.code[block.start : block.end]:
-            op = instruction.op
-            if op.dest is not None and (dest := instruction.args[op.dest]).kind == NAME:
-                key = dest.data.lower()
-                body.append(maker.step(instruction, local_types.get(key) or member_types.get(key)))
-            else:
-                body.append(maker.step(instruction, None, flag if op.is_jump and op is not JMP else None))
-        graph["nodes"][node] = Node(body=body)
-        lifted.origins.setdefault(graph["id"], {})[node] = range(block.start, block.end)
-        for is_jump, target in ((True, block.jump), (False, block.next)):
-            if target is not None:
-                home = graphs[target // ir.MAX_NODES]
-                edge: Edge = {"from": node, "to": f"b{target}" if home is graph else f"{home['id']}#b{target}"}
-                if is_jump and op is not JMP:
+    for block, successors in cfg.adjacency():
+        graph, node, contents = graphs[block // ir.MAX_NODES], f"b{block}", cfg.nodes[block]
+        start, code = contents["start"], contents["code"]
+        graph["nodes"][node] = Node(body=_steps(code, types, flag, maker))
+        lifted.origins.setdefault(graph["id"], {})[node] = range(start, start + len(code))
+        for target, kinds in successors.items():
+            home = graphs[target // ir.MAX_NODES]
+            to = f"b{target}" if home is graph else f"{home['id']}#b{target}"
+            for kind in kinds:
+                graph["edges"].append(edge := Edge({"from": node, "to": to}))
+                if kind == "jumps" and (op := code[-1].op) is not JMP:
                     edge["when"] = {"flag": flag, "op": "eq", "value": op is JMPT}
-                graph["edges"].append(edge)
     note.parts = [part["id"] for part in graphs[1:]]
     lifted.sidecar.graphs[graph_id] = note
     lifted.graphs.extend(graphs)
+
+
+def _steps(code: list[Instruction], types: dict[str, str], flag: str, maker: StepMaker) -> list[Step]:
+    body = []
+    for instruction in code:
+        op = instruction.op
+        if op.dest is not None and (dest := instruction.args[op.dest]).kind == NAME:
+            body.append(maker.step(instruction, types.get(dest.data.lower())))
+        else:
+            body.append(maker.step(instruction, None, flag if op.is_jump and op is not JMP else None))
+    return body

@@ -1,66 +1,67 @@
-"""The passes that take one function, alone, from its code to a small flow."""
+"""The porting passes, in the order in which they run. docs/architecture.md says how to add one."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from ..bytecode import opcodes as ops
-from ..bytecode.script import Function, Site
-from ..bytecode.values import NONE, Value
-from .analysis.facts import Asked, Known
-from .calls.classify import Calls, Summary
-from .calls.messages import Messages
-from .form.cfg import Flow, Op, Var
-from .passes.build import Locals, build, cut_joins
-from .passes.dead_code import prune, straighten
-from .passes.propagate import fold
+from .form.operations import Op, OwnCall, UnresolvedCall
+from .passes.dead_code import eliminate_dead_code
+from .passes.dispatch import dispatch_by_state
+from .passes.fuse import fuse_branches
+from .passes.init_locals import init_locals
+from .passes.inline.inliner import inline_calls
+from .passes.polling import end_polling
+from .passes.propagate import propagate_constants
+from .passes.required import branch_on_tests, has_required_tests, mark_required, preset_loops, writes_idle
+from .passes.simplify_cfg import simplify_cfg, simplify_cfg_and_queries
+from .passes.split_blocks import split_joins, split_long_blocks
+from .unit import Unit
 
 
-class Setting(NamedTuple):
-    """What is the same for a graph's own function and for all that is inlined into it."""
-
-    graph: Locals
-    messages: Messages
-    summary: Callable[[Site], Summary]
+class Stage(Enum):
+    FUNCTION = auto()  # on a function alone: for its own graph, and once for each way in which it is inlined
+    GRAPH = auto()  # on each graph, callees before callers; its summary is taken at the end
+    SCRIPT = auto()  # on each graph, when all of the script's have been through the stage before
 
 
-class Entry(NamedTuple):
-    """How a function is entered."""
-
-    variables: Mapping[str, Var]  # by lower-case name; a parameter may be its argument's own variable
-    result: Var | None
-    constants: Mapping[Var, Value]
-    asked: list[Var]  # the parameters that are objects of the game's choosing
-    reserved: set[str]
-    call: Op | None = None
+class Pass(NamedTuple):
+    name: str
+    stage: Stage
+    run: Callable[[Unit], None]
+    when: Callable[[Unit], bool] | None = None
+    removes: type[Op] | None = None  # the verifier allows none of these from here on
+    keeps_liveness: bool = False  # so the next pass need not work it out again
 
 
-def simplify(function: Function, entry: Entry, setting: Setting) -> Flow:
-    scope = setting.graph.scope
-    flow = build(function, entry.variables, setting.graph, entry.result, entry.call)
-    cut_joins(flow)
-    prune(flow, scope)
-    # Flags keep their values between plays, and locals do not.
-    params = {param.name.lower() for param in function.params}
-    starts = {entry.variables[name.lower()]: NONE for name, _ in function.locals if name.lower() not in params}
-    for var, value in {**starts, **entry.constants}.items():
-        if var in flow.entry.live:
-            flow.entry.ops.append(Op("pure", ops.ASSIGN, var, [scope.typed(value, var)], flow.entry.line))
-    known: Known = {var: Asked(var.title.rpartition(".")[2]) for var in entry.asked if not var.about}
-    flow = fold(flow, known, partial(Calls, setting.graph, setting.messages, entry.reserved, setting.summary))
-    if has_own_calls(flow):
-        tidy(flow, setting.graph)  # which shows the tail calls; otherwise the graph's last tidying does for all
-    return flow
+PASSES = (
+    Pass("split-joins", Stage.FUNCTION, split_joins),
+    Pass("dead-code", Stage.FUNCTION, eliminate_dead_code, keeps_liveness=True),
+    Pass("init-locals", Stage.FUNCTION, init_locals, keeps_liveness=True),
+    Pass("propagate", Stage.FUNCTION, propagate_constants, removes=UnresolvedCall),
+    Pass("expose-tail-calls", Stage.FUNCTION, simplify_cfg, when=Unit.has_own_calls),
+    Pass("inline", Stage.GRAPH, inline_calls, when=Unit.has_own_calls, removes=OwnCall),
+    Pass("dispatch", Stage.GRAPH, dispatch_by_state),
+    Pass("simplify-cfg", Stage.GRAPH, simplify_cfg_and_queries),
+    Pass("end-polling", Stage.GRAPH, end_polling),
+    Pass("mark-required", Stage.GRAPH, mark_required),
+    Pass("branch-on-tests", Stage.GRAPH, branch_on_tests, when=has_required_tests),
+    Pass("simplify-branches", Stage.GRAPH, simplify_cfg, when=has_required_tests),
+    Pass("skip-idle", Stage.SCRIPT, mark_required, when=writes_idle),
+    Pass("preset-loops", Stage.SCRIPT, preset_loops),
+    Pass("fuse", Stage.SCRIPT, fuse_branches),
+    Pass("split-long-blocks", Stage.SCRIPT, split_long_blocks),
+)
+
+Observer = Callable[[Pass, Unit], None]  # called after each pass, whether or not it had anything to do
 
 
-def has_own_calls(flow: Flow) -> bool:
-    return "own" in [op.kind for block in flow.blocks for op in block.ops]
-
-
-def tidy(flow: Flow, graph: Locals, is_final: bool = False) -> None:
-    """A branch that goes frees its condition's work, whose going may empty another branch."""
-    for _ in range(4):
-        prune(flow, graph.scope, is_final)
-        if not straighten(flow):
-            return
-    prune(flow, graph.scope, is_final)
+def run_stage(stage: Stage, observer: Observer | None, unit: Unit) -> None:
+    for step in PASSES:
+        if step.stage is not stage:
+            continue
+        if step.when is None or step.when(unit):
+            step.run(unit)
+            if not step.keeps_liveness:
+                unit.forget_analyses()
+        if observer:
+            observer(step, unit)

@@ -10,8 +10,9 @@ from ..diagnostics import Diagnostic, Place, warning
 from ..graph import core, ir
 from ..sidecar import Lifted
 from ..text import has_undecoded
-from .emit import Emitter, Flags
-from .form.cfg import Var
+from .emit.flags import Flags
+from .emit.graphs import Emitter
+from .form.operations import GAME_OPS, Call
 from .status import Blocker, Level, statuses
 
 _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
@@ -46,24 +47,20 @@ class Reporter:
         self.functions: dict[str, FunctionReport] = {}
         self.answered: set[str] = set()  # flags that an optional instruction writes
 
-    def add(self, graph_id: str, emitter: Emitter, logical: set[Var]) -> None:
+    def add(self, graph_id: str, emitter: Emitter) -> None:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
-        to_set = {var for var in emitter.tested if var.scope in ("query", "parameter")}
-        calls = [op for op in emitter.written if op.callee]
-        bound = {call for call in {op.callee for op in calls} if emitter.flags.scope.binding(*call.rsplit(".", 1))}
-        report.required_calls.update([op.callee for op in calls if op.is_required and op.callee not in bound])
-        report.skipped_calls.update([op.callee for op in calls if not op.is_required and op.callee not in bound])
+        needs, scope = emitter.needs, emitter.flags.scope
+        to_set = {var for var in emitter.tested if var.storage in ("query", "parameter")}
         for op in emitter.written:
-            if (
-                op.dest
-                and op.dest is not emitter.flow.result
-                and not op.is_required
-                and emitter.operands[op.dest].kind == FLAG
-            ):
-                self.answered.add(emitter.operands[op.dest].data)
-                if op.kind == "game" and not op.preset and (op.dest in logical or not op.dest.is_local):
-                    to_set.add(op.dest)
-        report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.scope != "result")
+            if isinstance(op, Call) and op.callee and not scope.binding(*op.callee.rsplit(".", 1)):
+                (report.required_calls if op in needs.required else report.skipped_calls)[op.callee] += 1
+            if (dest := op.dest) is None or dest is emitter.cfg.result or op in needs.required:
+                continue
+            if (operand := emitter.operands[dest]).kind == FLAG:
+                self.answered.add(operand.data)
+                if isinstance(op, GAME_OPS) and not op.preset and (dest in needs.logical or not dest.is_local):
+                    to_set.add(dest)
+        report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.storage != "result")
 
     def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
         found = statuses({graph["id"]: graph for graph in lifted.graphs})
@@ -128,7 +125,7 @@ def _differences(flags: Flags, texts: list[ir.Text]) -> list[str]:
     note("strings that differed only in case are now spelt alike", sorted(map(repr, scope.case_clashes)))
     note(
         "globals declared short or long are taken to hold whole numbers",
-        [f"{scope.program.namespace}:{title}" for title in sorted(scope.truncated)],
+        [f"{scope.program.namespace}:{flag_name}" for flag_name in sorted(scope.truncated)],
     )
     placeholders = sorted(
         {repr(text[:40]) for text in texts if isinstance(text, str) and _FORMAT_PLACEHOLDER.search(text)}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ..bytecode.opcodes import RETURN
 from ..diagnostics import Diagnostic
+from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..graph.conditions import always_holds, can_hold, never_holds
 from ..graph.ir import Condition
-from ..reachability import reachable_from
 from .flags import Flags, parts
 from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, step_graph
 

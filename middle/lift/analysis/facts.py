@@ -6,7 +6,9 @@ from typing import NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.semantics import OPERATIONS, as_type
 from ...bytecode.values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
-from ..form.cfg import Op, Operand, Test, Var, negate_test
+from ..form.conditions import Test, is_true, negate_test
+from ..form.operations import Op, is_copy
+from ..form.variables import Operand, Var
 
 
 class Sum(NamedTuple):
@@ -17,14 +19,14 @@ class Sum(NamedTuple):
     truncates: bool = False
 
 
-class Asked(NamedTuple):
+class Opaque(NamedTuple):
     """An object that the game chooses, and how queries call it."""
 
-    about: str
+    opaque_name: str
     same_as: Var | None = None  # the property that it is, under a parent's type
 
 
-Fact = Value | Var | Sum | Test | Asked  # a Var is a copy of that variable
+Fact = Value | Var | Sum | Test | Opaque  # a Var is a copy of that variable
 Known = dict[Var, Fact]
 
 _COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT: "gt", ops.CMP_GE: "ge"}
@@ -41,12 +43,10 @@ def basis(fact: Fact) -> Var | None:
 
 
 class Facts:
-    def __init__(self) -> None:
+    def __init__(self, known: Known) -> None:
         self.known: Known = {}
-        self._resting_on: dict[Var | None, list[Var]] = {}  # under None, those that rest on what a call may change
-
-    def restart(self, known: Known) -> None:
-        self.known, self._resting_on = {}, {}
+        self._resting_on: dict[Var, list[Var]] = {}
+        self._resting_on_shared: list[Var] = []
         for var, fact in known.items():
             self.learn(var, fact)
 
@@ -57,37 +57,40 @@ class Facts:
             if base:
                 self._resting_on.setdefault(base, []).append(var)
                 if not base.is_local:
-                    self._resting_on.setdefault(None, []).append(var)
+                    self._resting_on_shared.append(var)
 
-    def forget(self, var: Var | None) -> None:
-        """A variable has been written. With None, any of the script's or the game's may have been."""
-        if var in self.known:
-            del self.known[var]
-        if var not in self._resting_on:
-            return
-        for dependent in self._resting_on.pop(var):
-            base = basis(self.known[dependent]) if dependent in self.known else None
-            if base and (base is var or not (var or base.is_local)):
+    def forget(self, var: Var) -> None:
+        """The variable has been written."""
+        self.known.pop(var, None)
+        for dependent in self._resting_on.pop(var, ()):
+            if dependent in self.known and basis(self.known[dependent]) is var:
+                del self.known[dependent]
+
+    def forget_shared(self) -> None:
+        """Other code has run, which may have written any of the script's variables or the game's."""
+        while self._resting_on_shared:
+            dependent = self._resting_on_shared.pop()
+            if dependent in self.known and (base := basis(self.known[dependent])) and not base.is_local:
                 del self.known[dependent]
 
     def of(self, operand: Operand) -> Fact:
         return self.known.get(operand, operand) if type(operand) is Var else operand
 
-    def about(self, operand: Operand) -> str:
+    def opaque_name(self, operand: Operand) -> str:
         """How queries call an object that the game chooses; "" for anything else."""
         fact = self.known.get(operand, operand) if type(operand) is Var else None
-        return fact.about if type(fact) is Var or type(fact) is Asked else ""
+        return fact.opaque_name if type(fact) is Var or type(fact) is Opaque else ""
 
     def origin(self, operand: Operand) -> Operand:
         """Sees through the cast that compilers put before every argument of a parent's type."""
         fact = self.of(operand)
-        return fact.same_as if isinstance(fact, Asked) and fact.same_as else operand
+        return fact.same_as if isinstance(fact, Opaque) and fact.same_as else operand
 
     def result(self, op: Op) -> Fact | None:
         """What a pure operation yields, in terms of constants and single variables."""
         code, dest = op.code, op.dest
         assert dest is not None
-        if code is ops.ASSIGN or code is ops.CAST:
+        if is_copy(op):
             return _converted(self.of(op.args[0]), dest)
         if not dest.is_scalar or code not in OPERATIONS:
             return None
@@ -124,10 +127,10 @@ def _typed(value: object, dest: Var) -> Value | None:
 def _converted(source: Fact, dest: Var) -> Fact | None:
     if not dest.is_scalar:
         if type(source) is not Var:
-            return source if isinstance(source, Asked) or source == NONE else None
+            return source if isinstance(source, Opaque) or source == NONE else None
         if source.is_fixed and source.type.lower() == dest.type.lower():
             return source
-        return Asked(source.about) if source.about else None
+        return Opaque(source.opaque_name) if source.opaque_name else None
     if isinstance(source, Value):
         return None if source.kind == NULL and dest.type == "String" else _typed(constant(source), dest)
     if type(source) is Var and source.type == dest.type:
@@ -176,7 +179,7 @@ def _added(source: Fact, sign: int, amount: Value, dest: Var) -> Sum | None:
 
 def _truth(source: Fact) -> Test | None:
     if type(source) is Var and source.type in ("Bool", "String"):
-        return Test(source, "eq", True) if source.type == "Bool" else Test(source, "ne", "")
+        return is_true(source) if source.type == "Bool" else Test(source, "ne", "")
     if isinstance(source, Test):
         return source
     is_zero = _compared(source, "eq", literal(0))
@@ -199,27 +202,27 @@ def _compared(source: Fact, relation: str, value: Value) -> Test | None:
     return Test(number.var, relation, wanted - number.offset, number.truncates)
 
 
-def merge(ways: list[Known]) -> Known:
-    """What holds whichever way was taken."""
-    merged = dict(ways[0])
-    for way in ways[1:]:
+def merge(incoming: list[Known]) -> Known:
+    """What holds whichever edge was taken."""
+    merged = dict(incoming[0])
+    for known in incoming[1:]:
         for var, fact in list(merged.items()):
-            other = way.get(var)
+            other = known.get(var)
             if other is fact or (type(other) is type(fact) and other == fact):
                 continue
-            if not var.is_scalar and is_asked(fact) and is_asked(other):
-                merged[var] = Asked(var.title.rpartition(".")[2])
+            if not var.is_scalar and is_opaque(fact) and is_opaque(other):
+                merged[var] = Opaque(var.short_name)
             else:
                 del merged[var]
     return merged
 
 
-def is_asked(fact: Fact | None) -> bool:
-    return isinstance(fact, (Var, Asked)) and bool(fact.about)
+def is_opaque(fact: Fact | None) -> bool:
+    return isinstance(fact, (Var, Opaque)) and bool(fact.opaque_name)
 
 
 def survives(var: Var, fact: Fact, written: set[Var | None]) -> bool:
     """Whether a fact holds all through a loop that writes these variables."""
     base = basis(fact)
-    is_stable = base is None or (base.is_local and base.scope != "query" and base not in written)
+    is_stable = base is None or (base.is_local and base.storage != "query" and base not in written)
     return var not in written and is_stable

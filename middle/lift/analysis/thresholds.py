@@ -2,14 +2,17 @@
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value, constant, literal
-from ..form.cfg import Block, Op, Operand, Var
+from ..form.blocks import Block
+from ..form.operations import Compute, Op, is_copy
+from ..form.variables import Operand, Var
 from .facts import Facts
+from .liveness import Liveness
 
 _COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 _MAX_OPS = 5000  # looked at for one call, which keeps a function full of calls linear
 
 
-def thresholds(result: Var, start: Block, facts: Facts, returned: Var | None) -> set[float] | None:
+def thresholds(result: Var, start: Block, facts: Facts, liveness: Liveness, returned: Var | None) -> set[float] | None:
     """None if the result is also used as a number, or kept."""
     if not result.is_local:
         return None
@@ -18,8 +21,8 @@ def thresholds(result: Var, start: Block, facts: Facts, returned: Var | None) ->
     waiting, seen, budget = [(start, frozenset([result]), constants)], set(), _MAX_OPS
     while waiting:
         block, given, constants = waiting.pop()
-        holders = set(given & block.live)
-        constants = {var: value for var, value in constants.items() if var in block.live}
+        holders = set(given & liveness.before(block))
+        constants = {var: value for var, value in constants.items() if var in liveness.before(block)}
         state = (block, frozenset(holders), frozenset(constants.items()))
         if not holders or state in seen:
             continue
@@ -39,24 +42,24 @@ def thresholds(result: Var, start: Block, facts: Facts, returned: Var | None) ->
 def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[float]) -> bool:
     """Returns whether the operation does no more than copy or compare the result."""
     dest, others = op.dest, [arg for arg in op.args if arg not in holders]
-    is_copy, is_read = op.code in (ops.ASSIGN, ops.CAST), len(others) < len(op.args)
+    copies, is_read = is_copy(op), len(others) < len(op.args)
     number = _number(others[0], constants) if others else None
     if dest:
         holders.discard(dest)
         constants.pop(dest, None)
-        if is_copy and number is not None and dest.type == "Float":
+        if copies and number is not None and dest.type == "Float":
             constants[dest] = literal(float(number))
-        elif is_copy and type(number) is int and dest.type == "Int":
+        elif copies and type(number) is int and dest.type == "Int":
             constants[dest] = literal(number)
     if not is_read:
         return True
-    if op.kind != "pure" or dest is None:
+    if type(op) is not Compute or dest is None:
         return False
     if op.code in _COMPARISONS and number is not None:
         found.add(number)
-    elif op.code is ops.NOT or (is_copy and dest.type == "Bool"):
+    elif op.code is ops.NOT or (copies and dest.type == "Bool"):
         found.add(0)
-    elif is_copy and dest.is_local and isinstance(source := op.args[0], Var) and dest.type in ("Float", source.type):
+    elif copies and dest.is_local and isinstance(source := op.args[0], Var) and dest.type in ("Float", source.type):
         holders.add(dest)
     else:
         return False

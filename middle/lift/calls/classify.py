@@ -1,154 +1,155 @@
-"""Sorts each call while a function is folded: bound, the script's own, another script's, or the game's."""
+"""Finds what a call reaches: a binding, a variable, the script's own code, another script's, or the game."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
 from ...bytecode.values import NAME, NONE, STRING, Value, literal
 from ...names import id_part
-from ..analysis.facts import Asked
-from ..form.cfg import Op, Operand, Var
-from ..passes.build import Locals
+from ..analysis.facts import Facts, Opaque
+from ..analysis.summaries import Summary
+from ..form.locals import Locals
+from ..form.operations import Call, GameCall, HelperCall, OwnCall, ScriptCall, UnboundCall
+from ..form.variables import Operand, Var
 from ..program.bindings import Binding, NotConstant
 from ..program.outline import CALL_KINDS
-from ..program.scope import is_game_script
-from .meanings import Meanings
+from ..program.scope import Versions, is_game_script
+from .meanings import BoundUse, Meanings
 from .messages import Messages
-from .queries import Queries
-
-if TYPE_CHECKING:
-    from ..passes.propagate import Folder
+from .rewrite import Question, Rewrite
 
 
-class Summary(NamedTuple):
-    """What a function's own graph has shown about it."""
+class Point(NamedTuple):
+    """What holds where a call is made."""
 
-    returns_asked: bool = False
-    is_clean: bool = True  # nothing in it is required
-    shows: bool = True  # it has a line or a menu
-    has_steps: bool = True  # it has those, or any other instruction that a call was bound to
-    # The parameters that stand between it and being clean; none if it calls code that is required anyway.
-    blocking: frozenset[int] = frozenset()
-    stays_exact: bool = False
+    facts: Facts
+    locals: Locals
+    thresholds: Callable[[Var], set[float] | None]  # all that a result is compared with from here on
 
 
-def call_parts(op: Op) -> tuple[str, int, list[Operand]]:
+class _Target(NamedTuple):
+    script: str
+    receiver: Operand | None  # None for a global function
+    name: str
+    kind: int
+    args: list[Operand]
+
+
+def call_parts(call: Call) -> tuple[str, int, list[Operand]]:
     """The function's or property's name, its kind, and its arguments."""
-    code, args = op.code, op.args
-    name = args[code is ops.CALLSTATIC]
-    return f"{name.data}" if type(name) is Value else "", CALL_KINDS[code], args[1 if code is ops.CALLPARENT else 2 :]
+    code, args = call.code, call.args
+    return _text(args[code is ops.CALLSTATIC]), CALL_KINDS[code], args[1 if code is ops.CALLPARENT else 2 :]
 
 
-class Calls:
-    def __init__(
-        self,
-        graph: Locals,
-        messages: Messages,
-        reserved: set[str],
-        summary: Callable[[Site], Summary],
-        folder: "Folder",
-    ) -> None:
-        self.graph, self.scope, self.summary, self.folder = graph, graph.scope, summary, folder
-        self.outside = messages.outside
-        self.queries, self.meanings = Queries(folder, graph, reserved), Meanings(folder, messages)
+class Classifier:
+    def __init__(self, messages: Messages, summaries: Mapping[Site, Summary]) -> None:
+        self.scope, self.outside, self.summaries = messages.scope, messages.outside, summaries
+        self.meanings = Meanings(messages)
 
-    def call(self, op: Op) -> None:
-        if op.code.rest == "guards":
-            op.callee = f"guard.{op.code.mnemonic}"
-            self.queries.ask(op, ["guard", *op.args])
-            return
-        scope, (name, kind, args) = self.scope, call_parts(op)
-        receiver = None if op.code is ops.CALLSTATIC else scope.self if op.code is ops.CALLPARENT else op.args[1]
-        if op.code is ops.CALLPARENT:
-            script = scope.object.parent
-        else:
-            script = receiver.type if type(receiver) is Var else _text(op.args[0]) if receiver is None else ""
-        op.callee = f"{script}.{name}"
-        bound = scope.binding(script, name)
-        if bound and not bound[1].skip and (kind != METHOD) == bool(bound[1].property):
-            if self._give_meaning(op, *bound, receiver):
-                return
-            if bound[1].shows_text() or (bound[1].flag() and op.is_read and not (bound[1].reads or kind == GETTER)):
-                self.folder.call_out(op, "unbound")
-                return
-        if kind != METHOD and receiver is not scope.self and (flag := self.outside.quest_property(receiver, name)):
-            self.folder.add(op.like(ops.ASSIGN, op.dest, flag) if kind == GETTER else op.like(ops.ASSIGN, flag, *args))
-            return
-        is_own = receiver is scope.self and op.code is not ops.CALLPARENT
-        is_own = is_own or (receiver is None and script.lower() == scope.object.name.lower())
-        if is_own and not bound and self._own(op, name.lower(), kind, args):
-            return
-        # The game's own scripts may be among those given, and their wrappers around natives are still the game.
-        if (bound and (bound[1].skip or is_game_script(bound[0]))) or (
-            call_kind := scope.kind_of_call(script, name, kind)
-        ) == "game":
-            self.queries.ask(op, [script if receiver is None else receiver, name, *args])
-        else:
-            self.folder.call_out(op, "script" if bound else call_kind)
+    def classify(self, call: Call, point: Point) -> Rewrite | Question:
+        if call.code.rest == "guards":
+            return Question(call.recast(GameCall, callee=f"guard.{call.code.mnemonic}"), ["guard", *call.args])
+        target = self._target(call)
+        call.callee = f"{target.script}.{target.name}"
+        bound = self.scope.binding(target.script, target.name)
+        return (
+            (bound and self._bound(call, target, *bound, point))
+            or self._quest_property(call, target)
+            or (not bound and self._is_own(call, target) and self._own(call, target, point))
+            or self._outside(call, target, bound)
+        )
 
-    def _give_meaning(self, op: Op, script: str, binding: Binding, receiver: Operand | None) -> bool:
-        settled, origin = self.scope.with_constants(op) or op, self.folder.facts.origin
-        args = [*map(origin, call_parts(settled)[2])]
+    def _target(self, call: Call) -> _Target:
+        if call.code is ops.CALLSTATIC:
+            return _Target(_text(call.args[0]), None, *call_parts(call))
+        if call.code is ops.CALLPARENT:
+            return _Target(self.scope.object.parent, self.scope.self, *call_parts(call))
+        receiver = call.args[1]
+        return _Target(receiver.type if type(receiver) is Var else "", receiver, *call_parts(call))
+
+    def _bound(self, call: Call, target: _Target, script: str, binding: Binding, point: Point) -> Rewrite | None:
+        if binding.skip or (target.kind != METHOD) != bool(binding.property):
+            return None
+        settled, origin = self.scope.with_constants(call) or call, point.facts.origin
+        receiver, args = target.receiver and origin(target.receiver), [*map(origin, call_parts(settled)[2])]
         try:
-            self.meanings.give(settled, script, binding, receiver and origin(receiver), args)
+            rewrite = self.meanings.give(BoundUse(settled, script, binding, receiver, args, point.thresholds))
         except NotConstant:
-            return False
-        if settled is not op:
-            self.scope.note_folded(op)
-        return True
+            reads = binding.reads or target.kind == GETTER
+            is_required = binding.shows_text() or (binding.flag() and call.is_read and not reads)
+            return Rewrite([call.recast(UnboundCall)]) if is_required else None
+        if settled is not call:
+            self.scope.note_folded(call)
+        return rewrite
 
-    def _own(self, op: Op, name: str, kind: int, args: list[Operand]) -> bool:
-        scope, add = self.scope, self.folder.add
+    def _quest_property(self, call: Call, target: _Target) -> Rewrite | None:
+        if target.kind == METHOD or target.receiver is self.scope.self:
+            return None
+        flag = self.outside.quest_property(target.receiver, target.name)
+        return flag and _access(call, target, flag)
+
+    def _is_own(self, call: Call, target: _Target) -> bool:
+        if target.receiver is None:
+            return target.script.lower() == self.scope.object.name.lower()
+        return target.receiver is self.scope.self and call.code is not ops.CALLPARENT
+
+    def _own(self, call: Call, target: _Target, point: Point) -> Rewrite | None:
+        scope, name, kind = self.scope, target.name.lower(), target.kind
         versions = scope.versions.get((name, kind), {})
-        if kind != METHOD and name in scope.auto_variables and op.code is not ops.CALLSTATIC:
-            member = scope.member(scope.auto_variables[name])
-            add(op.like(ops.ASSIGN, op.dest, member) if kind == GETTER else op.like(ops.ASSIGN, member, *args))
-        elif kind == GETTER and (value := scope.constant_properties.get(name)):
-            add(op.like(ops.ASSIGN, op.dest, value))
-        elif (
-            kind == METHOD
-            and name == "getstate"
-            and op.code is ops.CALLMETHOD
-            and all(map(_gives_state, versions.values()))
-        ):
-            add(op.like(ops.ASSIGN, op.dest, scope.state))
-        elif kind == METHOD and name in STATE_EVENTS and not versions:
-            return scope.ignores_state_event(name)
-        elif versions and not any(
-            function.flags & NATIVE or (op.code is ops.CALLSTATIC and not function.flags & GLOBAL)
-            for _, function in versions.values()
-        ):
-            summaries = [self.summary(site) for site, _ in versions.values()]
-            call_kind = "script" if name == "gotostate" else scope.kind_of_call(scope.object.name, name, kind)
-            is_skippable = call_kind == "game" or (call_kind == "helper" and not op.is_read)
-            if is_skippable and not all(summary.is_clean for summary in summaries):
-                return False  # a copy would need a provider, for work that only feeds the game
-            op.uninlined = "script" if call_kind == "script" else "helper"
-            self._own_call(op, call_parts(op)[0], args, all(summary.returns_asked for summary in summaries))
-        else:
-            return False
-        return True
+        if kind != METHOD and name in scope.auto_variables:
+            return _access(call, target, scope.member(scope.auto_variables[name]))
+        if kind == GETTER and (value := scope.constant_properties.get(name)):
+            return Rewrite([call.assign(call.dest, value)])
+        if name == "getstate" and call.code is ops.CALLMETHOD and all(map(_gives_state, versions.values())):
+            return Rewrite([call.assign(call.dest, scope.state)])
+        if not versions:
+            return Rewrite() if kind == METHOD and name in STATE_EVENTS and scope.ignores_state_event(name) else None
+        return self._inlinable(call, target, versions, point) if _has_code(call, versions) else None
 
-    def _own_call(self, op: Op, name: str, args: list[Operand], returns_asked: bool) -> None:
-        op.asked = (*map(bool, map(self.folder.facts.about, args)),)
-        for at, arg in enumerate(args, 2):
-            if type(arg) is Value and arg.kind == STRING:
-                op.args[at] = literal(self.scope.spelling(arg.data))
-        dest = op.dest
-        if dest and dest.is_scalar and dest.scope == "temporary":
+    def _inlinable(self, call: Call, target: _Target, versions: Versions, point: Point) -> Rewrite | None:
+        scope, name = self.scope, target.name.lower()
+        summaries = [self.summaries[site] for site, _ in versions.values()]
+        otherwise = ScriptCall if name == "gotostate" else scope.call_class(scope.object.name, name, target.kind)
+        is_skippable = otherwise is GameCall or (otherwise is HelperCall and not call.is_read)
+        if is_skippable and not all(summary.is_clean for summary in summaries):
+            return None  # a copy would need a provider, for work that only feeds the game
+        opaque_args = tuple(bool(point.facts.opaque_name(arg)) for arg in target.args)
+        own = call.recast(OwnCall, is_helper=otherwise is not ScriptCall, opaque_args=opaque_args)
+        own.args[2:] = map(self._respelt, target.args)
+        if (dest := call.dest) and dest.is_scalar and dest.storage == "temporary":
             # A variable of its own, so that its flag is named after the callee.
-            op.dest = self.graph.new("temporary", f"{name}.result", dest.type)
-            self.folder.call_out(op, "own")
-            self.folder.add(op.like(ops.ASSIGN, dest, op.dest))
-        else:
-            is_asked = returns_asked and dest and not dest.is_scalar and _all_asked(args, op.asked)
-            self.folder.call_out(op, "own", Asked(id_part(name).lower()) if is_asked else None)
+            own.dest = point.locals.new("temporary", f"{target.name}.result", dest.type)
+            return Rewrite([own, call.assign(dest, own.dest)])
+        returns_opaque = dest and not dest.is_scalar and all(summary.returns_opaque for summary in summaries)
+        is_opaque = returns_opaque and _objects_are_opaque(target.args, opaque_args)
+        return Rewrite([own], Opaque(id_part(target.name).lower()) if is_opaque else None)
+
+    def _respelt(self, arg: Operand) -> Operand:
+        return literal(self.scope.spelling(arg.data)) if type(arg) is Value and arg.kind == STRING else arg
+
+    def _outside(self, call: Call, target: _Target, bound: tuple[str, Binding] | None) -> Rewrite | Question:
+        # The game's own scripts may be among those given, and their wrappers around natives are still the game.
+        is_games = bound and (bound[1].skip or is_game_script(bound[0]))
+        call_class = GameCall if is_games else self.scope.call_class(target.script, target.name, target.kind)
+        if call_class is GameCall:
+            return Question(call.recast(GameCall), [target.receiver or target.script, target.name, *target.args])
+        return Rewrite([call.recast(ScriptCall if bound else call_class)])
 
 
-def _all_asked(args: list[Operand], asked: tuple[bool, ...]) -> bool:
+def _access(call: Call, target: _Target, variable: Var) -> Rewrite:
+    """An auto property's getter or setter, as a use of its variable."""
+    return Rewrite([call.assign(call.dest, variable) if target.kind == GETTER else call.assign(variable, *target.args)])
+
+
+def _has_code(call: Call, versions: Versions) -> bool:
+    flags = [function.flags for _, function in versions.values()]
+    return not any(bits & NATIVE or (call.code is ops.CALLSTATIC and not bits & GLOBAL) for bits in flags)
+
+
+def _objects_are_opaque(args: list[Operand], opaque: tuple[bool, ...]) -> bool:
     objects = (at for at, arg in enumerate(args) if arg == NONE or (type(arg) is Var and not arg.is_scalar))
-    return all(asked[at] for at in objects)
+    return all(opaque[at] for at in objects)
 
 
 def _gives_state(version: tuple[Site, Function]) -> bool:

@@ -1,58 +1,79 @@
 """What a bound call becomes: a flag's operation, an instruction, a menu, a roll, or nothing."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import FLOAT, Value, constant, literal, shortest
 from ...graph import core, ir
-from ...graph.ir import Step, Text
-from ..analysis.thresholds import thresholds
-from ..form.cfg import Bound, Cond, Op, Operand, Var
-from ..program.bindings import Binding, NotConstant, fill, slots_of, step_faults
+from ...graph.check import step_faults
+from ...graph.ir import Step
+from ..form.blocks import Menu, Roll
+from ..form.operations import BoundCall, Call
+from ..form.variables import Operand, Var
+from ..program.bindings import Binding, NotConstant, fill, slots_of
 from .messages import Messages
-
-if TYPE_CHECKING:
-    from ..passes.propagate import Folder
+from .rewrite import Fork, Rewrite
 
 _MAX_BUTTONS = 10  # the most that the games' editors allow
 _MAX_ROLL = 2**22  # past this, a 32-bit roll cannot keep the odds
 
 
+class BoundUse(NamedTuple):
+    """One call of a bound function."""
+
+    call: Call
+    script: str  # that the binding is for
+    binding: Binding
+    receiver: Operand | None
+    args: list[Operand]
+    thresholds: Callable[[Var], set[float] | None]
+
+    def compared_with(self) -> set[float]:
+        """Raises NotConstant if anything is done with the result but to compare it with constants."""
+        found = self.thresholds(self.call.dest) if self.call.dest else None
+        if found is None:
+            raise NotConstant
+        return found
+
+
 class Meanings:
-    def __init__(self, folder: "Folder", messages: Messages) -> None:
-        self.folder, self.messages, self.scope = folder, messages, messages.scope
+    def __init__(self, messages: Messages) -> None:
+        self.messages, self.scope = messages, messages.scope
 
-    def give(self, op: Op, script: str, binding: Binding, receiver: Operand | None, args: list[Operand]) -> None:
-        """Raises NotConstant, having added nothing, where this call cannot have its meaning."""
-        if binding.flag():
-            self._flag(op, script, binding, receiver, args)
-        elif binding.message:
-            self._message(op, receiver)
-        elif binding.roll:
-            self._roll(op, binding.roll == "int", args)
-        elif op.is_read:
+    def give(self, use: BoundUse) -> Rewrite:
+        """Raises NotConstant where this call cannot have its meaning."""
+        if use.binding.flag():
+            return self._flag(use)
+        if use.binding.message:
+            return self._message(use)
+        if use.binding.roll:
+            return _roll(use)
+        if use.call.is_read:
             raise NotConstant
-        elif binding.nothing:
-            self.scope.dropped.add(op.callee)
-        else:
-            self._step(op, binding, receiver, args)
+        if use.binding.nothing:
+            self.scope.dropped.add(use.call.callee)
+            return Rewrite()
+        return self._step(use)
 
-    def _flag(self, op: Op, script: str, binding: Binding, receiver: Operand | None, args: list[Operand]) -> None:
-        add, is_write = self.folder.add, not binding.reads and op.code is not ops.PROPGET
-        if is_write and (not args or (op.is_read and not binding.adds)):
+    def _flag(self, use: BoundUse) -> Rewrite:
+        call, script, binding, receiver, args, _ = use
+        is_write = not binding.reads and call.code is not ops.PROPGET
+        if is_write and (not args or (call.is_read and not binding.adds)):
             raise NotConstant
-        var = self.messages.outside.bound_value(op, script, binding, receiver, args[:-1] if is_write else args)
+        var = self.messages.outside.bound_value(call, script, binding, receiver, args[:-1] if is_write else args)
+        read = [call.compute(ops.CAST, call.dest, var)] if call.is_read else []
         if binding.adds:
-            add(op.like(ops.IADD if var.type == "Int" else ops.FADD, var, var, args[-1]))
-        elif is_write:
-            add(op.like(ops.CAST, var, args[-1]))
-            self.folder.facts.forget(None)  # setting a stage runs its fragments
-        if op.is_read:
-            add(op.like(ops.CAST, op.dest, var))
+            return Rewrite([call.compute(ops.IADD if var.type == "Int" else ops.FADD, var, var, args[-1]), *read])
+        if is_write:
+            return Rewrite([call.compute(ops.CAST, var, args[-1])], runs_other_code=True)  # a stage runs its fragments
+        return Rewrite(read)
 
-    def _step(self, op: Op, binding: Binding, receiver: Operand | None, args: list[Operand]) -> None:
+    def _step(self, use: BoundUse) -> Rewrite:
+        call, _, binding, receiver, args, _ = use
+
         def lookup(placeholder: str) -> Any:
             if placeholder == "object":
                 return self.scope.object_name(receiver)
@@ -69,72 +90,51 @@ class Meanings:
         if not _is_valid(step):
             raise NotConstant
         slots = {key: slot for key, slot in slots_of(binding) if isinstance(args[slot[0]], Value)}
-        op.bound = Bound(step, slots)
-        self.folder.call_out(op, "step")
+        return Rewrite([call.recast(BoundCall, step=step, slots=slots)])
 
-    def _message(self, op: Op, receiver: Operand | None) -> None:
-        words, dest = self.messages.words(receiver), op.dest
-        if dest is None or (op.is_read and dest.type != "Int"):
+    def _message(self, use: BoundUse) -> Rewrite:
+        call, words = use.call, self.messages.words(use.receiver)
+        if (dest := call.dest) is None or (call.is_read and dest.type != "Int"):
             raise NotConstant
         buttons = words.buttons if words.is_box else []
         if buttons is None:
-            buttons = [(self.messages.button_key(words.name, at), None) for at in range(self._button_count(op))]
-        op.dest = self.scope.sink(dest.type)
+            buttons = [(self.messages.button_key(words.name, at), None) for at in range(_button_count(use))]
+        shown = call.recast(BoundCall, step=Step(op=core.SAY, args={"text": words.text}))
+        shown.dest = self.scope.sink(dest.type)
         if len(buttons) <= 1:
-            op.bound = Bound(Step(op=core.SAY, args={"text": words.text}), {})
-            self.folder.call_out(op, "step")
-            if dest is not op.dest:
-                self.folder.add(op.like(ops.ASSIGN, dest, literal(0 if words.is_box else -1)))
-            return
-        texts: tuple[Text, ...] = tuple(text for text, _ in buttons)
-        op.bound = Bound(Step(op=core.CHOICE, args={"prompt": words.text} if words.text else {}), {}, texts)
-        self.folder.call_out(op, "step")
-        conds: list[Cond | None] = [cond for _, cond in buttons]
-        self.folder.out.is_choice, self.folder.out.conds = True, conds if any(conds) else []
-        self._fork(op, dest, [*map(literal, range(len(buttons)))])
+            answer = call.assign(dest, literal(0 if words.is_box else -1))
+            return Rewrite([shown, answer] if call.is_read else [shown])
+        shown.step = Step(op=core.CHOICE, args={"prompt": words.text} if words.text else {})
+        shown.buttons = tuple(text for text, _ in buttons)
+        answers = [call.assign(dest, literal(at)) for at in range(len(buttons))]
+        return Rewrite([shown], fork=Fork(Menu(conds=tuple(cond for _, cond in buttons)), answers))
 
-    def _thresholds(self, op: Op) -> set[float]:
-        folder = self.folder
-        found = thresholds(op.dest, folder.source.targets[0], folder.facts, folder.flow.result) if op.dest else None
-        if found is None:
-            raise NotConstant
-        return found
 
-    def _button_count(self, op: Op) -> int:
-        """Without the record: each button that the script tells apart, and one more for any other."""
-        found = self._thresholds(op) if op.is_read else set()
-        if not all(0 <= number < _MAX_BUTTONS for number in found):
-            raise NotConstant
-        return int(max(found)) + 2 if found else 0
+def _button_count(use: BoundUse) -> int:
+    """Without the record: each button that the script tells apart, and one more for any other."""
+    found = use.compared_with() if use.call.is_read else set()
+    if not all(0 <= number < _MAX_BUTTONS for number in found):
+        raise NotConstant
+    return int(max(found)) + 2 if found else 0
 
-    def _roll(self, op: Op, is_int: bool, args: list[Operand]) -> None:
-        limits = [constant(arg) for arg in args if isinstance(arg, Value) and type(constant(arg)) in (int, float)]
-        if (
-            not op.dest
-            or not op.is_read
-            or op.dest.type != ("Int" if is_int else "Float")
-            or not len(limits) == len(args) == 2
-        ):
-            raise NotConstant
-        low, high = (int(limits[0]), int(limits[1]) + 1) if is_int and math.isfinite(sum(limits)) else limits
-        cuts = self._thresholds(op)
-        if is_int:
-            cuts = {math.ceil(cut) for cut in cuts} | {math.floor(cut) + 1 for cut in cuts}
-        spans = list(pairwise([low, *sorted(cut for cut in cuts if low < cut < high), high]))
-        if not 0 < high - low < math.inf or any((end - start) * _MAX_ROLL < high - low for start, end in spans):
-            raise NotConstant
-        self.folder.out.weights = [end - start if is_int else shortest(end - start) for start, end in spans]
-        self._fork(op, op.dest, [literal(start if is_int else (start + end) / 2) for start, end in spans])
 
-    def _fork(self, op: Op, dest: Var, results: list[Value]) -> None:
-        """Gives each result its own way on, along which it is a constant."""
-        folder, following = self.folder, self.folder.source.targets[0]
-        folder.facts.forget(dest)
-        for result in results:
-            way = folder.out.beside(op.like(ops.ASSIGN, dest, result))
-            way.go(following)
-            folder.out.targets.append(way)
-            folder.leave(way, 0, following, dest, result)
+def _roll(use: BoundUse) -> Rewrite:
+    """An edge for each range that the script tells apart, along which the result is one number of that range."""
+    call, is_int = use.call, use.binding.roll == "int"
+    limits = [constant(arg) for arg in use.args if isinstance(arg, Value) and type(constant(arg)) in (int, float)]
+    is_typed = call.dest and call.is_read and call.dest.type == ("Int" if is_int else "Float")
+    if not is_typed or not len(limits) == len(use.args) == 2:
+        raise NotConstant
+    low, high = (int(limits[0]), int(limits[1]) + 1) if is_int and math.isfinite(sum(limits)) else limits
+    cuts = use.compared_with()
+    if is_int:
+        cuts = {math.ceil(cut) for cut in cuts} | {math.floor(cut) + 1 for cut in cuts}
+    spans = list(pairwise([low, *sorted(cut for cut in cuts if low < cut < high), high]))
+    if not 0 < high - low < math.inf or any((end - start) * _MAX_ROLL < high - low for start, end in spans):
+        raise NotConstant
+    weights = tuple(end - start if is_int else shortest(end - start) for start, end in spans)
+    results = [call.assign(call.dest, literal(start if is_int else (start + end) / 2)) for start, end in spans]
+    return Rewrite(fork=Fork(Roll(weights=weights), results))
 
 
 def _is_valid(step: Step) -> bool:

@@ -7,10 +7,11 @@ from ...graph.ir import Text
 from ...names import shorten
 from ...plugin.conditions import Condition, Question, Variable, translate
 from ...plugin.forms import FormId
-from ..form.cfg import Cond, Operand, Test, Var, combine, negate
+from ..form.conditions import Cond, Test, combine, negate
+from ..form.variables import Operand, Var
 from ..program.bindings import NotConstant
 from ..program.scope import plain_name
-from .outside import Outside, flag_title
+from .outside import Outside, bound_flag_name
 
 _FLAG_READERS = {"GetGlobalValue": ("globalvariable", "getvalue"), "GetStage": ("quest", "getstage")}
 
@@ -81,10 +82,12 @@ class _ButtonFlags:
         return Variable(var, var.type == "Bool") if var else None
 
     def answer(self, question: Question) -> Var:
-        return self._query(self._title(question), "Float")
+        return self._query(self._flag_name(question), "Float")
 
     def outcome(self, condition: Condition) -> Var:
-        return self._query(f"{self._title(condition.question)}.{condition.op}.{self._name(condition.value)}", "Bool")
+        return self._query(
+            f"{self._flag_name(condition.question)}.{condition.op}.{self._name(condition.value)}", "Bool"
+        )
 
     def _bound_value(self, question: Question) -> Var | None:
         """The flag of a global or a stage, as the bindings name it for the scripts."""
@@ -92,8 +95,8 @@ class _ButtonFlags:
         _, binding = self.program.bindings.get(_FLAG_READERS.get(question.function, ("", "")), ("", None))
         if not (binding and binding.reads and binding.type in ("int", "float") and isinstance(form, FormId)):
             return None
-        title = flag_title(binding, lambda _: self._name(form))
-        return self.outside.game_value(title, binding.type, self.program.records.globals.get(form))
+        flag_name = bound_flag_name(binding, lambda _: self._name(form))
+        return self.outside.game_value(flag_name, binding.type, self.program.records.globals.get(form))
 
     def _quest_variable(self, question: Question) -> Var | None:
         """The flag of the variable that is asked for, if the script that has it was given."""
@@ -105,12 +108,12 @@ class _ButtonFlags:
                 return self.outside.variable_of(item, key)
         return None
 
-    def _title(self, question: Question) -> str:
+    def _flag_name(self, question: Question) -> str:
         subject = [self._name(question.reference)] if question.reference else []
         return ".".join(["button", *subject, question.function.lower(), *map(self._name, question.parameters)])
 
     def _name(self, parameter: FormId | float | str) -> str:
         return self.program.form_name(parameter) or plain_name(str(parameter))
 
-    def _query(self, title: str, type_name: str) -> Var:
-        return self._queries.setdefault(title, Var("query", "", type_name, shorten(title)))
+    def _query(self, flag_name: str, type_name: str) -> Var:
+        return self._queries.setdefault(flag_name, Var("query", "", type_name, shorten(flag_name)))

@@ -13,7 +13,8 @@ from ...graph.pex_steps import StepMaker
 from ...names import id_part, shorten
 from ...plugin.records import Global
 from ...sidecar import FlagNote
-from ..form.cfg import SCALARS, Op, Operand, Var
+from ..form.operations import Op
+from ..form.variables import SCALARS, Operand, Var
 from ..program.bindings import Binding, NotConstant, fill
 from ..program.outline import Outline
 from ..program.scope import ScriptScope, scalar_type
@@ -28,17 +29,17 @@ class Outside:
         self._quest_properties: dict[tuple[Var, str], Var | None] = {}
         self._neighbours: dict[str, ScriptScope] = {}
 
-    def game_value(self, title: str, type_name: str, start: Global | float | None) -> Var:
+    def game_value(self, flag_name: str, type_name: str, start: Global | float | None) -> Var:
         """A value that lives outside this script."""
-        title = shorten(title)
-        if title not in self._game_values:
-            var = self._game_values[title] = Var("game", "", type_name, title)
+        flag_name = shorten(flag_name)
+        if flag_name not in self._game_values:
+            var = self._game_values[flag_name] = Var("game", "", type_name, flag_name)
             if isinstance(start, Global):
-                var.is_whole |= start.is_whole and start.value.is_integer() and title not in self.scope.fractional
+                var.is_whole |= start.is_whole and start.value.is_integer() and flag_name not in self.scope.fractional
                 start = start.value if math.isfinite(start.value) else None
             self.scope.starts[var] = as_type(start, var.type)
             self.scope.notes[var] = FlagNote("game", scalar_type(var), start=self.scope.starts[var])
-        return self._game_values[title]
+        return self._game_values[flag_name]
 
     def variable_of(self, item: Outline, key: str) -> Var:
         """A scalar variable of any given script, under the flag that it has in that script's own graphs."""
@@ -48,7 +49,7 @@ class Outside:
             declared = ScriptObject(item.name, item.parent, variables=[*item.variables.values()])
             self._neighbours[item.name] = ScriptScope(declared, self.program, set())
         theirs = self._neighbours[item.name].member(key)
-        return self.game_value(theirs.title, theirs.type, self._neighbours[item.name].starts[theirs])
+        return self.game_value(theirs.flag_name, theirs.type, self._neighbours[item.name].starts[theirs])
 
     def quest_property(self, receiver: Operand | None, prop: str) -> Var | None:
         """The flag of another script's property, where that script is a quest's, of which there is one."""
@@ -89,7 +90,9 @@ class Outside:
             raise NotConstant
         form = self.scope.forms.get(receiver) if type(receiver) is Var else None
         var = self.game_value(
-            flag_title(binding, lookup), binding.type or "", self.program.records.globals.get(form) if form else None
+            bound_flag_name(binding, lookup),
+            binding.type or "",
+            self.program.records.globals.get(form) if form else None,
         )
         note = self.scope.notes[var]
         if not (note.read or note.write or note.add):
@@ -120,5 +123,5 @@ def _noted(call: Instruction) -> Json:
     return dict(_STEPS.step(call))
 
 
-def flag_title(binding: Binding, lookup: Any) -> str:
+def bound_flag_name(binding: Binding, lookup: Any) -> str:
     return str(fill(binding.flag(), lookup)).lower()

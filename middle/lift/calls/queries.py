@@ -2,101 +2,104 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Set
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from ...bytecode import opcodes as ops
 from ...bytecode.semantics import OPERATIONS
 from ...bytecode.values import NONE, Value, constant, shortest
 from ...names import id_part, shorten
-from ..analysis.facts import Asked, basis
-from ..form.cfg import Op, Operand, Var
-from ..passes.build import Locals
-
-if TYPE_CHECKING:
-    from ..passes.propagate import Folder
+from ..analysis.facts import Facts, Opaque, Sum, basis
+from ..form.conditions import Test
+from ..form.locals import Locals
+from ..form.operations import Compute, GameCall, GameCompute, is_copy
+from ..form.variables import Operand, Var
+from ..program.scope import ScriptScope
+from .rewrite import Question, Rewrite
 
 
 class Queries:
-    def __init__(self, folder: "Folder", graph: Locals, reserved: set[str]) -> None:
-        """`reserved` are the titles of queries whose answers a caller still needs."""
-        self.folder, self.graph, self.scope, self.reserved = folder, graph, graph.scope, reserved
-        self.queries: dict[tuple[str, str], Var] = {}
+    """Those of one function."""
 
-    def ask(self, op: Op, subject: Sequence[Operand | str]) -> None:
-        """A call into the game, or a question about its objects. An answer that is read lands in a query's flag."""
-        dest, folder = op.dest, self.folder
-        op.kind = "game"
-        if op.callee:
-            folder.facts.forget(None)
-        if dest is None or not op.is_read or (not dest.is_local and dest.is_scalar and op.callee):
-            folder.keep(op)
-            return
-        about = shorten(".".join(map(self._describe, subject)).lower(), 120)
+    def __init__(self, scope: ScriptScope, locals_: Locals, live_queries: Set[str]) -> None:
+        """`live_queries` are the flags whose answers a caller still needs."""
+        self.scope, self.locals, self.live_queries = scope, locals_, live_queries
+        self._variables: dict[tuple[str, str], Var] = {}
+
+    def ask(self, question: Question, facts: Facts) -> Rewrite:
+        """An answer that is read lands in a query's flag, unless it goes straight to a flag of the script's."""
+        op, dest = question.op, question.op.dest
+        if dest is None or not op.is_read or (not dest.is_local and dest.is_scalar and type(op) is GameCall):
+            return Rewrite([op])
+        name = shorten(".".join([_describe(part, facts) for part in question.subject]).lower(), 120)
         if not dest.is_scalar:
-            folder.keep(op, Asked(about))
-            return
-        op.dest = self._query(about, dest.type)
-        folder.keep(op)
-        folder.add(op.like(ops.ASSIGN, dest, op.dest))
+            return Rewrite([op], Opaque(name))
+        op.dest = self._variable(name, dest.type)
+        return Rewrite([op, op.assign(dest, op.dest)])
 
-    def _query(self, about: str, type_name: str) -> Var:
-        if (about, type_name) not in self.queries:
-            title = f"game.{about.removeprefix('game.')}"
-            while title in self.reserved:
-                title += ".again"
-            var = self.queries[about, type_name] = self.graph.new("query", "answer", type_name)
-            var.title = title
-        return self.queries[about, type_name]
-
-    def _describe(self, part: Operand | str) -> str:
-        if type(part) is Var:
-            fact = self.folder.facts.of(part)
-            named = getattr(fact, "var", part)
-            title = named.title.removeprefix("game.") if named.scope == "query" else named.title.rpartition(".")[2]
-            return self.folder.facts.about(part) or title or id_part(part.name.removeprefix("::"))
-        return _spelt(part)
-
-    def ask_about(self, op: Op) -> bool:
-        """Takes a computation whose outcome is the game's to decide for a query of its own."""
-        facts, dest = self.folder.facts, op.dest
+    def ask_about(self, op: Compute, facts: Facts) -> Rewrite | None:
+        """Makes a query of a computation whose outcome is the game's to decide. None if it is not."""
         objects = [arg for arg in op.args if type(arg) is Var and not arg.is_scalar]
-        if dest is None:
-            return False
-        if not objects:
-            bases = (basis(facts.of(arg)) for arg in op.args)
-            if op.code not in OPERATIONS or not any(base and base.scope == "query" for base in bases):
-                return False
-            self.ask(op, [op.args[0], op.code.name.removeprefix("cmp-").lstrip("if"), *op.args[1:]])
-            return True
-        is_asked = all(map(facts.about, objects))
-        is_none_test = op.code is ops.NOT or (op.code is ops.CMP_EQ and NONE in op.args)
-        if is_none_test or (op.code is ops.CAST and dest.type == "Bool"):
-            exists = (
-                self._query(f"{self._describe(objects[0])}.exists", "Bool")
-                if is_asked
-                else self.scope.presence(objects[0])
-            )
-            if exists is None:
-                return False
-            self.folder.keep(op.like(ops.CAST, exists, objects[0], kind="game"))
-            self.folder.add(op.like(ops.NOT if is_none_test else ops.ASSIGN, dest, exists))
-        elif not is_asked:
-            return False
-        elif op.code is ops.CAST or op.code is ops.ASSIGN:
-            self.ask(op, [objects[0], dest.type])
-        elif op.code is ops.CMP_EQ or op.code is ops.IS or op.code.name.startswith(("array", "struct")):
-            verb = "is" if op.code in (ops.CMP_EQ, ops.IS) else op.code.name.rpartition("-")[2]
-            self.ask(op, [op.args[0], verb, *op.args[1:]])
+        if objects and _tests_presence(op):
+            return self._presence(op, objects, facts)
+        if objects:
+            subject = _about_objects(op) if all(map(facts.opaque_name, objects)) else None
         else:
-            return False
-        return True
+            subject = _about_answers(op, facts)
+        return self.ask(Question(op.recast(GameCompute), subject), facts) if subject else None
+
+    def _presence(self, op: Compute, objects: list[Var], facts: Facts) -> Rewrite | None:
+        if all(map(facts.opaque_name, objects)):
+            exists: Var | None = self._variable(f"{_describe(objects[0], facts)}.exists", "Bool")
+        else:
+            exists = self.scope.presence(objects[0])
+        if exists is None:
+            return None
+        test = GameCompute(ops.CAST, exists, [objects[0]], op.line, op.origin)
+        return Rewrite([test, op.compute(ops.ASSIGN if op.code is ops.CAST else ops.NOT, op.dest, exists)])
+
+    def _variable(self, name: str, type_name: str) -> Var:
+        if (name, type_name) not in self._variables:
+            flag_name = f"game.{name.removeprefix('game.')}"
+            while flag_name in self.live_queries:
+                flag_name += ".again"
+            self._variables[name, type_name] = self.locals.query(flag_name, type_name)
+        return self._variables[name, type_name]
+
+
+def _tests_presence(op: Compute) -> bool:
+    is_cast = op.code is ops.CAST and op.dest is not None and op.dest.type == "Bool"
+    return is_cast or op.code is ops.NOT or (op.code is ops.CMP_EQ and NONE in op.args)
+
+
+def _about_objects(op: Compute) -> list[Operand | str] | None:
+    if is_copy(op) and op.dest:
+        return [op.args[0], op.dest.type]
+    if op.code is ops.CMP_EQ or op.code is ops.IS:
+        return [op.args[0], "is", *op.args[1:]]
+    if op.code.name.startswith(("array", "struct")):
+        return [op.args[0], op.code.name.rpartition("-")[2], *op.args[1:]]
+    return None
+
+
+def _about_answers(op: Compute, facts: Facts) -> list[Operand | str] | None:
+    bases = (basis(facts.of(arg)) for arg in op.args)
+    if op.code in OPERATIONS and any(base and base.storage == "query" for base in bases):
+        return [op.args[0], op.code.name.removeprefix("cmp-").lstrip("if"), *op.args[1:]]
+    return None
+
+
+def _describe(part: Operand | str, facts: Facts) -> str:
+    """As a piece of a query's name."""
+    if type(part) is not Var:
+        return _spelt(part)
+    fact = facts.of(part)
+    named = fact.var if isinstance(fact, (Sum, Test)) else part
+    return facts.opaque_name(part) or named.short_name or id_part(part.name.removeprefix("::"))
 
 
 @lru_cache(maxsize=4096)
 def _spelt(part: Value | str) -> str:
-    """A name or a constant as a piece of a query's name."""
     value = part if isinstance(part, str) else constant(part)
     if isinstance(value, float) and math.isfinite(value):
         value = int(value) if value.is_integer() else shortest(value)

@@ -1,380 +1,105 @@
-"""A function while it is being ported: blocks of operations on variables, which the passes rewrite."""
+"""The control-flow graph of a function that is being ported."""
 
-import math
-from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, final
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
 
-from ...bytecode import opcodes as ops
-from ...bytecode.cfg import loops_in
-from ...bytecode.opcodes import Opcode
-from ...bytecode.script import Site
-from ...bytecode.semantics import to_float
-from ...bytecode.values import Value, constant
-from ...graph.ir import FlagValue, Step, Text
+import networkx as nx
 
-SCALARS = {"bool": "Bool", "int": "Int", "float": "Float", "string": "String"}
-_NOTHING: "frozenset[Var]" = frozenset()
-_SUMS = {"Int": ops.IADD, "Float": ops.FADD}
+from ...digraphs import cyclic_components
+from .blocks import Block, Terminator, jump
+from .operations import Op
+from .variables import Var
+
+Loop = list[Block]  # a strongly connected component, in reverse postorder
+
+_DERIVED = ("blocks", "loop_heads", "loops")
 
 
-# Strings, since the passes compare them for every operation, and an Enum's members are slow to reach.
-Scope = Literal[
-    "member",  # a script's variable, its state, or `self`
-    "game",  # a global's value, a quest's stage
-    "parameter",
-    "local",
-    "temporary",
-    "result",
-    "query",  # the game's answer to a question
-    "sink",  # takes a result that nothing reads
-]
+class ControlFlowGraph:
+    """networkx holds the blocks and edges. What is derived from them is worked out again after any change."""
 
+    def __init__(self, entry: Block, result: Var | None) -> None:
+        self.graph: nx.DiGraph[Block] = nx.DiGraph()
+        self.result = result
+        self.start_at(entry)
 
-@final
-class Var:
-    """`name` is the variable's in Papyrus, and `title` is what a flag made of it is called."""
+    def start_at(self, entry: Block) -> None:
+        self.entry = entry
+        self.graph.add_node(entry)
+        self._invalidate()
 
-    __slots__ = ("about", "is_fixed", "is_local", "is_scalar", "is_whole", "name", "owner", "scope", "title", "type")
+    def end(self, block: Block, terminator: Terminator) -> None:
+        """The one way to add a block or to change where it leads."""
+        block.terminator = terminator
+        if block in self.graph:
+            for old in [*self.graph.successors(block)]:
+                self.graph.remove_edge(block, old)
+        for target in successors(block):
+            self.graph.add_edge(block, target)
+        self._invalidate()
 
-    def __init__(self, scope: Scope, name: str, type_name: str, title: str = "", owner: Site | None = None) -> None:
-        self.scope, self.name, self.title, self.owner = scope, name, title, owner
-        scalar = SCALARS.get(type_name.lower())
-        self.type, self.is_scalar = scalar or type_name, scalar is not None
-        self.is_local = scope != "member" and scope != "game"
-        self.is_fixed = False  # a property that no script writes, or `self`
-        self.is_whole = self.type == "Int"
-        self.about = ""  # for an object that the game chooses: how queries call it
-
-    @property
-    def is_object(self) -> bool:
-        return not (self.is_scalar or self.type.endswith("[]") or "#" in self.type or self.type.lower() == "var")
-
-    def __repr__(self) -> str:
-        return self.title or self.name
-
-
-Operand = Value | Var
-
-
-class Test(NamedTuple):
-    var: Var
-    op: str
-    value: FlagValue
-    truncates: bool = False  # compares the float's whole part
-
-
-class Group(NamedTuple):
-    op: str  # "all" or "any"
-    parts: tuple["Test | Group", ...]
-    depth: int = 1
-
-
-Cond = Test | Group
-
-_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "all": "any", "any": "all"}
-
-
-def negate_test(test: Test) -> Test:
-    """Exact, since a ported flag is always set and has one type."""
-    if isinstance(test.value, bool):
-        return Test(test.var, test.op, not test.value)
-    return Test(test.var, _OPPOSITES[test.op], test.value, test.truncates)
-
-
-def negate(cond: Cond) -> Cond:
-    if isinstance(cond, Test):
-        return negate_test(cond)
-    return Group(_OPPOSITES[cond.op], tuple(map(negate, cond.parts)), cond.depth)
-
-
-def combine(op: str, *conds: Cond) -> Cond:
-    parts = tuple(part for c in conds for part in (c.parts if isinstance(c, Group) and c.op == op else (c,)))
-    depth = 1 + max(part.depth if isinstance(part, Group) else 0 for part in parts)
-    return Group(op, parts, depth) if len(parts) > 1 else parts[0]
-
-
-def tests_in(cond: Cond) -> Iterator[Test]:
-    if isinstance(cond, Test):
-        yield cond
-    else:
-        for part in cond.parts:
-            yield from tests_in(part)
-
-
-Kind = Literal[
-    "pure",  # only writes `dest`
-    "store",  # changes an array or a struct
-    "call",  # not yet sorted into one of the kinds below
-    "game",  # a call into the game or of code that only feeds it, or a question about its objects
-    "helper",  # a call of given code that matters only for its result, which is not the game's
-    "script",  # any other call of given code
-    "own",  # the same, of this script on this object, which may yet be inlined
-    "poll",  # a call into the game that a loop waits on, where no flag can stand in for its answer
-    "unbound",  # a line, a menu or a flag's call whose arguments are not known, so it cannot be skipped
-    "step",  # a call that is bound to an IR instruction
-    "preset",  # sets the flag that says whether an object is there, which a provider works out anew
-    "enter",  # does nothing, but keeps an inlined call's arguments computed
-]
-
-
-class Bound(NamedTuple):
-    """The instruction that a call stands for."""
-
-    step: Step
-    slots: dict[str, tuple[int, int]]
-    buttons: tuple[Text, ...] = ()
-
-
-@dataclass(slots=True, eq=False)
-class Op:
-    """An instruction, with `dest` taken out of its operands."""
-
-    kind: Kind
-    code: Opcode
-    dest: Var | None
-    args: list[Operand]
-    line: int | None = None
-    origin: int | None = None  # its position in the function that is being ported
-    test: Test | None = None  # what a bool result says about a flag
-    bound: Bound | None = None
-    callee: str = ""  # as a binding would name it
-    asked: tuple[bool, ...] = ()  # for an "own" call: which arguments are objects that the game chooses
-    uninlined: Kind = "script"  # what an "own" call is if it stays a call
-    is_asked: bool = False  # whether the result is such an object
-    preset: Value | None = None  # what `dest` is set to first, for where the operation is skipped
-    hides_presence: bool = False  # sets an object that is tested, to one that may or may not be there
-    is_required: bool = False
-
-    @property
-    def is_read(self) -> bool:
-        """Whether anything reads the result."""
-        return self.dest is not None and self.dest.scope != "sink"
-
-    def like(self, code: Opcode, dest: Var | None, *args: Operand, kind: Kind = "pure") -> "Op":
-        """Another operation from the same place in the source."""
-        return Op(kind, code, dest, list(args), self.line, self.origin)
-
-
-def flag_change(op: Op) -> str | None:
-    """The flag operation that does the same, if there is one."""
-    dest, code = op.dest, op.code
-    if dest is None or not dest.is_scalar or not (op.kind == "pure" or op.kind == "preset"):
-        return None
-    if code is ops.NOT:
-        return "toggle" if op.args[0] is dest and dest.type == "Bool" else None
-    is_sum = code is _SUMS.get(dest.type) and op.args[0] is dest
-    if not (is_sum or code is ops.ASSIGN) or not isinstance(amount := op.args[-1], Value):
-        return None
-    return (
-        None if dest.type == "Float" and not math.isfinite(to_float(constant(amount))) else "add" if is_sum else "set"
-    )
-
-
-@dataclass(slots=True, eq=False)
-class Region:
-    """The blocks of one inlined call."""
-
-    call: Op
-    name: str
-    parent: "Region | None"
-    entry: "Block"
-    exit: "Block | None"
-
-
-class Block:
-    """With no `targets`, the function returns here, or goes on in the graph of `tail`."""
-
-    __slots__ = (
-        "conds",
-        "is_choice",
-        "line",
-        "live",
-        "ops",
-        "origins",
-        "passes",
-        "region",
-        "starts",
-        "tail",
-        "targets",
-        "weights",
-    )
-
-    def __init__(
-        self,
-        ops: list[Op] | None = None,
-        targets: list["Block"] | None = None,
-        region: Region | None = None,
-        line: int | None = None,
-    ) -> None:
-        self.ops, self.targets, self.region, self.line = ops or [], targets or [], region, line
-        self.conds: list[Cond | None] = []  # for each target, if any has one; the first open is taken
-        self.weights: list[float] = []
-        self.is_choice = False  # the last operation shows a button for each target
-        self.tail: Site | None = None
-        self.passes: tuple[Var, ...] = ()  # the parameters that `tail` gets
-        self.starts: Region | None = None
-        self.origins: list[int] = []
-        self.live: Set[Var] = _NOTHING  # on entry; the last backward analysis's answer
-
-    def leave_for(self, tail: Site, params: list[Var]) -> None:
-        self.take_exit(Block())
-        self.tail, self.passes = tail, tuple(params)
-
-    def go(self, target: "Block") -> None:
-        self.targets, self.conds, self.weights, self.is_choice = [target], [], [], False
-
-    def branch(self, cond: Cond, yes: "Block", no: "Block") -> None:
-        self.targets, self.conds = [yes, no], [cond, None]
-
-    def beside(self, *ops: Op) -> "Block":
-        """A new block of the same region and line."""
-        return Block(list(ops), None, self.region, ops[0].line if ops else self.line)
-
-    def take_exit(self, other: "Block") -> None:
-        self.targets, self.conds, self.weights = other.targets, other.conds, other.weights
-        self.is_choice, self.tail, self.passes = other.is_choice, other.tail, other.passes
-
-    def split(self, at: int) -> "Block":
-        """Moves the operations from `at` on, and the exit, to a new block that this one goes to."""
-        rest = self.beside(*self.ops[at:])
-        rest.take_exit(self)
-        self.go(rest)
-        self.tail, self.passes = None, ()
-        del self.ops[at:]
+    def split(self, block: Block, at: int) -> Block:
+        """Moves the operations from `at` on, and the terminator, to a new block that this one jumps to."""
+        rest = block.beside(*block.ops[at:])
+        del block.ops[at:]
+        self.end(rest, block.terminator)
+        self.end(block, jump(rest))
         return rest
 
-    def tested(self) -> list[Var]:
-        found = []
-        for cond in self.conds:
-            if isinstance(cond, Test):
-                found.append(cond.var)
-            elif cond:
-                found += (test.var for test in tests_in(cond))
-        return found
+    def _invalidate(self) -> None:
+        if "blocks" in self.__dict__:  # the others are derived from it
+            for name in _DERIVED:
+                self.__dict__.pop(name, None)
 
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """In reverse postorder. Those that the entry does not lead to are dropped here."""
+        if len(self.graph) == 1:
+            return [self.entry]
+        order = [*nx.dfs_postorder_nodes(self.graph, self.entry)]
+        if len(order) < len(self.graph):
+            self.graph.remove_nodes_from(set(self.graph).difference(order))
+        return order[::-1]
 
-@dataclass(slots=True, eq=False)
-class Flow:
-    entry: Block
-    result: Var | None
-    blocks: list[Block] = field(default_factory=list)  # those that can be reached, each before what follows from it
-    has_loops: bool = False
-    _loops: list[list[Block]] | None = None
-
-    def reorder(self) -> None:
-        """Must follow any change of targets."""
-        self.has_loops, self._loops = False, None
-        if not self.entry.targets:
-            self.blocks = [self.entry]
-            return
-        finished: dict[Block, bool] = {self.entry: False}
-        order: list[Block] = []
-        stack = [(self.entry, _successors(self.entry))]
-        while stack:
-            for target in stack[-1][1]:
-                if target not in finished:
-                    finished[target] = False
-                    stack.append((target, _successors(target) if target.starts else reversed(target.targets)))
-                    break
-                if not finished[target]:
-                    self.has_loops = True
-            else:
-                order.append(block := stack.pop()[0])
-                finished[block] = True
-        order.reverse()
-        self.blocks = order
-
-    def drop(self, joined: set[Block]) -> None:
-        """Forgets blocks that have become part of the ones before them, which leaves the order as it is."""
-        self.blocks, self._loops = [block for block in self.blocks if block not in joined], None
-
-    def entries(self) -> dict[Block, int]:
-        """How many ways lead to each block."""
-        counts = dict.fromkeys(self.blocks, 0)
-        counts[self.entry] = 1
-        for block in self.blocks:
-            for target in block.targets:
-                counts[target] += 1
-        return counts
-
-    def loops(self) -> list[list[Block]]:
-        if not self.has_loops:
-            return []
-        if self._loops is None:
-            self._loops = [loop for span in self._spans_jumped_over() for loop in loops_among(span)]
-        return self._loops
-
-    def _spans_jumped_over(self) -> list[list[Block]]:
-        """A loop lies within the blocks that its backward jumps pass over, so only those need searching."""
-        positions: dict[Block, int] = {}
-        spans: list[tuple[int, int]] = []
-        for end, block in enumerate(self.blocks):
-            positions[block] = end
-            for target in block.targets:
-                if (start := positions.get(target)) is not None:
-                    while spans and spans[-1][1] >= start:
-                        start = min(start, spans.pop()[0])
-                    spans.append((start, end))
-        return [self.blocks[start : end + 1] for start, end in spans]
-
+    @cached_property
     def loop_heads(self) -> set[Block]:
-        """The blocks that a later one jumps back to."""
-        if not self.has_loops:
-            return set()
+        """The targets of back edges."""
         passed, heads = set[Block](), set[Block]()
         for block in self.blocks:
             passed.add(block)
-            heads.update(target for target in block.targets if target in passed)
+            if not passed.isdisjoint(block.targets):
+                heads |= passed.intersection(block.targets)
         return heads
 
-    def live_after(self, block: Block) -> set[Var]:
-        """Conditions that read locals are single tests until the last pass fuses them."""
-        if not block.targets:
-            return set(block.passes) if block.tail or not self.result else {self.result}
-        live: set[Var] = set()
-        for target in block.targets:
-            live |= target.live
-        for cond in block.conds:
-            if type(cond) is Test and cond.var.is_local:
-                live.add(cond.var)
-        return live
+    @cached_property
+    def loops(self) -> list[Loop]:
+        return loops_among(self.blocks) if self.loop_heads else []
 
-    def sweep_back(self, sweep: Callable[[Block, set[Var], bool], None]) -> None:
-        """A backward analysis. `sweep` updates the set across a block, and may rewrite the block if told to."""
-        spans = {span[-1]: span for span in self._spans_jumped_over()} if self.has_loops else {}
-        for block in reversed(self.blocks):
-            if block in spans:
-                self._settle(spans[block], sweep)
-            block_live = self.live_after(block)
-            if block.ops:
-                sweep(block, block_live, True)
-            block.live = block_live
+    def operations(self) -> Iterator[Op]:
+        return (op for block in self.blocks for op in block.ops)
 
-    def _settle(self, span: list[Block], sweep: Callable[[Block, set[Var], bool], None]) -> None:
-        sources: dict[Block, list[Block]] = {}
-        for block in span:
-            block.live = _NOTHING
-            for target in block.targets:
-                sources.setdefault(target, []).append(block)
-        stale = set(span)
-        while stale:
-            for block in reversed(span):
-                if block in stale:
-                    stale.remove(block)
-                    sweep(block, live := self.live_after(block), False)
-                    if live != block.live:
-                        block.live = live
-                        stale.update(sources.get(block, ()))
+    def in_degrees(self) -> Counter[Block]:
+        """Two buttons that lead to one block count as two, and the function's start counts for its entry."""
+        return Counter([self.entry, *[target for block in self.blocks for target in block.targets]])
+
+    def region_exits(self) -> set[Block]:
+        """The blocks at which inlined calls come back. They must stay whole, for the call to be put back."""
+        return {region.exit for block in self.blocks if (region := block.starts) and region.exit}
 
 
-def loops_among(blocks: list[Block]) -> list[list[Block]]:
-    """The outermost loops, they and their blocks in the order given."""
+def successors(block: Block) -> tuple[Block, ...]:
+    """Last first, so that reverse postorder follows the source.
+
+    An inlined call also leads to its exit, which is kept even if the callee never returns, since an override might.
+    """
+    region = block.starts
+    return (region.exit, *block.targets[::-1]) if region and region.exit else block.targets[::-1]
+
+
+def loops_among(blocks: list[Block]) -> list[Loop]:
+    """The outermost loops that terminators close, they and their blocks in the order given."""
     order = {block: position for position, block in enumerate(blocks)}
-    found = loops_in({block: [target for target in block.targets if target in order] for block in blocks})
-    return sorted((sorted(loop, key=order.__getitem__) for loop in found), key=lambda loop: order[loop[0]])
-
-
-def _successors(block: Block) -> Iterator[Block]:
-    # What follows an inlined call is kept even if the callee never returns, since an override might.
-    return reversed([*block.targets, block.starts.exit] if block.starts and block.starts.exit else block.targets)
+    edges = ((block, target) for block in blocks for target in block.targets if target in order)
+    loops = (sorted(component, key=order.__getitem__) for component in cyclic_components(edges))
+    return sorted(loops, key=lambda loop: order[loop[0]])

@@ -1,125 +1,62 @@
-"""Passes that only take away: work whose result nothing reads, and blocks that do nothing."""
+"""Dead code elimination. It also writes a result straight to the variable that it was only copied to."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Container, Iterator
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value
-from ..form.cfg import Block, Flow, Op, Var
-from ..program.scope import ScriptScope
+from ..analysis.liveness import walk_back
+from ..form.blocks import Block, Menu
+from ..form.cfg import ControlFlowGraph
+from ..form.operations import Op, is_copy
+from ..form.variables import Var
+from ..unit import Unit
 
 
-def prune(flow: Flow, scope: ScriptScope, is_final: bool = False) -> None:
-    """Also writes a result straight to the variable that it was only copied to, and leaves `live` up to date.
-
-    Once nothing more will be inlined, that goes for the game's answers too; but not where the function also sets
-    the variable itself, since that would overwrite what the story has answered.
-    """
-    preset: set[Var | None] | None = None
-    if is_final:
-        assignments = (op for block in flow.blocks for op in block.ops if op.code is ops.ASSIGN)
-        preset = {op.dest for op in assignments if op.dest and op.dest.is_local and isinstance(op.args[0], Value)}
-        preset -= {flow.result, *_polled(flow)}
-    flow.sweep_back(partial(_sweep, scope, preset))
+def eliminate_dead_code(unit: Unit, coalesces_queries: bool = False) -> None:
+    """The game's answers keep their own flags unless `coalesces_queries`, which must wait until all is inlined."""
+    assigned = _assigned_locals(unit.cfg) if coalesces_queries else None
+    for block in reversed(unit.cfg.blocks):
+        if block.ops:
+            block.ops = _live_operations(unit, block, assigned)[::-1]
 
 
-def _polled(flow: Flow) -> Iterator[Var]:
-    """The variables that decide whether a loop goes on. These get their answer from `polling`."""
-    for loop in map(set, flow.loops()):
-        if not any(block.is_choice for block in loop):
-            yield from (var for block in loop if not loop.issuperset(block.targets) for var in block.tested())
-
-
-def _sweep(scope: ScriptScope, preset: set[Var | None] | None, block: Block, live: set[Var], rewrites: bool) -> None:
+def _live_operations(unit: Unit, block: Block, assigned: Container[Var] | None) -> list[Op]:
+    """Last first."""
     kept: list[Op] = []
-    copy: Op | None = None  # the operation just after this one, if it is the last use of what it copies
-    for op in reversed(block.ops):
-        dest = op.dest
-        if dest is not None and dest.is_local:
-            if dest in live:
-                live.remove(dest)
-                if copy and copy.args[0] is dest and rewrites and not op.preset:
-                    op.dest = kept.pop().dest
-            elif op.kind == "pure" or (op.kind == "game" and not op.callee):
-                continue
-            elif rewrites and dest.scope != "sink":
-                op.dest = scope.sink(dest.type)
-        copy = None
-        if op.code is ops.ASSIGN or op.code is ops.CAST:
+    live = unit.liveness.after(block)
+    copied: Var | None = None  # the variable whose last use is a copy, which is the operation just after this one
+    for op, is_read in walk_back(block, live):
+        if not is_read and op.dest and op.dest.storage != "sink":
+            op.dest = unit.scope.sink(op.dest.type)
+        elif copied and op.dest is copied and not op.preset:
+            op.dest = kept.pop().dest
+        copied = None
+        if is_copy(op):
             source, dest = op.args[0], op.dest
             if source is dest:
-                if dest and dest.is_local:
-                    live.add(dest)
                 continue
-            if type(source) is Var and dest and source not in live and _can_replace(source, dest, preset):
-                copy = op
-        for arg in op.args:
-            if type(arg) is Var and arg.is_local:
-                live.add(arg)
-        if op.test and op.test.var.is_local:
-            live.add(op.test.var)
+            if type(source) is Var and dest and source not in live and _can_coalesce(source, dest, assigned):
+                copied = source
         kept.append(op)
-    if rewrites:
-        kept.reverse()
-        block.ops = kept
+    return kept
 
 
-def _can_replace(source: Var, dest: Var, preset: set[Var | None] | None) -> bool:
-    is_answer = source.scope == "query" and preset is not None and dest not in preset
-    if not (is_answer or source.scope == "temporary") or source.type.lower() != dest.type.lower():
+def _can_coalesce(source: Var, dest: Var, assigned: Container[Var] | None) -> bool:
+    is_answer = source.storage == "query" and assigned is not None and dest not in assigned
+    if not (is_answer or source.storage == "temporary") or source.type.lower() != dest.type.lower():
         return False
-    return dest.is_scalar or dest.scope != "result"  # an object is returned by an instruction of its own
+    return dest.is_scalar or dest.storage != "result"  # an object is returned by an instruction of its own
 
 
-def straighten(flow: Flow) -> bool:
-    """Skips empty blocks and joins those that always follow each other. Returns whether a branch has gone."""
-    if len(flow.blocks) == 1:
-        return False
-    ahead: dict[Block, Block] = {}
-    ends: dict[object, Block] = {}
-    has_lost_branch = False
-    for block in reversed(flow.blocks):
-        for at, target in enumerate(block.targets):
-            if target in ahead:
-                block.targets[at] = ahead[target]
-        if len(block.targets) > 1 and not block.is_choice and len(set(block.targets)) == 1 and not block.weights:
-            block.go(block.targets[0])
-            has_lost_branch = True
-        if block.ops or block.starts or block is flow.entry:
-            continue
-        if len(block.targets) == 1 and not block.weights and block.targets[0] is not block:
-            ahead[block] = block.targets[0]
-        elif not block.targets and ends.setdefault((block.tail, block.region), block) is not block:
-            ahead[block] = ends[block.tail, block.region]
-    for block in flow.blocks:
-        if flow.has_loops:
-            block.targets = [ahead.get(target, target) for target in block.targets]
-        if block.starts and block.starts.exit:
-            block.starts.exit = ahead.get(block.starts.exit, block.starts.exit)
-    flow.reorder()
-    _join(flow)
-    return has_lost_branch
+def _assigned_locals(cfg: ControlFlowGraph) -> set[Var]:
+    """No answer goes straight to these: the function's own constant would overwrite what the story has answered."""
+    constants = (op.dest for op in cfg.operations() if op.code is ops.ASSIGN and isinstance(op.args[0], Value))
+    return {var for var in constants if var and var.is_local} - {cfg.result, *_polled(cfg)}
 
 
-def _join(flow: Flow) -> None:
-    entries = flow.entries()
-    gone: set[Block] = set()
-    exits = {block.starts.exit for block in flow.blocks if block.starts}
-    for block in flow.blocks:
-        while block not in gone and len(block.targets) == 1 and not block.weights:
-            following = block.targets[0]
-            if (
-                entries[following] > 1
-                or following.region is not block.region
-                or following in exits
-                or following.weights
-            ):
-                break
-            if not block.ops:
-                block.line = following.line
-            block.ops += following.ops
-            block.origins += following.origins
-            block.take_exit(following)
-            gone.add(following)
-    if gone:
-        flow.drop(gone)
+def _polled(cfg: ControlFlowGraph) -> Iterator[Var]:
+    """The variables that decide whether a loop goes on. These get their answer from `polling`."""
+    for loop in map(set, cfg.loops):
+        if not any(type(block.terminator) is Menu for block in loop):
+            leaving = (block for block in loop if not loop.issuperset(block.targets))
+            yield from (var for block in leaving for var in block.terminator.tested())

@@ -1,87 +1,84 @@
-"""Pass 6: fuses chains of && and || into one condition, and chains of else-if into one node's edges."""
+"""Fuses chains of && and || into one condition, and chains of else-if into one branch."""
 
-from ..form.cfg import Block, Cond, Flow, Group, Test, combine, negate
+from itertools import groupby
+from operator import itemgetter
+
+from ..form.blocks import Block, Branch, Roll, branch, jump
+from ..form.cfg import ControlFlowGraph
+from ..form.conditions import Cond, Group, combine, negate
+from ..unit import Unit
 
 _MAX_DEPTH = 12  # leaves room, within the IR's 16, for a comparison that `widen` makes a range of
 _MAX_PARTS = 64
 
 
-def fuse(flow: Flow) -> None:
-    exits = {block.starts.exit for block in flow.blocks if block.starts}
-
-    def is_bare_test(block: Block, source: Block) -> bool:
-        is_alone = entries[block] == 1 and block not in exits and block.region is source.region and block is not source
-        return is_alone and not block.ops and bool(block.conds)
-
-    for block in flow.blocks:
-        _merge_weights(block)
-    entries = flow.entries()
-    for block in reversed(flow.blocks):
-        while len(block.conds) == 2 and not block.is_choice:
-            for position, inner in enumerate(block.targets):
-                shared = block.targets[1 - position]
-                if (
-                    is_bare_test(inner, block)
-                    and len(inner.targets) == 2
-                    and shared in inner.targets
-                    and _join(block, position)
-                ):
-                    entries[shared] -= 1
-                    block.origins += inner.origins
-                    break
-            else:
-                break
-    flow.reorder()
-    gone: set[Block] = set()
-    for block in flow.blocks:
-        while block not in gone and block.conds and not block.is_choice and is_bare_test(block.targets[-1], block):
-            gone.add(otherwise := block.targets.pop())
-            block.targets += otherwise.targets
-            block.conds[-1:] = otherwise.conds
-            block.origins += otherwise.origins
-        # The last tests say nothing if they lead where the rest goes anyway.
-        while block not in gone and block.conds and not block.is_choice and block.targets[-1] is block.targets[-2]:
-            del block.targets[-2], block.conds[-2]
-            block.conds = block.conds if len(block.conds) > 1 else []
-    flow.reorder()
+def fuse_branches(unit: Unit) -> None:
+    cfg = unit.cfg
+    for block in cfg.blocks:
+        if type(block.terminator) is Roll:
+            cfg.end(block, _merge_weights(block.terminator))
+    fuser = _Fuser(cfg)
+    for block in reversed(cfg.blocks):
+        while fuser.take_operand(block):
+            pass
+    for block in cfg.blocks:
+        fuser.take_else_ifs(block)
 
 
-def _merge_weights(block: Block) -> None:
-    """Only neighbours, so that one random number still picks the same way as in the script."""
-    for at in range(len(block.weights) - 1, 0, -1):
-        if block.targets[at] is block.targets[at - 1]:
-            block.weights[at - 1 : at + 1] = [round(block.weights[at - 1] + block.weights[at], 9)]
-            del block.targets[at]
+class _Fuser:
+    def __init__(self, cfg: ControlFlowGraph) -> None:
+        self.cfg, self.in_degrees, self.exits = cfg, cfg.in_degrees(), cfg.region_exits()
+        self.taken: set[Block] = set()
 
-
-def _join(block: Block, position: int) -> bool:
-    """Takes in the test at that target, one of whose own targets is the block's other."""
-    inner, shared = block.targets[position], block.targets[1 - position]
-    outer_cond, inner_cond = block.conds[0], inner.conds[0]
-    assert outer_cond and inner_cond
-    if any(
-        isinstance(c, Group) and (c.depth >= _MAX_DEPTH or len(c.parts) >= _MAX_PARTS) for c in (outer_cond, inner_cond)
-    ):
+    def take_operand(self, block: Block) -> bool:
+        """Takes in a test at one target, whose own targets have the block's other among them."""
+        outer = block.terminator
+        if type(outer) is not Branch or len(outer.conds) > 1 or _is_full(outer.conds[0]):
+            return False
+        yes, no = outer.targets
+        for target, shared in ((yes, no), (no, yes)):
+            inner = self._bare_test(target, block)
+            if inner and len(inner.conds) == 1 and shared in inner.targets and not _is_full(inner.conds[0]):
+                reaches_inner = outer.conds[0] if target is yes else negate(outer.conds[0])
+                if inner.targets[1] is shared:
+                    cond = combine("all", reaches_inner, inner.conds[0])
+                else:
+                    cond = combine("any", negate(reaches_inner), inner.conds[0])
+                self.cfg.end(block, branch(cond, *inner.targets))
+                self.in_degrees[shared] -= 1
+                block.origins += target.origins
+                return True
         return False
-    reaches_inner = negate(outer_cond) if position else outer_cond
-    if inner.targets[1] is shared:
-        block.branch(combine("all", reaches_inner, inner_cond), *inner.targets)
-    else:
-        block.branch(combine("any", negate(reaches_inner), inner_cond), *inner.targets)
-    return True
+
+    def take_else_ifs(self, block: Block) -> None:
+        if type(block.terminator) is not Branch or block in self.taken:
+            return
+        targets, conds = [*block.targets], [*block.terminator.conds]
+        while inner := self._bare_test(targets[-1], block):
+            self.taken.add(otherwise := targets.pop())
+            targets += inner.targets
+            conds += inner.conds
+            block.origins += otherwise.origins
+        while conds and targets[-1] is targets[-2]:  # the last tests say nothing if they lead where the rest goes
+            del targets[-1], conds[-1]
+        if len(conds) != len(block.terminator.conds) or tuple(targets) != block.targets:
+            self.cfg.end(block, Branch(tuple(targets), tuple(conds)) if conds else jump(targets[0]))
+
+    def _bare_test(self, block: Block, source: Block) -> Branch | None:
+        """The block's branch, if it does nothing else and only `source` leads to it."""
+        is_alone = self.in_degrees[block] == 1 and block not in self.exits and block is not source
+        if is_alone and block.region is source.region and not block.ops and type(block.terminator) is Branch:
+            return block.terminator
+        return None
 
 
-def widen(test: Test) -> Cond:
-    """A test of a float's whole part, as tests of the float."""
-    var, op, value, truncates = test
-    if not truncates or isinstance(value, str):
-        return test
+def _is_full(cond: Cond) -> bool:
+    return isinstance(cond, Group) and (cond.depth >= _MAX_DEPTH or len(cond.parts) >= _MAX_PARTS)
 
-    def at_least(whole: float) -> Test:
-        return Test(var, "ge", whole) if whole > 0 else Test(var, "gt", whole - 1)
 
-    if op in ("eq", "ne"):
-        within = combine("all", at_least(value), negate(at_least(value + 1)))
-        return within if op == "eq" else negate(within)
-    bound = at_least(value if op in ("ge", "lt") else value + 1)
-    return bound if op in ("ge", "gt") else negate(bound)
+def _merge_weights(roll: Roll) -> Roll:
+    """Only neighbours, so that one random number still picks the same edge as in the script."""
+    runs = groupby(zip(roll.targets, roll.weights, strict=True), itemgetter(0))
+    merged = [(target, [weight for _, weight in run]) for target, run in runs]
+    weights = tuple(round(sum(run), 9) if len(run) > 1 else run[0] for _, run in merged)
+    return Roll(tuple(target for target, _ in merged), weights)

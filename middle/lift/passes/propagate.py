@@ -1,28 +1,32 @@
-"""Pass 2: folds temporaries, casts and constants into tests of flags, giving calls their meaning on the way.
+"""Constant propagation and jump threading. It walks the blocks in order, and makes new ones.
 
-It walks the blocks in order and makes new ones. Where ways join with different facts that a small block reads, each
-way gets its own copy; that is what unties && and ||, and leads a menu's buttons straight to their branches.
+Where edges join with different facts that a small block reads, each gets its own copy of the block. That is what unties
+&& and ||, and leads a menu's buttons straight to their branches.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from ...bytecode import opcodes as ops
-from ...bytecode.opcodes import OPCODES, Role
-from ...bytecode.values import FALSE, NONE, TRUE, Value, literal
-from ..analysis.facts import Asked, Fact, Facts, Known, Sum, is_asked, is_whole, merge, survives
-from ..calls.classify import Calls
-from ..form.cfg import Block, Flow, Kind, Op, Test, Var
-from .build import MAX_COPIED_OPS
+from ...bytecode.values import FALSE, TRUE, Value
+from ..analysis.facts import Facts, Known, Opaque, merge, survives
+from ..calls.queries import Queries
+from ..calls.rewrite import Fork
+from ..form.blocks import Block, Branch, Jump, Terminator
+from ..form.cfg import ControlFlowGraph
+from ..form.conditions import Test, is_true
+from ..form.variables import Var
+from ..unit import Unit
+from .fold import BlockFolder
 
+MAX_COPIED_OPS = 6  # a block up to this size may be copied, once for each edge into it
 _MAX_COPIES = 12
-# The operands, `dest` aside, that have to stay variables.
-_REFS = {
-    op: [at for at, role in enumerate(r for r in op.roles if r is not Role.DEST) if role is Role.REF] for op in OPCODES
-}
 
 
-_Way = tuple[Block, int, Known]  # a new block, a position among its targets, and what holds along it
+class _Edge(NamedTuple):
+    """From a new block to one that is yet to be made."""
+
+    targets: list[Block]  # of the new block
+    position: int
+    known: Known  # what holds along it
 
 
 class _Loop(NamedTuple):
@@ -30,194 +34,107 @@ class _Loop(NamedTuple):
     written: set[Var | None]
 
 
-def fold(flow: Flow, known: Known, make_calls: Callable[["Folder"], Calls]) -> Flow:
-    """`flow` must have been pruned, and is left as it is."""
-    folder = Folder(flow, make_calls)
-    folded = folder.run(known)
-    del folder.calls  # they refer to each other, which would keep both flows alive until a collection
-    return folded
+def propagate_constants(unit: Unit) -> None:
+    unit.cfg = _Propagator(unit).run()
 
 
-class Folder:
-    def __init__(self, flow: Flow, make_calls: Callable[["Folder"], Calls]) -> None:
-        self.flow, self.calls = flow, make_calls(self)
-        self.scope = self.calls.scope
-        self.ways: dict[Block, list[_Way]] = {block: [] for block in flow.blocks}
-        self.heads = {block: Block() for block in flow.loop_heads()}  # each has one copy only
-        self.loops: dict[Block, _Loop] = {}
-        self.in_loop: dict[Block, Known] = {}  # by a loop's only entry: what holds all through it
-        self.source = self.out = flow.entry
-        self.facts = Facts()
+class _Propagator:
+    def __init__(self, unit: Unit) -> None:
+        self.unit, self.cfg, self.liveness = unit, unit.cfg, unit.liveness
+        self.queries = Queries(unit.scope, unit.locals, unit.arguments.live_queries)
+        self.incoming: dict[Block, list[_Edge]] = {block: [] for block in self.cfg.blocks}  # until the block's turn
+        self.heads = {block: Block() for block in self.cfg.loop_heads}  # each has one copy only
+        self.loops = _find_loops(self.cfg)
+        self.invariants: dict[Block, Known] = {}  # by a loop's only entry: what holds all through it
+        self.endings: dict[Block, tuple[Terminator, list[Block]]] = {}  # of the new blocks
 
-    def run(self, known: Known) -> Flow:
-        start = Block(targets=[self.flow.entry])
-        self.ways[self.flow.entry].append((start, 0, known))
-        self._find_loops()
-        for block in self.flow.blocks:
-            self.source, head = block, self.heads.get(block)
-            for ways, facts in self._copies(block):
-                out = self.out = head or Block()
-                out.line, out.origins = block.line, block.origins[:]
-                for source, position, _ in ways:
-                    source.targets[position] = out
-                self.facts.restart(facts)
-                self._fold_block(block)
-        folded = Flow(start.targets[0], self.flow.result)
-        folded.reorder()
-        return folded
+    def run(self) -> ControlFlowGraph:
+        params = zip(self.unit.params, self.unit.arguments.opaque, strict=True)
+        known: Known = {var: Opaque(var.short_name) for var, is_opaque in params if is_opaque and not var.opaque_name}
+        start = [self.cfg.entry]
+        self.incoming[self.cfg.entry].append(_Edge(start, 0, known))
+        for block in self.cfg.blocks:
+            for edges, known in self._copies(block):
+                self._copy(block, edges, known)
+        cfg = ControlFlowGraph(start[0], self.cfg.result)
+        for block, (terminator, targets) in self.endings.items():
+            cfg.end(block, terminator.retarget(targets))
+        return cfg
 
-    def _find_loops(self) -> None:
-        for members in self.flow.loops():
-            loop = _Loop([], {op.dest for block in members for op in block.ops})
-            self.loops |= dict.fromkeys(members, loop)
-        for block in self.flow.blocks if self.loops else ():
-            for target in block.targets:
-                loop_entered = self.loops.get(target)
-                if (
-                    loop_entered
-                    and self.loops.get(block) is not loop_entered
-                    and target not in loop_entered.entries[:2]
-                ):
-                    loop_entered.entries.append(target)
-
-    def _copies(self, block: Block) -> list[tuple[list[_Way], Known]]:
-        ways = self.ways.pop(block)
+    def _copies(self, block: Block) -> list[tuple[list[_Edge], Known]]:
+        """For each copy that the block is to have: the edges into it, and what holds along them all."""
+        edges = self.incoming.pop(block)
         if block in self.heads:
-            entries, written = self.loops[block]
-            if len(entries) > 1:
-                return [(ways, {})]
-            if block is entries[0] and ways:
-                merged = _merged(ways)
-                self.in_loop[block] = {var: fact for var, fact in merged.items() if survives(var, fact, written)}
-            return [(ways, self.in_loop[entries[0]])] if entries[0] in self.in_loop else []
-        if len(ways) <= 1:
-            return [(ways, ways[0][2])] if ways else []
-        groups: dict[object, list[_Way]] = {}
-        if len(block.ops) <= MAX_COPIED_OPS and (block.ops or block.conds):
-            read = block.live & {*[arg for op in block.ops for arg in op.args if type(arg) is Var], *block.tested()}
-            for way in ways:
-                facts = [None if type(fact) is Asked else fact for fact in map(way[2].get, read)]
-                groups.setdefault(tuple(facts), []).append(way)
-        parts = list(groups.values()) if 0 < len(groups) <= _MAX_COPIES else [ways]
-        return [(part, _merged(part)) for part in parts]
+            known = self._invariant(block, edges)
+            return [] if known is None else [(edges, known)]
+        if len(edges) <= 1:
+            return [(edges, edges[0].known)] if edges else []
+        groups: dict[object, list[_Edge]] = {}
+        tested = block.terminator.tested()
+        if len(block.ops) <= MAX_COPIED_OPS and (block.ops or tested):
+            read = self.liveness.before(block) & {*[arg for op in block.ops for arg in op.args], *tested}
+            for edge in edges:
+                facts = [None if type(fact) is Opaque else fact for fact in map(edge.known.get, read)]
+                groups.setdefault(tuple(facts), []).append(edge)
+        parts = list(groups.values()) if 0 < len(groups) <= _MAX_COPIES else [edges]
+        return [(part, merge([edge.known for edge in part])) for part in parts]
 
-    def _fold_block(self, block: Block) -> None:
-        known = self.facts.known
-        for op in block.ops:
-            args = op.args[:]
-            if known:
-                for at, arg in enumerate(args):
-                    if type(arg) is Var and arg in known:
-                        fact = known[arg]
-                        if type(fact) is Var or (type(fact) is Value and at not in _REFS[op.code]):
-                            args[at] = fact
-            self.add(Op(op.kind, op.code, op.dest, args, op.line, op.origin))
-        if self.out.targets:
-            return  # a menu or a roll has made its own ways out
-        cond = block.conds[0] if block.conds else None
-        if type(cond) is not Test:
-            self.out.targets = block.targets[:]
-            for target in block.targets:
-                self.leave(self.out, 0, target)
-            return
-        fact = self.facts.of(cond.var)
+    def _invariant(self, head: Block, edges: list[_Edge]) -> Known | None:
+        """None if nothing leads to the loop any more."""
+        entries, written = self.loops[head]
+        if len(entries) > 1:
+            return {}
+        if head is entries[0] and edges:
+            known = merge([edge.known for edge in edges])
+            self.invariants[head] = {var: fact for var, fact in known.items() if survives(var, fact, written)}
+        return self.invariants.get(entries[0])
+
+    def _copy(self, block: Block, edges: list[_Edge], known: Known) -> None:
+        folded, new = BlockFolder(self.unit, self.queries, block, known), self.heads.get(block) or Block()
+        new.ops, new.line, new.origins = folded.ops, block.line, block.origins[:]
+        for targets, position, _ in edges:
+            targets[position] = new
+        if folded.fork:
+            self._fork(new, folded.fork, block.targets[0], folded.facts)
+        elif type(block.terminator) is Branch:
+            self._branch(new, block.terminator, folded.facts)
+        elif block.targets:
+            self._end(new, block.terminator, folded.facts, (block.targets[0], {}))
+
+    def _branch(self, new: Block, old: Branch, facts: Facts) -> None:
+        (yes, no), (var,) = old.targets, old.tested()
+        fact = facts.of(var)
         if isinstance(fact, Value):
-            self.out.go(target := block.targets[not fact.data])
-            self.leave(self.out, 0, target)
-            return
-        self.out.branch(
-            fact if isinstance(fact, Test) else Test(fact, "eq", True) if type(fact) is Var else cond,
-            *block.targets,
-        )
-        for position, target in enumerate(block.targets):
-            self.leave(self.out, position, target, cond.var, FALSE if position else TRUE)
-
-    def leave(self, source: Block, position: int, target: Block, var: Var | None = None, value: Value = NONE) -> None:
-        """Leads a new block to what an old one becomes, knowing also that `var` has `value`."""
-        if target not in self.ways:
-            source.targets[position] = self.heads[target]
-            return
-        known = self.facts.known
-        kept = {}
-        for live in target.live if known else ():
-            if live in known:
-                kept[live] = known[live]
-        if var and var in target.live:
-            kept[var] = value
-        self.ways[target].append((source, position, kept))
-
-    def add(self, op: Op) -> None:
-        """Folds one operation, whose operands have been replaced already."""
-        if op.kind == "call":
-            self.calls.call(op)
-        elif op.kind == "pure" and (dest := op.dest):
-            fact = self.facts.result(op)
-            settled = self.scope.with_constants(op) if fact is None and dest.is_scalar else None
-            if settled and (fact := self.facts.result(settled)) is not None:
-                self.scope.note_folded(op)
-                op = settled
-            if isinstance(fact, Asked):
-                source = self.facts.origin(op.args[0])
-                is_upcast = type(source) is Var and source.is_fixed and self.scope.program.is_a(source.type, dest.type)
-                fact = Asked(fact.about, source if is_upcast and type(source) is Var else None)
-            if fact is not None or not self.calls.queries.ask_about(op):
-                self._compute(op, dest, fact)
+            self._end(new, Jump(), facts, (yes if fact.data else no, {}))
         else:
-            op.kind = "game" if op.kind == "store" and self.facts.about(op.args[0]) else op.kind
-            self.keep(op)
+            test = fact if isinstance(fact, Test) else is_true(fact if type(fact) is Var else var)
+            self._end(new, Branch(conds=(test,)), facts, (yes, {var: TRUE}), (no, {var: FALSE}))
 
-    def call_out(self, op: Op, kind: Kind, fact: Fact | None = None) -> None:
-        """Other code runs during any call, so what was read from the script's variables may be stale after it."""
-        op.kind = kind
-        self.facts.forget(None)
-        self.keep(op, fact)
+    def _fork(self, new: Block, fork: Fork, following: Block, facts: Facts) -> None:
+        """Gives each result of a menu or a roll an edge of its own, along which it is a constant."""
+        outcomes = [new.beside(result) for result in fork.results]
+        self.endings[new] = (fork.terminator, outcomes)
+        for outcome, result in zip(outcomes, fork.results, strict=True):
+            assert result.dest is not None
+            facts.forget(result.dest)
+            self._end(outcome, Jump(), facts, (following, {result.dest: result.args[0]}))
 
-    def keep(self, op: Op, fact: Fact | None = None) -> None:
-        self.out.ops.append(op)
-        if op.dest:
-            self.facts.forget(op.dest)
-            if fact is not None:
-                op.is_asked = is_asked(fact)
-                self.facts.learn(op.dest, fact)
-            if not op.dest.is_local and (presence := self.scope.presence(op.dest)):
-                # On a stock engine the flag is all there is of the object, and the game is taken to have given one.
-                self.keep(op.like(ops.ASSIGN, presence, literal(op.is_asked), kind="preset"))
-                op.hides_presence = not (op.is_asked or fact == NONE)
-
-    def _compute(self, op: Op, dest: Var, fact: Fact | None) -> None:
-        if (
-            dest.scope == "game"
-            and dest.type == "Float"
-            and dest.is_whole
-            and not ((fact is not None and is_whole(fact)) or _is_int(op))
-        ):
-            self.scope.fractional.add(dest.title)
-        if (
-            isinstance(fact, Sum)
-            and fact.var.scope == "game"
-            and dest.type != fact.var.type == "Float"
-            and not fact.truncates
-        ):
-            self.scope.truncated.add(fact.var.title)
-        if isinstance(fact, (Value, Var)):
-            op.code, op.args = ops.ASSIGN, [fact]
-            if type(fact) is Var and dest.type == "Bool":
-                op.test = Test(fact, "eq", True)
-        elif isinstance(fact, Test):
-            if fact.var is dest and fact.value is False:
-                op.code, op.args = ops.NOT, [dest]
-            else:
-                op.test = fact
-        elif isinstance(fact, Sum) and fact.var is dest and not fact.truncates:
-            is_int = dest.type == "Int"
-            op.code = ops.IADD if is_int else ops.FADD
-            op.args = [dest, literal(int(fact.offset) if is_int else float(fact.offset))]
-        self.keep(op, fact)
+    def _end(self, new: Block, terminator: Terminator, facts: Facts, *edges: tuple[Block, Known]) -> None:
+        """Leads a new block to what old ones become. Each comes with what else holds along that edge."""
+        targets = [self.heads.get(target, target) for target, _ in edges]
+        self.endings[new] = (terminator, targets)
+        for position, (target, more) in enumerate(edges):
+            if target in self.incoming:
+                live, known = self.liveness.before(target), facts.known | more if more else facts.known
+                kept = {var: known[var] for var in known.keys() & live}
+                self.incoming[target].append(_Edge(targets, position, kept))
 
 
-def _merged(ways: list[_Way]) -> Known:
-    return ways[0][2] if len(ways) == 1 else merge([known for _, _, known in ways])
-
-
-def _is_int(op: Op) -> bool:
-    return op.code is ops.CAST and isinstance(op.args[0], Var) and op.args[0].type == "Int"
+def _find_loops(cfg: ControlFlowGraph) -> dict[Block, _Loop]:
+    """The outermost loop of each block that is in one."""
+    loops: dict[Block, _Loop] = {}
+    for members in cfg.loops:
+        inside = set(members)
+        entries = [block for block in members if not inside.issuperset(cfg.graph.predecessors(block))]
+        loops |= dict.fromkeys(members, _Loop(entries, {op.dest for block in members for op in block.ops}))
+    return loops

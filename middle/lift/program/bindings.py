@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from ...diagnostics import Diagnostic, Place
 from ...graph import core
-from ...graph.ir import Step
 
 Scalar = Literal["bool", "int", "float", "string"]
 
@@ -84,10 +82,3 @@ def slots_of(binding: Binding) -> Iterator[tuple[str, tuple[int, int]]]:
     for key, template in binding.args.items():
         if isinstance(template, str) and (match := PLACEHOLDER.fullmatch(template)) and match[1] != "object":
             yield key, (int(match[1]) - 1, int(match[2] or 1))
-
-
-def step_faults(step: Step) -> list[Diagnostic]:
-    from ...graph.check import validate  # only a porter's own bindings get this far, and pydantic is slow to import
-
-    graph = {"ir": "1.1", "id": "a:a", "entry": "a", "nodes": {"a": {"body": [step]}}, "edges": []}
-    return validate(graph, lambda path: Place(path=path))

@@ -1,119 +1,130 @@
 """Which calls of other scripts' code only feed the game, so that a stock engine may skip them too.
 
-A function *tells* if it, or anything that it calls, shows a line or a menu, writes a flag that scripts share (a global,
-a stage, a property), changes an array that it was given, or writes a variable that a telling function uses.
+A function has *visible effects* if it, or anything that it calls, shows a line or a menu, writes a flag that scripts
+share (a global, a stage, a property), changes an array that it was given, or writes a variable that such code uses.
 """
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from ...bytecode.cfg import reachable
+import networkx as nx
+
 from ...bytecode.script import METHOD, SETTER, STATE, STATE_EVENTS
+from ...digraphs import reachable_from
 from ...graph import core
-from ..form.cfg import SCALARS
+from ..form.variables import SCALARS
+from .bindings import Binding
+from .hierarchy import Hierarchy, Key
 from .outline import Callee, Outline
 
-if TYPE_CHECKING:
-    from .program import Program
-
-Key = tuple[str, str, int]  # a function's script, name and kind, in lower case
 _Slot = tuple[str, str]  # a variable's script and name
 
 
 class Effects:
-    def __init__(self, program: "Program") -> None:
-        self._callers: dict[Key, list[Key]] = {}
-        self._helpers: dict[Key, list[Key]] = {}  # the functions of its own script that each calls
-        self._writers: dict[_Slot, list[Key]] = {}
-        self._uses: dict[Key, list[_Slot]] = {}
-        self._object_writers: dict[str, list[tuple[str, Key]]] = {}  # by the script that declares the variable
-        self._telling: list[Key] = []
-        self._touching: list[Key] = []
-        self._asking: list[Key] = []
-        for name, item in program.outlines.items():
-            self._add_script(program, name, item)
-        self.touches_game = self.with_callers(self._touching)
-        self.asks_game = self.with_callers(self._asking)
-        self.writes = self.with_callers(key for writers in self._writers.values() for key in writers)
-        self.tells = self._spread_telling()
-        self._writers_by_script: dict[str, list[Key]] = {}
-        for (script, _), writers in self._writers.items():
-            self._writers_by_script.setdefault(script, []).extend(writers)
-        del self._helpers, self._uses, self._writers, self._telling, self._touching, self._asking
+    """Each set holds the functions that do so themselves, and all that call those."""
 
-    def _add_script(self, program: "Program", name: str, item: Outline) -> None:
-        lineage = program.lineage(name)[0]
+    def __init__(self, scripts: Hierarchy) -> None:
+        direct = _DirectEffects(scripts)
+        self._callers, self._object_writers = direct.callers, direct.object_writers
+        self._scalar_writers: dict[str, list[Key]] = {}
+        for (script, _), writers in direct.writers.items():
+            self._scalar_writers.setdefault(script, []).extend(writers)
+        self.touches_game = self._with_callers(direct.touching_game)
+        self.asks_game = self._with_callers(direct.asking_game)
+        self.writes = self._with_callers(key for writers in direct.writers.values() for key in writers)
+        self.visible = direct.spread_visibility()
+
+    def changing(self, scripts: list[str], is_tested: Callable[[str], bool]) -> set[Key]:
+        """The functions that may write a flag of one of these scripts: a scalar, or an object that is tested."""
+        scalars = (key for script in scripts for key in self._scalar_writers.get(script, ()))
+        objects = (key for script in scripts for name, key in self._object_writers.get(script, ()) if is_tested(name))
+        return self._with_callers([*scalars, *objects])
+
+    def _with_callers(self, functions: Iterable[Key]) -> set[Key]:
+        return reachable_from(self._callers, set(functions))
+
+
+class _DirectEffects:
+    """What each function does itself."""
+
+    def __init__(self, scripts: Hierarchy) -> None:
+        self.scripts = scripts
+        self.callers: nx.DiGraph[Key] = nx.DiGraph()  # the call graph, reversed
+        self.helpers: list[tuple[Key, Key]] = []  # the calls that stay within a script and its ancestors
+        self.uses: list[tuple[Key, _Slot]] = []
+        self.writers: dict[_Slot, list[Key]] = defaultdict(list)
+        self.object_writers: dict[str, list[tuple[str, Key]]] = defaultdict(list)  # by the declaring script
+        self.visible, self.touching_game, self.asking_game = set[Key](), set[Key](), set[Key]()
+        for name, item in scripts.outlines.items():
+            self._add_script(name, item)
+
+    def spread_visibility(self) -> set[Key]:
+        """Reachability in a graph of implications, whose nodes are visible functions, feeding ones, and variables."""
+        implied: nx.DiGraph[Hashable] = nx.DiGraph()
+        implied.add_edges_from(self._implications())
+        reached = reachable_from(implied, self.visible)
+        return {key for key in self.callers if key in reached}
+
+    def _implications(self) -> Iterator[tuple[Hashable, Hashable]]:
+        """A visible function feeds what is seen, and so do its helpers. Whoever writes what they use is visible."""
+        for callee in self.callers:
+            yield callee, ("feeds", callee)
+            yield from ((callee, caller) for caller in self.callers.successors(callee))
+        yield from ((("feeds", caller), ("feeds", helper)) for caller, helper in self.helpers)
+        yield from ((("feeds", key), slot) for key, slot in self.uses)
+        yield from ((slot, key) for slot, writers in self.writers.items() for key in writers)
+
+    def _add_script(self, name: str, item: Outline) -> None:
+        lineage = self.scripts.lineage(name)[0]
         declared = {key: (owner, variable) for owner in reversed(lineage) for key, variable in owner.variables.items()}
         slots = {key: (owner.name.lower(), key) for key, (owner, v) in declared.items() if v.type.lower() in SCALARS}
         slots[STATE.lower()] = (lineage[-1].name.lower(), STATE.lower())
         shared = {variable for owner in lineage for variable in owner.auto_variables.values()} & slots.keys()
         family = {owner.name.lower() for owner in lineage}
-        for (function, kind), conduct in item.functions.items():
-            key = (name, function, kind)
-            self._uses[key] = [slots[variable] for variable in conduct.uses & slots.keys()]
-            writes = conduct.writes & slots.keys()
-            if any(callee.name == "gotostate" for callee in conduct.calls):
+        for (function, kind), summary in item.functions.items():
+            self.callers.add_node(key := (name, function, kind))
+            self.uses += ((key, slots[variable]) for variable in summary.uses & slots.keys())
+            writes = summary.writes & slots.keys()
+            if any(callee.name == "gotostate" for callee in summary.calls):
                 writes.add(STATE.lower())
             for variable in writes:
-                self._writers.setdefault(slots[variable], []).append(key)
-            for variable in (conduct.writes & declared.keys()) - writes:
-                self._object_writers.setdefault(declared[variable][0].name.lower(), []).append((variable, key))
-            if conduct.changes_argument or writes & shared:
-                self._telling.append(key)
-            for callee in conduct.calls:
+                self.writers[slots[variable]].append(key)
+            for variable in (summary.writes & declared.keys()) - writes:
+                self.object_writers[declared[variable][0].name.lower()].append((variable, key))
+            if summary.changes_argument or writes & shared:
+                self.visible.add(key)
+            for callee in summary.calls:
                 if callee.script.startswith("@"):
                     found = declared.get(callee.script[1:])
                     callee = callee._replace(script=found[1].type.lower() if found else "")
-                self._add_call(program, key, callee, callee.script in family)
+                self._add_call(key, callee, callee.script in family)
 
-    def _add_call(self, program: "Program", caller: Key, callee: Callee, is_helper: bool) -> None:
+    def _add_call(self, caller: Key, callee: Callee, is_helper: bool) -> None:
         script, name, kind, has_result = callee
-        bound = program.binding(script, name)
+        bound = self.scripts.binding(script, name)
         if bound and not bound[1].skip:
-            binding = bound[1]
-            is_quiet = binding.reads or binding.roll or binding.nothing or binding.op == core.WAIT
-            if not (is_quiet or (binding.property and kind != SETTER)):
-                self._telling.append(caller)
-        elif kind == SETTER and program.is_flag_property(script, name):
-            self._telling.append(caller)
-        elif not bound and (targets := program.targets(script, name, kind)):
-            if (name, kind) == ("gotostate", METHOD):
-                targets = [
-                    *targets,
-                    *(t for e in STATE_EVENTS for t in program.targets(script, e, METHOD)),
-                ]
-            for target in targets:
-                self._callers.setdefault(target, []).append(caller)
+            if not _is_quiet(bound[1], kind):
+                self.visible.add(caller)
+        elif kind == SETTER and self.scripts.is_flag_property(script, name):
+            self.visible.add(caller)
+        elif not bound and (targets := self._targets(script, name, kind)):
+            self.callers.add_edges_from((target, caller) for target in targets)
             if is_helper:
-                self._helpers.setdefault(caller, []).extend(targets)
+                self.helpers += ((caller, target) for target in targets)
         elif name == "gotostate":
-            self._telling.append(caller)  # inherited from the game, with events that cannot be followed here
+            self.visible.add(caller)  # inherited from the game, with events that cannot be followed here
         elif name not in (*STATE_EVENTS, "getstate"):
-            self._touching.append(caller)
+            self.touching_game.add(caller)
             if has_result:
-                self._asking.append(caller)
+                self.asking_game.add(caller)
 
-    def with_callers(self, functions: Iterable[Key]) -> set[Key]:
-        return reachable(functions, lambda key: self._callers.get(key, ()))
+    def _targets(self, script: str, name: str, kind: int) -> list[Key]:
+        targets = self.scripts.targets(script, name, kind)
+        if targets and (name, kind) == ("gotostate", METHOD):
+            return [*targets, *(key for event in STATE_EVENTS for key in self.scripts.targets(script, event, METHOD))]
+        return targets
 
-    def _spread_telling(self) -> set[Key]:
-        telling, feeding, mattering = set[Key](), set[Key](), set[_Slot]()
-        waiting = [(key, True) for key in self._telling]
-        while waiting:
-            key, tells = waiting.pop()
-            if tells and key not in telling:
-                telling.add(key)
-                waiting += ((caller, True) for caller in self._callers.get(key, ()))
-            if key not in feeding:
-                feeding.add(key)
-                waiting += ((helper, False) for helper in self._helpers.get(key, ()))
-                for slot in set(self._uses.get(key, ())) - mattering:
-                    mattering.add(slot)
-                    waiting += ((writer, True) for writer in self._writers.get(slot, ()))
-        return telling
 
-    def changing(self, scripts: list[str], is_tested: Callable[[str], bool]) -> set[Key]:
-        """The functions that may write a flag of one of these scripts: a scalar, or an object that is tested."""
-        scalars = (key for script in scripts for key in self._writers_by_script.get(script, ()))
-        objects = (key for script in scripts for name, key in self._object_writers.get(script, ()) if is_tested(name))
-        return self.with_callers([*scalars, *objects])
+def _is_quiet(binding: Binding, kind: int) -> bool:
+    reads = binding.reads or (binding.property and kind != SETTER)
+    return bool(reads or binding.roll or binding.nothing or binding.op == core.WAIT)

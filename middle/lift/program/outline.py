@@ -36,7 +36,7 @@ class Callee(NamedTuple):
 
 
 @dataclass(slots=True)
-class Conduct:
+class EffectSummary:
     """What a function does, in all its states together."""
 
     is_native: bool = False
@@ -53,11 +53,11 @@ class Outline:
     auto_state: str
     variables: dict[str, Variable]
     auto_variables: dict[str, str]  # of the auto properties
-    functions: dict[tuple[str, int], Conduct] = field(default_factory=dict)  # by name and kind
+    functions: dict[tuple[str, int], EffectSummary] = field(default_factory=dict)  # by name and kind
     in_states: set[str] = field(default_factory=set)  # the functions that a named state defines
 
     def written(self) -> set[str]:
-        return {variable for conduct in self.functions.values() for variable in conduct.writes}
+        return {variable for summary in self.functions.values() for variable in summary.writes}
 
 
 def outline(item: ScriptObject) -> Outline:
@@ -65,17 +65,17 @@ def outline(item: ScriptObject) -> Outline:
     autos = {prop.name.lower(): prop.auto_var.lower() for prop in item.properties if prop.auto_var}
     result = Outline(item.name, item.parent, item.auto_state, variables, autos)
     for site, function in item.functions():
-        conduct = result.functions.setdefault((site.name.lower(), site.kind), Conduct())
-        conduct.is_native |= bool(function.flags & NATIVE)
+        summary = result.functions.setdefault((site.name.lower(), site.kind), EffectSummary())
+        summary.is_native |= bool(function.flags & NATIVE)
         if site.state:
             result.in_states.add(site.name.lower())
-            conduct.uses.add(STATE.lower())
+            summary.uses.add(STATE.lower())
         if function.code:
-            _observe(function, result, conduct)
+            _observe(function, result, summary)
     return result
 
 
-def _observe(function: Function, script: Outline, conduct: Conduct) -> None:
+def _observe(function: Function, script: Outline, summary: EffectSummary) -> None:
     types = {name.lower(): type_name.lower() for name, type_name in (*function.locals, *function.params)}
     written, stored, calls = set[Value](), set[Value](), set[tuple[ops.Opcode, tuple[Value, ...]]]()
     for op, args, _ in function.code:
@@ -85,9 +85,9 @@ def _observe(function: Function, script: Outline, conduct: Conduct) -> None:
             stored.add(args[0])
         if op in CALL_KINDS:
             calls.add((op, args[:3]))
-    conduct.uses |= _names(set(chain.from_iterable(instruction[1] for instruction in function.code))) - types.keys()
-    conduct.writes |= _names(written | stored) - types.keys()
-    conduct.changes_argument |= not _names(stored).isdisjoint(param.name.lower() for param in function.params)
+    summary.uses |= _names(set(chain.from_iterable(instruction[1] for instruction in function.code))) - types.keys()
+    summary.writes |= _names(written | stored) - types.keys()
+    summary.changes_argument |= not _names(stored).isdisjoint(param.name.lower() for param in function.params)
     for op, args in calls:
         first, second = str(args[0].data).lower(), str(args[1].data).lower()
         if op is ops.CALLSTATIC:
@@ -97,9 +97,9 @@ def _observe(function: Function, script: Outline, conduct: Conduct) -> None:
         else:
             owner, name = types.get(second) or (script.name.lower() if second == "self" else f"@{second}"), first
         if op is ops.PROPSET and second == "self":
-            conduct.writes.add(script.auto_variables.get(name) or f"::{name}_var")
+            summary.writes.add(script.auto_variables.get(name) or f"::{name}_var")
         has_result = op.dest is not None and types.get(str(args[op.dest].data).lower()) != "none"
-        conduct.calls.add(Callee(owner, name, CALL_KINDS[op], has_result))
+        summary.calls.add(Callee(owner, name, CALL_KINDS[op], has_result))
 
 
 def _names(values: set[Value]) -> set[str]:

@@ -1,9 +1,8 @@
 """One script as its functions see it while they are ported: its variables, the game's values, its messages."""
 
 import math
-from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
@@ -12,9 +11,10 @@ from ...bytecode.values import NAME, NULL, SELF, Value, constant, literal, name
 from ...names import UniqueNames, function_key, id_part, script_id, shorten
 from ...plugin.records import FormId, PropertyValue
 from ...sidecar import FlagNote
-from ..form.cfg import Kind, Op, Operand, Var
+from ..form.operations import Call, GameCall, HelperCall, Op, ScriptCall
+from ..form.variables import Operand, Var
 from .bindings import NotConstant
-from .effects import Key
+from .hierarchy import Key
 from .outline import outline
 from .program import Program
 
@@ -43,6 +43,8 @@ _GAME_SCRIPTS = frozenset(
     ]
 )
 
+_O = TypeVar("_O", bound=Op)
+
 _TESTS = frozenset({ops.JMPT, ops.JMPF, ops.NOT, ops.CAST, ops.CMP_EQ})
 
 _NEW, _OLD, _VOID = name("newState"), name("::oldState"), name("::NoneVar")
@@ -61,6 +63,9 @@ _INHERITED_GOTO_STATE = Function(
 
 def is_game_script(lower_case_name: str) -> bool:
     return lower_case_name in _GAME_SCRIPTS
+
+
+Versions = dict[str, tuple[Site, Function]]  # of one function, by lower-case state
 
 
 class ScriptScope:
@@ -82,7 +87,7 @@ class ScriptScope:
             key: value for member in reversed(family) for key, value in member.auto_variables.items()
         }
         self._properties = {variable: prop for prop, variable in self.auto_variables.items()}
-        self.versions: dict[tuple[str, int], dict[str, tuple[Site, Function]]] = {}  # by name and kind, then state
+        self.versions: dict[tuple[str, int], Versions] = {}  # by lower-case name, and kind
         for site, function in item.functions():
             self.versions.setdefault((site.name.lower(), site.kind), {})[site.state.lower()] = (site, function)
         if ("gotostate", METHOD) not in self.versions:
@@ -96,7 +101,7 @@ class ScriptScope:
         }
         self._spellings = {state.name.lower(): state.name for state in item.states}
         self.case_clashes: set[str] = set()
-        self.titles = UniqueNames()
+        self.flag_names = UniqueNames()
         self.notes: dict[Var, FlagNote] = {}
         self.starts: dict[Var, Any] = {}
         self.forms: dict[Var, FormId] = {}
@@ -115,12 +120,12 @@ class ScriptScope:
             self.member(key)
         self.binding = cache(program.binding)
         changing = program.effects.changing([member.name.lower() for member in family], lambda key: key in self._tested)
-        self.kind_of_call = cache(partial(_kind_of_call, program, changing))
+        self.call_class = cache(partial(_call_class, program, changing))
 
     def is_read_elsewhere(self, var: Var) -> bool:
         """Whether a parent, a child, a message's button or another script's graph may read it."""
         key, relatives = var.name.lower(), (*self.ancestors, *self.program.descendants(self.object.name))
-        is_mentioned = any(key in conduct.uses for relative in relatives for conduct in relative.functions.values())
+        is_mentioned = any(key in summary.uses for relative in relatives for summary in relative.functions.values())
         is_quests = key in self._properties and self.program.is_quest(self.object.name)
         return is_mentioned or is_quests or var is self.state or key in self.program.button_variables
 
@@ -128,9 +133,9 @@ class ScriptScope:
         """For an object that the script both sets and tests: the flag that says whether it is there."""
         if var not in self._presences:
             self._presences[var] = None
-            if var.scope == "member" and var.is_object and not var.about and var.name.lower() in self._tested:
-                title = self.titles.claim(shorten(f"{self.id}.{plain_name(var.name)}.exists"))
-                flag = self._presences[var] = Var("member", "", "Bool", title)
+            if var.storage == "member" and var.is_object and not var.opaque_name and var.name.lower() in self._tested:
+                flag_name = self.flag_names.claim(shorten(f"{self.id}.{plain_name(var.name)}.exists"))
+                flag = self._presences[var] = Var("member", "", "Bool", flag_name)
                 self.notes[flag] = FlagNote("query", "Bool")
                 self.starts[flag] = self._plugin_value(self._properties.get(var.name.lower(), "")) is not None
         return self._presences[var]
@@ -160,7 +165,7 @@ class ScriptScope:
         return literal(self.spelling(held) if isinstance(held, str) else held)
 
     def _state(self) -> Var:
-        var = self._members[STATE.lower()] = Var("member", STATE, "String", self.titles.claim(f"{self.id}.state"))
+        var = self._members[STATE.lower()] = Var("member", STATE, "String", self.flag_names.claim(f"{self.id}.state"))
         auto_states = (member.auto_state for member in (self.outline, *self.ancestors))
         self.starts[var] = self.spelling(next(filter(None, auto_states), ""))
         self.notes[var] = FlagNote("variable", "String", STATE, start=self.starts[var])
@@ -169,7 +174,7 @@ class ScriptScope:
     def _self(self) -> Var:
         var = self._members["self"] = Var("member", SELF.data, self.object.name)
         owners = {attachment.owner for attachment in self.attachments}
-        var.is_fixed, var.about = True, self.id
+        var.is_fixed, var.opaque_name = True, self.id
         if len(owners) == 1 and isinstance(owner := owners.pop(), FormId):
             self.forms[var] = owner
         return var
@@ -187,7 +192,7 @@ class ScriptScope:
         var.is_fixed = bool(prop) and key not in self._written
         given = self._plugin_value(prop) if prop else None
         if variable and var.is_scalar:
-            var.title = self.titles.claim(shorten(f"{self.id}.{plain}"))
+            var.flag_name = self.flag_names.claim(shorten(f"{self.id}.{plain}"))
             note = self.notes[var] = FlagNote("variable", scalar_type(var), variable.name)
             start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
             is_given = isinstance(given, (bool, int, float, str))
@@ -201,7 +206,7 @@ class ScriptScope:
             if is_given or key not in self.outline.variables:
                 note.start = self.starts[var]
         elif var.is_fixed or not variable:  # without a declaration, it is a missing parent's
-            var.about = plain
+            var.opaque_name = plain
             if isinstance(given, FormId):
                 self.forms[var] = given
         return var
@@ -212,11 +217,13 @@ class ScriptScope:
             self.varying.add(prop)
         return values.pop() if len(values) == 1 else None
 
-    def with_constants(self, op: Op) -> Op | None:
+    def with_constants(self, op: _O) -> _O | None:
         """The operation with each variable that nothing ever writes replaced by its value; None if there is none."""
         if not self.constants or self.constants.keys().isdisjoint(op.args):
             return None
-        return replace(op, args=[self.constants.get(arg, arg) for arg in op.args])
+        settled = op.copy()
+        settled.args = [self.constants.get(arg, arg) for arg in op.args]
+        return settled
 
     def note_folded(self, op: Op) -> None:
         """What `with_constants` made of this operation has been kept."""
@@ -228,15 +235,14 @@ class ScriptScope:
         """The parameters and the result. Their flags are the same for a function's versions in all states."""
         key = function_key(site)
         params = [self._shared(key, at, *param) for at, param in enumerate(function.params)]
-        return params, None if function.return_type.lower() == "none" else self._shared(
-            key, None, "result", function.return_type
-        )
+        has_result = function.return_type.lower() != "none"
+        return params, self._shared(key, None, "result", function.return_type) if has_result else None
 
     def _shared(self, key: str, position: int | None, variable: str, type_name: str) -> Var:
         var = Var("result" if position is None else "parameter", variable, type_name)
         if (shared := (key, position, var.type)) not in self._signatures:
-            self._signatures[shared] = self.titles.claim(shorten(f"{key}.{id_part(variable).lower()}"))
-        var.title = self._signatures[shared]
+            self._signatures[shared] = self.flag_names.claim(shorten(f"{key}.{id_part(variable).lower()}"))
+        var.flag_name = self._signatures[shared]
         if var.is_scalar:
             kind: Any = "result" if position is None else "parameter"
             self.notes[var] = FlagNote(kind, scalar_type(var), function=key, position=position or 0)
@@ -251,9 +257,9 @@ class ScriptScope:
 
     def object_name(self, var: Operand | None) -> str:
         """The same for one record in every script, as far as the plugins tell."""
-        if not (type(var) is Var and var.is_fixed and var.about):
+        if not (type(var) is Var and var.is_fixed and var.opaque_name):
             raise NotConstant
-        return self.program.form_name(self.forms.get(var)) or var.about
+        return self.program.form_name(self.forms.get(var)) or var.opaque_name
 
     def ignores_state_event(self, event: str) -> bool:
         """Whether it is certain that no ancestor handles it."""
@@ -261,19 +267,19 @@ class ScriptScope:
         return not is_inherited and (not self.base or is_game_script(self.base))
 
 
-def _kind_of_call(program: Program, changing: set[Key], script: str, function: str, kind: int) -> Kind:
+def _call_class(program: Program, changing: set[Key], script: str, function: str, kind: int) -> type[Call]:
     """For a call that is not bound or inlined. `changing` may write the caller's variables."""
     effects, targets = program.effects, program.targets(script, function, kind)
     if not targets:
         # After Skyrim, a given script has no GotoState of its own, yet its state is a flag and its events may show.
         changes_state = function.lower() == "gotostate" and bool(program.lineage(script)[0])
         sets_flag = kind == SETTER and program.is_flag_property(script, function)
-        return "script" if changes_state or sets_flag else "game"
+        return ScriptCall if changes_state or sets_flag else GameCall
     for target in targets:
         is_only_logic = target in effects.writes and target not in effects.touches_game
-        if is_only_logic or target in effects.tells or target in changing:
-            return "script"
-    return "game" if effects.asks_game.issuperset(targets) else "helper"
+        if is_only_logic or target in effects.visible or target in changing:
+            return ScriptCall
+    return GameCall if effects.asks_game.issuperset(targets) else HelperCall
 
 
 def plain_name(variable: str) -> str:

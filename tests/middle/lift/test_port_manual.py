@@ -14,7 +14,7 @@ from playing import Recorder
 import pexgraph
 from pexgraph import Options
 from pexgraph.frontend.bindings import read_bindings
-from pexgraph.middle.lift.passes import inline
+from pexgraph.middle.lift.passes.inline import policy
 from pexgraph.middle.lift.program.bindings import Binding
 
 PAGE = "porting.md"
@@ -71,4 +71,4 @@ def test_the_tables(pack):
     assert {key for key in keys if f"`{key}`" not in section(PAGE, "The report")} == set()
     assert [field.name for field in fields(Binding) if f"`{field.name}`" not in section(PAGE, "Bindings")] == []
     budgets = [int(row[1].replace(",", "")) for row in rows(page(PAGE)) if re.fullmatch("[0-9,]{1,5}", row[1])]
-    assert budgets == [value for name, value in vars(inline).items() if name.startswith("MAX_")]
+    assert budgets == [value for name, value in vars(policy).items() if name.startswith("MAX_")]

@@ -9,8 +9,9 @@ from random_programs import CONSTANTS, random_program
 from random_scripts import random_script
 
 import pexgraph
-from pexgraph import Interpreter, PexgraphError, Player, Stage
+from pexgraph import Interpreter, Options, PexgraphError, Player, Stage
 from pexgraph.middle.bytecode.games import GAMES
+from pexgraph.middle.lift.debug import verify_unit
 from pexgraph.middle.lift.init_chain import init_chain
 from pexgraph.middle.lift.port import port_script
 from pexgraph.middle.lift.program.bindings import default_bindings
@@ -40,7 +41,7 @@ def stock_play(seed):
     """Yields, for each function, whether the stock engine came to the end."""
     script, rng = random_program(seed, asks_game=False), Random(seed)
     program = Program("papyrus", {"sample": outline(script.objects[0])}, default_bindings())
-    (sidecar, graphs, _), report = port_script(script, program, "Sample.pex", [])
+    (sidecar, graphs, _), report = port_script(script, program, "Sample.pex", [], verify_unit)
     by_id = {graph["id"]: graph for graph in [*graphs, init_chain("papyrus", [sidecar.init])]}
     levels = {function.graph: function.level for function in report.functions}
     for site, function in script.functions():
@@ -95,5 +96,7 @@ def test_any_bytecode_ports_to_valid_graphs_that_compile_back(game, tmp_path):
         folder = tmp_path / str(seed)
         folder.mkdir()
         (folder / "in.pex").write_bytes(pexgraph.write_pex(random_script(Random(seed), GAMES[game])))
-        assert pexgraph.compile(folder / "in.pex", "ir", folder / "pack").errors == [], seed
+        assert pexgraph.compile(folder / "in.pex", "ir", folder / "pack", Options(debug_passes=["all"])).errors == [], (
+            seed
+        )
         assert pexgraph.compile(folder / "pack", "pex", folder / "back").errors == [], seed

@@ -1,0 +1,1 @@
+"""Writes a function that has been through the passes as graphs."""

@@ -1,0 +1,1 @@
+"""The inliner: what is worth copying, the simplified callees, and the copying itself."""

@@ -1,0 +1,76 @@
+"""A function on its way through the passes: its control-flow graph, and what has been found out about it."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ..bytecode.script import Function, Site
+from .analysis.call_sites import CallSites, find_call_sites
+from .analysis.liveness import Liveness
+from .analysis.needs import Needs
+from .build import build
+from .calls.classify import Classifier
+from .form.locals import Locals
+from .form.operations import OwnCall
+from .form.variables import Operand, Var
+
+
+class Arguments(NamedTuple):
+    """What is known of how a function is called."""
+
+    known: tuple[Operand | None, ...]  # for each parameter: its constant, or a variable that stands in for it
+    opaque: tuple[bool, ...]  # for each parameter: whether it is an object that the game chooses
+    result: Var | None  # what a return assigns to
+    live_queries: frozenset[str] = frozenset()  # the flags whose answers a caller still needs
+
+
+@dataclass
+class ScriptContext:
+    """What the units of one script share."""
+
+    classifier: Classifier
+    simplify: "Callable[[Unit], None]"  # runs the first stage of passes, which the inliner needs for its callees
+    callees: "dict[Hashable, list[Unit]]" = field(default_factory=dict)  # those that have been through it
+
+
+class Unit:
+    def __init__(
+        self,
+        site: Site,
+        function: Function,
+        declared: Mapping[str, Var],
+        arguments: Arguments,
+        locals_: Locals,
+        script: ScriptContext,
+    ) -> None:
+        """`declared` are the function's parameters and locals, by lower-case name."""
+        self.site, self.function, self.arguments, self.locals, self.script = site, function, arguments, locals_, script
+        self.scope, self.summaries = script.classifier.scope, script.classifier.summaries
+        names = [param.name.lower() for param in function.params]
+        stand_ins = {name: arg for name, arg in zip(names, arguments.known, strict=True) if type(arg) is Var}
+        self.variables = {**declared, **stand_ins}
+        self.params = [self.variables[name] for name in names]
+        self.cfg = build(function, self.variables, arguments.result, locals_, self.scope)
+        self.needs = Needs()  # nothing, until the pass that finds them
+        self.idle: set[Var] = set()  # the script's variables that only feed the game, once all its functions tell
+
+    @property
+    def is_callee(self) -> bool:
+        """Whether it is being simplified for the inliner, and not for a graph of its own."""
+        return any(self in alike for alike in self.script.callees.values())
+
+    @cached_property
+    def liveness(self) -> Liveness:
+        return Liveness(self.cfg)
+
+    @cached_property
+    def call_sites(self) -> CallSites:
+        return find_call_sites(self.cfg, self.liveness) if self.has_own_calls() else CallSites({}, set())
+
+    def has_own_calls(self) -> bool:
+        return OwnCall in [type(op) for block in self.cfg.blocks for op in block.ops]
+
+    def forget_analyses(self) -> None:
+        self.__dict__.pop("liveness", None)
+        self.__dict__.pop("call_sites", None)
