@@ -4,11 +4,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from lark import Lark, Transformer
+from lark import Lark
 
 
 @cache
-def load_parser(name: str, transformer: type[Transformer[Any, Any]] | None = None, **options: Any) -> Lark:
+def load_parser(name: str, transformer: type | None = None, **options: Any) -> Lark:
     """The LALR parser for `<name>.lark`, built once a process. `transformer` is a class, and runs while parsing."""
     grammar = files(__package__).joinpath(f"{name}.lark").read_text("utf-8")
     return Lark(grammar, parser="lalr", transformer=transformer and transformer(), **options)

@@ -1,33 +1,42 @@
 """Formats Papyrus assembly."""
 
 import codecs
+from collections.abc import Iterator
 
 from ...middle import text
-from ...middle.bytecode.pas_syntax import INDENT
-from .lines import SPELLINGS, Line, Source
-from .reader import MNEMONICS
+from ...middle.bytecode.pas_syntax import INDENT, MNEMONICS
+from .parser import parse
+from .source import Source
+from .tree import Comment
 
 
 def format_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING) -> bytes:
     """Sets indents, spaces and the spelling of directives and mnemonics. Raises PexgraphError for bad syntax."""
     source = Source(data, file, encoding)
-    source.raise_faults()
     lines: list[str] = []
-    for line in source.lines:
-        if line.code or line.comment:
-            lines.append(_formatted(line))
-        elif lines and lines[-1]:
-            lines.append("")
+    for line in _lines(source):
+        if line or (lines and lines[-1]):
+            lines.append(line)
     # The mark matters only where it overrules --encoding.
     mark = codecs.BOM_UTF8 * (codecs.lookup(source.encoding).name != codecs.lookup(encoding).name)
     return mark + text.encode("\n".join(lines).rstrip("\n") + "\n", source.encoding)
 
 
-def _formatted(line: Line) -> str:
-    if not line.code:
-        return INDENT * line.depth + line.comment
-    op = MNEMONICS.get(line.head)
-    head = op.mnemonic if op else SPELLINGS.get(line.head) or line.code.split()[0]
-    is_label = line.head[0] != "." and not op and not line.words
-    words = [word.text for word in (line.words or () if line.overruled is None else line.overruled)]
-    return INDENT * (line.depth - is_label) + " ".join(filter(None, [head, *words, line.comment]))
+def _lines(source: Source) -> Iterator[str]:
+    root, shapes = parse(source)
+    source.raise_faults()
+    for statement, depth in root.walk():
+        head, (own, *after) = statement.head, statement.comments
+        op = MNEMONICS.get(head.lower())
+        spelled = op.mnemonic if op else shapes.spellings.get(head.type, head)
+        # It may be a label that has yet to get its colon.
+        is_label = statement.rule in ("label", "instruction") and not op and not statement.words
+        words = [spelled, *(word.lstrip() for word in statement.words), _comment(source, own)]
+        yield INDENT * (depth - is_label) + " ".join(filter(None, words))
+        indent = INDENT * (depth + (statement.closing is not None))
+        for comment in after:
+            yield indent + _comment(source, comment) if comment else ""
+
+
+def _comment(source: Source, comment: Comment | None) -> str:
+    return source.rest_of_line(comment.opening).rstrip() if comment else ""

@@ -1,15 +1,21 @@
-"""Reads the notes that speak for a whole .pas file: its game and its layout."""
+"""Gives the `;pexgraph` notes their meaning: a statement's true form, and the file's game and layout."""
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from lark import Token
+
 from ...middle.bytecode.games import GAMES, Game
-from ...middle.bytecode.pas_syntax import NOTE, fingerprint
+from ...middle.bytecode.pas_syntax import NOTE, fingerprint, stand_in
 from ...middle.bytecode.script import U16_MAX, DebugEntry, Layout, PropertyGroup, Script, Site, StructOrder
 from ...middle.diagnostics import did_you_mean
-from .lines import Line, Source
+from .source import Source
+from .tree import Note, Statement
+from .words import SHOWN
 
+_VERSION = re.compile(r"3\.([0-9]{1,3})")
 _U8, _U16, _U32 = range(0x100), range(U16_MAX + 1), range(2**32)
 _TEXT = re.compile("[^\ud800-\udfff]*")
 # A list stands for any number of its item, a tuple for exactly its items, and a set for one of them.
@@ -27,44 +33,58 @@ _LAYOUT_SHAPES: dict[str, Any] = {
 }
 
 
-def _find(source: Source, kind: str) -> tuple[Line | None, str]:
-    for line in source.notes:
-        found, _, rest = line.comment.partition(NOTE)[2].partition(" ")
-        if found == kind:
-            return line, rest
-    return None, ""
+def file_notes(root: Statement) -> dict[str, Note]:
+    """The file's first note of each kind, by its terminal."""
+    notes: dict[str, Note] = {}
+    for statement, _ in root.walk():
+        # What follows one of Champollion's strings on its line is only a remark.
+        for comment in statement.comments[statement.last.type == "UNESCAPED_STRING" :]:
+            if comment and (note := comment.note):
+                notes.setdefault(note.opening.type, note)
+    return notes
 
 
-def noted_game(source: Source) -> tuple[Game | None, tuple[int, int] | None]:
+def true_words(statement: Statement) -> Sequence[Token]:
+    """A statement's operands: those of its exact note, as long as the line shows their stand-ins."""
+    note = comment.note if (comment := statement.comments[0]) else None
+    if note is None or note.opening.type != "EXACT_NOTE" or not note.words:
+        return statement.words
+    head, *words = note.words
+    if head.strip().lower() != statement.head.lower() or any(
+        word.type in ("BAD_WORD", "INNER_DIRECTIVE") for word in words
+    ):
+        return statement.words
+    return words if [*filter(None, map(stand_in, words))] == [*statement.words] else statement.words
+
+
+def noted_game(source: Source, note: Note | None) -> tuple[Game | None, tuple[int, int] | None]:
     """The game that the text names, and the format's version if it gives one."""
-    line, note = _find(source, "game")
-    if line is None:
+    if note is None:
         return None, None
-    name, _, version = note.partition(";")[0].strip().partition(" ")
-    game, minor = GAMES.get(name.lower()), re.fullmatch(r"\s*3\.([0-9]{1,3})", version)
+    name, *version = [*map(str, note.words)] or [""]
+    game, minor = GAMES.get(name.lower()), _VERSION.fullmatch(" ".join(version))
     if game is None:
         remedy = did_you_mean(name, GAMES) or f"write one of {', '.join(GAMES)}"
-        source.fault("PAS_NOTE", f"there is no game '{name[:40]}'", line, len(line.code) + 1, remedy)
+        source.fault("PAS_NOTE", f"there is no game '{name[:SHOWN]}'", note.opening, remedy)
     elif minor and int(minor[1]) in _U8:
         return game, (3, int(minor[1]))
     elif version:
-        source.fault("PAS_NOTE", "the version is not from 3.0 to 3.255", line, len(line.code) + 1, "delete it")
+        source.fault("PAS_NOTE", "the version is not from 3.0 to 3.255", note.opening, "delete it")
     return game, None
 
 
-def apply_layout(source: Source, script: Script) -> None:
-    line, note = _find(source, "layout")
-    if line is None:
+def apply_layout(source: Source, note: Note | None, script: Script) -> None:
+    if note is None:
         return
     try:
-        data = json.JSONDecoder().raw_decode(note)[0]
+        data = json.JSONDecoder().raw_decode(note.opening.removeprefix(f"{NOTE}layout "))[0]
     except (ValueError, RecursionError):
         data = None
     if type(data) is not dict or not all(
         key in _LAYOUT_SHAPES and _fits(data[key], _LAYOUT_SHAPES[key]) for key in data
     ):
         remedy = "delete the comment: the script does the same without it"
-        source.fault("PAS_NOTE", "this layout comment is damaged", line, len(line.code) + 1, remedy)
+        source.fault("PAS_NOTE", "this layout comment is damaged", note.opening, remedy)
         return
     groups, orders = data.pop("groups", None), data.pop("struct_orders", None)
     if debug := script.debug:

@@ -7,11 +7,13 @@ statement, because Caprica's assembler refuses a line that holds only a comment.
 import re
 import zlib
 
+from .opcodes import OPCODES
 from .script import PropertyGroup, ScriptObject, StructOrder
 from .values import FALSE, NONE, TRUE
 
 NOTE = ";pexgraph "
 INDENT = "  "
+MNEMONICS = {name.lower(): op for op in OPCODES for name in (op.name.replace("-", "_"), op.champollion, op.mnemonic)}
 KEYWORDS = {"none": NONE, "true": TRUE, "false": FALSE}
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "`": "`"}
 ESCAPE = re.compile(r"\\(u\{[0-9A-Fa-f]{1,6}\}|.)")

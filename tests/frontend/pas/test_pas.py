@@ -4,6 +4,8 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 import pytest
 from golden import ROOT, assert_golden
@@ -13,18 +15,23 @@ from random_scripts import random_script
 from pexgraph.backend.pas import code_lines, write_pas
 from pexgraph.backend.pex import write_pex
 from pexgraph.frontend.pas.format import format_pas
+from pexgraph.frontend.pas.parser import parse
 from pexgraph.frontend.pas.reader import read_pas
+from pexgraph.frontend.pas.source import Source
 from pexgraph.frontend.pex import read_pex
+from pexgraph.grammar.parsers import load_parser
 from pexgraph.middle.bytecode.check import check_script
 from pexgraph.middle.bytecode.games import FALLOUT4, GAMES, SKYRIM, STARFIELD
 from pexgraph.middle.bytecode.opcodes import OPCODES
-from pexgraph.middle.bytecode.script import Layout
+from pexgraph.middle.bytecode.script import NATIVE, Layout
 from pexgraph.middle.bytecode.values import FLOAT, Value, literal
 from pexgraph.middle.diagnostics import PexgraphError, Place
 from pexgraph.middle.limits import MAX_FAULTS_PER_FILE, MAX_LINE_LENGTH
 
 CORPUS = [ROOT / f"corpus/papyrus/{name}.pas" for name in ("TollBridge", "SupplyLocker", "DockingBay")]
 MANUAL = (ROOT / "docs/pas.md").read_text("utf-8")
+CASES = Path(__file__).parent / "cases"
+CHAMPOLLION = ".info\n.compileTime 5 ;1970-01-01 00:00:05\n.endInfo\n"
 CODE_LINE = 11  # where `source` puts the code, if it is given no tables
 
 
@@ -160,6 +167,40 @@ def test_champollions_dialect():
     assert assemble(format_pas(data, "x")) == script
 
 
+def test_every_directive_ends_a_string_of_champollions():
+    _, shapes = parse(Source(source(), "x", "utf-8"))
+    assert len(shapes.spellings) > 50
+    for directive in shapes.spellings.values():
+        root, _ = parse(
+            Source(source(tables=f'.docString "a"\n{directive}\n.docString "b"\n', info=CHAMPOLLION), "x", "utf-8")
+        )
+        assert next(item for item, _ in root.walk() if item.rule == "doc_string").words == [' "a"']
+
+
+def test_no_word_is_reserved():
+    script = assemble(source("const:\nASSIGN static a:\nJUMP const", head="const auto const", function="native native"))
+    (item,), (_, function) = script.objects, next(script.functions())
+    assert (item.name, item.parent, item.const, function.name, function.flags) == ("const", "auto", 1, "native", NATIVE)
+    assert [line for _, line in code_lines(function)] == ["label0:", "ASSIGN static a:", "JUMP label0"]
+
+
+@pytest.mark.parametrize("info", ["", CHAMPOLLION], ids=["common", "champollion"])
+def test_a_comment_can_hold_anything(info):
+    starts = [";", ";@line 3 ", "; line 5", ";Debug info: No", ";pexgraph ", ";pexgraph exact "]
+    scraps = [*starts, " .code", " .source ", '"', " 1e999 ", "`"]
+    lines = ["".join(["NOOP ", *parts]).rstrip() for parts in product(starts, scraps, scraps, scraps[5:9])]
+    data = source("\n".join(lines), info=info)
+    assert [item.op.mnemonic for item in instructions(data)] == ["NOOP"] * len(lines)
+    assert [line.strip() for line in format_pas(data, "x").decode().splitlines() if "NOOP" in line] == lines
+
+
+def test_a_note_counts_after_other_comments():
+    for before in "", "; why ", ";@line 3 isn't \"it ", ";@line 3 ; why ":
+        assert assemble(source(f"NOOP {before};pexgraph game fallout4 ;pexgraph game starfield")).game is FALLOUT4
+    assert assemble(source(tables='.docString "a" ;pexgraph game fallout4\n', info=CHAMPOLLION)).game is SKYRIM
+    assert assemble(source("NOOP ;pexgraph other ;pexgraph game fallout4")).game is SKYRIM
+
+
 def test_capricas_habits():
     data = source(info=".info\n.modifyTime 0 ;Debug info: No\n.endInfo\n", tables=table("struct") + table("guard"))
     assert (assemble(data).game, assemble(data).debug) == (SKYRIM, None)
@@ -199,6 +240,7 @@ def test_what_the_given_game_lacks_is_refused():
         lambda data: codecs.BOM_UTF8 + data,
         lambda data: data.replace(b"\n", b"\r\n"),
         lambda data: data.replace(b"\n", b"\r"),
+        lambda data: b"  " + data.replace(b" ;", b";"),
         lambda data: data.replace(b"  ", b"\t").replace(b"\n", b" \n"),
         lambda data: data.replace(b"  ", "\u00a0".encode()),
         lambda data: b"\n\n" + data.rstrip().replace(b".endCode", b".ENDCODE").replace(b"JUMPF", b"jmpf"),
@@ -222,60 +264,23 @@ def test_encodings():
     assert "--encoding" in finding.remedy
 
 
-@pytest.mark.parametrize(
-    ("line", "code", "column", "words"),
-    [
-        ("  IADD n 1", "PAS_OPERANDS", 11, "takes 3 operands, not 2.*write IADD dest a b"),
-        ("RETURN 1 2", "PAS_OPERANDS", 10, "takes 1 operand, not 2"),
-        ("CALLSTATIC Debug Trace", "PAS_OPERANDS", 23, "at least 3"),
-        ("ASIGN n 1", "PAS_UNKNOWN", 1, "did you mean 'ASSIGN'"),
-        ("JUMP nowhere", "PAS_LABEL_MISSING", 6, "no label nowhere"),
-        ("top: NOOP", "PAS_SYNTAX", 6, "line of its own"),
-        ("RETURN 2147483648", "PAS_RANGE", 8, "32-bit int"),
-        ("RETURN " + "9" * 5000, "PAS_RANGE", 8, "32-bit int"),
-        ("RETURN 1e999", "PAS_RANGE", 8, "32-bit float"),
-        ("NOOP ;@line 65536", "PAS_RANGE", 6, "from 0 to 65,535"),
-        ('RETURN "open', "PAS_SYNTAX", 8, "no closing quote"),
-        ('RETURN "a"b"', "PAS_SYNTAX", 11, "a quote inside a string"),
-        (r'RETURN "C:\Games"', "PAS_SYNTAX", 11, "not an escape"),
-        ("RETURN “hi”", "PAS_SYNTAX", 8, "straight double quotes"),
-        ("RETURN 1,5", "PAS_SYNTAX", 8, "with a point"),
-        ("ASSIGN n, 1", "PAS_SYNTAX", 9, "only spaces"),
-        ("top：", "PAS_SYNTAX", 4, "fullwidth colon.*type it as ':'"),
-        ("// note", "PAS_SYNTAX", 1, "comment starts with ;"),
-        (".guard G", "PAS_MISPLACED", 1, "put it in .guardTable"),
-        (".endStruct", "PAS_MISPLACED", 1, "no open .struct"),
-        ("NOOP ;pexgraph game skyrym", "PAS_NOTE", 6, "did you mean 'skyrim'"),
-        ('NOOP ;pexgraph layout {"unused":[-1]}', "PAS_NOTE", 6, "delete the comment"),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_a_bad_line_has_one_fault_with_its_place(line, code, column, words):
-    (fault,) = faults(source(line))
-    assert (fault.code, fault.place) == (code, Place("Door.pas", CODE_LINE, column, line))
-    assert re.search(words, str(fault), re.S)
+@pytest.mark.parametrize("path", sorted(CASES.glob("*.pas")), ids=lambda path: path.stem)
+def test_messages(path):
+    with pytest.raises(PexgraphError) as caught:
+        read_pas(path.read_bytes(), path.name)
+    assert_golden(path.with_suffix(".txt"), f"{caught.value}\n")
 
 
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (source("a:\nIADD\nA:\nJUMP b"), [("PAS_OPERANDS", 12), ("PAS_LABEL_REPEATED", 13), ("PAS_LABEL_MISSING", 14)]),
-        (source().replace(b".endCode\n", b""), [("PAS_UNCLOSED", 10)]),
-        (source().replace(b".localTable", b".locaTable"), [("PAS_UNKNOWN", 6)]),
-        (source().replace(b".endCode", b".endCod"), [("PAS_UNKNOWN", 12)]),
-        (source().partition(b".endCode")[0], [("PAS_UNCLOSED", 10)]),
-        (source(tables=".userFlags 1\n.userFlags 2\n"), [("PAS_REPEATED", 4)]),
-        (source(tables=".userFlags -1\n.docString 3\n"), [("PAS_RANGE", 3), ("PAS_OPERANDS", 4)]),
-        (source(function="Run global"), [("PAS_OPERANDS", 5)]),
-        (source(tables=table("property", ".property P Int auto", ".endProperty")), [("PAS_PROPERTY", 4)]),
-        (source(tables=table("property", ".property P Int", ".autoVar v", ".endProperty")), [("PAS_PROPERTY", 4)]),
+        (source("RETURN " + "9" * 5000), [("PAS_RANGE", CODE_LINE)]),
         (source("?\n" * 500), [("PAS_SYNTAX", CODE_LINE + index) for index in range(MAX_FAULTS_PER_FILE)]),
+        (source(".object A\n" * 500), [("PAS_UNCLOSED", 10 + index) for index in range(MAX_FAULTS_PER_FILE)]),
         (source("x" * (MAX_LINE_LENGTH + 1)), [("PAS_LIMIT", CODE_LINE)]),
         (source().decode().encode("utf-16"), [("PAS_ENCODING", None)]),
         (source().decode().encode("utf-16-le"), [("PAS_ENCODING", None)]),
-        (b"{ Lists the records }\r\nunit UserScript;\r\nend.\r\n", [("PAS_PASCAL", None)]),
         (b"", [("PAS_NOT_ASSEMBLY", None)]),
-        (b"Scriptname Door\nFunction Open()\nEndFunction\n", [("PAS_NOT_ASSEMBLY", None)]),
     ],
     ids=lambda value: value[0][0] if isinstance(value, list) else "",
 )
@@ -327,6 +332,22 @@ def test_formatting_keeps_comments_and_values():
         b"Top: ;here",
         b'  RETURN "a  b"',
     ]
+
+
+def test_formatting_keeps_wrong_operands_but_refuses_wrong_nesting():
+    formatted = format_pas(source("top:  NOOP", ".USERFLAGS  a  1 ; why\n.docstring\n"), "x")
+    assert b"\n    .userFlags a 1 ; why\n    .docString\n" in formatted
+    assert b" top: NOOP\n" in formatted
+    for code in ".endCode now", ".guard G":
+        with pytest.raises(PexgraphError):
+            format_pas(source(code), "x")
+
+
+def test_the_grammar_has_no_conflicts(caplog):
+    # Lark settles one in silence, unless it is asked.
+    with caplog.at_level("WARNING", "lark"):
+        load_parser("pas", lexer="basic", debug=True)
+    assert "conflict" not in caplog.text
 
 
 def test_printing_does_not_load_the_parser():

@@ -1,0 +1,67 @@
+"""Parses a .pas file with grammar/pas.lark."""
+
+from collections.abc import Iterator
+
+from lark import Token
+from lark.lexer import PatternRE, TerminalDef
+
+from ...grammar.parsers import load_parser
+from ...middle.diagnostics import refusal
+from ...middle.limits import MAX_LINE_LENGTH
+from .recovery import RecoveringParser
+from .shapes import Shapes, shapes_of
+from .source import Source
+from .tree import Statement, TreeBuilder
+from .words import LITERALS, BadWord, value_of
+
+
+def parse(source: Source) -> tuple[Statement, Shapes]:
+    """The file's tree, whatever is wrong with it. The faults go to `source`."""
+    lark = load_parser(
+        "pas",
+        TreeBuilder,
+        lexer="basic",
+        keep_all_tokens=True,
+        maybe_placeholders=False,
+        edit_terminals=None if source.is_champollion else _without_unescaped_strings,
+    )
+    state = lark.parse_interactive(source.text)
+    tokens = state.lexer_thread.lex(state.parser_state)  # type: ignore[no-untyped-call]
+    parser = RecoveringParser(source, state, shapes_of(lark))
+    for words, ending in _lines(source, tokens):
+        parser.take_line(words, ending)
+    return parser.finish(), parser.shapes
+
+
+def _without_unescaped_strings(terminal: TerminalDef) -> None:
+    if terminal.name == "UNESCAPED_STRING":
+        terminal.pattern = PatternRE("(?!).")
+
+
+def _lines(source: Source, tokens: Iterator[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
+    """Each line's tokens: its statement's, and the rest. Recovery needs the whole of a line that fails."""
+    words: list[Token] = []
+    ending: list[Token] = []
+    for token in tokens:
+        if token.type == "NEWLINE":
+            ending.append(token)
+            yield words, ending
+            words, ending = [], []
+            continue
+        if token.type in LITERALS:
+            _check_literal(token)
+        if ending or token[0] == ";":
+            ending.append(token)
+            continue
+        words.append(token)
+        if (token.end_column or 0) > MAX_LINE_LENGTH + 1:
+            message = f"this line is longer than {MAX_LINE_LENGTH:,} characters"
+            raise refusal("PAS_LIMIT", message, source.place(words[0]), "split it up")
+
+
+def _check_literal(token: Token) -> None:
+    """One that has no value, such as a float out of range, becomes a BAD_WORD that holds the reason."""
+    try:
+        value_of(token.type, token.value)
+    except BadWord as bad:
+        token.type, token.value = "BAD_WORD", bad

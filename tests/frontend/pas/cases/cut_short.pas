@@ -1,0 +1,7 @@
+.objectTable
+  .object Door
+    .stateTable
+      .state
+        .function Run
+          .code
+            NOOP

@@ -1,0 +1,3 @@
+Scriptname Door
+Function Open()
+EndFunction

@@ -1,0 +1,3 @@
+{ Lists the records }
+unit UserScript;
+end.
