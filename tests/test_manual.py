@@ -108,7 +108,9 @@ def test_every_field_of_a_sidecar():
 def test_every_diagnostic_code():
     source = "".join(path.read_text("utf-8") for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.py"))
     documented = [row[0].strip("`") for row in rows(page("diagnostics.md"))]
-    codes = set(re.findall(r'"([A-Z]{3,}(?:_[A-Z0-9]+)+)"', source)) - {"PYDANTIC_DISABLE_PLUGINS"}
+    grammars = "".join(path.read_text("utf-8") for path in (ROOT / "grammar").glob("*.lark"))
+    terminals = re.findall(r"^([A-Z_]+)[.:]", grammars, re.M)
+    codes = set(re.findall(r'"([A-Z]{3,}(?:_[A-Z0-9]+)+)"', source)) - {"PYDANTIC_DISABLE_PLUGINS", *terminals}
     assert sorted(documented) == sorted(codes)
 
 
