@@ -14,9 +14,10 @@ from ...middle.bytecode.values import INT, Value
 from ...middle.diagnostics import did_you_mean
 from .operands import Operands
 from .tree import Comment, Statement
-from .words import SHOWN
+from .words import shown
 
 _MAX_DIGITS = 9
+_SPELLINGS = [op.mnemonic for op in OPCODES]
 
 
 class _Label(NamedTuple):
@@ -59,10 +60,10 @@ class CodeAssembler:
         if statement.fault:
             self.operands.check(statement)
             return None
-        op = MNEMONICS.get(head.lower())
+        op = MNEMONICS.get(head.value.lower())
         if op is None:
-            remedy = did_you_mean(head, [op.mnemonic for op in OPCODES]) or "a label ends with a colon" * (not words)
-            self.fault("PAS_UNKNOWN", f"there is no instruction {head[:SHOWN]}", head, remedy)
+            remedy = did_you_mean(head.value, _SPELLINGS) or "a label ends with a colon" * (not words)
+            self.fault("PAS_UNKNOWN", f"there is no instruction {shown(head)}", head, remedy)
             return None
         count = len(op.slots)
         if len(words) == count or (op.rest and len(words) > count):
@@ -73,7 +74,7 @@ class CodeAssembler:
         if len(words) > count:
             self.fault("PAS_OPERANDS", message, words[count], remedy)
         else:
-            self.fault("PAS_OPERANDS", message, statement.last, remedy, len(statement.last))
+            self.fault("PAS_OPERANDS", message, statement.last, remedy, len(statement.last.rstrip()))
         return None
 
     def source_line(self, comment: Comment | None, otherwise: int | None) -> int | None:
@@ -86,13 +87,13 @@ class CodeAssembler:
         return None
 
     def target(self, word: Token) -> int:
-        if label := self.labels.get(word.lower()):
+        if label := self.labels.get(word.value.lower()):
             return label.address
         remedy = (
-            did_you_mean(word, islice(self.labels, MOST_COMPARED))
+            did_you_mean(word.value, islice(self.labels, MOST_COMPARED))
             or "add the label, with a colon, on a line before its instruction"
         )
-        self.fault("PAS_LABEL_MISSING", f"this function has no label {word[:SHOWN]}", word, remedy)
+        self.fault("PAS_LABEL_MISSING", f"this function has no label {shown(word)}", word, remedy)
         return 0
 
 

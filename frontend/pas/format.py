@@ -27,11 +27,11 @@ def _lines(source: Source) -> Iterator[str]:
     source.raise_faults()
     for statement, depth in root.walk():
         head, (own, *after) = statement.head, statement.comments
-        op = MNEMONICS.get(head.lower())
-        spelled = op.mnemonic if op else shapes.spellings.get(head.type, head)
+        op = MNEMONICS.get(head.value.lower())
+        spelled = op.mnemonic if op else shapes.spellings.get(head.type, head.value)
         # It may be a label that has yet to get its colon.
         is_label = statement.rule in ("label", "instruction") and not op and not statement.words
-        words = [spelled, *(word.lstrip() for word in statement.words), _comment(source, own)]
+        words = [spelled, *(word.strip() for word in statement.words), _comment(source, own)]
         yield INDENT * (depth - is_label) + " ".join(filter(None, words))
         indent = INDENT * (depth + (statement.closing is not None))
         for comment in after:

@@ -12,8 +12,8 @@ from ...middle.bytecode.pas_syntax import NOTE, fingerprint, stand_in
 from ...middle.bytecode.script import U16_MAX, DebugEntry, Layout, PropertyGroup, Script, Site, StructOrder
 from ...middle.diagnostics import did_you_mean
 from .source import Source
-from .tree import Note, Statement
-from .words import SHOWN
+from .tree import Comment, Note, Statement
+from .words import shown
 
 _VERSION = re.compile(r"3\.([0-9]{1,3})")
 _U8, _U16, _U32 = range(0x100), range(U16_MAX + 1), range(2**32)
@@ -37,11 +37,15 @@ def file_notes(root: Statement) -> dict[str, Note]:
     """The file's first note of each kind, by its terminal."""
     notes: dict[str, Note] = {}
     for statement, _ in root.walk():
-        # What follows one of Champollion's strings on its line is only a remark.
-        for comment in statement.comments[statement.last.type == "UNESCAPED_STRING" :]:
-            if comment and (note := comment.note):
+        for comment in statement.comments:
+            if comment and (note := comment.note) and not _follows_unescaped_string(comment, statement):
                 notes.setdefault(note.opening.type, note)
     return notes
+
+
+def _follows_unescaped_string(comment: Comment, statement: Statement) -> bool:
+    """What follows one of Champollion's strings on its line is only a remark."""
+    return comment is statement.comments[0] and statement.last.type == "UNESCAPED_STRING"
 
 
 def true_words(statement: Statement) -> Sequence[Token]:
@@ -50,22 +54,23 @@ def true_words(statement: Statement) -> Sequence[Token]:
     if note is None or note.opening.type != "EXACT_NOTE" or not note.words:
         return statement.words
     head, *words = note.words
-    if head.strip().lower() != statement.head.lower() or any(
+    if head.strip().lower() != statement.head.value.lower() or any(
         word.type in ("BAD_WORD", "INNER_DIRECTIVE") for word in words
     ):
         return statement.words
-    return words if [*filter(None, map(stand_in, words))] == [*statement.words] else statement.words
+    stand_ins = [text for word in words if (text := stand_in(word.rstrip()))]
+    return words if stand_ins == [word.rstrip() for word in statement.words] else statement.words
 
 
 def noted_game(source: Source, note: Note | None) -> tuple[Game | None, tuple[int, int] | None]:
     """The game that the text names, and the format's version if it gives one."""
     if note is None:
         return None, None
-    name, *version = [*map(str, note.words)] or [""]
+    name, *version = [word.rstrip() for word in note.words] or [""]
     game, minor = GAMES.get(name.lower()), _VERSION.fullmatch(" ".join(version))
     if game is None:
         remedy = did_you_mean(name, GAMES) or f"write one of {', '.join(GAMES)}"
-        source.fault("PAS_NOTE", f"there is no game '{name[:SHOWN]}'", note.opening, remedy)
+        source.fault("PAS_NOTE", f"there is no game '{shown(name)}'", note.opening, remedy)
     elif minor and int(minor[1]) in _U8:
         return game, (3, int(minor[1]))
     elif version:

@@ -9,7 +9,7 @@ from .notes import true_words
 from .shapes import Shapes
 from .source import Source
 from .tree import Statement
-from .words import SHOWN, value_of
+from .words import shown, value_of
 
 U32, U64 = range(2**32), range(2**64)
 
@@ -43,7 +43,7 @@ class Operands:
         if word.type in ("BOOL_BYTE", "FLAGS"):  # only an exact note gets these past the grammar
             self.source.fault("PAS_OPERANDS", f"{word} is not a name", word)
         kind, name = value_of(word.type, word.value)
-        return str(name if kind == NAME else word)  # None is a type's name
+        return str(name if kind == NAME else word.value)  # None is a type's name
 
     def one_name(self, statement: Statement | None) -> str:
         words = self.words(statement)
@@ -69,7 +69,7 @@ class Operands:
         number: int = value_of(word.type, word.value).data
         if number in allowed:
             return number
-        message = f"{word[:SHOWN]} is not a whole number from {allowed[0]:,} to {allowed[-1]:,}"
+        message = f"{shown(word)} is not a whole number from {allowed[0]:,} to {allowed[-1]:,}"
         self.source.fault("PAS_RANGE", message, word)
         return 0
 

@@ -43,12 +43,14 @@ def _lines(source: Source, tokens: Iterator[Token]) -> Iterator[tuple[list[Token
     words: list[Token] = []
     ending: list[Token] = []
     for token in tokens:
-        if token.type == "NEWLINE":
+        if (terminal := token.type) == "NAME":
+            token.value = token.rstrip()
+        elif terminal == "NEWLINE":
             ending.append(token)
             yield words, ending
             words, ending = [], []
             continue
-        if token.type in LITERALS:
+        elif terminal in LITERALS:
             _check_literal(token)
         if ending or token[0] == ";":
             ending.append(token)

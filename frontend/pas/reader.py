@@ -34,7 +34,7 @@ from .parser import parse
 from .shapes import Shapes
 from .source import Source
 from .tree import Statement
-from .words import SHOWN
+from .words import shown
 
 T = TypeVar("T")
 
@@ -146,7 +146,7 @@ class _Assembler:
             needed = [game for _, game in self.needs.values()]
             return STARFIELD if STARFIELD in needed else FALLOUT4 if needed or self.groups else SKYRIM
         for what, (statement, first) in self.needs.items():
-            if op := MNEMONICS.get(statement.head.lower()):
+            if op := MNEMONICS.get(statement.head.value.lower()):
                 has_it = op.code <= given.last_opcode
             else:
                 has_it = given.has_guards if first.has_guards else given.has_structs
@@ -177,7 +177,7 @@ class _Assembler:
         parents = [] if block.fault else [word for word in true_words(block)[1:] if word.type not in ("CONST", "FLAGS")]
         for word in parents[1:2]:
             usage = self.shapes.by_rule[block.rule].usage
-            self.fault("PAS_OPERANDS", f"{word[:SHOWN]} cannot stand here", word, f"write {usage}")
+            self.fault("PAS_OPERANDS", f"{shown(word)} cannot stand here", word, f"write {usage}")
         return self.operands.name(parents[0]) if parents else ""
 
     def struct(self, block: Statement) -> Struct:
@@ -202,7 +202,7 @@ class _Assembler:
             return self.declared(block, prop)
         if auto_var and not self.source.faults:
             message = "only an auto property has an .autoVar"
-            self.fault("PAS_PROPERTY", message, block.last, "add 'auto'", len(block.last))
+            self.fault("PAS_PROPERTY", message, block.last, "add 'auto'", len(block.last.rstrip()))
         for accessor in functions:
             function = self.function(accessor)
             function.name = function.name.lower()

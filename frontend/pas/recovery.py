@@ -9,7 +9,7 @@ from ...middle.diagnostics import Diagnostic, did_you_mean, nearest_spelling
 from .shapes import Shape, Shapes
 from .source import Source
 from .tree import Fault, Statement
-from .words import LITERALS, SHOWN, BadWord, explain
+from .words import LITERALS, BadWord, explain, shown
 
 _PLACEHOLDERS = {"text": "STRING", "number": "INTEGER", "bit": "INTEGER"}  # a NAME does for any other operand
 
@@ -109,7 +109,7 @@ class RecoveringParser:
         block = self.open_blocks()[-1].shape
         fitting = {self.spellings[name]: name for name in (*block.holds, block.closer) if name in self.spellings}
         if not is_reported:
-            self.source.fault("PAS_UNKNOWN", f"there is no directive {head[:SHOWN]}", head, did_you_mean(head, fitting))
+            self.source.fault("PAS_UNKNOWN", f"there is no directive {shown(head)}", head, did_you_mean(head, fitting))
         if meant := nearest_spelling(head, fitting):
             head.type = fitting[meant]
         return meant is not None
@@ -146,8 +146,9 @@ class RecoveringParser:
                 self.feed(Token(block.shape.closer, ""), Token("NEWLINE", "\n"))
 
     def report_outside_code(self, head: Token) -> None:
-        dotted = [spelling for spelling in self.spellings.values() if spelling.lower() == "." + head.lower()]
-        remedy = did_you_mean("." + head, dotted) or "a comment starts with ;"
+        meant = f".{head.rstrip()}"
+        dotted = [spelling for spelling in self.spellings.values() if spelling.lower() == meant.lower()]
+        remedy = did_you_mean(meant, dotted) or "a comment starts with ;"
         self.source.fault("PAS_MISPLACED", "this is not a directive, and is outside .code", head, remedy)
 
     def skip_misplaced(self, head: Token, block: Shape) -> None:
@@ -168,13 +169,13 @@ class RecoveringParser:
         if head.type == "LABEL":
             return Diagnostic("PAS_SYNTAX", "a label stands on a line of its own", place(words[1]))
         if head.type not in self.spellings:
-            return Diagnostic("PAS_OPERANDS", f"{words[taken]} is not a value", place(words[taken]))
+            return Diagnostic("PAS_OPERANDS", f"{shown(words[taken])} is not a value", place(words[taken]))
         if shape is None:  # an end has no place in the tree for its words, so `fmt` would lose them
             self.source.fault("PAS_OPERANDS", f"{self.spellings[head.type]} takes nothing", words[1])
             return None
         usage, most = f"write {shape.usage}", len(shape.operands)
         if len(words) - 1 < shape.required:
-            after = place(words[-1], len(words[-1]))
+            after = place(words[-1], len(words[-1].rstrip()))
             return Diagnostic("PAS_OPERANDS", f"{shape.directive} has too few operands", after, usage)
         if len(words) - 1 > most and not shape.modifiers:
             return Diagnostic("PAS_OPERANDS", f"{shape.directive} has too many operands", place(words[most + 1]), usage)
@@ -183,7 +184,7 @@ class RecoveringParser:
             case ["text"]:
                 return Diagnostic("PAS_OPERANDS", f"{shape.directive} takes a string", place(word), "put it in quotes")
             case ["number" | "bit"]:
-                return Diagnostic("PAS_RANGE", f"{word[:SHOWN]} is not a whole number", place(word), usage)
+                return Diagnostic("PAS_RANGE", f"{shown(word)} is not a whole number", place(word), usage)
             case [operand]:
-                return Diagnostic("PAS_OPERANDS", f"{word[:SHOWN]} is not a {operand}", place(word), usage)
-        return Diagnostic("PAS_OPERANDS", f"{word[:SHOWN]} cannot stand here", place(word), usage)
+                return Diagnostic("PAS_OPERANDS", f"{shown(word)} is not a {operand}", place(word), usage)
+        return Diagnostic("PAS_OPERANDS", f"{shown(word)} cannot stand here", place(word), usage)

@@ -10,8 +10,8 @@ from ...middle.bytecode.values import BOOL, FLOAT, INT, NAME, STRING, Value, bit
 from ...middle.text import has_undecoded
 
 FLAGS = -1  # the kind of the word `flags(0x84)`
-SHOWN = 40  # characters of a word, in a message
 
+_SHOWN = 40  # characters of a word, in a message
 _MAX_DIGITS = 40
 _BY_BITS = {"FLOAT_BITS": FLOAT, "BOOL_BYTE": BOOL, "FLAGS": FLAGS}
 _CURLY_QUOTES = "“”„‘’«»「」＂'"
@@ -55,8 +55,13 @@ def value_of(terminal: str, word: str) -> Value:
     return KEYWORDS.get(word.lower()) or Value(NAME, word)
 
 
+def shown(word: str) -> str:
+    """As a message quotes it."""
+    return word.strip()[:_SHOWN]
+
+
 def _out_of_range(word: str, what: str) -> BadWord:
-    return BadWord("PAS_RANGE", f"{word[:SHOWN]} does not fit in {what}")
+    return BadWord("PAS_RANGE", f"{shown(word)} does not fit in {what}")
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -70,7 +75,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def explain(word: str, rest_of_line: str, is_first: bool) -> BadWord:
     """The likeliest reason why a word is none that the grammar knows, or cannot start a line."""
-    word = word[:SHOWN]
+    word = shown(word)
     if word[0] == '"' and not is_first:
         if closed := re.match(r'"(?:[^"\\]++|\\.)*+"', rest_of_line):
             remedy = r"write a quote inside a string as \""
