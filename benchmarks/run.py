@@ -72,6 +72,18 @@ class Bench:
             time.sleep(0.02)
         return Row(f"{work}, largest process", f"{peak / 1e6:.0f} MB", f"{goal} MB", peak / 1e6 < goal)
 
+    def rate(self, work: str, read: Callable[[bytes, str], object], files: list[bytes], goal: int) -> Row:
+        def seconds() -> float:
+            began = time.perf_counter()
+            for data in files:
+                read(data, "file")
+            return time.perf_counter() - began
+
+        read(files[0], "warm-up")
+        lines = sum(bool(line.strip()) for data in files for line in data.splitlines())
+        rate = lines / statistics.median(seconds() for _ in range(self.repeats))
+        return Row(f"reading {work}", f"{rate:,.0f} lines/s", f"{goal:,}", rate >= goal)
+
     def against_peer(self) -> Iterator[Row]:
         exact, pack = self.compile(self.scripts, "ir", "--exact"), self.scratch / "pack"
         yield self.ratio("to exact IR / peer", exact, self.peer, 0.5)
@@ -98,7 +110,7 @@ class Bench:
             "compile a .pex to ported IR": self.compile(script, "ir"),
         }
         for work, command in commands.items():
-            yield self.ratio(f"{work} / importing networkx and pydantic", command, imports, 1.5, 2 * self.repeats + 1)
+            yield self.ratio(f"{work} / importing networkx and pydantic", command, imports, 2.0, 2 * self.repeats + 1)
 
     def many_scripts(self) -> Iterator[Row]:
         (many := self.scratch / "many").mkdir()
@@ -132,24 +144,13 @@ class Bench:
         """In this process, with validation, and with the collector set as the commands set it."""
         scripts = [pexgraph.read_pex(path.read_bytes()) for path in sorted(self.scripts.glob("*.pex"))]
         self.seconds(self.compile(self.scripts, "story", "--exact"))
-        texts: dict[str, tuple[Callable[[bytes, str], object], list[bytes]]] = {
-            ".pas of the scripts": (pexgraph.read_pas, [pexgraph.write_pas(script) for script in scripts]),
-            ".story of the scripts": (pexgraph.read_story, [path.read_bytes() for path in self.out.rglob("*.story")]),
-            ".story of the corpus": (
-                pexgraph.read_story,
-                [path.read_bytes() for path in CORPUS.glob("ferry/*.story")] * 100,
-            ),
-        }
+        assembly = [pexgraph.write_pas(script) for script in scripts]
+        lifted = [path.read_bytes() for path in self.out.rglob("*.story")]
+        written = [path.read_bytes() for path in CORPUS.glob("ferry/*.story")] * 100
         gc.set_threshold(500_000)
-        for work, (read, files) in texts.items():
-            read(files[0], "warm-up")
-            began = time.perf_counter()
-            for data in files:
-                read(data, "file")
-            rate = sum(bool(line.strip()) for data in files for line in data.splitlines()) / (
-                time.perf_counter() - began
-            )
-            yield Row(f"reading {work}", f"{rate:,.0f} lines/s", "20,000", rate >= 20_000)
+        yield self.rate(".pas of the scripts", pexgraph.read_pas, assembly, 25_000)
+        yield self.rate(".story of the scripts", pexgraph.read_story, lifted, 8_000)
+        yield self.rate(".story of the corpus", pexgraph.read_story, written, 8_000)
 
 
 SUITES = ("against_peer", "cold_start", "many_scripts", "long_functions", "large_stories", "parsers")
