@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
-from random import Random
 from typing import Any, NamedTuple
 
 from ..middle.bytecode import opcodes as ops
@@ -74,11 +73,7 @@ class _InGame(Interpreter):
         return self.game.answer(call)
 
     def can_be(self, value: GameObject, type_name: str) -> bool:
-        is_certain = self.game.scope.program.is_a(value.type, type_name) or type_name.lower() in (
-            "form",
-            "scriptobject",
-        )
-        return is_certain or Random(f"{self.game.seed} {value.name} {type_name.lower()}").random() < 0.85
+        return self.game.can_be(value, type_name)
 
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
         if self.watched and instruction.op.name.startswith("cmp"):

@@ -92,10 +92,16 @@ class SeededGame(Stage):
             return Array(self.random_value(key[:-2], random) for _ in range(random.choice((1, 2, 3, 12))))
         if "#" in key:
             return StructValue(type_name, {})
-        if self.objects and random.random() < 0.3:
-            return random.choice(self.objects)
+        if self.objects and random.random() < 0.3 and self.can_be(known := random.choice(self.objects), type_name):
+            return known
         self.objects.append(GameObject(type_name, f"{key} {len(self.objects)}"))
         return self.objects[-1]
+
+    def can_be(self, value: GameObject, type_name: str) -> bool:
+        """One record may have several scripts, so most casts succeed. The answer is the same each time."""
+        key = type_name.lower()
+        is_certain = self.scope.program.is_a(value.type, type_name) or key in ("form", "scriptobject")
+        return is_certain or Random(f"{self.seed} {value.name} {key}").random() < 0.85
 
     def roll(self) -> float:
         """Never near a round fraction, where the VM's float tolerance would decide."""

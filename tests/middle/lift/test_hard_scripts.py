@@ -2,6 +2,7 @@
 
 import pytest
 from packs import answers, assembled, back_from, codes, compile_to, put, tree
+from porting import Port
 
 import pexgraph
 from pexgraph import GameObject, Options, read_pex, write_pex
@@ -77,6 +78,13 @@ def through_a_pack(script, folder, options):
 @pytest.mark.parametrize(("code", "expected"), CASES.values(), ids=CASES)
 def test_the_script_still_does_what_it_did(code, expected, options, tmp_path):
     assert answers(through_a_pack(assembled(code), tmp_path, options), ARGUMENTS, natives()) == expected
+
+
+def test_verify_lets_no_answer_fail_a_cast_to_its_own_type(tmp_path):
+    # The port drops such a cast, so a game that answered with an object of another type would tell them apart.
+    asks = "CALLMETHOD GetActorRef ::Spot_var ::who | CAST ::who ::who | CALLMETHOD Kill ::who ::NoneVar | "
+    port = Port(tmp_path, f"prop Spot ReferenceAlias\nRun(): CAST ::b ::Spot_var | JUMPF ::b end | {asks * 6} end:")
+    assert [error.message for seed in range(8) for error in port.verify(seed=seed).errors] == []
 
 
 def test_a_file_with_no_debug_info(options, tmp_path):
