@@ -38,8 +38,9 @@ def copy_callee(caller: Unit, call: Op, site: Site, function: Function, argument
 
 def _simplified(script: ScriptContext, site: Site, function: Function, arguments: Arguments) -> Unit:
     alike = script.callees.setdefault((site, _shape(arguments)), [])
+    passes_answer = any(var.storage == "query" for var in _borrowed(arguments))  # its call sites name that flag
     for unit in alike:
-        if not unit.locals.has_queries or _query_names(unit.arguments) == _query_names(arguments):
+        if not (unit.locals.has_queries or passes_answer) or _query_names(unit.arguments) == _query_names(arguments):
             return unit
     locals_ = Locals()
     alike.append(unit := Unit(site, function, locals_.inlined(site, function), arguments, locals_, script))
