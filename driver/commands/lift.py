@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from .. import deferred
 from ..files.inputs import Source
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic
+from ..middle.diagnostics import Diagnostic, warning
 from ..middle.sidecar import Lifted
 from ..options import Options
 
@@ -24,6 +24,8 @@ def make_lifter(sources: Sequence[Source], options: Options, warnings: list[Diag
         from .port import make_porter  # not through `deferred`, which it uses itself
 
         return make_porter(sources, options, warnings)
+    if options.debug_passes:
+        warnings.append(warning("PORT_NO_PASSES", "--debug-pass has nothing to show, since no script is ported"))
     return partial(_lift_exact, options.namespace)
 
 

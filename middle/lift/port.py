@@ -4,12 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from ..bytecode.script import Function, Layout, Script, Site
-from ..bytecode.semantics import default
 from ..diagnostics import Diagnostic, Place, warning
-from ..graph import core, ir
-from ..graph.ir import Graph
 from ..graph.pex_steps import StepMaker
-from ..sidecar import FORMAT_VERSION, PORTED_ENTRY, GraphNote, Lifted, Sidecar, functions_with_code
+from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code
 from .analysis.idle import idle_variables
 from .analysis.summaries import NO_GRAPH, STAYS_EXACT, Summary, bottom_up, summarise
 from .build import is_portable
@@ -18,9 +15,9 @@ from .calls.messages import Messages
 from .calls.outside import Outside
 from .emit.flags import Flags
 from .emit.graphs import Emitter
+from .emit.starting_values import starting_values
 from .exact import add_exact_graphs, lift_exact
 from .form.locals import Locals
-from .init_chain import INIT_SUFFIX, way_back
 from .pipeline import Observer, Stage, run_stage
 from .program.program import Program
 from .program.scope import ScriptScope
@@ -96,7 +93,7 @@ class ScriptPorter:
             if note.variable.lower() in self.scope.outline.variables:
                 self.flags.id(var)
         sidecar.flags, sidecar.dropped = dict(sorted(self.flags.notes.items())), sorted(self.scope.dropped)
-        if init := self._starting_values():
+        if init := starting_values(self.flags, self.reporter.answered):
             sidecar.init = init["id"]
             self.lifted.graphs.append(init)
 
@@ -126,21 +123,3 @@ class ScriptPorter:
         self.lifted.graphs.extend(emitter.run(graph_id))
         self.lifted.origins.update(emitter.origins)
         self.reporter.add(graph_id, emitter)
-
-    def _starting_values(self) -> Graph | None:
-        operations = [
-            {"flag": flag_id, "op": "set", "value": self.flags.value(self.scope.starts.get(var, default(var.type)))}
-            for flag_id, var in sorted(self.flags.variables.items())
-            if var.storage in ("member", "game", "parameter", "query") or flag_id in self.reporter.answered
-        ]
-        if not operations:
-            return None
-        graph_id = f"{self.scope.program.namespace}:{self.scope.id}{INIT_SUFFIX}"
-        chunks = (operations[at : at + ir.MAX_SET_OPS] for at in range(0, len(operations), ir.MAX_SET_OPS))
-        return Graph(
-            ir="1.0",
-            id=graph_id,
-            entry=PORTED_ENTRY,
-            nodes={PORTED_ENTRY: {"body": [{"op": core.SET, "args": {"ops": chunk}} for chunk in chunks]}},
-            edges=[{"from": PORTED_ENTRY, "to": way_back(graph_id)}],
-        )

@@ -63,18 +63,7 @@ class Reporter:
         report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.storage != "result")
 
     def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
-        found = statuses({graph["id"]: graph for graph in lifted.graphs})
-        code = {site: function.code for site, function in self.script.functions()}
-        reports = []
-        for graph_id, note in lifted.sidecar.graphs.items():
-            report = self.functions.get(graph_id) or FunctionReport("", graph_id)
-            report.name, report.level = str(note.site), found[graph_id].level
-            report.blockers = [
-                b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
-            ]
-            report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
-            report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
-            reports.append(report)
+        reports = self._function_reports(lifted)
         bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
         steps = [step for body in bodies for step in body if step["op"] in (core.SAY, core.CHOICE, core.SET)]
         texts = [text for step in steps for text in _texts(step)]
@@ -87,6 +76,21 @@ class Reporter:
         namespaces = {lifted.sidecar.namespace, *map(ir.namespace_of, written)}
         differences = _differences(flags, texts) if flags else []
         return ScriptReport(self.script.name, self.script.source, reports, namespaces, keys, differences)
+
+    def _function_reports(self, lifted: Lifted) -> list[FunctionReport]:
+        found = statuses({graph["id"]: graph for graph in lifted.graphs})
+        code = {site: function.code for site, function in self.script.functions()}
+        reports = []
+        for graph_id, note in lifted.sidecar.graphs.items():
+            report = self.functions.get(graph_id) or FunctionReport("", graph_id)
+            report.name, report.level = str(note.site), found[graph_id].level
+            report.blockers = [
+                b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
+            ]
+            report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
+            report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
+            reports.append(report)
+        return reports
 
 
 def _texts(step: ir.Step) -> list[ir.Text]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ..digraphs import cyclic_components
 from ..graph import core, ir
 from ..graph.conditions import verdict_on
-from ..graph.ir import Edge, FlagValue, Graph
+from ..graph.ir import Edge, FlagValue, Graph, Json
 
 _Node = tuple[str, str]  # the ids of a graph and of a node in it
 _Edges = dict[_Node, list[tuple[Edge, _Node]]]
@@ -44,18 +44,7 @@ def _passed_finitely(graphs: Mapping[str, Graph], edges: _Edges, loop: set[_Node
     rolls = ((place, to) for place in loop for edge, to in edges[place] if "weight" in edge and "when" not in edge)
     passed = {place for place, target in rolls if target not in loop}
     # A flag that the loop only pushes one way ends up there, and then the edges that it closes stay closed.
-    tendencies: dict[str, dict[FlagValue | None, set[_Node]]] = {}
-    for place in sorted(loop):
-        is_small = len(graphs[place[0]]["nodes"]) <= _MOST_NODES_SEARCHED
-        for step in graphs[place[0]]["nodes"][place[1]]["body"]:
-            for operation in step["args"]["ops"] if step["op"] == core.SET else ():
-                value = operation.get("value")
-                if operation["op"] == "add":
-                    is_countdown = (
-                        value == -1 and is_small and _stops_at_zero(graphs[place[0]], place[1], operation["flag"])
-                    )
-                    value = 0 if is_countdown else math.copysign(math.inf, value) if value else None
-                tendencies.setdefault(operation["flag"], {}).setdefault(value, set()).add(place)
+    tendencies = _tendencies(graphs, loop)
     tested = {
         leaf["flag"]
         for place in loop
@@ -69,6 +58,27 @@ def _passed_finitely(graphs: Mapping[str, Graph], edges: _Edges, loop: set[_Node
             still_open = {place: list(_open_edges(edges[place], flag, value)) for place in loop}
             passed |= writers.difference(*_loops(still_open, loop))
     return passed
+
+
+def _tendencies(graphs: Mapping[str, Graph], loop: set[_Node]) -> dict[str, dict[FlagValue | None, set[_Node]]]:
+    """For each flag that the loop writes: the values that it is pushed towards, each with the nodes that push."""
+    tendencies: dict[str, dict[FlagValue | None, set[_Node]]] = {}
+    for graph_id, node in sorted(loop):
+        for step in graphs[graph_id]["nodes"][node]["body"]:
+            for operation in step["args"]["ops"] if step["op"] == core.SET else ():
+                value = _pushed_towards(operation, graphs[graph_id], node)
+                tendencies.setdefault(operation["flag"], {}).setdefault(value, set()).add((graph_id, node))
+    return tendencies
+
+
+def _pushed_towards(operation: Json, graph: Graph, node: str) -> FlagValue | None:
+    """Where the operation leaves its flag if it runs again and again. None if there is no such value."""
+    if operation["op"] != "add":
+        return operation.get("value")
+    amount = operation["value"]
+    if amount == -1 and len(graph["nodes"]) <= _MOST_NODES_SEARCHED and _stops_at_zero(graph, node, operation["flag"]):
+        return 0
+    return math.copysign(math.inf, amount) if amount else None
 
 
 def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:

@@ -53,7 +53,7 @@ class Unit:
         self.params = [self.variables[name] for name in names]
         self.cfg = build(function, self.variables, arguments.result, locals_, self.scope)
         self.needs = Needs()  # nothing, until the pass that finds them
-        self.idle: set[Var] = set()  # the script's variables that only feed the game, once all its functions tell
+        self.idle: set[Var] = set()  # the script's variables that only feed the game; set for the script stage
 
     @property
     def is_callee(self) -> bool:

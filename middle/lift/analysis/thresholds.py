@@ -46,11 +46,7 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[f
     number = _number(others[0], constants) if others else None
     if dest:
         holders.discard(dest)
-        constants.pop(dest, None)
-        if copies and number is not None and dest.type == "Float":
-            constants[dest] = literal(float(number))
-        elif copies and type(number) is int and dest.type == "Int":
-            constants[dest] = literal(number)
+        _assign(constants, dest, number if copies else None)
     if not is_read:
         return True
     if type(op) is not Compute or dest is None:
@@ -64,6 +60,15 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[f
     else:
         return False
     return True
+
+
+def _assign(constants: dict[Var, Value], dest: Var, number: float | None) -> None:
+    if number is not None and dest.type == "Float":
+        constants[dest] = literal(float(number))
+    elif type(number) is int and dest.type == "Int":
+        constants[dest] = literal(number)
+    else:
+        constants.pop(dest, None)
 
 
 def _number(operand: Operand, constants: dict[Var, Value]) -> float | None:

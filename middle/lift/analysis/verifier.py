@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ...bytecode.opcodes import Role
-from ..form.blocks import Block, Branch, Jump, Menu, Region, Roll
+from ..form.blocks import Block, Branch, Jump, Menu, Region, Return, Roll, Terminator
 from ..form.cfg import ControlFlowGraph, successors
-from ..form.operations import BoundCall, Compute, Op
+from ..form.conditions import is_true
+from ..form.operations import BoundCall, Compute, Op, UnresolvedCall
 from .liveness import Liveness
 
 
@@ -15,6 +16,8 @@ def faults(cfg: ControlFlowGraph, liveness: Liveness, forbidden: tuple[type[Op],
     fresh = Liveness(cfg)
     for position, block in enumerate(cfg.blocks):
         found = [*_edge_faults(cfg, block), *_terminator_faults(block)]
+        if UnresolvedCall not in forbidden and not _is_as_built(block.terminator):
+            found.append("until `propagate`, a block can only return, jump, or branch on a bool's being true")
         if not fresh.after(block) <= liveness.after(block):
             found.append("the liveness that was kept is out of date")
         for op in block.ops:
@@ -57,6 +60,12 @@ def _terminator_faults(block: Block) -> Iterator[str]:
     menus = [(at, len(op.buttons)) for at, op in enumerate(block.ops) if type(op) is BoundCall and op.buttons]
     if menus != ([(len(block.ops) - 1, wanted)] if type(terminator) is Menu else []):
         yield "a menu must be its last operation, with a target for each button"
+
+
+def _is_as_built(terminator: Terminator) -> bool:
+    if type(terminator) is Branch:
+        return len(terminator.conds) == 1 and terminator.conds == tuple(map(is_true, terminator.tested()))
+    return type(terminator) in (Return, Jump)
 
 
 def _operation_faults(op: Op, forbidden: tuple[type[Op], ...]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from textwrap import dedent
 
+import pytest
 from click.testing import CliRunner
 from manual import page, rows, section
 from packs import PAPYRUS, codes, compile_to, tree
@@ -61,6 +62,24 @@ def test_a_callee_is_simplified_once_for_each_set_of_constants():
         assert [edge["when"]["flag"] for edge in graph["edges"] if "when" in edge] == [f"papyrus:door.{flag}"] * 2
 
 
+def test_a_shared_callee_does_not_carry_one_callers_queries_to_another():
+    text = """
+    Relay(Int n): CALLMETHOD Ask self ::NoneVar | COMPAREGT ::b n 1 | JUMPF ::b end | SAY "many" | end:
+    Ask(): CALLSTATIC Test Level ::i | COMPAREGT ::b ::i 3 | JUMPF ::b end | SAY "high" | end:
+    First(): CALLSTATIC Test Level ::i | CALLMETHOD Relay self ::NoneVar ::i | SAY "."
+    Second(): CALLSTATIC Test Other ::i | CALLMETHOD Relay self ::NoneVar ::i | SAY "."
+    """
+    first, second = (
+        [edge["when"]["flag"].removeprefix("papyrus:game.test.") for edge in graph["edges"] if "when" in edge]
+        for graph in port_watched(text, None)[0].graphs[2:4]
+    )
+    assert first == ["level.again", "level"] and second == ["level", "other"]
+
+
+def test_the_table_is_in_the_order_of_the_stages():
+    assert [*PASSES] == sorted(PASSES, key=lambda step: step.stage.value)
+
+
 def test_the_debug_option_prints_and_changes_nothing(tmp_path):
     source = PAPYRUS / "TollBridge.pas"
     arguments = ["compile", str(source), "--to", "ir", "-o", str(tmp_path / "shown")]
@@ -74,6 +93,12 @@ def test_the_debug_option_prints_and_changes_nothing(tmp_path):
 def test_a_pass_that_there_is_not(tmp_path):
     result = pexgraph.compile(PAPYRUS / "TollBridge.pas", "ir", tmp_path, Options(debug_passes=["fuze"]))
     assert codes(result) == ["PORT_UNKNOWN_PASS"] and "'fuse'" in result.errors[0].remedy and not result.written
+
+
+@pytest.mark.parametrize(("form", "exact"), [("ir", True), ("pex", False)])
+def test_the_debug_option_says_when_nothing_is_ported(form, exact, tmp_path):
+    result = pexgraph.compile(PAPYRUS / "TollBridge.pas", form, tmp_path, Options(exact=exact, debug_passes=["fuse"]))
+    assert result.ok and [found.code for found in result.diagnostics] == ["PORT_NO_PASSES"]
 
 
 def test_the_architecture_page_lists_the_passes():

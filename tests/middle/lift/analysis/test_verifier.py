@@ -6,7 +6,7 @@ from passes import port_watched
 from pexgraph.middle.bytecode import opcodes as ops
 from pexgraph.middle.lift.debug import MalformedFunction, verify_unit
 from pexgraph.middle.lift.form.blocks import RETURN, Branch, Jump, Menu, Roll, branch, jump
-from pexgraph.middle.lift.form.conditions import is_true
+from pexgraph.middle.lift.form.conditions import is_true, negate_test
 from pexgraph.middle.lift.form.operations import UnresolvedCall
 from pexgraph.middle.lift.form.variables import Var
 
@@ -53,4 +53,14 @@ def test_damage(fault):
             verify_unit(step, unit)
 
     with pytest.raises(MalformedFunction, match=rf"(?s)^Door.Run, after mark-required\n.*{fault}"):
+        port_watched(SCRIPT, spoil)
+
+
+def test_a_test_that_propagation_would_misread():
+    def spoil(step, unit):
+        block = next(block for block in unit.cfg.blocks if type(block.terminator) is Branch)
+        unit.cfg.end(block, branch(negate_test(block.terminator.conds[0]), *block.targets[::-1]))
+        verify_unit(step, unit)
+
+    with pytest.raises(MalformedFunction, match="after split-joins\nb1: until `propagate`"):
         port_watched(SCRIPT, spoil)
