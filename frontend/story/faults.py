@@ -1,4 +1,4 @@
-"""Says in a writer's words why a line of a .story does not parse."""
+"""Says in a writer's words why a line of a .story does not parse, and guesses what it was meant to be."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from lark import Token, UnexpectedInput, UnexpectedToken
 from ...grammar.story_terms import COMMANDS
 from ...middle.diagnostics import did_you_mean
 from ...middle.limits import MAX_LINE_LENGTH
+from .tree import EdgeLine, GraphHeading, NodeHeading, Option, Statement, Step
 from .words import QUOTES, LineFault, shown
 
 _CONDITION = "a condition is like: coins >= 3 and not (met or name is unset)"
@@ -34,6 +35,10 @@ _USAGE = {
 _CLAUSE_WORDS = ("if", "else", "once", "weight", "and", "or", "is", "via", "continue")
 _PLAIN_FORMS = {"、": ",", "。": ".", "【": "[", "】": "]", "→": "->", "—": "-", "–": "-", "−": "-", "•": "*"}
 _PLAIN_FORMS |= {"≥": ">=", "≤": "<=", "≠": "!="}
+
+_MEANT = {"graph": GraphHeading, "=": NodeHeading, "*": Option, "->": EdgeLine, "from": EdgeLine}
+_OPENING = re.compile(r"\s*+(graph(?=[ \t])|=|\*|->|from\b)")
+_DEFINITION = re.compile(r"\s*+label\b|.*?\b(?:id|label)\s*+=", re.IGNORECASE)
 
 # What stands at a fault, the cause, and the remedy.
 _SLIPS = (
@@ -156,3 +161,16 @@ def _unexpected(tokens: list[Token], rest: str, column: int) -> LineFault:
         return fault("'else' needs 'disable' or 'hide'", 'write else disable "why", or else hide')
     near = "" if word in _CLAUSE_WORDS or _is_dialogue(tokens) else did_you_mean(word, _CLAUSE_WORDS)
     return fault(f"{shown(word)} does not belong here", near or _usage(tokens))
+
+
+def what_was_meant(tokens: list[Token], text: str) -> type[Statement]:
+    """So that the lines below it still go where they belong. Its tokens may stop short of its first word."""
+    if tokens and tokens[0].type == "GRAPH":
+        return GraphHeading
+    opening = _OPENING.match(text)
+    return _MEANT[opening[1]] if opening else Step
+
+
+def may_define_name(text: str) -> bool:
+    """If so, nothing that refers to a missing label or edge is blamed for it."""
+    return _DEFINITION.match(text, 0, MAX_LINE_LENGTH) is not None

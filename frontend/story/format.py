@@ -35,7 +35,7 @@ def _print_statement(statement: tree.Statement, lines: list[str]) -> None:
     text = f"{code}  {line.comment.text}" if line.comment else code
     attached = max((at + 1 for at, comment in enumerate(line.above) if comment is None), default=0)
     _print_trivia(line.above[:attached], lines)
-    if text.startswith(("== ", "graph ")):
+    if isinstance(statement, tree.NodeHeading | tree.GraphHeading):
         _print_trivia([None], lines)
     _print_trivia(line.above[attached:], lines, indent)
     lines.append(indent + text)

@@ -1,19 +1,23 @@
 """Builds one graph, and the places of its parts, from its syntax tree."""
 
-import re
 from collections.abc import Callable
 from typing import Any, cast
 
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Json
 from ...middle.graph.version import least_version
-from ...middle.limits import MAX_LINE_LENGTH
 from . import translate, tree
 from .places import Locator
 from .source import Source
 from .words import LineFault, repeated, shown, spelling
 
-_MAY_DEFINE_A_NAME = re.compile(r"=|label|.*?\b(?:id|label)\s*=", re.IGNORECASE)
+
+def _may_define_name(statement: tree.Statement) -> bool:
+    """Of a label or an edge."""
+    if isinstance(statement, tree.BadLine):
+        return statement.may_define_name
+    keys = {token[:-1].rstrip().lower() for token in statement.line.tokens if token.type in ("ATTRIBUTE", "NOTE")}
+    return (isinstance(statement, tree.Command) and statement.name.lower() == "label") or bool(keys & {"id", "label"})
 
 
 def _misplaced(message: str, remedy: str) -> LineFault:
@@ -86,12 +90,12 @@ class GraphBuilder:
     def _refuse(self, refused: tree.Statement, fault: LineFault | tree.BadLine) -> None:
         """Also stands in for the line, so that those after it are not blamed for it."""
         self.source.refuse(refused, fault)
-        code = self.source.text_of(refused).lstrip()  # it may have no tokens to go by
-        if not self.graph["nodes"] or _MAY_DEFINE_A_NAME.match(code, 0, MAX_LINE_LENGTH):
+        meant = refused.meant if isinstance(refused, tree.BadLine) else type(refused)
+        if not self.graph["nodes"] or meant is tree.NodeHeading or _may_define_name(refused):
             self.is_whole = False
-        if code.startswith("*") and self.options is not None:
+        if meant is tree.Option and self.options is not None:
             self.options.append({"text": "", "edge": ir.CONTINUE})
-        elif not code.startswith(("->", "from", "=")):
+        elif meant not in (tree.EdgeLine, tree.NodeHeading):
             self.is_whole &= self.label is None
             self.options, self.label = [], None
 

@@ -6,10 +6,12 @@ from lark import Token, UnexpectedInput
 
 from ...grammar.parsers import load_parser
 from ...middle.limits import MAX_LINE_LENGTH
-from .faults import explain, too_long
-from .tree import BadLine, Comment, Line, Span, Story, Trivia
+from .faults import explain, may_define_name, too_long, what_was_meant
+from .tree import BadLine, Comment, GraphHeading, Line, NodeHeading, Option, Span, Story, Trivia
 from .tree_builder import TreeBuilder
 from .words import LineFault
+
+_BAD_TERMINALS = {GraphHeading: "BADGRAPH", NodeHeading: "BADNODE", Option: "BADOPTION"}
 
 
 def parse(text: str, max_bad_lines: int | None = None) -> Story:
@@ -73,10 +75,11 @@ class _Parser:
         number = error.line if isinstance(error, UnexpectedInput) else cast(int, self.tokens[0].line)
         text = self.source[number - 1]
         fault = error if isinstance(error, LineFault) else explain(error, self.tokens, text)
-        bad = BadLine(fault.code, fault.message, fault.column, fault.remedy)
+        meant = what_was_meant(self.tokens, text)
+        bad = BadLine(fault.code, fault.message, fault.column, fault.remedy, meant, may_define_name(text))
         bad.line = Line(self._trimmed_span(number, len(text.strip())), self.tokens, None, self._trivia(number - 1))
 
-        token = Token(self._bad_line_type(text), "")
+        token = Token(_BAD_TERMINALS.get(meant, "BADLINE"), "")
         token.value = bad
         state, position = self.lark.parser_state, self.lark.lexer_thread.state.line_ctr
         while token.type not in self.lark.choices():
@@ -86,10 +89,3 @@ class _Parser:
         if position.line == number:
             position.feed(f"{text[position.column - 1 :]}\n")
         self.tokens, self.lines_done = [], number
-
-    def _bad_line_type(self, text: str) -> str:
-        """How a line starts tells what it was meant to be, so that the lines below it still go where they belong."""
-        code = text.lstrip()
-        if code.startswith(("graph ", "graph\t")) or (self.tokens and self.tokens[0].type == "GRAPH"):
-            return "BADGRAPH"
-        return {"=": "BADNODE", "*": "BADOPTION"}.get(code[0], "BADLINE")

@@ -190,6 +190,8 @@ class BadLine(Statement):
     message: str
     column: int
     remedy: str
+    meant: type[Statement]  # going by how it starts
+    may_define_name: bool  # of a label or an edge
 
 
 @dataclass(slots=True)

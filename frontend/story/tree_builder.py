@@ -5,17 +5,18 @@ once the next line has begun.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 from lark import Token, Transformer
 
 from ...middle.diagnostics import did_you_mean
+from ...middle.graph import ir
 from . import tree
 from .faults import unknown_command
 from .tree import Span
 from .words import LineFault, loose_value, repeated, shown, spelling, strict_value
 
-_COLORS = ("accent", "success", "warning", "danger", "neutral")
+_COLORS = get_args(ir.Color)
 _EDGE_SETTINGS = ("id", "once", "weight")
 
 Parts = list[Any]

@@ -93,10 +93,13 @@ Volume = Annotated[float, Interval(ge=0, le=1)]
 # Texts
 
 
+Color = Literal["accent", "success", "warning", "danger", "neutral"]
+
+
 class Run(TypedDict):
     text: str
     bold: NotRequired[Yes]
-    color: NotRequired[Literal["accent", "success", "warning", "danger", "neutral"]]
+    color: NotRequired[Color]
 
 
 class KeyReference(TypedDict):

@@ -145,6 +145,21 @@ def test_keywords_can_be_speakers_and_names():
     assert body('call me: "Hi"\ngraph: "Ho"')[1]["args"] == {"speaker": "graph", "text": "Ho"}
 
 
+@pytest.mark.parametrize(
+    ("bad", "hides_references"),
+    [("Labelle: oops", False), ("wait 1 2 # id=3", False), ("label two words", True), ("wait soon label=top", True)],
+)
+def test_only_a_refused_line_that_may_define_a_name_keeps_references_from_being_checked(bad, hides_references):
+    with pytest.raises(PexgraphError) as raised:
+        read_story(f"graph t:g\n== start\n{bad}\njump top\n".encode(), "x")
+    assert [fault.place.line for fault in raised.value.diagnostics] == ([3] if hides_references else [3, 4])
+
+
+def test_a_speaker_named_graph_gets_no_blank_line():
+    text = b'graph t:g\n\n== start\n"One"\ngraph paper: "Two"\n'
+    assert format_story(text, "x") == text
+
+
 def test_indents_mean_nothing():
     lines = ["choice", '* "x" -> a', '* "y" continue', '"Hi"', "-> b", "== b", "end"]
     rng = Random(1)

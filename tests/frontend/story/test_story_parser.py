@@ -18,6 +18,8 @@ def outline(value, source, name="story", depth=0):
     if isinstance(value, list):
         for item in value:
             yield from outline(item, source, name, depth) if item else [f"{indent}{name}: blank"]
+    elif isinstance(value, type):
+        yield f"{indent}{name}: {value.__name__}"
     elif is_dataclass(value):
         children = {field.name: getattr(value, field.name) for field in fields(value)}
         if line := children.pop("line", None):
