@@ -80,7 +80,7 @@ class CodeAssembler:
     def source_line(self, comment: Comment | None, otherwise: int | None) -> int | None:
         if not comment or (token := comment.opening).type != "SOURCE_LINE":
             return otherwise
-        digits = token[len(";@line") :].lstrip()
+        digits, *_ = token[len(";@line") :].split(maxsplit=1) or [""]
         if digits.isdecimal() and len(digits) <= _MAX_DIGITS and int(digits) <= U16_MAX:
             return int(digits)
         self.fault("PAS_RANGE", f";@line takes a whole number from 0 to {U16_MAX:,}", token)

@@ -28,7 +28,8 @@ from ...middle.bytecode.script import (
 from ...middle.bytecode.values import NONE
 from ...middle.diagnostics import Diagnostic, warning
 from .code import CodeAssembler
-from .notes import apply_layout, file_notes, noted_game, true_words
+from .layout import apply_layout
+from .notes import file_notes, noted_game, true_words
 from .operands import U32, U64, Operands
 from .parser import parse
 from .shapes import Shapes

@@ -17,6 +17,7 @@ from pexgraph.backend.pex import write_pex
 from pexgraph.frontend.pas.format import format_pas
 from pexgraph.frontend.pas.parser import parse
 from pexgraph.frontend.pas.reader import read_pas
+from pexgraph.frontend.pas.shapes import shapes_of
 from pexgraph.frontend.pas.source import Source
 from pexgraph.frontend.pex import read_pex
 from pexgraph.grammar.parsers import load_parser
@@ -348,6 +349,15 @@ def test_the_grammar_has_no_conflicts(caplog):
     with caplog.at_level("WARNING", "lark"):
         load_parser("pas", lexer="basic", debug=True)
     assert "conflict" not in caplog.text
+
+
+def test_only_a_true_directive_ends_one_of_champollions_strings():
+    parser = load_parser("pas", lexer="basic")
+    directives = set(shapes_of(parser).spellings.values())
+    stems = {directive[1:].removeprefix("end").removesuffix("Table") for directive in directives}
+    lookalikes = {f".{end}{stem}{table}".lower() for stem in stems for end in ("", "end") for table in ("", "Table")}
+    ending = {word for word in lookalikes if [*parser.lex(f' .user "a"\n{word}"\n.code\n')][1].strip() == '"a"'}
+    assert ending == set(map(str.lower, directives))
 
 
 def test_printing_does_not_load_the_parser():
