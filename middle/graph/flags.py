@@ -46,7 +46,10 @@ def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
         value = flags.get(flag, 0)
         if isinstance(value, bool | str):
             raise FlagError(f"cannot add to {flag}: it holds {value!r}, not a number")
-        total = value + operation["value"]
+        try:
+            total = value + operation["value"]
+        except OverflowError:  # a fraction, and a whole number that no float can hold
+            total = math.inf
         if abs(total) == math.inf:
             raise FlagError(f"cannot add to {flag}: the sum is not a finite number")
         flags[flag] = total

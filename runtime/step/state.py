@@ -71,3 +71,7 @@ class State(NamedTuple):
     flags: FrozenFlags = FrozenFlags()
     spent: frozenset[EdgeKey] = frozenset()  # the `once` edges that were taken
     after_init: str | None = None  # while `<ns>:init` runs, the graph that is played next
+
+    def with_flags(self, values: Mapping[str, FlagValue]) -> "State":
+        """These set, and the others as they are."""
+        return self._replace(flags=FrozenFlags({**self.flags, **values}))

@@ -81,11 +81,9 @@ def test_a_loop_that_counts_or_draws_is_no_repeat(make_player, loop):
     assert outcome(player, "t:main")[:2] == ([{"event": "say", "speaker": None, "text": "out"}], None)
 
 
-def test_a_sum_must_stay_finite():
-    assert (
-        outcome(source_player(story("set x = 1.7e308, x += 1.7e308"), Recorder(), None), "t:main")[1]
-        == "PLAY_FLAG_TYPE"
-    )
+@pytest.mark.parametrize("sums", ["x = 1.7e308, x += 1.7e308", f"x = {10**308}, x += {10**308}, x += 1.5"], ids=len)
+def test_a_sum_must_stay_finite(sums):
+    assert outcome(source_player(story(f"set {sums}"), Recorder(), None), "t:main")[1] == "PLAY_FLAG_TYPE"
 
 
 def test_an_unknown_graph_is_refused():
