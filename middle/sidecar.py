@@ -54,6 +54,7 @@ class InlineNote:
     entry: str
     exit: str | None  # None after a tail call
     digest: str
+    copies: list[str] = field(default_factory=list)  # the graphs of the callee, and of what it tail-calls there
 
 
 @dataclass(slots=True)
@@ -67,6 +68,7 @@ class GraphNote:
     calls: dict[str, CallNote] = field(default_factory=dict)
     inlined: list[InlineNote] = field(default_factory=list)
     lines: dict[str, int] = field(default_factory=dict)  # of ported nodes
+    digest: str = ""  # of the graph as it was ported, if another holds a copy of it
 
 
 @dataclass(slots=True)
@@ -81,6 +83,7 @@ class Sidecar:
     init: str | None = None
     flags: dict[str, FlagNote] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)  # calls that were bound to nothing
+    text_callers: list[str] | None = None  # the graphs with a required call that would show text; None if not known
 
     def function_flags(self) -> dict[tuple[str, str, int], str]:
         """Parameters and results, by (kind, function, position)."""
@@ -130,6 +133,12 @@ def call_digest(step: Step, note: CallNote, leaving: list[Edge]) -> str:
     args = {key: value for key, value in step.get("args", {}).items() if key not in note.slots}
     rules = [{key: value for key, value in edge.items() if key not in ("from", "to")} for edge in leaving]
     return digest([args, rules if note.buttons else []])
+
+
+def graph_digest(graph: Graph) -> str:
+    """The same in either form, and for any order of nodes."""
+    edges = sorted(graph["edges"], key=lambda edge: edge["from"])
+    return digest([graph["entry"], graph["nodes"], edges])
 
 
 def inline_digests(graph: Graph, prefixes: list[str]) -> dict[str, str]:

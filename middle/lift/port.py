@@ -6,7 +6,7 @@ from functools import partial
 from ..bytecode.script import Function, Layout, Script, Site
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph.pex_steps import StepMaker
-from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code
+from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code, graph_digest
 from .analysis.idle import idle_variables
 from .analysis.summaries import NO_GRAPH, STAYS_EXACT, Summary, bottom_up, summarise
 from .build import is_portable
@@ -89,6 +89,7 @@ class ScriptPorter:
             unit.idle = idle
             run_stage(Stage.SCRIPT, self.observer, unit)
             self._emit(graph_id, sidecar.graphs[graph_id], unit)
+        self._note_copied()
         for var, note in list(self.scope.notes.items()):
             if note.variable.lower() in self.scope.outline.variables:
                 self.flags.id(var)
@@ -96,6 +97,14 @@ class ScriptPorter:
         if init := starting_values(self.flags, self.reporter.answered):
             sidecar.init = init["id"]
             self.lifted.graphs.append(init)
+
+    def _note_copied(self) -> None:
+        """So that an edit to a function can be told from its copies' staying as they were."""
+        notes = self.lifted.sidecar.graphs
+        copied = {graph_id for note in notes.values() for inlined in note.inlined for graph_id in inlined.copies}
+        for graph in self.lifted.graphs:
+            if graph["id"] in copied:
+                notes[graph["id"]].digest = graph_digest(graph)
 
     def _keep_exact(self) -> set[Site]:
         """Lifts what cannot be ported exactly, in all its states, since the graph of one leads to the others'."""

@@ -159,12 +159,13 @@ class Emitter:
         return step
 
     def _note_inlined(self, graph: Graph) -> None:
-        nodes, prefixes = self._names.of, self._names.prefixes
+        nodes, prefixes, graph_ids = self._names.of, self._names.prefixes, self.flags.scope.graph_ids
         digests = inline_digests(graph, list(prefixes.values())[1:])
         for region, prefix in prefixes.items():
             if region:
                 call, after = dict(self._step(region.call)), nodes[region.exit] if region.exit else None
-                self.note.inlined.append(InlineNote(prefix, call, nodes[region.entry], after, digests[prefix]))
+                copies = sorted({graph_ids[site] for site in region.copied if site in graph_ids})
+                self.note.inlined.append(InlineNote(prefix, call, nodes[region.entry], after, digests[prefix], copies))
 
 
 def _add_to_set(body: list[Step], operation: Json) -> None:

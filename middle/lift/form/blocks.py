@@ -103,6 +103,7 @@ class Region:
     parent: "Region | None"
     entry: "Block"
     exit: "Block | None"  # None after a tail call
+    copied: list[Site] = field(default_factory=list)  # the callee's versions, and what they tail-call
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -31,6 +31,7 @@ class Effects:
             self._scalar_writers.setdefault(script, []).extend(writers)
         self.touches_game = self._with_callers(direct.touching_game)
         self.asks_game = self._with_callers(direct.asking_game)
+        self.shows_text = self._with_callers(direct.showing_text)
         self.writes = self._with_callers(key for writers in direct.writers.values() for key in writers)
         self.visible = direct.spread_visibility()
 
@@ -55,6 +56,7 @@ class _DirectEffects:
         self.writers: dict[_Slot, list[Key]] = defaultdict(list)
         self.object_writers: dict[str, list[tuple[str, Key]]] = defaultdict(list)  # by the declaring script
         self.visible, self.touching_game, self.asking_game = set[Key](), set[Key](), set[Key]()
+        self.showing_text: set[Key] = set()
         for name, item in scripts.outlines.items():
             self._add_script(name, item)
 
@@ -105,6 +107,8 @@ class _DirectEffects:
         if bound and not bound[1].skip:
             if not _is_quiet(bound[1], kind):
                 self.visible.add(caller)
+            if bound[1].shows_text():
+                self.showing_text.add(caller)
         elif kind == SETTER and self.scripts.is_flag_property(script, name):
             self.visible.add(caller)
         elif not bound and (targets := self._targets(script, name, kind)):
@@ -112,7 +116,9 @@ class _DirectEffects:
             if is_helper:
                 self.helpers += ((caller, target) for target in targets)
         elif name == "gotostate":
-            self.visible.add(caller)  # inherited from the game, with events that cannot be followed here
+            self.visible.add(caller)  # inherited from the game, with events that cannot all be followed here
+            events = (key for event in STATE_EVENTS for key in self.scripts.targets(script, event, METHOD))
+            self.callers.add_edges_from((event, caller) for event in events)
         elif name not in (*STATE_EVENTS, "getstate"):
             self.touching_game.add(caller)
             if has_result:

@@ -201,5 +201,7 @@ class _Inliner:
             blocks, sites = copy_callee(self.unit, call, site, function, arguments)
             frame.copies[key] = blocks[0]
             frame.counts[site] += 1
+            if frame.region:
+                frame.region.copied.append(site)
             self.expand(blocks, sites, replace(frame, active=(*frame.active, site.name.lower())))
         return frame.copies.get(key)
