@@ -2,20 +2,14 @@
 
 from functools import cached_property
 
-from ...bytecode.script import METHOD
+from ...bytecode.script import GETTER, METHOD, SETTER
 from ..form.variables import SCALARS
 from .bindings import Binding, Bindings
+from .game_classes import game_declarer, game_lineage
 from .outline import Outline
 
 Key = tuple[str, str, int]  # a function's script, name and kind, in lower case
 
-# So that a binding for a parent reaches its children, where the game's own scripts were not given.
-_GAME_PARENTS = {
-    "actor": "objectreference",
-    "referencealias": "alias",
-    "locationalias": "alias",
-    **dict.fromkeys(("objectreference", "quest", "message", "globalvariable"), "form"),
-}
 _NOT_FORMS = ("alias", "activemagiceffect", "scriptobject", "var")
 
 
@@ -57,9 +51,19 @@ class Hierarchy:
                 return item.name.lower(), bound[1]
             if (key, METHOD) in item.functions:
                 return None
-        while base and (base, key) not in self.bindings:
-            base = _GAME_PARENTS.get(base, "")
-        return (base, self.bindings[base, key][1]) if base else None
+        owners = (owner for owner in game_lineage(base) if (owner, key) in self.bindings)
+        return next(((owner, self.bindings[owner, key][1]) for owner in owners), None)
+
+    def declarer(self, script: str, member: str, has_script_object: bool) -> str:
+        """The script that declares a function or property, as far as is known. A binding for that one reaches it."""
+        known, key = self.lineage(script)[0], member.lower()
+        for item in known:
+            if key in item.auto_variables or any((key, kind) in item.functions for kind in (METHOD, GETTER, SETTER)):
+                return item.name
+        # An extender adds functions to the games' scripts, so even one that was given may lack it.
+        games = (item.name for item in known if game_lineage(item.name.lower())[1:2] == [item.parent.lower()])
+        nearest = next(games, (known and known[-1].parent) or script)
+        return nearest and game_declarer(nearest, member, has_script_object)
 
     @cached_property
     def forking_calls(self) -> set[str]:
@@ -81,10 +85,7 @@ class Hierarchy:
     def is_a(self, script: str, ancestor: str) -> bool:
         """Whether a cast from the one to the other is certain to succeed."""
         known, base = self.lineage(script)
-        names = {item.name.lower() for item in known}
-        while base:
-            names.add(base)
-            base = _GAME_PARENTS.get(base, "")
+        names = {*(item.name.lower() for item in known), *game_lineage(base)}
         return ancestor.lower() in names or (ancestor.lower() == "form" and names.isdisjoint(_NOT_FORMS))
 
     def is_quest(self, script: str) -> bool:
