@@ -15,12 +15,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 from large_story import large_story
-from workloads import long_function, renamed_copies
+from workloads import IF_SHAPES, long_function, many_ifs, renamed_copies
 
 import pexgraph
 
@@ -129,15 +130,28 @@ class Bench:
                 commands = (self.compile(path, "ir", *options) for path in (long, short))
                 yield self.ratio(f"60,000 instructions / 6,000, {shape}, {mode}", next(commands), next(commands), 12, 3)
 
+    def many_ifs(self) -> Iterator[Row]:
+        script, large, small = self.scratch / "ifs.pex", self.scratch / "large", self.scratch / "small"
+        for shape, (mode, options) in product(IF_SHAPES, (("exact", ["--exact"]), ("ported", []))):
+            for pack, ifs in ((large, 3_000), (small, 300)):
+                script.write_bytes(many_ifs(ifs, shape))
+                self.seconds(self.compile(script, "story", *options))
+                shutil.rmtree(pack, ignore_errors=True)
+                self.out.rename(pack)
+            for work, command in self.pack_commands().items():
+                yield self.ratio(f"3,000 ifs / 300, {shape}, {mode}, {work}", command(large), command(small), 10, 3)
+
+    def pack_commands(self) -> dict[str, Callable[[Path], Command]]:
+        return {
+            "check": lambda path: [*PEXGRAPH, "check", path],
+            "compile to PEX": lambda path: self.compile(path, "pex"),
+        }
+
     def large_stories(self) -> Iterator[Row]:
         large, small = self.scratch / "large.json", self.scratch / "small.json"
         large.write_bytes(pexgraph.write_ir(large_story(10_000)))
         small.write_bytes(pexgraph.write_ir(large_story(1_000)))
-        commands: dict[str, Callable[[Path], Command]] = {
-            "check": lambda path: [*PEXGRAPH, "check", path],
-            "compile to PEX": lambda path: self.compile(path, "pex"),
-        }
-        for work, command in commands.items():
+        for work, command in self.pack_commands().items():
             yield self.ratio(f"story of 10,000 nodes / 1,000, {work}", command(large), command(small), 10, 3)
 
     def parsers(self) -> Iterator[Row]:
@@ -153,7 +167,7 @@ class Bench:
         yield self.rate(".story of the corpus", pexgraph.read_story, written, 8_000)
 
 
-SUITES = ("against_peer", "cold_start", "many_scripts", "long_functions", "large_stories", "parsers")
+SUITES = ("against_peer", "cold_start", "many_scripts", "long_functions", "many_ifs", "large_stories", "parsers")
 
 
 def main() -> None:

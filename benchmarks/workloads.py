@@ -18,6 +18,8 @@ from pexgraph.middle.bytecode.script import (
 )
 from pexgraph.middle.bytecode.values import literal, name
 
+IF_SHAPES = ("sequential", "nested", "else-if")
+
 
 def renamed_copies(scripts: Path, folder: Path, copies: int) -> None:
     """Each copy is a mod of its own: its scripts name each other, and never another copy's."""
@@ -54,7 +56,32 @@ def long_function(instructions: int, has_branches: bool) -> bytes:
             code += [compare, Instruction(ops.JMPF, (test, literal(2)), line), add]
         else:
             code += [add, Instruction(ops.IMUL, (total, total, count), line), trace]
-    function = Function("Run", locals=[TypedName(test.data, "Bool"), TypedName("::NoneVar", "None")], code=code)
+    return _script_with(code, [test.data], ["total"])
+
+
+def many_ifs(ifs: int, shape: str) -> bytes:
+    """One function whose ifs each ask the game, show a line and change a variable. `shape` is one of `IF_SHAPES`.
+
+    Each answer has a temporary of its own, and each if a variable, so that those grow with the code.
+    """
+    size, code = 5, list[Instruction]()
+    for at in range(ifs):
+        answer, seen, to_end = name(f"::temp{at}"), name(f"seen{at}"), size * (ifs - at)
+        steps = [
+            (ops.CALLSTATIC, name("Game"), name("IsWanted"), answer, literal(at)),
+            (ops.JMPF, answer, literal((to_end if shape == "nested" else size) - 1)),
+            (ops.CALLSTATIC, name("Debug"), name("Notification"), name("::NoneVar"), literal(f"Line {at}")),
+            (ops.IADD, seen, seen, literal(1)),
+            (ops.JMP, literal(to_end - 4 if shape == "else-if" else 1)),
+        ]
+        code += (Instruction(op, tuple(args), at + 1) for op, *args in steps)
+    return _script_with(code, [f"::temp{at}" for at in range(ifs)], [f"seen{at}" for at in range(ifs)])
+
+
+def _script_with(code: list[Instruction], bools: list[str], variables: list[str]) -> bytes:
+    temporaries = [*(TypedName(temporary, "Bool") for temporary in bools), TypedName("::NoneVar", "None")]
+    function = Function("Run", locals=temporaries, code=code)
     function.params = [TypedName("count", "Int")]
-    item = ScriptObject("Long", "Quest", variables=[Variable("total", "Int")], states=[State("", [function])])
+    item = ScriptObject("Long", "Quest", variables=[Variable(variable, "Int") for variable in variables])
+    item.states = [State("", [function])]
     return write_pex(Script(SKYRIM, SKYRIM.version, [item], debug=DebugInfo()))

@@ -19,7 +19,7 @@ from .cells import Cell, Unlowerable
 from .code import Code, Label, identifier
 from .flags import DEFAULTS, KINDS, Flag
 from .flow import FlowLowering, Outgoing
-from .members import Members
+from .members import Members, first_functions
 
 _BLOCK_ID = re.compile(r"b([0-9]{1,9})")
 _CONDITIONAL_JUMPS = (ops.JMPT.graph_op, ops.JMPF.graph_op)
@@ -40,7 +40,8 @@ class FunctionLowering(FlowLowering):
         self.members, self.sidecar = members, members.sidecar
         self.function, self.note, self.parts = function, note, parts
         self.owner_of, self.keeps_truth = owner_of, keeps_truth
-        self.declared = {variable.name.lower() for variable in (*function.params, *function.locals)}
+        self.hiding = {variable.name.lower() for variable in (*function.params, *function.locals)}
+        self.declared = set(self.hiding)
         self.local_flags: dict[str, Flag] = {}
         self.scratch = scratch_flag(self.sidecar.namespace)
         self.finish = Label()
@@ -167,9 +168,7 @@ class FunctionLowering(FlowLowering):
         if flag_id == self.scratch:
             cell = Cell("Bool", self.code.temp("Bool", "truth"))
         elif note is None or note.kind in ("variable", "game"):
-            if note and note.variable.lower() in {
-                v.name.lower() for v in (*self.function.params, *self.function.locals)
-            }:
+            if note and note.variable.lower() in self.hiding:
                 raise Unlowerable(
                     f"a local variable of the same name hides {flag_id} here", "use it in another function"
                 )
@@ -231,11 +230,10 @@ class FunctionLowering(FlowLowering):
             remedy = "lead to a function's entry, or move that graph's nodes into this one"
             raise Unlowerable(f"this edge leads to {graph_id}, which is no function of a script", remedy)
         note = owner.graphs[graph_id]
-        entries = {d.graph["entry"] for d in self.members.documents if d.graph["id"] == graph_id}
-        if node not in (entries or {PORTED_ENTRY if note.ported else "b0"}):
+        if node != self.members.entries.get(graph_id, PORTED_ENTRY if note.ported else "b0"):
             remedy = "lead to its entry, or copy the nodes that you need"
             raise Unlowerable(f"this edge leads into the middle of {note.site}, and Papyrus can only call it", remedy)
-        callee = next(function for site, function in owner.script.functions() if site == note.site)
+        callee = (self.members.functions if owner is self.sidecar else first_functions(owner))[note.site]
         if note.site.kind != METHOD or (note.site.state and callee is not self.function):
             raise Unlowerable(f"{note.site} cannot be called by name", "lead to a function in the empty state")
         if not callee.flags & GLOBAL and (owner is not self.sidecar or self.function.flags & GLOBAL):

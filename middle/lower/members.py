@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ..bytecode.script import STATE, Instruction, ScriptObject, Variable
+from ..bytecode.script import STATE, Function, Instruction, ScriptObject, Site, Variable
 from ..bytecode.values import NONE, NULL, name
 from ..diagnostics import Diagnostic, refusal, warning
 from ..graph import core, ir
@@ -21,6 +21,10 @@ def noted_call(call: Json) -> Instruction:
     return read_step(Step(op=call["op"], args=call["args"]))
 
 
+def first_functions(sidecar: Sidecar) -> dict[Site, Function]:
+    return dict(reversed([*sidecar.script.functions()]))
+
+
 class Members:
     def __init__(self, sidecar: Sidecar, script_object: ScriptObject, documents: list[Document]) -> None:
         self.sidecar, self.object, self.documents = sidecar, script_object, documents
@@ -33,6 +37,14 @@ class Members:
         key = variable.lower()
         is_inherited = bool(self.object.parent) and key.startswith("::") and key.endswith("_var")
         return key in self.variables or key in ("self", STATE.lower()) or is_inherited
+
+    @cached_property
+    def entries(self) -> dict[str, str]:
+        return {document.graph["id"]: document.graph["entry"] for document in self.documents}
+
+    @cached_property
+    def functions(self) -> dict[Site, Function]:
+        return first_functions(self.sidecar)
 
     @cached_property
     def _names(self) -> UniqueNames:
