@@ -16,6 +16,10 @@ StrPath = str | PathLike[str]
 Paths = StrPath | Sequence[StrPath]
 
 
+class _Default(str):
+    """A default that can be told from the same value given on purpose, also after `dataclasses.replace`."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The command line's options, by the same names. Raises ValueError for one that makes no sense."""
@@ -25,11 +29,13 @@ class Options:
     game: str | None = None
     plugins: Sequence[StrPath] = ()
     bindings: StrPath | None = None
-    encoding: str = DEFAULT_ENCODING
+    encoding: str = _Default(DEFAULT_ENCODING)
     wrap: bool = False
     jobs: int = 1
     progress: bool = False
     debug_passes: Sequence[str] = ()
+    plugin_encoding: str | None = None
+    plugin_language: str | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
@@ -38,9 +44,12 @@ class Options:
             raise ValueError(f"the namespace '{self.namespace}' is reserved")
         if self.game is not None and self.game not in GAMES:
             raise ValueError(f"the game '{self.game}' is not one of {', '.join(GAMES)}")
-        if not is_usable_encoding(self.encoding):
+        for encoding in (self.encoding, self.plugin_encoding):
+            if encoding is not None and not is_usable_encoding(encoding):
+                raise ValueError(f"'{encoding}' is not an encoding that the games use, such as utf-8, cp1252 or cp1251")
+        if self.plugin_language is not None and not re.fullmatch(r"(?:[^\W_]|-)+", self.plugin_language):
             raise ValueError(
-                f"'{self.encoding}' is not an encoding that the games use, such as utf-8, cp1252 or cp1251"
+                f"'{self.plugin_language}' is not a language as string tables name it, such as german or de"
             )
         if isinstance(self.plugins, str | PathLike):
             raise ValueError("plugins must be a list of paths")
@@ -48,6 +57,11 @@ class Options:
             raise ValueError("debug_passes must be a list of names")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
+
+
+def plugins_encoding(options: Options) -> str | None:
+    """None if neither encoding was given, which leaves it to the language."""
+    return options.plugin_encoding or (None if isinstance(options.encoding, _Default) else options.encoding)
 
 
 @dataclass

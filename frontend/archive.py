@@ -1,8 +1,8 @@
-"""Finds the compiled scripts in BSA and BA2 archives, reading nothing else but the index."""
+"""Finds compiled scripts and string tables in BSA and BA2 archives, reading nothing else but the index."""
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,7 +31,7 @@ _DAMAGED = "the archive is damaged: get a fresh copy"
 
 
 @dataclass(frozen=True, slots=True)
-class ArchivedScript:
+class ArchivedFile:
     archive: Path
     name: str  # its path in the archive, with `/`; it may hold anything, `..` too
     size: int  # unpacked
@@ -39,29 +39,37 @@ class ArchivedScript:
     stored_size: int
     packing: Packing
 
-    def read(self) -> bytes:
-        """Raises PexgraphError."""
+    def read(self, limit: int = MAX_PEX_BYTES, kind: str = "a script") -> bytes:
+        """`limit` is the size that this `kind` of file may have. Raises PexgraphError."""
         place = Place(str(self.archive), offset=self.offset)
-        if max(self.size, self.stored_size) > MAX_PEX_BYTES:
-            message = f"{self.name} is larger than the limit of {MAX_PEX_BYTES // MIB} MiB for a script"
+        if max(self.size, self.stored_size) > limit:
+            message = f"{self.name} is larger than the limit of {limit // MIB} MiB for {kind}"
             raise refusal("ARCHIVE_LIMIT", message, place, _DAMAGED)
         with mapped(self.archive) as data:
             if self.offset + max(self.stored_size, 0) > len(data):
                 raise refusal("ARCHIVE_DAMAGED", f"the file is cut off before the end of {self.name}", place, _DAMAGED)
-            script = _unpack(data[self.offset : self.offset + self.stored_size], self.size, self.packing)
-        if script is None or len(script) != self.size:
+            content = _unpack(data[self.offset : self.offset + self.stored_size], self.size, self.packing)
+        if content is None or len(content) != self.size:
             raise refusal("ARCHIVE_DAMAGED", f"{self.name} does not unpack", place, _DAMAGED)
-        return script
+        return content
 
 
-def list_scripts(path: Path, encoding: str = text.DEFAULT_ENCODING) -> list[ArchivedScript]:
-    """Raises PexgraphError for a bad index. One bad entry fails only when it is read."""
+ArchivedScript = ArchivedFile
+
+
+def list_files(path: Path, suffixes: Sequence[str], encoding: str) -> list[ArchivedFile]:
+    """`suffixes` are in lower case. Raises PexgraphError for a bad index. One bad entry fails only when it is read."""
     with mapped(path) as data:
         try:
-            scripts = list(_Index(data, path, encoding).scripts())
+            return list(_Index(data, path, suffixes, encoding).files())
         except (struct.error, IndexError, OverflowError):
             place = Place(str(path), offset=len(data))
             raise refusal("ARCHIVE_DAMAGED", "the file ends inside its index", place, _DAMAGED) from None
+
+
+def list_scripts(path: Path, encoding: str = text.DEFAULT_ENCODING) -> list[ArchivedFile]:
+    """Raises PexgraphError."""
+    scripts = list_files(path, [".pex"], encoding)
     if sum(min(max(script.size, script.stored_size), MAX_PEX_BYTES) for script in scripts) > MAX_ARCHIVE_SCRIPT_BYTES:
         message = f"the scripts come to more than the limit of {MAX_ARCHIVE_SCRIPT_BYTES // MIB:,} MiB"
         raise refusal("ARCHIVE_LIMIT", message, Place(str(path)), "unpack the scripts that you need")
@@ -75,10 +83,10 @@ def _unpack(stored: bytes, size: int, packing: Packing) -> bytes | None:
     if packing == "zlib":
         unpacker = zlib.decompressobj()
         try:
-            script = unpacker.decompress(stored, size + 1)
+            content = unpacker.decompress(stored, size + 1)
         except zlib.error:
             return None
-        return script if unpacker.eof else None
+        return content if unpacker.eof else None
     try:
         if packing == "lz4 block":
             return bytes(block.decompress(stored, uncompressed_size=size))
@@ -88,13 +96,14 @@ def _unpack(stored: bytes, size: int, packing: Packing) -> bytes | None:
 
 
 class _Index:
-    def __init__(self, data: Bytes, path: Path, encoding: str) -> None:
+    def __init__(self, data: Bytes, path: Path, suffixes: Sequence[str], encoding: str) -> None:
         self.data, self.path, self.encoding = data, path, encoding
+        self.suffixes = tuple(suffix.encode() for suffix in suffixes)
 
     def fault(self, code: str, message: str, remedy: str) -> PexgraphError:
         return refusal(code, message, Place(str(self.path), offset=0), remedy)
 
-    def scripts(self) -> Iterator[ArchivedScript]:
+    def files(self) -> Iterator[ArchivedFile]:
         magic, version = self.data[:4], int.from_bytes(self.data[4:8], "little")
         if magic == b"BSA\0" and version in _BSA_FOLDERS:
             return self.bsa(version)
@@ -118,7 +127,7 @@ class _Index:
     def name(self, raw: bytes) -> str:
         return text.decode(raw, self.encoding).replace("\\", "/").removeprefix("./")
 
-    def bsa(self, version: int) -> Iterator[ArchivedScript]:
+    def bsa(self, version: int) -> Iterator[ArchivedFile]:
         data, folder_row = self.data, _BSA_FOLDERS[version]
         at, flags, folder_count, file_count = _BSA_HEADER.unpack_from(data)
         if flags & _HAS_NAMES != _HAS_NAMES:
@@ -138,7 +147,7 @@ class _Index:
             if end < 0:
                 raise IndexError
             name, at = data[at:end], end + 1
-            if name[-4:].lower() == b".pex":
+            if name.lower().endswith(self.suffixes):
                 is_packed = bool(flags & _IS_PACKED) != bool(size & _FLIPS_PACKING)
                 packing: Packing = "none" if not is_packed else "zlib" if version == 104 else "lz4 frame"
                 end = offset + size % _FLIPS_PACKING
@@ -147,9 +156,9 @@ class _Index:
                 size = int.from_bytes(data[offset : offset + 4], "little") if is_packed else end - offset
                 offset += 4 * is_packed
                 name = folder + b"/" + name if folder else name
-                yield ArchivedScript(self.path, self.name(name), max(size, 0), offset, end - offset, packing)
+                yield ArchivedFile(self.path, self.name(name), max(size, 0), offset, end - offset, packing)
 
-    def ba2(self, version: int) -> Iterator[ArchivedScript]:
+    def ba2(self, version: int) -> Iterator[ArchivedFile]:
         data, start = self.data, _BA2_HEADER_SIZES[version]
         kind, count, names_at = _BA2_HEADER.unpack_from(data)
         if kind in (b"DX10", b"GNMF"):  # textures
@@ -167,6 +176,6 @@ class _Index:
                     raise IndexError
             else:  # the game needs only the hashes
                 name = b"%08x/%08x.%s" % (folder_hash, name_hash, extension.rstrip(b"\0"))
-            if name[-4:].lower() == b".pex":
+            if name.lower().endswith(self.suffixes):
                 packing: Packing = "none" if not packed_size else "lz4 block" if is_lz4 else "zlib"
-                yield ArchivedScript(self.path, self.name(name), size, offset, packed_size or size, packing)
+                yield ArchivedFile(self.path, self.name(name), size, offset, packed_size or size, packing)

@@ -9,5 +9,7 @@ MAX_LINE_LENGTH = MIB  # characters in a line of .story or .pas
 MAX_NESTING = 100  # of JSON, of brackets in a .story, and of a plugin's groups and structs
 MAX_FAULTS_PER_FILE = 50
 MAX_RECORD_BYTES = 64 * MIB  # one plugin record, unpacked
+MAX_STRING_TABLE_BYTES = 64 * MIB  # also unpacked from an archive
+MAX_STRING_TABLE_ENTRIES = 1_000_000
 MAX_ARCHIVE_ENTRIES = 1_000_000
 MAX_ARCHIVE_SCRIPT_BYTES = 1024 * MIB  # all the scripts in one archive, unpacked

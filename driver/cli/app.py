@@ -15,7 +15,7 @@ import pexgraph
 
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .play import play_command
-from .shared import finish, inputs_argument, make_options, with_options
+from .shared import PORTING, finish, inputs_argument, make_options, with_options
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -36,7 +36,7 @@ def cli() -> None:
     help="The form to write.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
-@with_options("exact", "namespace", "game", "plugins", "bindings", "encoding", "wrap", "jobs", "debug_passes")
+@with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "jobs", "debug_passes")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, **given: Any) -> None:
     """Compile from any form to any other."""
     finish(pexgraph.compile(inputs, to, output, make_options(**given)))
@@ -64,7 +64,7 @@ def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
 @inputs_argument
 @click.option("--runs", type=click.IntRange(1), default=12, show_default=True, help="For each function with a branch.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Of the game's answers.")
-@with_options("plugins", "bindings", "namespace", "game", "encoding", "jobs")
+@with_options(*PORTING, "namespace", "game", "encoding", "jobs")
 def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) -> None:
     """Show that ported graphs do what their scripts do.
 
@@ -77,7 +77,7 @@ def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) 
 @inputs_argument
 @click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .html, .svg, .png, .dot or .mmd.")
 @click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
-@with_options("exact", "plugins", "bindings", "namespace", "game", "encoding", "jobs")
+@with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs")
 def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **given: Any) -> None:
     """Draw control flow, or make a page to explore and play it."""
     if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):

@@ -12,7 +12,7 @@ from .. import deferred
 from ..middle.diagnostics import warning
 from ..middle.graph.ir import FlagValue
 from ..options import count
-from .shared import finish, inputs_argument, make_options, with_options
+from .shared import PORTING, finish, inputs_argument, make_options, with_options
 
 _WHOLE = re.compile(r"[+-]?[0-9]{1,19}")
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -51,7 +51,7 @@ def _value(text: str) -> FlagValue:
 )
 @click.option("--seed", type=int, metavar="N", help="Makes weighted edges repeatable.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event a line.")
-@with_options("plugins", "bindings", "namespace", "game", "encoding", "jobs")
+@with_options(*PORTING, "namespace", "game", "encoding", "jobs")
 def play_command(
     inputs: tuple[str, ...],
     graph: str | None,

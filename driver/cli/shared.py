@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from ..middle.diagnostics import printable
 from ..middle.graph.ir import DEFAULT_NAMESPACE
@@ -15,6 +16,8 @@ from ..options import Options, Result, count
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+
+PORTING = ("plugins", "plugin_encoding", "plugin_language", "bindings")  # the options of every command that ports
 
 _OPTIONS = {
     "exact": click.option("--exact", is_flag=True, help="Keep the bytecode as it is, in place of porting it."),
@@ -29,13 +32,23 @@ _OPTIONS = {
     "plugins": click.option(
         "--plugin", "plugins", multiple=True, metavar="FILE", help="The mod's .esp, .esm or .esl; may be repeated."
     ),
+    "plugin_encoding": click.option(
+        "--plugin-encoding",
+        metavar="NAME",
+        help="Of text in plugins.  [default: cp1252 for English, otherwise utf-8]",
+    ),
+    "plugin_language": click.option(
+        "--plugin-language",
+        metavar="NAME",
+        help="As a plugin's string tables name it, such as german or de.  [default: English]",
+    ),
     "bindings": click.option("--bindings", metavar="FILE", help="A TOML file that says what your own calls mean."),
     "encoding": click.option(
         "--encoding",
         default=DEFAULT_ENCODING,
         show_default=True,
         metavar="NAME",
-        help="Of text in scripts and plugins.",
+        help="Of text in scripts. If you give it, also the default for plugins.",
     ),
     "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
     "debug_passes": click.option(
@@ -64,6 +77,8 @@ def with_options(*names: str) -> Callable[[Command], Command]:
 
 def make_options(jobs: int | None = None, **given: Any) -> Options:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if click.get_current_context().get_parameter_source("encoding") is ParameterSource.DEFAULT:
+        del given["encoding"]  # only one that was given applies to plugins
     try:
         return Options(jobs=jobs or cores or 1, progress=bool(sys.stderr and sys.stderr.isatty()), **given)
     except ValueError as error:

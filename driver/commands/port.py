@@ -19,7 +19,7 @@ from ..middle.lift.program.program import Program
 from ..middle.lift.report import ScriptReport
 from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.sidecar import Lifted
-from ..options import Options
+from ..options import Options, plugins_encoding
 from ..workers import run_all
 
 
@@ -45,7 +45,8 @@ def make_program(
     """With each script's source, by its lower-case name."""
     file = str(options.bindings)
     own_bindings = read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
-    records = read_plugins([Path(plugin) for plugin in options.plugins], options.encoding)
+    plugins = [Path(plugin) for plugin in options.plugins]
+    records = read_plugins(plugins, plugins_encoding(options), options.plugin_language, warnings)
     # A script that cannot be read is reported when its own turn comes.
     outlined = run_all(partial(_outlines, options), sources, options, [])
     outlines = {item.name.lower(): item for _, own in reversed(outlined) for item in own}

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ...middle import text
-from ...middle.diagnostics import PexgraphError, Place, refusal
+from ...middle.bytecode.games import FALLOUT4, SKYRIM, STARFIELD
+from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from ...middle.limits import MAX_NESTING
 from ...middle.plugin.extract import extract_records
 from ...middle.plugin.forms import FULL, MEDIUM, SMALL, FormIds
 from ...middle.plugin.records import Records
+from ...middle.plugin.texts import Texts
 from ...middle.plugin.tree import GROUP_HEADER, RECORD_HEADER, Group, Origin, Plugin, Record, damaged
 from ..mapped import Bytes, mapped
+from .strings import StringTables
 
 _HEADER_SIZE = RECORD_HEADER.size  # a group's too
 _LOCALISED = 0x80
@@ -23,25 +25,40 @@ _SMALL_FLAG, _MEDIUM_FLAG = 0x100, 0x400  # Starfield's
 _LAST_SKYRIM_VERSION, _FIRST_STARFIELD_VERSION = 44, 500
 
 
-def read_plugins(paths: Sequence[Path], encoding: str = text.DEFAULT_ENCODING) -> Records:
+def read_plugins(
+    paths: Sequence[Path],
+    encoding: str | None = None,
+    language: str | None = None,
+    warnings: list[Diagnostic] | None = None,
+) -> Records:
     """What porting needs of them. Raises PexgraphError."""
-    with closing(open_plugins(paths, encoding)) as plugins:
+    with closing(open_plugins(paths, encoding, language, warnings)) as plugins:
         return extract_records(plugins)
 
 
-def open_plugins(paths: Sequence[Path], encoding: str = text.DEFAULT_ENCODING) -> Generator[Plugin, None, None]:
+def open_plugins(
+    paths: Sequence[Path],
+    encoding: str | None = None,
+    language: str | None = None,
+    warnings: list[Diagnostic] | None = None,
+) -> Generator[Plugin, None, None]:
     """In the order given, but each after its masters. A plugin's groups can be read until the next is asked for.
 
-    Raises PexgraphError, and so does iterating a damaged group.
+    `warnings` then gains those about the texts that were read from it. The language is English unless one is given, and
+    the encoding the language's. Raises PexgraphError, and so does iterating a damaged group.
     """
     headers = {path.name.lower(): _read_header(path, encoding) for path in paths}
     for name in _load_order(headers):
         path, header, masters = headers[name]
-        is_localised, is_skyrim = bool(header.flags & _LOCALISED), header.version <= _LAST_SKYRIM_VERSION
-        origin = Origin(str(path), encoding, _form_ids(headers[name], headers, encoding), is_localised, is_skyrim)
+        game = header.origin.game
+        tables = StringTables(path, masters, language or ("english" if game is SKYRIM else "en"), encoding)
+        texts = Texts(str(path), encoding, language, tables if header.flags & _LOCALISED else None)
+        origin = Origin(str(path), game, _form_ids(headers[name], headers, encoding), texts)
         with mapped(path) as data:
             members = _Members(origin, data, _HEADER_SIZE + len(header.stored), len(data), depth=0)
             yield Plugin(replace(header, origin=origin), masters, members)
+        if warnings is not None:
+            warnings += texts.warnings()
 
 
 class _Header(NamedTuple):
@@ -56,7 +73,7 @@ class _Header(NamedTuple):
         return SMALL if flags & _SMALL_FLAG else MEDIUM if flags & _MEDIUM_FLAG else FULL
 
 
-def _read_header(path: Path, encoding: str) -> _Header:
+def _read_header(path: Path, encoding: str | None) -> _Header:
     with mapped(path) as data:
         if data[:4] != b"TES4" or data[_HEADER_SIZE : _HEADER_SIZE + 4] != b"HEDR":
             message = "this is not a Skyrim, Fallout 4 or Starfield plugin" if len(data) else "the file is empty"
@@ -65,7 +82,9 @@ def _read_header(path: Path, encoding: str) -> _Header:
         if _HEADER_SIZE + size > len(data):
             raise damaged(str(path), 0, "this TES4 record has more bytes than the file has left")
         stored = data[_HEADER_SIZE : _HEADER_SIZE + size]
-    origin = Origin(str(path), encoding, FormIds(path.name.lower(), {}, is_starfield=False))  # no masters are known yet
+    game = SKYRIM if version <= _LAST_SKYRIM_VERSION else FALLOUT4 if version < _FIRST_STARFIELD_VERSION else STARFIELD
+    form_ids = FormIds(path.name.lower(), {}, is_starfield=False)  # no masters are known yet
+    origin = Origin(str(path), game, form_ids, Texts(str(path), encoding))
     record = Record(origin, 0, kind, flags, raw_id, revision, version, spare, stored)
     return _Header(path, record, [record.string(value) for name, value in record.fields() if name == b"MAST"])
 
@@ -78,9 +97,9 @@ def _load_order(headers: dict[str, _Header]) -> Iterator[str]:
     return nx.dfs_postorder_nodes(needs)  # a topological sort would fail on masters of each other
 
 
-def _form_ids(header: _Header, given: dict[str, _Header], encoding: str) -> FormIds:
+def _form_ids(header: _Header, given: dict[str, _Header], encoding: str | None) -> FormIds:
     name = header.path.name.lower()
-    if header.record.version < _FIRST_STARFIELD_VERSION:
+    if header.record.origin.game is not STARFIELD:
         return FormIds(name, {FULL: [*map(str.lower, header.masters), name]}, is_starfield=False)
     by_size: dict[str, list[str]] = {FULL: [], MEDIUM: [], SMALL: []}
     for master in header.masters:

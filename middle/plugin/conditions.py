@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..graph.flags import holds
-from .forms import FormId
+from .forms import AliasId, FormId
 
 _LARGEST_COMPARAND = 1e38  # near the end of a 32-bit float's range
 
+Parameter = FormId | AliasId | int | float | str
 Flag = TypeVar("Flag", covariant=True)
 
 
@@ -16,9 +17,9 @@ class Question(NamedTuple):
     """What a condition asks the game. The answer is always a number."""
 
     function: str
-    parameters: tuple[FormId | int | str, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
     run_on: str = ""
-    reference: FormId | None = None
+    reference: FormId | AliasId | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +27,12 @@ class Condition:
     """One CTDA field: `function(parameters) op value`."""
 
     function: str  # "GetGlobalValue", "GetStage", ...; "Function123" where the name is not known
-    parameters: tuple[FormId | int | str, ...]  # only those that the function takes, where that is known
+    parameters: tuple[Parameter, ...]  # only those that the function takes, where that is known
     op: str  # eq, ne, lt, le, gt or ge
     value: float | FormId  # a FormId is a global
     or_next: bool = False
-    run_on: str = ""  # "" for the subject; otherwise "target", "reference", "alias 3", ...
-    reference: FormId | None = None
+    run_on: str = ""  # "" for the subject; otherwise "target", "reference", "alias", "event data 12626", ...
+    reference: FormId | AliasId | None = None  # that reference or alias; for a linked reference, the link's keyword
 
     @property
     def question(self) -> Question:

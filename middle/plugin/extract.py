@@ -14,7 +14,8 @@ _BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not wort
 _MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
 _PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
 _READ_WHOLE = frozenset({b"MESG", b"GLOB"})
-_FLOAT = struct.Struct("<f")
+_STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
+_FLOAT, _U32 = struct.Struct("<f"), struct.Struct("<I")
 
 
 def extract_records(plugins: Iterable[Plugin]) -> Records:
@@ -29,7 +30,6 @@ class _Extractor:
     def __init__(self) -> None:
         self.records = Records()
         self.scripts: dict[FormId, list[AttachedScript]] = {}
-        self.bases: dict[FormId, FormId] = {}  # of the placed references that have scripts
 
     def add_plugin(self, plugin: Plugin) -> None:
         may_override = bool(plugin.masters)
@@ -46,7 +46,8 @@ class _Extractor:
 
     def forget(self, form: FormId) -> None:
         records = self.records
-        for table in (records.editor_ids, records.messages, records.globals, self.scripts, self.bases):
+        tables = records.editor_ids, records.messages, records.globals, records.alias_names, records.bases, self.scripts
+        for table in tables:
             table.pop(form, None)
 
     def add_record(self, record: Record) -> None:
@@ -58,18 +59,28 @@ class _Extractor:
             self.records.messages[form] = _message(record, fields)
         elif record.type == b"GLOB":
             self.records.globals[form] = _global(record, dict(fields))
-        elif body.find(b"VMAD") >= 0:
-            for name, data in fields:
-                if name == b"VMAD":
-                    self.scripts[form] = read_scripts(record, data)
-                elif name == b"NAME" and record.type in _PLACED:
-                    self.bases[form] = record.link(data)
+        elif record.type == b"QUST" or record.type in _PLACED or body.find(b"VMAD") >= 0:
+            self.add_fields(record, fields)
+
+    def add_fields(self, record: Record, fields: Iterable[Field]) -> None:
+        form, alias = record.form, None
+        for name, data in fields:
+            if name == b"VMAD":
+                self.scripts[form] = read_scripts(record, data)
+            elif name == b"NAME" and record.type in _PLACED:
+                self.records.bases[form] = record.link(data)
+            elif name in _STARTS_ALIAS and record.type == b"QUST":
+                (alias,) = record.unpack(_U32, data)
+            elif name == b"ALID" and alias is not None:
+                self.records.alias_names.setdefault(form, {})[alias] = record.string(data)
 
     def finish(self) -> Records:
+        # A base without scripts is of no use, and a game has many.
+        bases = self.records.bases = {form: base for form, base in self.records.bases.items() if base in self.scripts}
         by_owner = {(script.owner, script.name): script for scripts in self.scripts.values() for script in scripts}
         for form, scripts in self.scripts.items():
             for script in scripts:
-                base = by_owner.get((self.bases[form], script.name)) if form in self.bases else None
+                base = by_owner.get((bases[form], script.name)) if form in bases else None
                 self.records.attachments.setdefault(script.name, []).append(_attachment(script, base))
         return self.records
 
@@ -98,11 +109,14 @@ def _message(record: Record, fields: Iterable[Field]) -> Message:
             buttons.append((data, []))
         elif buttons:
             buttons[-1][1].append((name, data))
+    quest = record.link(own[b"QNAM"]) if any(own.get(b"QNAM", b"")) else None
     return Message(
-        text=record.text(own.get(b"DESC", b"")),
-        title=record.text(own.get(b"FULL", b"")),
+        text=record.text(b"DESC", own.get(b"DESC", b"")),
+        title=record.text(b"FULL", own.get(b"FULL", b"")),
         is_box=bool(int.from_bytes(own.get(b"DNAM", b"")[:1]) & 1),
-        buttons=tuple(Button(record.text(label), read_conditions(record, after)) for label, after in buttons),
+        buttons=tuple(
+            Button(record.text(b"ITXT", label), read_conditions(record, after, quest)) for label, after in buttons
+        ),
     )
 
 

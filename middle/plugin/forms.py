@@ -12,7 +12,7 @@ class FormId(NamedTuple):
 
 
 class AliasId(NamedTuple):
-    quest: FormId
+    quest: FormId | None  # None in a condition whose record names no quest
     alias: int
 
 

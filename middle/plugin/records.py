@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from .conditions import Condition
 from .forms import AliasId, FormId
-from .tree import StringId
+from .texts import StringId
 
 __all__ = ["Attachment", "Button", "FormId", "Global", "Message", "PropertyValue", "Records"]
 
@@ -48,3 +48,5 @@ class Records:
     messages: dict[FormId, Message] = field(default_factory=dict)
     globals: dict[FormId, Global] = field(default_factory=dict)
     attachments: dict[str, list[Attachment]] = field(default_factory=dict)  # by lower-case script name
+    alias_names: dict[FormId, dict[int, str]] = field(default_factory=dict)  # by quest and number
+    bases: dict[FormId, FormId] = field(default_factory=dict)  # scripted ones, of references with an id or scripts

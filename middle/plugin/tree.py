@@ -13,9 +13,11 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from .. import text
+from ..bytecode.games import Game
 from ..diagnostics import PexgraphError, Place, refusal
 from ..limits import MAX_RECORD_BYTES, MIB
 from .forms import FormId, FormIds
+from .texts import StringId, Texts
 
 RECORD_HEADER = struct.Struct("<4sIIIIHH")  # type, size of the body, flags, form id, revision, form version, spare
 GROUP_HEADER = struct.Struct("<4sI4si8s")  # GRUP, size with this header, label, type, revision and spare
@@ -26,12 +28,6 @@ DELETED, PARTIAL, COMPRESSED = 0x20, 0x4000, 0x40000  # a record's flags
 CUT_OFF = "a field that is cut off"
 
 Field = tuple[bytes, bytes]  # its type and its data
-
-
-class StringId(NamedTuple):
-    """Stands for a text in a localised plugin, whose words are in a strings file for each language."""
-
-    number: int
 
 
 class GroupType(IntEnum):
@@ -58,10 +54,9 @@ class Origin:
     """The file that a record is from, and what it takes to understand that record's fields."""
 
     file: str
-    encoding: str
+    game: Game
     form_ids: FormIds
-    is_localised: bool = False
-    is_skyrim: bool = False
+    texts: Texts
 
 
 @dataclass(slots=True)
@@ -122,14 +117,11 @@ class Record:
 
     def string(self, data: bytes) -> str:
         """A field that is the same in every language, such as an editor id."""
-        return text.decode(data.partition(b"\0")[0], self.origin.encoding)
+        return self.origin.texts.name(data.partition(b"\0")[0])
 
-    def text(self, data: bytes) -> str | StringId:
-        """A field that players read."""
-        if not self.origin.is_localised:
-            return self.string(data)
-        number = int.from_bytes(data, "little")
-        return StringId(number) if number else ""
+    def text(self, name: bytes, data: bytes) -> str | StringId:
+        """A field that players read. In a localised plugin, its type says which string table has the words."""
+        return self.origin.texts.shown(self.type, name, data)
 
     def damaged(self, cause: str) -> PexgraphError:
         return damaged(self.origin.file, self.offset, f"this {text.decode(self.type, 'ascii')} record has {cause}")

@@ -4,7 +4,6 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .. import text
 from ..bytecode.values import shortest
 from ..limits import MAX_NESTING
 from .forms import AliasId, FormId
@@ -95,12 +94,15 @@ class _Reader:
         return range(self.numbers(layout)[0])
 
     def string(self) -> str:
+        return self.record.origin.texts.name(self.sized())
+
+    def sized(self) -> bytes:
         (size,) = self.numbers(_U16)
         start = self.at
         self.at = start + size
         if self.at > len(self.data):
             raise self.record.damaged(CUT_OFF)
-        return text.decode(self.data[start : self.at], self.record.origin.encoding)
+        return self.data[start : self.at]
 
     def is_removed(self) -> bool:
         return self.version >= _FIRST_VERSION_WITH_STATUS and bool(self.numbers(_U8)[0] & _REMOVED)
@@ -129,7 +131,7 @@ class _Reader:
         if kind == _OBJECT:
             return self.object()
         if kind == _STRING:
-            return self.string()
+            return self.record.origin.texts.value(self.sized())
         if kind == _INT:
             return int(self.numbers(_I32)[0])
         if kind == _FLOAT:

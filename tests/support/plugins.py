@@ -10,6 +10,8 @@ from pexgraph.middle.plugin.tree import records_in
 SKYRIM, FALLOUT4, STARFIELD = 44, 131, 555  # form versions
 DELETED, LOCALISED, COMPRESSED = 0x20, 0x80, 0x40000
 GET_ITEM_COUNT, GET_STAGE, GET_STAGE_DONE, GET_GLOBAL_VALUE = 47, 58, 59, 74
+USES_ALIASES, USES_PACKAGE_DATA, SWAPS = 2, 8, 16  # a condition's flags
+TARGET, REFERENCE, COMBAT_TARGET, LINKED_REFERENCE, ALIAS, PACKAGE_DATA, EVENT_DATA = range(1, 8)  # what it is run on
 
 
 class Ref(NamedTuple):
@@ -25,6 +27,11 @@ class Raw(NamedTuple):
     type: int
     data: bytes = b""
     status: int = 1
+
+
+def u32(number):
+    """A link to a form, or a text's id in a localised plugin."""
+    return struct.pack("<I", number)
 
 
 def field(name, data):
@@ -61,23 +68,41 @@ def glob(form, editor_id, value, kind="s"):
     return record("GLOB", form, editor_id, field("FNAM", kind.encode()), field("FLTV", struct.pack("<f", value)))
 
 
-def condition(function, op, value, first=0, second=0, flags=0, run_on=0, reference=0):
+def condition(function, op, value, first=0, second=0, flags=0, run_on=0, reference=0, third=-1):
     """`op` is as in "==". A Ref as `value` is a global."""
     flags |= ["==", "!=", ">", ">=", "<", "<="].index(op) << 5 | 4 * isinstance(value, Ref)
     compared = struct.pack("<I", value.form) if isinstance(value, Ref) else struct.pack("<f", value)
-    return field("CTDA", struct.pack("<I4sIIIIIi", flags, compared, function, first, second, run_on, reference, -1))
+    return field("CTDA", struct.pack("<I4sIIIIIi", flags, compared, function, first, second, run_on, reference, third))
 
 
 def button(label, *conditions):
     return field("ITXT", label) + b"".join(conditions)
 
 
-def message(form, editor_id, text, *buttons, title=None, is_box=True, flags=0):
+def message(form, editor_id, text, *buttons, title=None, is_box=True, flags=0, quest=0):
     """A button is its label, or what `button` gives."""
     fields = [field("DESC", text), field("FULL", title) if title else b"", field("INAM", bytes(4))]
-    fields.append(field("DNAM", struct.pack("<I", is_box)))
+    fields += [field("QNAM", u32(quest)) if quest else b"", field("DNAM", u32(is_box))]
     fields += [button(item) if isinstance(item, str) else item for item in buttons]
     return record("MESG", form, editor_id, *fields, flags=flags)
+
+
+def alias(number, name):
+    """The fields of one, for a quest."""
+    return field("ALST", u32(number)) + field("ALID", name) + field("ALED", b"")
+
+
+def string_tables(stem, language, encoding="utf-8", **tables):
+    """{path: bytes}, from {id: text} for each of STRINGS, DLSTRINGS and ILSTRINGS."""
+    files = {}
+    for kind, texts in tables.items():
+        entries = data = b""
+        for number, text in texts.items():
+            raw = text.encode(encoding) + b"\0"
+            entries += u32(number) + u32(len(data))
+            data += raw if kind == "STRINGS" else u32(len(raw)) + raw
+        files[f"Strings/{stem}_{language}.{kind}"] = u32(len(texts)) + u32(len(data)) + entries + data
+    return files
 
 
 def short_string(text):

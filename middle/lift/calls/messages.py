@@ -5,15 +5,12 @@ from typing import NamedTuple
 from ...graph import ir
 from ...graph.ir import Text
 from ...names import shorten
-from ...plugin.conditions import Condition, Question, Variable, translate
-from ...plugin.forms import FormId
+from ...plugin.conditions import Condition, translate
 from ..form.conditions import Cond, Test, combine, negate
 from ..form.variables import Operand, Var
 from ..program.bindings import NotConstant
-from ..program.scope import plain_name
-from .outside import Outside, bound_flag_name
-
-_FLAG_READERS = {"GetGlobalValue": ("globalvariable", "getvalue"), "GetStage": ("quest", "getstage")}
+from .button_flags import ButtonFlags
+from .outside import Outside
 
 
 class Words(NamedTuple):
@@ -28,7 +25,7 @@ class Messages:
         self.outside, self.scope, self.program = outside, outside.scope, outside.program
         self.without_record: set[str] = set()  # the keys of those messages' texts
         self._words: dict[Operand | None, Words] = {}
-        self._button_flags = _ButtonFlags(outside)
+        self._button_flags = ButtonFlags(outside)
 
     def key(self, message: str, part: str) -> Text:
         return {"key": f"{self.program.namespace}:message.{shorten(message)}.{part}"}
@@ -68,52 +65,3 @@ class Messages:
         clauses = translate(conditions, self._button_flags)
         alternatives = [combine("any", *(Test(*test) for test in clause)) for clause in clauses]
         return combine("all", *alternatives) if alternatives else None
-
-
-class _ButtonFlags:
-    """The FlagNamer for buttons' conditions."""
-
-    def __init__(self, outside: Outside) -> None:
-        self.outside, self.program = outside, outside.program
-        self._queries: dict[str, Var] = {}
-
-    def variable(self, question: Question) -> Variable[Var] | None:
-        var = self._bound_value(question) or self._quest_variable(question)
-        return Variable(var, var.type == "Bool") if var else None
-
-    def answer(self, question: Question) -> Var:
-        return self._query(self._flag_name(question), "Float")
-
-    def outcome(self, condition: Condition) -> Var:
-        return self._query(
-            f"{self._flag_name(condition.question)}.{condition.op}.{self._name(condition.value)}", "Bool"
-        )
-
-    def _bound_value(self, question: Question) -> Var | None:
-        """The flag of a global or a stage, as the bindings name it for the scripts."""
-        form = question.parameters[0] if question.parameters else None
-        _, binding = self.program.bindings.get(_FLAG_READERS.get(question.function, ("", "")), ("", None))
-        if not (binding and binding.reads and binding.type in ("int", "float") and isinstance(form, FormId)):
-            return None
-        flag_name = bound_flag_name(binding, lambda _: self._name(form))
-        return self.outside.game_value(flag_name, binding.type, self.program.records.globals.get(form))
-
-    def _quest_variable(self, question: Question) -> Var | None:
-        """The flag of the variable that is asked for, if the script that has it was given."""
-        if question.function != "GetVMQuestVariable":
-            return None
-        quest, key = question.parameters[0], str(question.parameters[1]).lower()
-        for item in self.program.scripts_on(quest):
-            if key in item.variables and item.variables[key].type.lower() in ("bool", "int", "float"):
-                return self.outside.variable_of(item, key)
-        return None
-
-    def _flag_name(self, question: Question) -> str:
-        subject = [self._name(question.reference)] if question.reference else []
-        return ".".join(["button", *subject, question.function.lower(), *map(self._name, question.parameters)])
-
-    def _name(self, parameter: FormId | float | str) -> str:
-        return self.program.form_name(parameter) or plain_name(str(parameter))
-
-    def _query(self, flag_name: str, type_name: str) -> Var:
-        return self._queries.setdefault(flag_name, Var("query", "", type_name, shorten(flag_name)))

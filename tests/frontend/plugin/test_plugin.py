@@ -12,7 +12,7 @@ from pexgraph.frontend.plugin.reader import read_plugins
 from pexgraph.middle.diagnostics import PexgraphError
 from pexgraph.middle.plugin.forms import AliasId, FormId
 from pexgraph.middle.plugin.records import Attachment, Button, Global, Message
-from pexgraph.middle.plugin.tree import StringId
+from pexgraph.middle.plugin.texts import StringId
 
 TOLL_BRIDGE = ROOT / "corpus/papyrus/TollBridge.esp"
 

@@ -10,7 +10,7 @@ from plugins import GET_GLOBAL_VALUE, GET_ITEM_COUNT, Ref, condition, field, plu
 from pexgraph.middle.graph.flags import holds
 from pexgraph.middle.plugin.conditions import Condition, Variable, translate
 from pexgraph.middle.plugin.ctda import read_conditions
-from pexgraph.middle.plugin.forms import FormId
+from pexgraph.middle.plugin.forms import AliasId, FormId
 
 OR, GET_VM_QUEST_VARIABLE = 1, 629
 
@@ -41,7 +41,7 @@ def own(local_id):
         (condition(448, "<", 1, 9, flags=16), Condition("HasPerk", (own(9),), "lt", 1, run_on="target")),
         (condition(264, "<=", 0, 9), Condition("HasSpell", (own(9),), "le", 0)),
         (condition(14, "==", 0, 9), Condition("GetActorValue", (9,), "eq", 0)),
-        (condition(1, "==", 0, 9, flags=2), Condition("GetDistance", (9,), "eq", 0)),
+        (condition(1, "==", 0, 9, flags=2), Condition("GetDistance", (AliasId(None, 9),), "eq", 0)),
         (condition(999, "==", 0, 1, 2), Condition("Function999", (1, 2), "eq", 0)),
         (
             condition(629, "==", 1, 9, 77) + field("CIS2", "::Met_var"),
@@ -54,8 +54,44 @@ def test_a_condition_is_decoded(read, data, expected):
     assert read(data) == (expected,)
 
 
-def test_an_actor_value_is_a_form_after_skyrim(read):
-    assert read(condition(14, "==", 0, 9), version=build.FALLOUT4)[0].parameters == (own(9),)
+GAMES = build.SKYRIM, build.FALLOUT4, build.STARFIELD
+
+
+@pytest.mark.parametrize(
+    ("number", "by_game"),
+    [
+        (14, [("GetActorValue", 9), ("GetActorValue", own(9)), ("GetActorValue", own(9))]),
+        (59, [("GetStageDone", own(9), 20)] * 3),
+        (77, [("GetRandomPercent",)] * 3),
+        (131, [("GetPCIsSex", 9), *[("GetSceneActionPercent", own(9), 20)] * 2]),
+        (507, [("Function507", 9, 20), ("DialogueHasPerk", own(9)), ("GetPerkRank", own(9))]),
+        (550, [("IsSceneActionComplete", own(9), 20)] * 3),
+        (566, [("GetIsAliasRef", AliasId(None, 9))] * 3),
+        (630, [("GetVMScriptVariable", own(9), ""), *[("GetCombatAudioDetection",)] * 2]),
+        (660, [("EPTemperingItemHasKeyword", own(9)), *[("GetVMScriptVariable", "", "")] * 2]),
+    ],
+)
+def test_a_number_means_what_it_does_in_the_plugins_game(read, number, by_game):
+    found = [read(condition(number, "==", 0, 9, 20), version=game)[0] for game in GAMES]
+    assert [(item.function, *item.parameters) for item in found] == by_game
+
+
+@pytest.mark.parametrize(
+    ("data", "game", "parameters"),
+    [
+        (condition(GET_GLOBAL_VALUE, "==", 0, 9, flags=build.USES_ALIASES), build.FALLOUT4, (own(9),)),
+        (condition(650, "==", 0, 3, 9, flags=build.USES_ALIASES), build.SKYRIM, (AliasId(None, 3), own(9))),
+        (condition(639, "==", 0, 3, 0x3FC00000, flags=build.USES_PACKAGE_DATA), build.SKYRIM, ("package-data-3", 1.5)),
+        (condition(161, "==", 0, 9, flags=build.USES_ALIASES, run_on=build.ALIAS), build.FALLOUT4, (own(9),)),
+        (condition(98, "==", 0, 1, 0, third=1), build.STARFIELD, (1, 0, 1)),
+        (condition(660, "==", 0, 77, 78) + field("CIS2", "b") + field("CIS1", "a"), build.FALLOUT4, ("a", "b")),
+        (condition(46, "==", 0) + field("CIS2", "stale"), build.SKYRIM, ()),
+        (condition(999, "==", 0, 1, 77) + field("CIS2", "name"), build.SKYRIM, (1, "name")),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else str(value),
+)
+def test_parameters_go_by_their_kind(read, data, game, parameters):
+    assert read(data, version=game)[0].parameters == parameters
 
 
 class Names:

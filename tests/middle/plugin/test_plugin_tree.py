@@ -10,7 +10,8 @@ from pexgraph.frontend.plugin.reader import open_plugins, read_plugins
 from pexgraph.middle.diagnostics import PexgraphError
 from pexgraph.middle.plugin.ctda import read_conditions
 from pexgraph.middle.plugin.forms import FormId
-from pexgraph.middle.plugin.tree import GROUP_HEADER, RECORD_HEADER, Group, GroupType, StringId
+from pexgraph.middle.plugin.texts import StringId
+from pexgraph.middle.plugin.tree import GROUP_HEADER, RECORD_HEADER, Group, GroupType
 from pexgraph.middle.plugin.vmad import read_fragments
 
 QUEST, TOPIC, GREETING, FAREWELL = range(0x01000800, 0x01000804)
@@ -59,16 +60,16 @@ def test_groups_keep_their_types_labels_and_members(open_tree):
 def test_fields_keep_their_order_and_outlast_the_file(tmp_path):
     *_, greeting, farewell = pickle.loads(pickle.dumps(build.records_of(tmp_path, dialogue())))
     assert [name for name, _ in greeting.fields()] == [b"VMAD", b"NAM1", b"NAM2", b"NAM1", b"CTDA"]
-    assert [greeting.text(data) for name, data in greeting.fields() if name == b"NAM1"] == ["One.", "Two."]
+    assert [greeting.text(name, data) for name, data in greeting.fields() if name == b"NAM1"] == ["One.", "Two."]
     assert read_conditions(greeting, greeting.fields())[0].parameters == (own(QUEST),)
-    assert [(name, farewell.text(data)) for name, data in farewell.fields()] == [(b"NAM1", "long " * 20_000)]
+    assert [(name, farewell.text(name, data)) for name, data in farewell.fields()] == [(b"NAM1", "long " * 20_000)]
 
 
-def test_a_localised_text_is_a_string_id(tmp_path):
+def test_a_localised_text_without_its_table_is_a_string_id(tmp_path):
     data = plugin(record("INFO", 1, "Id", field("NAM1", b"\1\2\0\0"), field("RNAM", bytes(4))), flags=build.LOCALISED)
     (info,) = build.records_of(tmp_path, data)
     editor_id, line, prompt = (data for _, data in info.fields())
-    assert (info.string(editor_id), info.text(line), info.text(prompt)) == ("Id", StringId(0x201), "")
+    assert (info.string(editor_id), info.text(b"NAM1", line), info.text(b"RNAM", prompt)) == ("Id", StringId(0x201), "")
 
 
 def written(item):
