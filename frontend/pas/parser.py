@@ -6,8 +6,6 @@ from lark import Token
 from lark.lexer import PatternRE, TerminalDef
 
 from ...grammar.parsers import load_parser
-from ...middle.diagnostics import refusal
-from ...middle.limits import MAX_LINE_LENGTH
 from .recovery import RecoveringParser
 from .shapes import Shapes, shapes_of
 from .source import Source
@@ -28,7 +26,7 @@ def parse(source: Source) -> tuple[Statement, Shapes]:
     state = lark.parse_interactive(source.text)
     tokens = state.lexer_thread.lex(state.parser_state)  # type: ignore[no-untyped-call]
     parser = RecoveringParser(source, state, shapes_of(lark))
-    for words, ending in _lines(source, tokens):
+    for words, ending in _lines(tokens):
         parser.take_line(words, ending)
     return parser.finish(), parser.shapes
 
@@ -38,7 +36,7 @@ def _without_unescaped_strings(terminal: TerminalDef) -> None:
         terminal.pattern = PatternRE("(?!).")
 
 
-def _lines(source: Source, tokens: Iterator[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
+def _lines(tokens: Iterator[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
     """Each line's tokens: its statement's, and the rest. Recovery needs the whole of a line that fails."""
     words: list[Token] = []
     ending: list[Token] = []
@@ -52,13 +50,7 @@ def _lines(source: Source, tokens: Iterator[Token]) -> Iterator[tuple[list[Token
             continue
         elif terminal in LITERALS:
             _check_literal(token)
-        if ending or token[0] == ";":
-            ending.append(token)
-            continue
-        words.append(token)
-        if (token.end_column or 0) > MAX_LINE_LENGTH + 1:
-            message = f"this line is longer than {MAX_LINE_LENGTH:,} characters"
-            raise refusal("PAS_LIMIT", message, source.place(words[0]), "split it up")
+        (ending if ending or token[0] == ";" else words).append(token)
 
 
 def _check_literal(token: Token) -> None:

@@ -57,6 +57,8 @@ def read_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING, game
     findings = _undecoded(source, root) if text.has_undecoded(source.text) else []
     for fault in find_faults(script):
         statement = assembler.origins[id(fault.item)]
+        if fault.setting:
+            (statement,) = statement.inner(fault.setting)
         word = statement.words[fault.operand] if statement.words else statement.head
         findings.append(Diagnostic(fault.code, fault.message, source.place(word), fault.remedy))
     return Assembled(script, findings)

@@ -8,12 +8,14 @@ from lark import Token
 
 from ...middle import text
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
-from ...middle.limits import MAX_FAULTS_PER_FILE
+from ...middle.limits import MAX_FAULTS_PER_FILE, MAX_LINE_LENGTH
 
 # These tell what kind of file it is, which must be known before it is parsed.
 _ASSEMBLY = re.compile(r"^[^\S\n]*+\.(?:info|objectTable)\b", re.I | re.M)
 _PASCAL = re.compile(r"^[^\S\n]*+(?:unit[ \t]++[\w.]++[ \t]*+;|(?:begin|end[.;])[^\S\n]*+$)", re.I | re.M)
 _CHAMPOLLION = re.compile(r"\.compileTime\s++\d++\s++;\d{4}-\d\d-\d\d \d\d:")
+# A line up to its comment, which may be of any length: the layout note holds all of a script's strings.
+_STATEMENT = r"""(?:[^;"`]++|"(?:[^"\\]++|\\.)*+"?|`(?:[^`\\]++|\\.)*+`?)*+"""
 
 
 def _start(token: Token) -> int:
@@ -34,6 +36,18 @@ class Source:
         if not _ASSEMBLY.search(self.text):
             raise self._not_assembly()
         self.is_champollion = _CHAMPOLLION.search(self.text) is not None
+        if len(self.text) > MAX_LINE_LENGTH:
+            self._refuse_long_statements()
+
+    def _refuse_long_statements(self) -> None:
+        """Before the lexer has cut one into words, which takes seconds."""
+        for number, line in enumerate(self.text.split("\n"), 1):
+            statement = re.match(_STATEMENT, line) if len(line) > MAX_LINE_LENGTH else None
+            if statement and len(statement[0].rstrip()) > MAX_LINE_LENGTH:
+                place = Place(self.file, number, len(line) - len(line.lstrip()) + 1, line)
+                raise refusal(
+                    "PAS_LIMIT", f"this line is longer than {MAX_LINE_LENGTH:,} characters", place, "split it up"
+                )
 
     def _not_assembly(self) -> PexgraphError:
         if _PASCAL.search(self.text):

@@ -15,9 +15,12 @@ class Game:
     has_guards: bool = False
     has_state_trailer: bool = False  # one more u16 after the states
     defines_state_functions: bool = False  # every script has its own GetState and GotoState
+    has_fixed_arrays: bool = False  # a new array's size is a constant, and not 0
 
 
-SKYRIM = Game("skyrim", "Skyrim", 1, (3, 2), ">", 0x23, has_structs=False, defines_state_functions=True)
+SKYRIM = Game(
+    "skyrim", "Skyrim", 1, (3, 2), ">", 0x23, has_structs=False, defines_state_functions=True, has_fixed_arrays=True
+)
 FALLOUT4 = Game("fallout4", "Fallout 4", 2, (3, 9), "<", 0x2E)
 # Unverified: no sample of a Fallout 76 file was available.
 FALLOUT76 = Game("fallout76", "Fallout 76", 3, (3, 15), "<", 0x2F, has_state_trailer=True)

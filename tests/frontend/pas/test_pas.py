@@ -254,7 +254,7 @@ def test_files_as_editors_save_them(save):
 
 
 def test_encodings():
-    data = source('RETURN "café"')
+    data = source('ASSIGN s "café"')
     ansi = data.decode().encode("cp1252")
     assert instructions(ansi, encoding="cp1252") == instructions(codecs.BOM_UTF8 + data, encoding="cp1252")
     assert format_pas(codecs.BOM_UTF8 + data, "x", "cp1252").startswith(codecs.BOM_UTF8)
@@ -279,6 +279,8 @@ def test_messages(path):
         (source("?\n" * 500), [("PAS_SYNTAX", CODE_LINE + index) for index in range(MAX_FAULTS_PER_FILE)]),
         (source(".object A\n" * 500), [("PAS_UNCLOSED", 10 + index) for index in range(MAX_FAULTS_PER_FILE)]),
         (source("x" * (MAX_LINE_LENGTH + 1)), [("PAS_LIMIT", CODE_LINE)]),
+        (source('CALLSTATIC A B n ";" ' + "1 " * MAX_LINE_LENGTH), [("PAS_LIMIT", CODE_LINE)]),
+        (source("NOOP ;" + "x" * MAX_LINE_LENGTH + "\n?"), [("PAS_SYNTAX", CODE_LINE + 1)]),
         (source().decode().encode("utf-16"), [("PAS_ENCODING", None)]),
         (source().decode().encode("utf-16-le"), [("PAS_ENCODING", None)]),
         (b"", [("PAS_NOT_ASSEMBLY", None)]),
@@ -295,7 +297,7 @@ VARIABLE = ".variable v Float\n.endVariable"
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (source("ASSIGN N ::state\nCALLMETHOD F SELF n\nFADD n 1 2.0"), []),
+        (source("ASSIGN S ::state\nCALLMETHOD F SELF N\nFADD v 1 2.0", table("variable", VARIABLE)), []),
         (source("ASSIGN n ::Gold_var\nLOCKGUARDS G", head="Door Quest"), []),
         (source("ASSIGN n ::Gold_var"), [("UNDECLARED", 11, 10)]),
         (source("ASSIGN n ::temp9", head="Door Quest"), [("UNDECLARED", 11, 10)]),
