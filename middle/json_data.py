@@ -9,6 +9,8 @@ from typing import Any
 from .diagnostics import JsonPath
 from .limits import MAX_NESTING
 
+# A story counts an argument's brackets, and its graph holds that in nodes, a node, a body, an instruction and `args`.
+_MAX_DEPTH = MAX_NESTING + 6
 _KINDS = frozenset({dict, list, str, bool, type(None)})
 
 
@@ -31,14 +33,14 @@ def _is_writable(value: Any) -> bool:
 def unwritable(data: Any) -> Iterator[tuple[JsonPath, str]]:
     """The parts that JSON cannot hold, or that are past our limits, each with what is wrong with it."""
     if all(
-        depth < MAX_NESTING and all(map(_is_writable, [value for value in level if type(value) not in _KINDS]))
+        depth < _MAX_DEPTH and all(map(_is_writable, [value for value in level if type(value) not in _KINDS]))
         for depth, level in enumerate(_levels(data))
     ):
         return
     pending: list[tuple[JsonPath, Any]] = [((), data)]
     while pending:
         path, value = pending.pop()
-        if type(value) in (dict, list) and len(path) >= MAX_NESTING:
+        if type(value) in (dict, list) and len(path) >= _MAX_DEPTH:
             yield path, f"this is nested more than {MAX_NESTING} deep"
         elif type(value) in (dict, list):
             parts = value.items() if type(value) is dict else enumerate(value)

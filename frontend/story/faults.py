@@ -6,8 +6,8 @@ import unicodedata
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from ...grammar.story_terms import COMMANDS
-from ...middle.diagnostics import did_you_mean
-from ...middle.limits import MAX_LINE_LENGTH
+from ...middle.limits import MAX_LINE_LENGTH, MAX_NESTING
+from . import guesses
 from .tree import EdgeLine, GraphHeading, NodeHeading, Option, Statement, Step
 from .words import QUOTES, LineFault, shown
 
@@ -16,6 +16,8 @@ _EDGE = "an edge is like: -> node if coins >= 3 weight 2 once"
 _SET = "write it like: set coins += 3, met = true, toggle lamp, unset name"
 _SAY = 'a line is like: Boatman: "Three coins." voice=voice/coins.ogg; a quote inside it is written \\"'
 _OTHER = 'write an extension like: namespace:name key=value, or a line like: Boatman: "Three coins."'
+_IN_QUOTES = "words to show go in quotes"
+NO_CONDITION_HERE = "only an edge, an option or a jump takes a condition: -> node if coins >= 3"
 _USAGE = {
     "==": "a node starts like: == name; its name has no spaces, and an odd one goes in `backticks`",
     "->": _EDGE,
@@ -51,26 +53,51 @@ _CONDITION_SLIPS = (
     (r"[&|]|!(?!=)", "conditions are joined with words", "write and, or, not"),
     (r"=(?!=)", "a condition compares with ==, not =", "write =="),
 )
-_BRACKET_DEPTHS = {"LPAR": 1, "GROUP": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
+BRACKET_DEPTHS = {"LPAR": 1, "GROUP": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
 
-def unknown_command(word: Token, has_string: bool = False) -> LineFault | None:
+def unknown_command(word: Token) -> LineFault | None:
     """The fault of a line that starts with this word, if no line can."""
     if word in _USAGE or ":" in word:
         return None
-    if word in ("if", "else"):
-        remedy = "put the condition after an edge or jump: -> node if coins >= 3"
-    elif near := did_you_mean(word, _USAGE):
-        remedy = f"{near} Words to show go in quotes"
-    else:
-        remedy = 'a speaker has a colon: Name: "text"' if has_string else 'words to show go in quotes: "text"'
+    remedy = NO_CONDITION_HERE if word in ("if", "else") else f'{_IN_QUOTES}, as in: Boatman: "Three coins."'
     return LineFault("STORY_UNKNOWN_COMMAND", f"{shown(word)} is not a command", word, remedy)
 
 
-def explain(error: UnexpectedInput, tokens: list[Token], line: str) -> LineFault:
+def explain(error: UnexpectedInput | LineFault, tokens: list[Token], line: str) -> LineFault:
     """`tokens` are those that the parser took from the line before it stopped."""
     if len(line) > MAX_LINE_LENGTH:
         return too_long()
+    fault = error if isinstance(error, LineFault) else _syntax_fault(error, tokens, line)
+    is_invisible = not line[fault.column - 1 : fault.column].isprintable()
+    return fault if is_invisible or fault.code == "STORY_TOO_DEEP" else _guess(fault, line) or fault
+
+
+def _guess(fault: LineFault, line: str) -> LineFault | None:
+    """A better account of the line than `fault`, which knows only how far the parser got."""
+    first = re.split(r"(?<=.)[\s,]", line.strip(), maxsplit=1)[0]
+
+    def no_command(remedy: str) -> LineFault:
+        return LineFault("STORY_UNKNOWN_COMMAND", f"{shown(first)} is not a command", remedy=remedy)
+
+    if speaker := guesses.odd_speaker(line):
+        message = f"the speaker {shown(speaker)} has a character that means something else outside quotes"
+        return LineFault("STORY_SYNTAX", message, remedy=f'quote it: {guesses.in_quotes(speaker)}: "text"')
+    if command := guesses.misspelt_command(line):
+        return no_command(f"did you mean '{command}'?")
+    if guesses.is_bulleted(line):
+        return LineFault("STORY_SYNTAX", "an option starts with a star", remedy='write it like: * "Pay" -> node')
+    is_unknown = fault.code == "STORY_UNKNOWN_COMMAND"
+    if is_unknown and first not in ("if", "else") and (remedy := guesses.other_statement(line)):
+        return no_command(remedy)
+    if guesses.is_prose(line) and (is_unknown or first[0].isalnum() or first[0] in ".…¿¡"):
+        if first in _USAGE:
+            return LineFault("STORY_SYNTAX", _IN_QUOTES, remedy=f"write {guesses.in_quotes(line)}")
+        return no_command(f"{_IN_QUOTES}: {guesses.in_quotes(line)}")
+    return None
+
+
+def _syntax_fault(error: UnexpectedInput, tokens: list[Token], line: str) -> LineFault:
     found = error.token.type if isinstance(error, UnexpectedToken) else None  # none where no terminal matches
     column = error.column
     if len(tokens) > 1 and tokens[0].type == "OPTIONAL":
@@ -86,11 +113,16 @@ def explain(error: UnexpectedInput, tokens: list[Token], line: str) -> LineFault
         return fault
     if found == "NEWLINE":
         return _cut_short(tokens, len(line.rstrip()) + 1)
-    return _unexpected(tokens, line[column - 1 :], column)
+    expected = error.expected if isinstance(error, UnexpectedToken) else set()
+    return _unexpected(tokens, line[column - 1 :], column, [word for word in _CLAUSE_WORDS if word.upper() in expected])
 
 
 def too_long() -> LineFault:
     return LineFault("STORY_LINE_TOO_LONG", f"this line has more than {MAX_LINE_LENGTH:,} characters")
+
+
+def too_deep(token: Token) -> LineFault:
+    return LineFault("STORY_TOO_DEEP", f"this is nested more than {MAX_NESTING} deep", token)
 
 
 def not_an_operand(rest: str, at: Token | int) -> LineFault:
@@ -139,38 +171,73 @@ def _usage(tokens: list[Token]) -> str:
 def _cut_short(tokens: list[Token], end: int) -> LineFault:
     if tokens[-1].type == "SPEAKER" and _first_word(tokens).rstrip(":：") in _USAGE:
         return LineFault("STORY_SYNTAX", "this line takes no colon", (tokens[-1].end_column or end) - 1, "remove it")
-    is_open = sum(_BRACKET_DEPTHS.get(token.type, 0) for token in tokens) > 0
+    if tokens[-1].type == "SPEAKER":
+        remedy = 'a speaker\'s words go on the same line: Boatman: "Three coins."; a node starts like: == name'
+        return LineFault("STORY_SYNTAX", "nothing follows this colon", end, remedy)
+    is_open = sum(BRACKET_DEPTHS.get(token.type, 0) for token in tokens) > 0
     cause = "a bracket is never closed on this line" if is_open else "this line stops short"
     return LineFault("STORY_SYNTAX", cause, end, _usage(tokens))
 
 
-def _unexpected(tokens: list[Token], rest: str, column: int) -> LineFault:
+def _unexpected(tokens: list[Token], rest: str, column: int, clauses: list[str]) -> LineFault:
+    """`clauses` are the keywords that could stand where `rest` does."""
+
     def fault(cause: str, remedy: str) -> LineFault:
         return LineFault("STORY_SYNTAX", cause, column, remedy)
 
+    if tokens and tokens[-1].type == "STRING" and _closes_again(tokens[-1], rest):
+        return fault("a quote inside the string has ended it", f"write the inner one as \\{tokens[-1][-1]}")
+    if tokens and tokens[-1].type == "NAME" and tokens[-1].end_column == column and rest[0] in "'’":
+        return fault("a name cannot hold an apostrophe", "leave it out, or put the name between `backticks`")
     for pattern, cause, remedy in _SLIPS + (_CONDITION_SLIPS if _is_in_condition(tokens) else ()):
         if re.match(pattern, rest):
             return fault(cause, remedy)
     word = re.split(r"(?<=.)[\s=\"]", rest, maxsplit=1)[0]
     previous = tokens[-1].type if tokens else None
     if word[0].isalnum() and previous in ("SPEAKER", "_COLON", "_STAR", "_CHOICE"):
-        return fault("words to show go in quotes", f'write "{rest[:40].partition("->")[0].strip()}"')
+        return fault(_IN_QUOTES, f'write "{rest[:40].partition("->")[0].strip()}"')
     if previous == "COMMA" and word[0] in "]}":
         return fault("there is a comma before this closing bracket", "remove the comma")
     if previous == "ELSE":
         return fault("'else' needs 'disable' or 'hide'", 'write else disable "why", or else hide')
-    near = "" if word in _CLAUSE_WORDS or _is_dialogue(tokens) else did_you_mean(word, _CLAUSE_WORDS)
-    return fault(f"{shown(word)} does not belong here", near or _usage(tokens))
+    return fault(f"{shown(word)} does not belong here", _misplaced_word(word, tokens, clauses) or _usage(tokens))
+
+
+def _closes_again(string: Token, rest: str) -> bool:
+    opening, closing = string[0], string[-1]
+    if opening == closing:
+        return rest[0].isalnum() and closing in rest and not re.match(r"\w+\s*=|else |if |via ", rest)
+    return rest.count(closing) > rest.count(opening)
+
+
+def _misplaced_word(word: str, tokens: list[Token], clauses: list[str]) -> str:
+    """A remedy, or "" if the line's usage says it best."""
+    if not tokens:
+        return ""
+    is_option = tokens[0].type == "_STAR"
+    if word in _USAGE and is_option and word != "->":
+        return f"an option only leads on: write -> node, and put {word} in that node"
+    if word in _USAGE and not is_option and (word.isalpha() or word == "->") and tokens[0].type != "_NODE_MARK":
+        return f"{word} goes on a line of its own"
+    if word in ("if", "once", "weight") and is_option and "via" in clauses:
+        return f"'{word}' comes after the arrow and its node"
+    if word == "if" and not is_option and tokens[0].type not in ("ARROW", "_FROM", "JUMP"):
+        return NO_CONDITION_HERE
+    near = None if word in _CLAUSE_WORDS or _is_dialogue(tokens) else guesses.near_keyword(word, clauses)
+    return f"did you mean '{near}'?" if near else ""
 
 
 def what_was_meant(tokens: list[Token], text: str) -> type[Statement]:
     """So that the lines below it still go where they belong. Its tokens may stop short of its first word."""
     if tokens and tokens[0].type == "GRAPH":
         return GraphHeading
-    opening = _OPENING.match(text)
-    return _MEANT[opening[1]] if opening else Step
+    if guesses.odd_speaker(text):
+        return Step
+    if opening := _OPENING.match(text):
+        return _MEANT[opening[1]]
+    return Option if guesses.is_bulleted(text) else _MEANT.get(guesses.misspelt_command(text) or "", Step)
 
 
 def may_define_name(text: str) -> bool:
     """If so, nothing that refers to a missing label or edge is blamed for it."""
-    return _DEFINITION.match(text, 0, MAX_LINE_LENGTH) is not None
+    return _DEFINITION.match(text, 0, MAX_LINE_LENGTH) is not None or guesses.misspelt_command(text) == "label"

@@ -93,9 +93,11 @@ class GraphBuilder:
         meant = refused.meant if isinstance(refused, tree.BadLine) else type(refused)
         if not self.graph["nodes"] or meant is tree.NodeHeading or _may_define_name(refused):
             self.is_whole = False
-        if meant is tree.Option and self.options is not None:
+        if self.has_edges and meant is tree.Step:  # here it was likelier meant for a node's heading
+            self.has_edges = self.is_whole = False
+        if self.options == [] or (meant is tree.Option and self.options):
             self.options.append({"text": "", "edge": ir.CONTINUE})
-        elif meant not in (tree.EdgeLine, tree.NodeHeading):
+        if meant not in (tree.EdgeLine, tree.NodeHeading, tree.Option):
             self.is_whole &= self.label is None
             self.options, self.label = [], None
 

@@ -5,8 +5,8 @@ from typing import Any, cast
 from lark import Token, UnexpectedInput
 
 from ...grammar.parsers import load_parser
-from ...middle.limits import MAX_LINE_LENGTH
-from .faults import explain, may_define_name, too_long, what_was_meant
+from ...middle.limits import MAX_LINE_LENGTH, MAX_NESTING
+from .faults import BRACKET_DEPTHS, explain, may_define_name, too_deep, too_long, what_was_meant
 from .tree import BadLine, Comment, GraphHeading, Line, NodeHeading, Option, Span, Story, Trivia
 from .tree_builder import TreeBuilder
 from .words import LineFault
@@ -41,7 +41,7 @@ class _Parser:
         return Story(self.lark.feed_eof(), [], self.source)
 
     def _feed(self) -> None:
-        state = self.lark.parser_state
+        state, brackets, nots = self.lark.parser_state, 0, 0  # a line that parses leaves both counts at 0
         for token in self.lark.lexer_thread.lex(state):
             if token.type == "NEWLINE":
                 token.value = self._line(self.tokens[0], self.tokens[-1])
@@ -52,6 +52,10 @@ class _Parser:
                 self.tokens.append(token)
                 if len(self.tokens) == 1 and len(self.source[token.line - 1]) > MAX_LINE_LENGTH:
                     raise too_long()
+                brackets += BRACKET_DEPTHS.get(token.type, 0)
+                nots = nots + 1 if token.type == "NOT" else 0
+                if brackets > MAX_NESTING or nots > MAX_NESTING:
+                    raise too_deep(token)
 
     def _line(self, first: Any, last: Any) -> Line:
         span = Span(first.line, first.column, first.line, last.end_column)
@@ -74,7 +78,7 @@ class _Parser:
         """As yacc does: drops what was parsed of the line, skips the rest, and feeds one token in its place."""
         number = error.line if isinstance(error, UnexpectedInput) else cast(int, self.tokens[0].line)
         text = self.source[number - 1]
-        fault = error if isinstance(error, LineFault) else explain(error, self.tokens, text)
+        fault = explain(error, self.tokens, text)
         meant = what_was_meant(self.tokens, text)
         bad = BadLine(fault.code, fault.message, fault.column, fault.remedy, meant, may_define_name(text))
         bad.line = Line(self._trimmed_span(number, len(text.strip())), self.tokens, None, self._trivia(number - 1))

@@ -10,6 +10,7 @@ from ...middle.graph import core, ir
 from ...middle.graph.ir import Json
 from . import tree
 from .assembly import assembly_step
+from .faults import NO_CONDITION_HERE
 from .tree import Span
 from .words import LineFault, loose_value, repeated, shown, spelling
 
@@ -101,8 +102,12 @@ def _command(word: Token, arguments: list[tree.Argument], namespace: str) -> tup
     if len(arguments) > len(slots):
         extra = arguments[len(slots)]
         remedy = "give it as name=value; a path or name has no spaces"
-        if word not in COMMANDS and not word.islower():
+        if extra == "if":
+            remedy = NO_CONDITION_HERE
+        elif word not in COMMANDS and not word.islower():
             remedy = 'if this is a line of dialogue, put its words in quotes: Name: "text"'
+        elif all(isinstance(part, Token) and part.strip(".").isalpha() for part in arguments) and word in COMMANDS:
+            remedy = f"if these are words to show, put the line in quotes; or else {remedy}"
         at = extra if isinstance(extra, Token) else word
         raise LineFault("STORY_ARGUMENT", f"{shown(word)} does not take this", at, remedy)
     if slots and not arguments:

@@ -92,8 +92,7 @@ class TreeBuilder(Transformer[Token, list[tree.Graph]]):
 
     def command(self, parts: Parts) -> tree.Command:
         arguments, attributes = _split_attributes(parts[1:])
-        ends_in_string = bool(arguments) and isinstance(arguments[-1], Token) and arguments[-1].type == "STRING"
-        if fault := unknown_command(parts[0], ends_in_string):
+        if fault := unknown_command(parts[0]):
             raise fault
         return tree.Command(parts[0], arguments, attributes=attributes)
 

@@ -168,8 +168,67 @@ def test_indents_mean_nothing():
         assert graph("\n".join(indented)) == graph("\n".join(lines))
 
 
-def test_brackets_of_any_depth_add_nothing():
-    assert graph("-> a if " + "(" * 5000 + "x" + ")" * 5000) == graph("-> a if x")
+NESTED = {
+    "condition": lambda depth: "-> a if " + "(" * depth + "x" + ")" * depth,
+    "negated": lambda depth: "-> a if not " + "(" * depth + "x" + ")" * depth + " and " + "(y) and " * 200 + "z",
+    "list": lambda depth: "x:y k=" + "[" * depth + "1" + "]" * depth,
+    "object": lambda depth: "x:y " + '{"k": ' * depth + "1" + "}" * depth,
+    "params": lambda depth: "cast show a a/a.png params=" + '{"k": ' * depth + "1" + "}" * depth,
+}
+
+
+@pytest.mark.parametrize("line", NESTED.values(), ids=NESTED)
+def test_brackets_are_read_up_to_the_limit_and_refused_at_the_first_past_it(line):
+    deepest = graph(f"{line(limits.MAX_NESTING)}\n{line(limits.MAX_NESTING)}")
+    assert read_story(write_story(deepest).encode(), "f")[0].graph == deepest
+    for depth in limits.MAX_NESTING + 1, 50_000:
+        (fault,) = refused(f"{HEAD}{line(depth)}\n{line(3)}".encode())
+        before = fault.place.source_line[: fault.place.column]
+        assert (fault.code, sum(map(before.count, "([{"))) == ("STORY_TOO_DEEP", limits.MAX_NESTING + 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("“It said “stop” on the sign.”", "It said “stop” on the sign."),
+        ("““Stop”, it said, “or die.”” # a ” more", "“Stop”, it said, “or die.”"),
+        ("“Tom “T” Lee”: “a “b”: c” label=x", "a “b”: c"),
+        ("船夫：「他说「不」。」", "他说「不」。"),
+        # Where the first closing mark can end the string, it does.
+        ("“He began, “and” # so on”", "He began, “and"),
+        ('“a “b”: "c”"', "c”"),
+    ],
+)
+def test_curly_quotes_nest(typed, text):
+    assert body(typed)[0]["args"]["text"] == text
+    assert read_story(format_story((HEAD + typed).encode(), "f"), "f")[0].graph == graph(typed)
+
+
+def test_nested_quotes_end_before_the_rest_of_an_option():
+    edge = graph("choice\n* “Say “no”” -> a if x == “a “b” c” else disable “Not “now”.”")["edges"][0]
+    assert (edge["when"]["value"], edge["unmetText"]) == ("a “b” c", "Not “now”.")
+
+
+@pytest.mark.parametrize(
+    "name", ["سکه\u200cها", "ශ්\u200dරී", "ငွေကြေး", "កាក់", "དངུལ", "か\u3099き", "col·legi", "ア・イ"]
+)
+def test_names_are_spelled_as_their_languages_do(name):
+    one = graph(f"set {name} = 3\n-> {name} if {name} > 1\n== {name}")
+    assert one["nodes"]["a"]["body"][0]["args"]["ops"][0]["flag"] == f"t:{name}"
+    assert one["edges"] == [{"from": "a", "to": name, "when": {"flag": f"t:{name}", "op": "gt", "value": 1}}]
+    assert read_story(write_story(one).encode(), "f")[0].graph == one
+
+
+def test_a_joiner_in_an_ascii_name_is_pointed_out():
+    assert "U+200C" in refused(f"{HEAD}set co\u200cins = 3".encode())[0].message
+
+
+@pytest.mark.parametrize("speaker", ["Guard #2", "Guard#2", "Tom [angry]", 'A "B" C', "R2:D2", "*Ghost*", "AC//DC"])
+def test_an_odd_speaker_is_read_once_it_is_quoted_as_advised(speaker):
+    (fault,) = refused(f'{HEAD}{speaker}: "text"'.encode())
+    advised = fault.remedy.removeprefix("quote it: ")
+    assert body(advised)[0]["args"] == {"speaker": speaker, "text": "text"}
+    assert write_story(graph(advised)).endswith(f"{advised}\n")
 
 
 def test_fmt_refuses_each_line_that_does_not_parse_and_no_other():
@@ -217,11 +276,11 @@ def test_places_survive_pickling():
     [
         ('"' + "x" * limits.MAX_LINE_LENGTH + '"', "STORY_LINE_TOO_LONG"),
         ('"' + "雨" * 6000 + '"', "GUARD_BUDGET_EXCEEDED"),
-        ("-> a if " + "not " * 5000 + "x", "GUARD_BUDGET_EXCEEDED"),
-        ("x:y k=" + "[" * 5000 + "]" * 5000, "LOADER_MANIFEST_INVALID"),
+        ("-> a if " + "not " * limits.MAX_NESTING + "x", "GUARD_BUDGET_EXCEEDED"),
+        ("-> a if " + "not " * (limits.MAX_NESTING + 1) + "x", "STORY_TOO_DEEP"),
         ("wait " + "9" * 5000, "STORY_VALUE"),
     ],
-    ids=["line", "text", "condition", "json", "number"],
+    ids=["line", "text", "condition", "not", "number"],
 )
 def test_limits(line, code):
     assert [(fault.code, fault.place.line) for fault in refused((HEAD + line).encode())] == [(code, 3)]

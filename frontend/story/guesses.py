@@ -1,0 +1,83 @@
+"""What a line that is no statement was meant to be, going by all of it and not by the word that was refused."""
+
+import re
+
+from ...grammar.story_terms import quote
+from ...middle.diagnostics import nearest_spelling
+
+_NAME = r"\S*[\w`]"
+_ASSET = r"\S+[/.]\w+|none"
+_STRING = r'(?:"(?:[^"\\]|\\.)*+"|“.*”|「.*」)'
+_TAIL = r"(?:\s+\w+\s*=.*)?(?:\s+(?:#|//).*)?"  # any name=value, and a comment
+
+# What follows each command. A word is taken for a misspelt command only if the rest of its line suits that.
+_ARGUMENTS = {
+    "bg": _ASSET,
+    "bgm": r"play \S+|stop",
+    "camera": "shake|zoom|pan|reset",
+    "cast": r"(?:show|hide|change|move) \S+(?: \S+)?",
+    "choice": f"{_STRING}?",
+    "end": "",
+    "from": r"\S+\s*->.*",
+    "jump": rf"{_NAME}(?: if .*)?",
+    "optional": r"\w+:\w.*",
+    "se": _ASSET,
+    "set": r"\S+?\s*[-+]?=.*",
+    "wait": r"\d+",
+    **dict.fromkeys(("effect", "graph", "label", "toggle", "transition", "unset"), _NAME),
+}
+_LONGEST = 500  # characters of a line that is guessed at
+
+
+def near_keyword(word: str, keywords: list[str]) -> str | None:
+    """Keywords are so short that only one that starts alike, or has the same letters, is a likely slip."""
+    word = word.lower()
+    return nearest_spelling(word, (known for known in keywords if known[0] == word[0] or sorted(known) == sorted(word)))
+
+
+def _match(pattern: str, line: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, line.strip()) if len(line) <= _LONGEST else None
+
+
+def misspelt_command(line: str) -> str | None:
+    words = _match(r"([A-Za-z]++)(?:\s+|$)(.*)", line)
+    if not words or words[1] in _ARGUMENTS:
+        return None
+    return near_keyword(words[1], [name for name, rest in _ARGUMENTS.items() if _match(f"(?:{rest}){_TAIL}", words[2])])
+
+
+def odd_speaker(line: str) -> str | None:
+    """One that must be quoted, in a line of dialogue that is otherwise sound."""
+    said = _match(rf'(?!["“「@\[]|[a-z0-9_.-]+:[a-z]|(?:\*|->|==+)\s)(.+?)\s*[:：]\s*{_STRING}{_TAIL}', line)
+    if not said or said[1].partition(" ")[0] in _ARGUMENTS:
+        return None
+    return said[1] if re.search(r'^[-*]|["“「`=#@\[{]|//|:\w', said[1]) and not re.search(r":\s|：", said[1]) else None
+
+
+def is_prose(line: str) -> bool:
+    """Whether it has none of the language's signs, and does not start as a statement unless it ends as a sentence."""
+    if re.search(r'["“「=:：{\[]|->|^\s*[*@]', line):
+        return False
+    words = line.split()
+    return words[0] not in (*_ARGUMENTS, "if", "else") or (len(words) > 2 and words[-1][-1] in ".!?…")
+
+
+def in_quotes(words: str) -> str:
+    words = words.strip()
+    return quote(words if len(words) <= 60 else f"{words[:57]}...")
+
+
+def is_bulleted(line: str) -> bool:
+    """Whether it is an option but for its star."""
+    return _match(rf"(?:[-+•]|\d+[.)])\s*{_STRING}\s*(?:->|continue|via ).*", line) is not None
+
+
+def other_statement(line: str) -> str | None:
+    """How to write it, for a line in the manner of another language."""
+    if leaving := _match(rf"(?i:goto|go to) ({_NAME})", line):
+        return f"to go on at another node, write -> {leaving[1]}"
+    if _match(r"\w[^\s:]*?\s*[-+]?=[^=].*", line):
+        return f"to change a flag, write set {line.strip()[:60]}"
+    if said := _match(rf"(\w[\w .'’]*?)\s*[-–—,;]?\s*{_STRING}{_TAIL}", line):
+        return f'a speaker has a colon: {said[1][:40]}: "text"'
+    return None
