@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .middle.bytecode.check import check_script as check_script
     from .middle.lift.exact import lift_exact as lift_exact
     from .middle.lint.checks import lint as lint
+    from .middle.lower.copies import stale_copies as stale_copies
     from .middle.lower.script import lower_script as lower_script
 
 _HOMES = {
@@ -40,6 +41,7 @@ _HOMES = {
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "remake_report": "files.report_upkeep",
+    "stale_copies": "middle.lower.copies",
     "story_files": "commands.host",
     "write_pas": "backend.pas",
     "write_story": "backend.story.printer",

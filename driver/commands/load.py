@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from .. import deferred
 from ..files.inputs import Inputs, Source
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, read_script, undecoded
@@ -69,7 +70,7 @@ def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
     except PexgraphError:
         origins = {}  # an edit that Papyrus cannot say still plays and draws, and `check` reports it
     graphs = _with_code(packed.sidecar, list(packed.documents.values()), origins)
-    return _LoadedScript(packed.identity, graphs, [], packed.claim)
+    return _LoadedScript(packed.identity, graphs, deferred.stale_copies(packed.sidecar, packed.documents), packed.claim)
 
 
 def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) -> list[LoadedGraph]:

@@ -8,6 +8,7 @@ from ..bytecode.script import Script
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph.ir import Document
 from ..sidecar import Origins, Sidecar, numbered_functions
+from .copies import stale_copies
 from .function import FunctionLowering
 from .members import Members
 from .ported import PortedLowering
@@ -26,7 +27,7 @@ def lower_script(
     owner_of: Callable[[str], Sidecar | None] = lambda graph_id: None,
 ) -> Lowered:
     """Fills in the code of `sidecar.script`. `owner_of` finds the sidecar of a graph of another script."""
-    script, warnings = sidecar.script, list[Diagnostic]()
+    script, warnings = sidecar.script, stale_copies(sidecar, documents)
     if sidecar.dropped:
         message = f"calls that were bound to nothing are not in {script.name}: {', '.join(sidecar.dropped)}"
         warnings.append(warning("PORT_DROPPED_CALL", message, Place(script.name), "bind them with `skip` to keep them"))

@@ -132,7 +132,7 @@ def test_an_unedited_inlined_call_is_the_call_again(tmp_path):
     port = Port(tmp_path, CALLS)
     assert "Hello." in port.story()
     port.edit("Hello.", "Hail.", "door.greet")
-    assert run(port.script_back())[0] == ["Hail.", "Well?", "Good day."]
+    assert run(port.script_back(["PORT_COPY_STALE"]))[0] == ["Hail.", "Well?", "Good day."]
 
 
 def test_an_edited_inlined_call_is_compiled_in_place(tmp_path):
