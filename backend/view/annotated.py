@@ -1,6 +1,6 @@
 """A graph with what is known of it, and the calls between graphs."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -11,6 +11,9 @@ from ...middle.bytecode.values import NAME
 from ...middle.graph import ir
 from ...middle.lift.init_chain import INIT_SUFFIX, is_init_chain
 from ...middle.lift.status import Status
+from ...middle.lift.tally import Tally, tally
+
+_PART = "@-part"
 
 
 @dataclass(slots=True)
@@ -23,12 +26,13 @@ class AnnotatedGraph:
     function: Function | None = None
     origins: Mapping[str, Sequence[int]] = field(default_factory=dict)
     calls: dict[int, str] = field(default_factory=dict)  # the graph that each instruction of `function` calls
+    knows_text: bool = True  # a pack of release 1 does not say which required calls would show text
 
     @property
     def name(self) -> str:
         """Within its script."""
         if self.site:
-            _, is_part, part = self.graph["id"].rpartition("@-part")
+            _, is_part, part = self.graph["id"].rpartition(_PART)
             return str(self.site).removeprefix(f"{self.site.object}.") + (f" (part {part})" if is_part else "")
         return "starting values" if self.script else self.graph["id"]
 
@@ -43,10 +47,19 @@ class AnnotatedGraph:
             return self.site.name.lower() in STATE_FUNCTIONS
         return is_init_chain(self.graph) or (bool(self.script) and self.graph["id"].endswith(INIT_SUFFIX))
 
+    @property
+    def is_counted(self) -> bool:
+        """As the porting report counts: what an author wrote, once."""
+        return not (self.is_generated or (self.site and _PART in self.graph["id"]))
+
     def exits(self) -> Iterator[tuple[str, str]]:
         """The graph and node of each edge into another graph."""
         targets = (ir.split_target(self.graph["id"], edge["to"]) for edge in self.graph["edges"])
         return (target for target in targets if target[0] != self.graph["id"])
+
+
+def tally_of(graphs: Iterable[AnnotatedGraph]) -> Tally:
+    return tally(item.status for item in graphs if item.status and item.is_counted)
 
 
 def find_calls(graphs: Collection[AnnotatedGraph]) -> None:

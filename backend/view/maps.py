@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ...middle.graph import core, ir
 from ...middle.lift.status import LEVEL_TITLES, Level
-from .annotated import AnnotatedGraph
+from .annotated import AnnotatedGraph, tally_of
 from .diagram import Box, Destination, Diagram, Link, Row, RowKind, clip, wrap
 
 _LEVEL_ROWS: dict[Level, RowKind] = {"core": "is-core", "plays": "is-plays", "provider": "is-provider"}
@@ -63,7 +63,7 @@ def _words(graph: ir.Graph) -> Iterator[str]:
 
 
 def _script_box(place: Destination, items: list[AnnotatedGraph]) -> Box:
-    levels = Counter(item.status.level for item in items if item.status)
+    levels = tally_of(items).all
     rows = [
         Row(_LEVEL_ROWS[level], f"{words}: {levels[level]:,}") for level, words in LEVEL_TITLES.items() if levels[level]
     ]

@@ -29,6 +29,7 @@ class LoadedGraph:
     origins: dict[str, Sequence[int]] = field(default_factory=dict)  # each node's positions in that code
     owner: ScriptObject | None = None  # of the function
     is_exact: bool = False
+    calls_for_text: bool | None = False  # a required call in it would show text; None if the sidecar does not say
 
 
 class _LoadedScript(NamedTuple):
@@ -78,9 +79,11 @@ def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) ->
     notes = {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
     owners = {item.name: item for item in sidecar.script.objects}
     graphs = [LoadedGraph(document, sidecar.script.name) for document in documents]
+    text_callers = set(sidecar.text_callers or ())
     for loaded in graphs:
         if note := notes.get(graph_id := loaded.document.graph["id"]):
             loaded.site, loaded.function = note.site, functions[note.site, note.occurrence]
             loaded.origins = origins.get(graph_id, {})
             loaded.owner, loaded.is_exact = owners[note.site.object], sidecar.mode == "exact"
+            loaded.calls_for_text = None if sidecar.text_callers is None else graph_id in text_callers
     return graphs

@@ -59,7 +59,8 @@ def _format(path: Path) -> str:
 
 
 def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
-    status = statuses({graph_id: loaded.document.graph for graph_id, loaded in graphs.items()})
+    text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
+    status = statuses({graph_id: loaded.document.graph for graph_id, loaded in graphs.items()}, text_callers)
     annotated = {
         graph_id: AnnotatedGraph(
             loaded.document.graph,
@@ -69,6 +70,7 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
             loaded.site,
             loaded.function,
             loaded.origins,
+            knows_text=loaded.calls_for_text is not None,
         )
         for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
     }

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..bytecode.script import STATE_FUNCTIONS, Script
+from ..bytecode.games import SKYRIM
+from ..bytecode.script import METHOD, STATE_EVENTS, STATE_FUNCTIONS, Script
 from ..bytecode.values import FLAG
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph import core, ir
@@ -13,7 +14,9 @@ from ..text import has_undecoded
 from .emit.flags import Flags
 from .emit.graphs import Emitter
 from .form.operations import GAME_OPS, Call
-from .status import Blocker, Level, statuses
+from .program.outline import CALL_KINDS
+from .program.program import Program
+from .status import Status, statuses
 
 _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
 
@@ -22,8 +25,8 @@ _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=
 class FunctionReport:
     name: str
     graph: str
-    level: Level = "core"
-    blockers: list[Blocker] = field(default_factory=list)
+    status: Status = field(init=False)
+    texts: int = 0  # the lines and menus of its own graphs
     has_branch: bool = False
     is_generated: bool = False  # GetState and GotoState, which the compiler adds to every Skyrim script
     flags_to_set: list[str] = field(default_factory=list)
@@ -46,6 +49,8 @@ class Reporter:
         self.script, self.file = script, file
         self.functions: dict[str, FunctionReport] = {}
         self.answered: set[str] = set()  # flags that an optional instruction writes
+        self._text_callers: list[str] = []
+        self._declared: dict[str, str] = {}
 
     def add(self, graph_id: str, emitter: Emitter) -> None:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
@@ -53,7 +58,8 @@ class Reporter:
         to_set = {var for var in emitter.tested if var.storage in ("query", "parameter")}
         for op in emitter.written:
             if isinstance(op, Call) and op.callee and not scope.binding(*op.callee.rsplit(".", 1)):
-                (report.required_calls if op in needs.required else report.skipped_calls)[op.callee] += 1
+                calls = report.required_calls if op in needs.required else report.skipped_calls
+                calls[self._as_declared(op, scope.program)] += 1
             if (dest := op.dest) is None or dest is emitter.cfg.result or op in needs.required:
                 continue
             if (operand := emitter.operands[dest]).kind == FLAG:
@@ -61,8 +67,22 @@ class Reporter:
                 if isinstance(op, GAME_OPS) and not op.preset and (dest in needs.logical or not dest.is_local):
                     to_set.add(dest)
         report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.storage != "result")
+        required = (op for op in emitter.written if op in needs.required)
+        if any(isinstance(op, Call) and _would_show_text(op, scope.program) for op in required):
+            self._text_callers.append(graph_id)
+
+    def _as_declared(self, call: Call, program: Program) -> str:
+        """Empty for what no binding can name: a guard, or a call on a variable whose type is not known."""
+        if call.callee not in self._declared:
+            script, _, name = call.callee.rpartition(".")
+            owner = call.code in CALL_KINDS and program.declarer(script, name, self.script.game != SKYRIM)
+            self._declared[call.callee] = f"{owner}.{name}" if owner else ""
+        return self._declared[call.callee]
 
     def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
+        """Also tells the sidecar which graphs call for text, since a pack's graphs alone do not show that."""
+        if flags:
+            lifted.sidecar.text_callers = self._text_callers + _exact_text_callers(lifted, flags.scope.program)
         reports = self._function_reports(lifted)
         bodies = (node["body"] for graph in lifted.graphs for node in graph["nodes"].values())
         steps = [step for body in bodies for step in body if step["op"] in (core.SAY, core.CHOICE, core.SET)]
@@ -78,19 +98,39 @@ class Reporter:
         return ScriptReport(self.script.name, self.script.source, reports, namespaces, keys, differences)
 
     def _function_reports(self, lifted: Lifted) -> list[FunctionReport]:
-        found = statuses({graph["id"]: graph for graph in lifted.graphs})
+        graphs = {graph["id"]: graph for graph in lifted.graphs}
+        found = statuses(graphs, lifted.sidecar.text_callers or ())
         code = {site: function.code for site, function in self.script.functions()}
         reports = []
         for graph_id, note in lifted.sidecar.graphs.items():
             report = self.functions.get(graph_id) or FunctionReport("", graph_id)
-            report.name, report.level = str(note.site), found[graph_id].level
-            report.blockers = [
-                b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers
-            ]
+            blockers = [b if b.line else b._replace(line=note.lines.get(b.node)) for b in found[graph_id].blockers]
+            report.name, report.status = str(note.site), found[graph_id]._replace(blockers=blockers)
+            if report.status.shows_text:
+                steps = (step for part in (graph_id, *note.parts) for _, _, step in ir.steps(graphs[part]))
+                report.texts = sum(step["op"] in core.TEXT_OPS for step in steps)
             report.has_branch = any(op.is_jump and len(args) > 1 for op, args, _ in code[note.site])
             report.is_generated = note.site.name.lower() in STATE_FUNCTIONS
             reports.append(report)
         return reports
+
+
+def _would_show_text(call: Call, program: Program) -> bool:
+    if call.code not in CALL_KINDS:
+        return False
+    script, _, name = call.callee.rpartition(".")
+    if bound := program.binding(script, name):
+        return bound[1].shows_text()
+    targets = program.targets(script, name, CALL_KINDS[call.code])
+    if name.lower() == "gotostate":
+        targets = [*targets, *(key for event in STATE_EVENTS for key in program.targets(script, event, METHOD))]
+    return not program.effects.shows_text.isdisjoint(targets)
+
+
+def _exact_text_callers(lifted: Lifted, program: Program) -> list[str]:
+    exact = ((graph_id, note.site) for graph_id, note in lifted.sidecar.graphs.items() if not note.ported)
+    showing = program.effects.shows_text
+    return [graph_id for graph_id, site in exact if (site.object.lower(), site.name.lower(), site.kind) in showing]
 
 
 def _texts(step: ir.Step) -> list[ir.Text]:

@@ -1,10 +1,11 @@
 """Whether graphs play on a stock engine. This looks at the graphs alone, so it holds for edited ones too."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 import networkx as nx
 
+from ..bytecode.opcodes import PEX_PREFIX
 from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..graph.ir import Graph, Step
@@ -17,6 +18,7 @@ LEVEL_TITLES: dict[Level, str] = {
     "provider": "needs a provider",
 }
 
+_FLOW_OPS = {core.END, core.JUMP, core.JUMP_IF, core.WAIT}
 _PROVIDER = ""  # a node that is no graph's id, for all that need one to hang from
 _REASONS = {
     "assign": "copies a value, which flags cannot",
@@ -35,28 +37,47 @@ class Blocker(NamedTuple):
     node: str
     what: str
     line: int | None = None
+    cause: str | None = None  # where the node only leads on: the graph with the required instruction
 
 
 class Status(NamedTuple):
     level: Level
     blockers: list[Blocker]
+    shows_text: bool = False
+    is_empty: bool = False  # it plays, and has nothing but skipped instructions, branches and waits
 
 
-def statuses(graphs: Mapping[str, Graph]) -> dict[str, Status]:
+def statuses(graphs: Mapping[str, Graph], text_callers: Collection[str] = ()) -> dict[str, Status]:
+    """A graph counts with all that it leads to. `text_callers` have a required call that would show text."""
     blockers = {graph_id: list(_required_steps(graph)) for graph_id, graph in graphs.items()}
     for graph_id, node in silent_loops({graph_id: graphs[graph_id] for graph_id in graphs if not blockers[graph_id]}):
         blockers[graph_id].append(Blocker(node, "may loop for ever without showing anything"))
     callers = _callers(graphs)
     skipping = reachable_from(callers, [graph_id for graph_id, graph in graphs.items() if _skips(graph)])
+    ops = {graph_id: {step["op"] for _, _, step in ir.steps(graph)} for graph_id, graph in graphs.items()}
+    acting = reachable_from(callers, [graph_id for graph_id in graphs if any(map(_acts, ops[graph_id]))])
+    showing = [graph_id for graph_id in graphs if ops[graph_id] & core.TEXT_OPS]
     callers.add_edges_from((_PROVIDER, graph_id) for graph_id in sorted(graphs) if blockers[graph_id])
     for target, graph_id in nx.bfs_edges(callers, _PROVIDER):
         if target != _PROVIDER:
             node = callers[target][graph_id]["node"]
-            blockers[graph_id].append(Blocker(node, f"leads to {target}, which needs a provider"))
+            cause = blockers[target][0].cause or target
+            blockers[graph_id].append(Blocker(node, f"leads to {target}, which needs a provider", cause=cause))
+    showing += (graph_id for graph_id in text_callers if blockers.get(graph_id))  # an edit may have removed the call
+    with_text = reachable_from(callers, showing)
     return {
-        graph_id: Status("provider" if found else "plays" if graph_id in skipping else "core", found)
+        graph_id: Status(
+            "provider" if found else "plays" if graph_id in skipping else "core",
+            found,
+            shows_text=graph_id in with_text,
+            is_empty=not found and graph_id not in acting,
+        )
         for graph_id, found in blockers.items()
     }
+
+
+def _acts(op: str) -> bool:
+    return not (op in _FLOW_OPS or op.startswith(PEX_PREFIX))
 
 
 def _required_steps(graph: Graph) -> Iterator[Blocker]:

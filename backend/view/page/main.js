@@ -83,10 +83,7 @@ class Page {
     document.title = this.#shown === pack ? packName : `${entry?.title ?? name} · ${packName}`;
     fill(byId("name"), [script && make("a", { href: addressOf("", "", script) }, `${script} › `), name]);
     fill(byId("status"), [entry && pack.badge(entry.level, ` ${pack.levels[entry.level]}`)]);
-    fill(
-      byId("facts"),
-      entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown.graphs ?? [...pack.entries.values()]),
-    );
+    fill(byId("facts"), entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown));
   }
 
   #graphFacts({ id, blockers, leadsTo, comesFrom }) {
@@ -107,14 +104,14 @@ class Page {
     ];
   }
 
-  #mapFacts(entries) {
+  #mapFacts({ headline, counts, graphs }) {
+    const entries = graphs ?? [...this.pack.entries.values()];
     const scripts = new Set(entries.map(entry => entry.script.name).filter(Boolean)).size;
     const parts = [(scripts > 1 ? `${counted(scripts, "script")}, ` : "") + counted(entries.length, "graph")];
     for (const [level, words] of Object.entries(this.pack.levels)) {
-      const number = entries.filter(entry => entry.level === level).length;
-      if (number) parts.push(this.pack.badge(level, ` ${words}: ${number.toLocaleString("en")}`));
+      if (counts[level]) parts.push(this.pack.badge(level, ` ${words}: ${counts[level].toLocaleString("en")}`));
     }
-    return [make("div", {}, ...parts)];
+    return [headline && make("div", { id: "headline" }, headline), make("div", {}, ...parts)];
   }
 
   // Picking a node of the graph on show is not worth a place in the browser's history.

@@ -13,9 +13,11 @@ class Sidebar {
 
   constructor(pack) {
     this.pack = pack;
-    const levels = Map.groupBy(pack.entries.values(), entry => entry.level);
     for (const [level, words] of Object.entries(pack.levels)) {
-      if (levels.has(level)) this.#level.append(new Option(`${words} (${levels.get(level).length})`, level));
+      if (pack.counts[level]) this.#level.append(new Option(`${words} (${pack.counts[level]})`, level));
+    }
+    if (pack.headline && [...pack.entries.values()].some(entry => entry.showsText)) {
+      this.#level.append(new Option("shows text", "text"));
     }
     this.#level.hidden = this.#level.length < 3;
     this.#search.oninput = this.#level.onchange = () => this.#refresh();
@@ -78,7 +80,9 @@ class Sidebar {
   async #refresh() {
     const turn = ++this.#turn,
       query = this.#search.value.trim().toLowerCase();
-    const isWanted = entry => !this.#level.value || entry.level === this.#level.value;
+    const filter = this.#level.value;
+    const isWanted = entry =>
+      !filter || (!entry.isGenerated && (filter === "text" ? entry.showsText : entry.level === filter));
     this.#folders.clear();
     this.#list.scrollTop = 0;
     if (!query) {

@@ -7,7 +7,7 @@ import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 
 from ....middle.bytecode.opcodes import PEX_PREFIX
@@ -17,7 +17,7 @@ from ....middle.graph.ir import Json, Step
 from ....middle.lift.status import LEVEL_TITLES, Blocker
 from ...pas import code_lines
 from ...story.printer import story_lines
-from ..annotated import AnnotatedGraph
+from ..annotated import AnnotatedGraph, tally_of
 from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
@@ -40,7 +40,10 @@ def write_page(title: str, graphs: Mapping[str, AnnotatedGraph], opening: str | 
         "levels": LEVEL_TITLES,
         "unmetText": ir.DEFAULT_UNMET_TEXT,
         "map": next(drawings),
-        "scripts": [{"name": script, "graphs": [*map(_listed, items)]} for script, items in by_script.items()],
+        **_figures(graphs.values()),
+        "scripts": [
+            {"name": script, "graphs": [*map(_listed, items)], **_figures(items)} for script, items in by_script.items()
+        ],
     }
     # One part for each script, so that the page opens without unpacking them all.
     parts = [
@@ -68,6 +71,15 @@ def _packed(data: Json) -> str:
     return base64.b64encode(gzip.compress(raw, 6, mtime=0)).decode()
 
 
+def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
+    """Those of the porting report. A written story's graphs count only where there is no ported function."""
+    functions = [item for item in graphs if item.site and item.status]
+    figures, headline = tally_of(functions or graphs), ""
+    if figures.all and functions:
+        headline = str(figures) if all(item.knows_text for item in functions) else figures.about_all()
+    return {"headline": headline, "counts": figures.all}
+
+
 def _listed(item: AnnotatedGraph) -> Json:
     targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])
     return {
@@ -75,6 +87,7 @@ def _listed(item: AnnotatedGraph) -> Json:
         "name": item.name,
         "title": item.title,
         "level": item.status and item.status.level,
+        "showsText": bool(item.status and item.status.shows_text),
         "isGenerated": item.is_generated,
         "leadsTo": [target for target in targets if target != item.graph["id"]],
     }

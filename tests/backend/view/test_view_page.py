@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 from golden import ROOT
+from packs import compile_to
 from viewed import (
     EVERY_LOOK,
     FERRY,
@@ -22,6 +23,7 @@ from viewed import (
 
 from pexgraph import Options
 from pexgraph.middle.graph.ir import DEFAULT_UNMET_TEXT
+from pexgraph.middle.lift.status import LEVEL_TITLES
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the page's tests need playwright")
 expect = playwright.expect
@@ -124,6 +126,18 @@ def test_search_finds_names_and_lines(visit, ferry):
     expect(page.locator("#story .selected")).to_contain_text("He says lamps")
     page.fill("#search", "no such words")
     expect(page.locator("#list")).to_have_text("Nothing found.")
+
+
+def test_the_page_has_the_reports_figures(visit, scripts, tmp_path):
+    summary = compile_to(PAPYRUS, "story", tmp_path, WITH_PLUGIN).summary
+    figures = json.loads((tmp_path / "porting-report.json").read_bytes())["summary"]
+    page = visit(scripts)
+    assert f"; {page.locator('#headline').inner_text()}; " in summary
+    for level, words in LEVEL_TITLES.items():
+        expect(page.locator(f"#facts .{level}")).to_have_text(f"{words}: {figures['all'][level]}")
+        expect(page.locator(f"#level [value={level}]")).to_have_text(f"{words} ({figures['all'][level]})")
+    page.select_option("#level", "text")
+    assert sum(map(int, page.locator("#list summary small").all_inner_texts())) == figures["withText"]["functions"]
 
 
 def test_the_list_filters_by_porting_status(visit, scripts):
