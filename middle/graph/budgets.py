@@ -69,7 +69,26 @@ def text_bytes(text: Any) -> int:
 
 
 def json_bytes(data: Any) -> int:
-    return 0 if any(unwritable(data)) else text_bytes(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+    """As the engine measures it, with JSON.stringify. Only its numbers differ from Python's."""
+    if any(unwritable(data)):
+        return 0
+    numbers: list[str] = []
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    json.loads(text, parse_int=numbers.append, parse_float=numbers.append)
+    return text_bytes(text) + sum(_javascript_length(float(number)) - len(number) for number in numbers)
+
+
+def _javascript_length(number: float) -> int:
+    """Of ECMAScript's Number::toString: the same digits as `repr`, with an exponent below 1e-6 and from 1e21."""
+    mantissa, _, exponent = repr(abs(number)).removesuffix(".0").partition("e")
+    power, digits = int(exponent or 0), len(mantissa.replace(".", ""))
+    if not exponent:
+        length = len(mantissa)
+    elif -7 < power < 21:
+        length = power + 1 if power > 0 else len("0.") - power - 1 + digits
+    else:
+        length = len(f"{mantissa}e{power:+}")
+    return length + (number < 0)
 
 
 def step_count(nodes: Any) -> int:

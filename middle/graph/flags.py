@@ -3,14 +3,26 @@
 import math
 import operator
 from collections.abc import Mapping, MutableMapping
+from typing import Any
 
 from .ir import Condition, FlagValue, Json
 
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
+_MAX_EXACT = 2**53  # a double holds every whole number up to this
 
 
 class FlagError(Exception):
     """An operation met a flag of the wrong type."""
+
+
+def _rounded(value: Any) -> Any:
+    """The engine's numbers are doubles, whereas Python's whole numbers are exact at any size."""
+    if type(value) is not int or -_MAX_EXACT <= value <= _MAX_EXACT:
+        return value
+    try:
+        return int(float(value))
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
 
 
 def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
@@ -23,7 +35,7 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
     op, value = condition["op"], flags.get(condition["flag"])
     if op in ("set", "unset"):
         return value is not None if op == "set" else value is None
-    wanted = condition["value"]
+    value, wanted = _rounded(value), _rounded(condition["value"])
     if op in ("eq", "ne"):
         # Python takes True for 1, and the IR does not.
         is_equal: bool = value == wanted and isinstance(value, bool) == isinstance(wanted, bool)
@@ -34,7 +46,7 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
 def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
     flag, op = operation["flag"], operation["op"]
     if op == "set":
-        flags[flag] = operation["value"]
+        flags[flag] = _rounded(operation["value"])
     elif op == "unset":
         flags.pop(flag, None)
     elif op == "toggle":
@@ -46,10 +58,7 @@ def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
         value = flags.get(flag, 0)
         if isinstance(value, bool | str):
             raise FlagError(f"cannot add to {flag}: it holds {value!r}, not a number")
-        try:
-            total = value + operation["value"]
-        except OverflowError:  # a fraction, and a whole number that no float can hold
-            total = math.inf
-        if abs(total) == math.inf:
+        total = _rounded(_rounded(value) + _rounded(operation["value"]))
+        if not math.isfinite(total):
             raise FlagError(f"cannot add to {flag}: the sum is not a finite number")
         flags[flag] = total

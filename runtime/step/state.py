@@ -23,7 +23,7 @@ class Position(NamedTuple):
 class FrozenFlags(Mapping[str, FlagValue]):
     """Equal only where the values' types are too, although Python takes True, 1 and 1.0 for one key.
 
-    No condition takes True for 1. None tells 1 from 1.0, but a large sum is exact from the one and not from the other.
+    No condition takes True for 1. None tells 1 from 1.0, but the two are shown and saved differently.
     """
 
     __slots__ = ("_hash", "_values")

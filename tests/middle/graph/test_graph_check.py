@@ -185,6 +185,22 @@ def test_each_budget_is_exact_and_comes_before_the_schema(make, limit):
     assert [code for code, _ in faults(make(limit + 1) | {"id": 0})] == ["GUARD_BUDGET_EXCEEDED"]
 
 
+@pytest.mark.parametrize(
+    ("number", "in_javascript"),
+    [
+        *((1.0, "1"), (-0.0, "0"), (-2.5, "-2.5"), (0.1, "0.1"), (100.0, "100"), (1e16, "1" + "0" * 16)),
+        *((-1.5e20, "-15" + "0" * 19), (1e21, "1e+21"), (10**30, "1e+30"), (1.25e100, "1.25e+100")),
+        *((1e-5, "0.00001"), (1.5e-6, "0.0000015"), (1e-7, "1e-7"), (2**63, "9223372036854776000")),
+    ],
+)
+def test_params_are_measured_as_javascript_writes_them(number, in_javascript):
+    def padded(size):
+        padding = "1.0 " + "x" * (size - len(f'{{"n":[{in_javascript}],"s":"1.0 "}}'))
+        return faults(core("cast", id="x", action="change", params={"n": [number], "s": padding}))
+
+    assert (padded(4096), padded(4097)) == ([], [("GUARD_BUDGET_EXCEEDED", f"{STEP}.args.params")])
+
+
 def test_the_budget_of_a_whole_graph():
     nodes = {str(at): {"body": [None] * 10_000} for at in range(101)}
     assert faults(graph(nodes=nodes)) == [("GUARD_BUDGET_EXCEEDED", "$.nodes")]
