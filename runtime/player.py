@@ -1,13 +1,13 @@
 """Plays graphs as a stock engine does: runs the step function, and shows its events on a stage."""
 
 from collections import deque
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from random import Random
 
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
 from ..middle.graph.flags import FlagError, apply
-from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Text
+from ..middle.graph.ir import Document, Edge, FlagValue, Graph, Json, Text
 from .cycles import CycleDetector
 from .step import events, faults
 from .step.events import Option as Option
@@ -17,6 +17,8 @@ from .step.story import Story
 
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS
+
+Graphs = Mapping[str, Graph] | Iterable[Graph | Document]
 
 
 class StopPlay(Exception):
@@ -58,7 +60,7 @@ class Player:
 
     def __init__(
         self,
-        graphs: Mapping[str, Graph],
+        graphs: Graphs,
         stage: Stage,
         flags: MutableMapping[str, FlagValue] | None = None,
         random: Callable[[], float] | None = None,
@@ -78,8 +80,8 @@ class Player:
         return self._story.graphs
 
     @graphs.setter
-    def graphs(self, graphs: Mapping[str, Graph]) -> None:
-        self._story = Story(graphs)
+    def graphs(self, graphs: Graphs) -> None:
+        self._story = Story(_by_id(graphs))
 
     def initialise(self, graph_id: str) -> None:
         """Runs, once, the `init` that comes before this graph, if there is one."""
@@ -195,6 +197,20 @@ class Player:
         self._silent_steps = 0
         self._trail.clear()
         self._cycles.restart()
+
+
+def _by_id(graphs: Graphs) -> Mapping[str, Graph]:
+    """A mapping of graphs is kept as it is, since its owner may add to it later."""
+    if isinstance(graphs, Mapping):
+        if isinstance(next(iter(graphs.values()), {}), Mapping):
+            return graphs
+    elif isinstance(graphs, Iterable):
+        listed = [item.graph if isinstance(item, Document) else item for item in graphs]
+        if all(isinstance(graph, Mapping) and "id" in graph for graph in listed):
+            if len(by_id := {graph["id"]: graph for graph in listed}) < len(listed):
+                raise ValueError("two of the graphs have the same id")
+            return by_id
+    raise TypeError("Player takes a list of graphs or documents, or a mapping from each graph's id to the graph")
 
 
 def ask(stage: Stage, prompt: Text | None, options: list[Option], where: str) -> int:

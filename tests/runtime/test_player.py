@@ -86,6 +86,39 @@ def test_a_sum_must_stay_finite(sums):
     assert outcome(source_player(story(f"set {sums}"), Recorder(), None), "t:main")[1] == "PLAY_FLAG_TYPE"
 
 
+@pytest.mark.parametrize(
+    ("sums", "test", "total"),
+    [
+        (f"x = {2**53}, x += 1", f"x == {2**53}", 2**53),
+        (f"x = {-(2**53)}, x -= 1, x -= 1", f"x >= {-(2**53)}", -(2**53)),
+        (f"x = {2**53 + 1}", f"x <= {2**53}", 2**53),
+        (f"x = {2**53}", f"x == {2**53 + 1}", 2**53),
+        (f"x = 1, x += {2**53 + 1}, x -= {2**53}", "x == 0", 0),
+        (f"x = {2**53 - 2}, x += 1", f"x < {2**53}", 2**53 - 1),
+    ],
+)
+def test_numbers_are_doubles(sums, test, total):
+    player = source_player(story(f"set {sums}\n-> yes if {test}\n== yes\nset holds = true"), Stage(), None)
+    player.play("t:main")
+    assert player.flags == {"t:x": total, "t:holds": True}
+
+
+@pytest.mark.parametrize("given", [list, iter, lambda documents: tuple(document.graph for document in documents)])
+def test_a_player_takes_a_list(given):
+    player = Player(given(story("-> next#a\ngraph t:next\n== a\nset x = 1")), Stage())
+    player.play("t:main")
+    assert (player.flags, list(player.graphs)) == ({"t:x": 1}, ["t:main", "t:next"])
+
+
+def test_a_player_says_what_it_takes():
+    (document,) = story("end")
+    for given in ("t.story", ["t.story"], document, document.graph, {"t:main": document}, None):
+        with pytest.raises(TypeError, match="a list of graphs or documents, or a mapping"):
+            Player(given, Stage())
+    with pytest.raises(ValueError, match="same id"):
+        Player([document, document], Stage())
+
+
 def test_an_unknown_graph_is_refused():
     with pytest.raises(PexgraphError, match="did you mean 't:main'"):
         Player({"t:main": story("end")[0].graph}, Stage()).play("t:mian")
