@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .middle.lint.checks import lint as lint
     from .middle.lower.copies import stale_copies as stale_copies
     from .middle.lower.script import lower_script as lower_script
+    from .middle.lower.story import lower_story as lower_story
 
 _HOMES = {
     "JsonStage": "cli.json_events",
@@ -36,6 +37,7 @@ _HOMES = {
     "lint": "middle.lint.checks",
     "list_scripts": "frontend.archive",
     "lower_script": "middle.lower.script",
+    "lower_story": "middle.lower.story",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
     "read_sidecar": "frontend.sidecar",

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from .diagnostics import did_you_mean
+from .diagnostics import nearest_spelling
 
 _MAX_COMPARED = 20_000
 
@@ -14,9 +14,15 @@ class Suggestions:
         self._compared = 0
 
     def __call__(self, word: str, names: Collection[str], namespace: str = "") -> str:
-        """The namespace is left out, or it would make all its names look alike."""
+        """A remedy that names the nearest, or "" if none is near."""
+        nearest = self.nearest(word, names, namespace)
+        return "" if nearest is None else f"did you mean '{nearest.removeprefix(f'{namespace}:')}'?"
+
+    def nearest(self, word: str, names: Collection[str], namespace: str = "") -> str | None:
+        """The namespace is not compared, or it would make all its names look alike."""
         if self._compared >= _MAX_COMPARED:
-            return ""
+            return None
         self._compared += len(names)
-        prefix = f"{namespace}:"
-        return did_you_mean(word.removeprefix(prefix), (name.removeprefix(prefix) for name in names))
+        short = {name.removeprefix(f"{namespace}:"): name for name in names}
+        nearest = nearest_spelling(word.removeprefix(f"{namespace}:"), short)
+        return None if nearest is None else short[nearest]

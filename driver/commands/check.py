@@ -1,15 +1,20 @@
 """`check`: everything that would refuse an input, and what a writer would want to know."""
 
+import os
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from .. import deferred
 from ..backend.pex import write_pex
 from ..files.inputs import Source, find_inputs
-from ..files.packs import PACK_WEIGHT, Claim, PackReader
+from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place
+from ..middle.bytecode.games import GAMES, SKYRIM
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
+from ..middle.names import GRAPHS_FOLDER, graph_path
 from ..options import Options, Paths, Result, count
 from ..workers import run_all
 
@@ -26,23 +31,62 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     options = options or Options()
     found = find_inputs(inputs, options.encoding)
     result, packs = Result(diagnostics=found.diagnostics), PackReader(found, options)
+    refused: list[Diagnostic] = []  # among the graphs
+    is_whole = result.ok
     try:
         scripts = run_all(partial(_check_script, options), found.scripts, options, result.diagnostics)
-        packed = run_all(partial(_check_packed, packs), found.sidecars, options, result.diagnostics, PACK_WEIGHT)
-        loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, result.diagnostics)
+        packed = run_all(partial(_check_packed, packs), found.sidecars, options, refused, PACK_WEIGHT)
+        loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, refused)
     except PexgraphError as error:
-        return Result("checked nothing", [*result.diagnostics, *error.diagnostics])
+        return Result("checked nothing", [*result.diagnostics, *refused, *error.diagnostics])
+    is_whole &= all(diagnostic.severity != "error" for diagnostic in refused)
+    result.diagnostics += refused
     result.diagnostics += (finding for _, item in scripts + packed for finding in item.findings)
     rivals: list[Diagnostic] = []
     list(first_of_each_name(scripts, rivals))
     result.diagnostics += as_warnings(rivals)  # each is sound by itself, though `compile` would take only one
     lifted = [document for _, item in first_of_each_name(packed, result.diagnostics) for document in item.documents]
-    if lifted or loose:
-        said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
-        found_too = deferred.lint(lifted + loose, lifted={document.graph["id"] for document in lifted})
-        result.diagnostics += (doubt for doubt in found_too if (doubt.message, doubt.place) not in said)
     result.summary = f"checked {count(len(found.sources()), 'file')}"
+    if lifted or loose:
+        result.diagnostics += (fault for document in lifted + loose for fault in _misplaced(document))
+        said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
+        found_too = deferred.lint(lifted + loose, lifted={d.graph["id"] for d in lifted}, is_whole=is_whole)
+        result.diagnostics += (doubt for doubt in found_too if (doubt.message, doubt.place) not in said)
+        faulty = {(error.place.file, error.place.line) for error in found_too if error.severity == "error"}
+        beyond = _beyond_pex(written_story(loose), options)
+        result.diagnostics += (doubt for doubt in beyond if (doubt.place.file, doubt.place.line) not in faulty)
+        if not is_whole:
+            result.summary += ", but not yet the flags and links between them"
     return result
+
+
+def _misplaced(document: Document) -> list[Diagnostic]:
+    """An engine names a pack's entry after its path, and refuses one whose graph has another id."""
+    graph_id, path = document.graph["id"], Path(os.path.abspath(document.file)).as_posix()
+    _, folder, rest = path.rpartition(f"/{GRAPHS_FOLDER}/")
+    if not folder or not rest.endswith(".json"):
+        return []
+    homes = [graph_path(graph_id, ".json", escapes) for escapes in (False, True)]
+    homes.append(f"{GRAPHS_FOLDER}/{graph_id.replace(':', '/', 1)}.json")
+    if os.path.normcase(f"{GRAPHS_FOLDER}/{rest}") in map(os.path.normcase, homes):
+        return []
+    message = (
+        f"this graph is {graph_id}, but its path in the pack says {rest.removesuffix('.json').replace('/', ':', 1)}"
+    )
+    return [Diagnostic("PACK_WRONG_PATH", message, document.place("id"), f"change the id, or move it to {homes[0]}")]
+
+
+def _beyond_pex(story: list[Document], options: Options) -> list[Diagnostic]:
+    """Only warnings, since a story need not be meant for a game."""
+    try:
+        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM)).scripts if story else ():
+            write_pex(replace(script, encoding=options.encoding), story[0].file)  # for the format's own limits
+    except PexgraphError as error:
+        return [
+            warning(fault.code, f"this story cannot be compiled to PEX: {fault.message}", fault.place, fault.remedy)
+            for fault in error.diagnostics
+        ]
+    return []
 
 
 def _check_script(options: Options, source: Source) -> _Checked:

@@ -3,59 +3,81 @@
 from collections.abc import Container, Iterator, Sequence
 
 from ..bytecode.opcodes import PEX_PREFIX
-from ..diagnostics import Diagnostic, warning
-from ..graph import ir
+from ..diagnostics import Diagnostic, JsonPath, warning
+from ..graph import core, ir
 from ..graph.ir import Document
 from ..graph.pex_steps import StepError, flags_used
+from .cast import cast_warnings
 from .flags import Flags
 from .flow import flow_warnings
 from .story import Story
 
+# What a graph that is not there could explain.
+_NEED_THE_WHOLE_STORY = frozenset(
+    {
+        *("LINT_FLAG_NEVER_READ", "LINT_FLAG_NEVER_SET", "LINT_FLAG_UNSET"),
+        *("LINT_DEAD_LINK", "LINT_NO_OPTION", "LINT_OFF_STAGE", "LINT_UNREACHABLE"),
+    }
+)
 
-def lint(documents: Sequence[Document], *, lifted: Container[str] = ()) -> list[Diagnostic]:
+
+def lint(documents: Sequence[Document], *, lifted: Container[str] = (), is_whole: bool = True) -> list[Diagnostic]:
     """Errors and warnings, by file and line.
 
-    The graphs in `lifted` belong to a script, whose flags the game may set and whose loops it may end.
+    The graphs in `lifted` belong to a script, whose flags the game may set and whose loops it may end. `is_whole` is
+    false if some of the graphs given could not be read.
     """
     found: list[Diagnostic] = []
     by_id: dict[str, Document] = {}
-    pex_flags: set[str] = set()
+    pex_reads: set[str] = set()
+    pex_writes: set[str] = set()
     for document in documents:
         graph_id = document.graph["id"]
         if (first := by_id.setdefault(graph_id, document)) is not document:
             message = f"there is already a graph {graph_id}, at {first.place()}"
             found.append(Diagnostic("LINT_REPEATED_GRAPH", message, document.place("id"), "rename one of them"))
-        found += _pex_faults(document, pex_flags)
+        found += _step_faults(document, pex_reads, pex_writes)
     story = Story(by_id, lifted)
-    flags = Flags(story, pex_flags)
-    found += [*_dead_links(story), *flags.warnings(), *flow_warnings(story, flags)]
+    flags = Flags(story, pex_writes, pex_reads)
+    found += [*_dead_links(story), *flags.warnings(), *flow_warnings(story, flags), *cast_warnings(story)]
+    if not is_whole:
+        found = [item for item in found if item.severity == "error" or item.code not in _NEED_THE_WHOLE_STORY]
     return sorted(found, key=lambda diagnostic: (diagnostic.place.file, diagnostic.place.line or 0))
 
 
-def _pex_faults(document: Document, written: set[str]) -> Iterator[Diagnostic]:
-    """Also adds to `written` the flags that the instructions write."""
+def _step_faults(document: Document, pex_reads: set[str], pex_writes: set[str]) -> Iterator[Diagnostic]:
+    """Also adds to the two sets the flags that `pex:*` instructions use."""
     for node, position, step in ir.steps(document.graph):
-        if step["op"].startswith(PEX_PREFIX):
+        path = ("nodes", node, "body", position)
+        if step["op"] == core.SET:
+            for at, operation in enumerate(step["args"]["ops"]):
+                yield from _reserved(operation["flag"], document, (*path, "args", "ops", at, "flag"))
+        elif step["op"].startswith(PEX_PREFIX):
             try:
-                written.update(flags_used(step)[1])
+                reads, writes = flags_used(step)
             except StepError as error:
-                place = document.place("nodes", node, "body", position, *error.path)
-                yield Diagnostic("LINT_PEX_INSTRUCTION", str(error), place, error.remedy)
+                yield Diagnostic("LINT_PEX_INSTRUCTION", str(error), document.place(*path, *error.path), error.remedy)
+                continue
+            pex_reads.update(reads)
+            pex_writes.update(writes)
+            for flag in writes:
+                yield from _reserved(flag, document, path)
+
+
+def _reserved(flag: str, document: Document, path: JsonPath) -> Iterator[Diagnostic]:
+    if (namespace := ir.namespace_of(flag)) in ir.RESERVED_NAMESPACES:
+        message = f"{flag} cannot be changed: the namespace '{namespace}' is reserved for the engine"
+        yield Diagnostic("LINT_RESERVED_FLAG", message, document.place(*path), "use a flag of your own")
 
 
 def _dead_links(story: Story) -> Iterator[Diagnostic]:
-    for document in story.documents.values():
-        for position, edge in enumerate(document.graph["edges"]):
-            graph_id, mark, node = edge["to"].partition("#")
-            other = story.documents.get(graph_id)
-            if not mark or (other and node in other.graph["nodes"]):
-                continue
-            if other:
-                message = f"there is no node '{node}' in {graph_id}"
-                remedy = story.suggest(node, other.graph["nodes"]) or f"its entry is '{other.graph['entry']}'"
-            else:
-                message = f"the graph {graph_id} is not in the files given"
-                remedy = (
-                    story.suggest(graph_id, story.documents, ir.namespace_of(graph_id)) or "give the file that holds it"
-                )
-            yield warning("LINT_DEAD_LINK", message, document.place("edges", position, "to"), remedy)
+    for document, position, graph_id, node in story.dead_links:
+        place = document.place("edges", position, "to")
+        if other := story.documents.get(graph_id):
+            remedy = story.suggest(node, other.graph["nodes"]) or f"its entry is '{other.graph['entry']}'"
+            yield Diagnostic("LINT_DEAD_LINK", f"there is no node '{node}' in {graph_id}", place, remedy)
+        else:
+            remedy = (
+                story.suggest(graph_id, story.documents, ir.namespace_of(graph_id)) or "give the file that holds it"
+            )
+            yield warning("LINT_DEAD_LINK", f"the graph {graph_id} is not in the files given", place, remedy)

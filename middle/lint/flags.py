@@ -1,21 +1,24 @@
-"""Warnings about flags: never set, of two types, or compared before they have a value."""
+"""Warnings about flags: never set, never read, of two types, or compared before they have a value."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ..bytecode.opcodes import PEX_PREFIX
-from ..diagnostics import Diagnostic, JsonPath
+from ..diagnostics import Diagnostic, JsonPath, nearest_spelling
 from ..graph import core, ir
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
-from .story import Edge, Node, Story
+from ..validation import show
+from .dataflow import surviving
+from .story import Node, Story
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a string"}
+_ORDERINGS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least "}
 _MAX_LISTED_VALUES = 64
 _MAX_TRACKED_FLAGS = 4096
-_MAX_SWEEPS = 20  # over the nodes, in search of a path on which a flag is unset
 
 
 @dataclass(slots=True)
@@ -24,11 +27,22 @@ class Writes:
 
     kinds: set[str] = field(default_factory=set)
     values: dict[tuple[str, FlagValue], None] = field(default_factory=dict)  # with their kinds: True is not 1
-    nodes: set[Node] = field(default_factory=set)
+    loops: set[frozenset[Node]] = field(default_factory=set)  # the components in which it is written
+    first: tuple[Node, JsonPath] | None = None
+    is_lifted: bool = False  # a script's, which the game can change too
     is_counted: bool = False  # added to or toggled, so `values` is not all of them
     has_fractions: bool = False
     is_unset: bool = False
     is_initialised: bool = False
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether `values` are all that it can hold, and few enough to try."""
+        return not self.is_counted and not self.is_lifted and len(self.values) <= _MAX_LISTED_VALUES
+
+    def rules_out(self, test: Condition) -> bool:
+        """`ne` holds while the flag is unset, whatever it is given."""
+        return self.is_listed and test["op"] != "ne" and not any(holds(test, {test["flag"]: v}) for _, v in self.values)
 
 
 def _operations(node: Node) -> Iterator[tuple[JsonPath, Json]]:
@@ -52,16 +66,16 @@ def _strings(data: Any) -> Iterator[str]:
 class Flags:
     """`foreign` flags can hold anything: a `pex:*` instruction writes them, or another extension names them."""
 
-    def __init__(self, story: Story, foreign: set[str]) -> None:
-        self.story, self.foreign = story, foreign
+    def __init__(self, story: Story, foreign: set[str], pex_reads: set[str]) -> None:
+        self.story, self.foreign, self.pex_reads = story, foreign, pex_reads
         writes: dict[str, Writes] = defaultdict(Writes)
         for (graph_id, _), node in story.nodes.items():
             for step in node.body:
                 if not step["op"].startswith((core.PREFIX, PEX_PREFIX)):
                     names = _strings(step.get("args"))
                     foreign.update(name if ":" in name else f"{ir.namespace_of(graph_id)}:{name}" for name in names)
-            for _, operation in _operations(node):
-                _record(writes[operation["flag"]], operation, node)
+            for path, operation in _operations(node):
+                _record(writes[operation["flag"]], operation, node, path, story.components[node])
         self.writes = {flag: found for flag, found in writes.items() if found.kinds and flag not in foreign}
 
     def narrow(self, flag: str, samples: list[FlagValue | None]) -> list[FlagValue | None]:
@@ -71,18 +85,56 @@ class Flags:
             return samples
         is_marker = len(found.values) == 1 and not found.is_counted and not found.is_initialised
         unset = [None] if found.is_unset or is_marker else []
-        is_lifted = next(iter(found.nodes)).is_lifted  # the game can change a script's flags
-        if not found.is_counted and not is_lifted and len(found.values) <= _MAX_LISTED_VALUES:
+        if found.is_listed:
             return [*unset, *(value for _, value in found.values)]
         typed = [value for value in samples if value is not None and _KINDS[type(value)] in found.kinds]
         return [*unset, *(v for v in typed if found.has_fractions or type(v) is not float or v.is_integer())]
 
     def warnings(self) -> Iterator[Diagnostic]:
-        reported: set[str] = set()  # one warning a flag
-        for flag, diagnostic in (*self._mixed_writes(), *self._reads(), *self._early_reads()):
-            if flag not in reported:
-                reported.add(flag)
-                yield diagnostic
+        reported: set[str | frozenset[str]] = set()  # one warning a flag, or one for all under a misspelt namespace
+        checks = (self._mixed_writes, self._reads, self._early_reads, self._idle_tests, self._idle_writes)
+        for flag, diagnostic in (found for check in checks for found in check()):
+            twin = None if diagnostic.code == "LINT_FLAG_TYPE" else self._twin(flag)
+            key = frozenset(map(ir.namespace_of, (flag, twin))) if twin else flag
+            if key not in reported:
+                reported.add(key)
+                remedy = f"{twin} is another flag: is the namespace of one of their graphs misspelt?"
+                yield replace(diagnostic, remedy=remedy) if twin else diagnostic
+
+    @cached_property
+    def _tests(self) -> list[tuple[Node, JsonPath, Condition]]:
+        nodes = self.story.nodes.values()
+        return [(node, *leaf) for node in nodes for found in node.conditions() for leaf in _leaves(*found)]
+
+    @cached_property
+    def _read_flags(self) -> dict[str, None]:
+        """In the order of the files. Exact graphs count too."""
+        edges = (edge for document in self.story.documents.values() for edge in document.graph["edges"])
+        by_edges = (leaf["flag"] for edge in edges if "when" in edge for leaf in ir.comparisons(edge["when"]))
+        return dict.fromkeys([*(leaf["flag"] for _, _, leaf in self._tests), *by_edges, *sorted(self.pex_reads)])
+
+    @cached_property
+    def _unread(self) -> dict[str, str | None]:
+        """A writer's flags that nothing tests, each with the tested flag that looks most like it."""
+        own = set(map(ir.namespace_of, self.story.documents))  # another namespace's are there for its owner to read
+        return {
+            flag: self.story.suggest.nearest(flag, self._read_flags, ir.namespace_of(flag))
+            for flag, found in self.writes.items()
+            if flag not in self._read_flags and not found.is_lifted and ir.namespace_of(flag) in own
+        }
+
+    @cached_property
+    def _namespaces_by_name(self) -> dict[str, list[str]]:
+        namespaces = defaultdict(list)
+        for namespace, _, name in (flag.partition(":") for flag in {**self.writes, **self._read_flags}):
+            namespaces[name].append(namespace)
+        return namespaces
+
+    def _twin(self, flag: str) -> str | None:
+        """The flag of the same name in a namespace that is spelled almost alike."""
+        own, _, name = flag.partition(":")
+        near = nearest_spelling(own, (other for other in self._namespaces_by_name[name][:8] if other != own))
+        return near and f"{near}:{name}"
 
     def _mixed_writes(self) -> Iterator[tuple[str, Diagnostic]]:
         first: dict[str, str] = {}
@@ -95,13 +147,11 @@ class Flags:
 
     def _reads(self) -> Iterator[tuple[str, Diagnostic]]:
         seen: set[str] = set()
-        for node in self.story.nodes.values():
-            for root, condition in node.conditions():
-                for path, leaf in _leaves(root, condition):
-                    flag = leaf["flag"]
-                    if flag not in seen and flag not in self.foreign and (found := self._read(node, path, leaf)):
-                        seen.add(flag)
-                        yield flag, found
+        for node, path, leaf in self._tests:
+            flag = leaf["flag"]
+            if flag not in seen and flag not in self.foreign and (found := self._read(node, path, leaf)):
+                seen.add(flag)
+                yield flag, found
 
     def _read(self, node: Node, path: JsonPath, leaf: Condition) -> Diagnostic | None:
         flag, found = leaf["flag"], self.writes.get(leaf["flag"])
@@ -114,15 +164,46 @@ class Flags:
             return node.warn("LINT_FLAG_NEVER_SET", (*path, "flag"), f"{flag} is read but never set", remedy)
         if "value" not in leaf:
             return None
-        value, kind = leaf["value"], _kind(leaf)
-        if kind not in found.kinds:
+        if (kind := _kind(leaf)) not in found.kinds:
             message = f"{flag} is {' or '.join(sorted(found.kinds))}, and is compared with {kind}"
             return node.warn("LINT_FLAG_TYPE", (*path, "flag"), message, "values of two types are never equal")
-        is_setting = found.is_initialised and len(found.values) == 1  # there for the host to change
-        if type(value) is str and (kind, value) not in found.values and not node.is_lifted and not is_setting:
-            remedy = self.story.suggest(value, [str(known) for _, known in found.values]) or "set it, or mend the test"
-            return node.warn("LINT_FLAG_NEVER_SET", (*path, "value"), f'{flag} is never set to "{value[:60]}"', remedy)
         return None
+
+    def _idle_tests(self) -> Iterator[tuple[str, Diagnostic]]:
+        """Those that ask for a value which the flag is never given."""
+        misspelt = {meant: flag for flag, meant in self._unread.items()}
+        seen: set[str] = set()
+        for node, path, leaf in self._tests:
+            flag, value, found = leaf["flag"], leaf.get("value"), self.writes.get(leaf["flag"])
+            if found is None or value is None or node.is_lifted or flag in seen:
+                continue
+            is_setting = found.is_initialised and len(found.values) == 1  # there for the host to change
+            if is_setting and flag not in misspelt:
+                continue
+            if type(value) is str:
+                if (_kind(leaf), value) in found.values:
+                    continue
+                what = f'set to "{value[:60]}"'
+                remedy = self.story.suggest(value, [str(known) for _, known in found.values])
+            elif found.rules_out(leaf) and (self.story.is_closed or flag in misspelt):
+                what, remedy = f"{_ORDERINGS.get(leaf['op'], '')}{show(value)}", ""
+            else:
+                continue
+            seen.add(flag)
+            if not remedy and flag in misspelt:
+                remedy = f"{misspelt[flag]} is set and never read: is that meant to be this flag?"
+            place = (*path, "value" if type(value) is str else "flag")
+            message = f"{flag} is never {what}"
+            yield flag, node.warn("LINT_FLAG_NEVER_SET", place, message, remedy or "set it, or mend the test")
+
+    def _idle_writes(self) -> Iterator[tuple[str, Diagnostic]]:
+        for flag, meant in self._unread.items():
+            if (first := self.writes[flag].first) and (meant or self.story.is_closed):
+                remedy = "test it or remove it, unless the engine or a file that was not given reads it"
+                if meant:
+                    remedy = f"did you mean '{meant.removeprefix(f'{ir.namespace_of(flag)}:')}'?"
+                node, path = first
+                yield flag, node.warn("LINT_FLAG_NEVER_READ", (*path, "flag"), f"{flag} is set but never read", remedy)
 
     def _early_reads(self) -> Iterator[tuple[str, Diagnostic]]:
         """Tests that take an unset flag for false, 0 or "", on a path from the start that a reader can surely take."""
@@ -142,51 +223,31 @@ class Flags:
                         yield flag, node.warn("LINT_FLAG_UNSET", (*path, "flag"), message, remedy)
 
     def _unset_after(self, bits: dict[str, int]) -> dict[Node, int]:
-        start = self._start()
-        after: dict[Node, int] = {}
-        pending = deque([(start, (1 << len(bits)) - 1)] if start and bits else [])
-        for _ in range(_MAX_SWEEPS * (len(self.story.nodes) + 100)):
-            if not pending:
-                break
-            node, unset = pending.popleft()
-            for _, operation in _operations(node):
-                unset &= ~bits.get(operation["flag"], 0)
-            if unset & ~after.get(node, 0):
-                after[node] = after.get(node, 0) | unset
-                pending += [(edge.target, unset) for edge in _certain_edges(node) if edge.target]
-        return after
-
-    def _start(self) -> Node | None:
-        """Where the play starts, if that is plain: at `main`, or at the one graph that no other leads to."""
-        graphs = {id_: document.graph for id_, document in self.story.documents.items() if not id_.endswith(":init")}
-        led_to = {edge["to"].partition("#")[0] for graph in graphs.values() for edge in graph["edges"]}
-        starts = [id_ for id_ in graphs if id_.endswith(":main")] or [id_ for id_ in graphs if id_ not in led_to]
-        node = self.story.nodes.get((starts[0], graphs[starts[0]]["entry"])) if len(starts) == 1 else None
-        return node if node and not node.is_lifted else None
+        start = self.story.start
+        if not (start and bits):
+            return {}
+        nodes = self.story.nodes.values()
+        written = {node: sum({bits.get(operation["flag"], 0) for _, operation in _operations(node)}) for node in nodes}
+        certain = self.story.digraph(edge for node in nodes for edge in node.certain_edges())
+        before = surviving(certain, {start: (1 << len(bits)) - 1}, written)
+        return {node: unset for node in nodes if (unset := before[node] & ~written[node])}
 
 
-def _record(found: Writes, operation: Json, node: Node) -> None:
+def _record(found: Writes, operation: Json, node: Node, path: JsonPath, loop: frozenset[Node]) -> None:
     if operation["op"] == "unset":
         found.is_unset = True
         return
     value = operation.get("value", True)
     found.kinds.add(_kind(operation))
-    found.nodes.add(node)
+    found.loops.add(loop)
+    found.first = found.first or (node, path)
+    found.is_lifted |= node.is_lifted
     found.has_fractions |= type(value) is float
-    found.is_initialised |= node.document.graph["id"].endswith(":init")
+    found.is_initialised |= node.is_init
     if operation["op"] == "set":
         found.values[_kind(operation), value] = None
     else:
         found.is_counted = True
-
-
-def _certain_edges(node: Node) -> list[Edge]:
-    if any(step["op"] == core.JUMP_IF for step in node.body):
-        return []
-    is_plain = not node.branches and not any(edge.data.get("once") for edge in node.outgoing if edge.is_default)
-    return [
-        edge for edge in node.outgoing if "when" not in edge.data and (edge.is_option or (edge.is_default and is_plain))
-    ]
 
 
 def parts(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:

@@ -15,6 +15,7 @@ from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, step_gr
 def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
     written = story.digraph(edge for node in story.nodes.values() for edge in node.outgoing)
     reached = reachable_from(written, story.entries)
+    perhaps_reached = reachable_from(written, _meant_by_dead_links(story))
     for node in story.nodes.values():
         yield from _conditions(node)
         yield from _edges(node)
@@ -22,11 +23,18 @@ def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
         yield from _choices(node, story, flags)
         if not node.is_lifted:
             yield from _dead_steps(node)
-            if node not in reached:
+            if node not in reached and node not in perhaps_reached:
                 message = f"no play can reach the node '{node.name}'"
                 remedy = "lead an edge to it, or give the file that does, or remove it"
                 yield node.warn("LINT_UNREACHABLE", node.path(), message, remedy)
     yield from _infinite_loops(story, reached)
+
+
+def _meant_by_dead_links(story: Story) -> list[Node]:
+    """Any node of a graph in which one is missed, and any node of the name that a link to a missing graph gives."""
+    graphs = {graph_id for _, _, graph_id, _ in story.dead_links}
+    names = {node for _, _, graph_id, node in story.dead_links if graph_id not in story.documents}
+    return [node for (graph_id, name), node in story.nodes.items() if graph_id in graphs or name in names]
 
 
 def _conditions(node: Node) -> Iterator[Diagnostic]:
@@ -109,7 +117,7 @@ def _known_at(node: Node) -> list[Condition]:
 
 def _changes_in(loop: frozenset[Node], conditions: list[Condition], flags: Flags) -> bool:
     read = {leaf["flag"] for condition in conditions for leaf in ir.comparisons(condition)}
-    return any(flag in flags.writes and not flags.writes[flag].nodes.isdisjoint(loop) for flag in read)
+    return any(flag in flags.writes and loop in flags.writes[flag].loops for flag in read)
 
 
 def _is_guarded(node: Node, loop: frozenset[Node]) -> bool:

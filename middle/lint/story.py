@@ -41,11 +41,23 @@ class Node:
     def falls_through(self) -> bool:
         return len(self.body) in self.live
 
+    @property
+    def is_init(self) -> bool:
+        return self.document.graph["id"].endswith(":init")
+
     def live_steps(self, op: str) -> Iterator[tuple[int, Step]]:
         return ((at, step) for at, step in enumerate(self.body) if step["op"] == op and at in self.live)
 
     def feasible_edges(self) -> list[Edge]:
         return [edge for edge in self.outgoing if edge.is_default or (edge.is_option and not is_never_open(edge.data))]
+
+    def certain_edges(self) -> list[Edge]:
+        """Those that a reader can take whatever the flags hold."""
+        if any(step["op"] == core.JUMP_IF for step in self.body):
+            return []
+        is_plain = not self.branches and not any(edge.data.get("once") for edge in self.outgoing if edge.is_default)
+        unconditional = (edge for edge in self.outgoing if "when" not in edge.data)
+        return [edge for edge in unconditional if edge.is_option or (edge.is_default and is_plain)]
 
     def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
         for at, step in enumerate(self.body):
@@ -100,6 +112,35 @@ class Story:
             if node.falls_through:
                 _mark_defaults(node.outgoing)
                 node.branches = any(edge.is_default and "when" in edge.data for edge in node.outgoing)
+
+    @cached_property
+    def dead_links(self) -> list[tuple[Document, int, str, str]]:
+        """Each with its position in `edges`, and the graph and node that it names."""
+        links = (
+            (document, position, *ir.split_target(graph_id, edge["to"]))
+            for graph_id, document in self.documents.items()
+            for position, edge in enumerate(document.graph["edges"])
+            if "#" in edge["to"]
+        )
+        return [
+            (document, position, graph_id, node)
+            for document, position, graph_id, node in links
+            if graph_id not in self.documents or node not in self.documents[graph_id].graph["nodes"]
+        ]
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether it leads to no graph that was not given."""
+        return all(graph_id in self.documents for _, _, graph_id, _ in self.dead_links)
+
+    @cached_property
+    def start(self) -> Node | None:
+        """Where the play starts, if that is plain: at `main`, or at the one graph that no other leads to."""
+        graphs = {id_: document.graph for id_, document in self.documents.items() if not id_.endswith(":init")}
+        led_to = {edge["to"].partition("#")[0] for graph in graphs.values() for edge in graph["edges"]}
+        starts = [id_ for id_ in graphs if id_.endswith(":main")] or [id_ for id_ in graphs if id_ not in led_to]
+        node = self.nodes.get((starts[0], graphs[starts[0]]["entry"])) if len(starts) == 1 else None
+        return node if node and not node.is_lifted else None
 
     def digraph(self, edges: Iterable[Edge]) -> "nx.DiGraph[Node]":
         """All the nodes, and those of `edges` that stay among them."""

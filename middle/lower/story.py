@@ -137,7 +137,7 @@ class _StoryLowering(FlowLowering):
 
     def extension(self, step: Step) -> None:
         if step["op"].startswith(ops.PEX_PREFIX):
-            remedy = "give the whole pack, with its pex folder, so that the script's sidecar is found"
+            remedy = "take it out; or, if this is a script's graph, give the whole pack with its pex folder"
             raise Unlowerable(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
         if step["op"] in core.STAGE_OPS or step.get("optional"):
             super().extension(step)

@@ -22,6 +22,75 @@ def test_warnings_read_as_expected(name):
     assert_golden(CASES / f"{name}.txt", "".join(f"{found}\n" for found in lint(read(f"{name}.story"))))
 
 
+def found_in(text):
+    """Each finding's code and line, where the text starts at line 1 and is the first node of t:main."""
+    documents = read_story(f"graph t:main\n== start\n{text}".replace("; ", "\n").encode(), "f")
+    return [(found.code.removeprefix("LINT_"), found.place.line - 2) for found in lint(documents)]
+
+
+SHOW, CHANGE = "cast show ann cast/ann.png", 'cast change ann params={"x": 1}'
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (CHANGE, [1]),
+        (f"{CHANGE}; {CHANGE}", [1]),
+        (f"{CHANGE}; {SHOW}", [1]),
+        (f"{SHOW}; cast hide ann; {CHANGE}", [3]),
+        (f"{SHOW}; cast hide ann; -> b#b; graph b; == b; {CHANGE}", [6]),
+        (f'choice; * "A" -> a; * "B" -> b; == a; {SHOW}; -> b; == b; {CHANGE}', [8]),
+        (f'{SHOW}; -> a; == a; {CHANGE}; cast hide ann; choice; * "A" -> a; * "B" -> b; == b', [4]),
+        (f"{SHOW.replace('ann ', 'anne ')}; {CHANGE}", [2]),
+        (f"{SHOW}; cast move ann position=left; {CHANGE}", []),
+        (f"cast change ann cast/ann.png; {CHANGE}", []),
+        (f"{SHOW}; cast hide ann; {SHOW}; cast hide bob; {CHANGE}", []),
+        (f"{CHANGE}; graph init; == a; {SHOW}", []),
+        (f'{SHOW}; choice; * "A" -> a; * "B" continue; cast hide ann; end; == a; {CHANGE}', []),
+        (f"toggle here; jump on if not here; {SHOW}; label on; wait 0; -> a if here; == a; {CHANGE}", []),
+    ],
+)
+def test_a_change_without_an_asset_needs_its_member_on_stage(text, lines):
+    assert found_in(text) == [("OFF_STAGE", line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "line", ["set core:x = 1", "set sui:x += 1", "toggle core:x", "unset sui:x", "pex:assign $core:x 1"]
+)
+def test_the_engines_flags_can_be_read_but_not_written(line):
+    assert found_in(line) == [("RESERVED_FLAG", 1)]
+    assert found_in("-> a if core:x or sui:x > 1; == a") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("set a = false; -> b if a; == b", [("FLAG_NEVER_SET", 2)]),
+        ("set a = true; -> b if a == false; == b", [("FLAG_NEVER_SET", 2)]),
+        ("set a = 1, a = 2; -> b if a >= 3; == b", [("FLAG_NEVER_SET", 2)]),
+        ("set a = 1; -> b if a == 2; == b", [("FLAG_NEVER_SET", 2)]),
+        ("set a = 1, a += 1; -> b if a >= 3; == b", []),
+        ("set a = false; toggle a; -> b if a; == b", []),
+        ("set a = 1; -> b if a != 1; == b", []),
+        ("-> b if a; == b; graph init; == c; set a = false", []),  # a setting, for the host to change
+        ("set a = false; -> far#b if a", [("DEAD_LINK", 2)]),  # which may set it
+        ("set a = 1", [("FLAG_NEVER_READ", 1)]),
+        ("toggle a; set a = true", [("FLAG_NEVER_READ", 1)]),
+        ("set a = 1; -> far#b", [("DEAD_LINK", 2)]),  # which may read it
+        ("set a = 1; pex:assign x $a", []),
+        ("set a = 1; hud:show flag=a", []),
+        ("set achievements:won = true", []),
+    ],
+)
+def test_a_flag_that_is_never_read_or_never_has_the_value_tested(text, expected):
+    assert found_in(text) == expected
+
+
+def test_a_dead_link_does_not_make_what_it_meant_unreachable():
+    assert found_in("-> b#dor; graph b; == a; == door; -> hall; == hall") == [("DEAD_LINK", 1)]
+    assert found_in("-> bb#door; graph b; == a; == door; == lost") == [("DEAD_LINK", 1), ("UNREACHABLE", 5)]
+
+
 def test_sound_idioms_raise_no_alarm():
     assert lint(read("clean.story")) == []
 
