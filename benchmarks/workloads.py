@@ -16,7 +16,7 @@ from pexgraph.middle.bytecode.script import (
     TypedName,
     Variable,
 )
-from pexgraph.middle.bytecode.values import literal, name
+from pexgraph.middle.bytecode.values import Value, literal, name
 
 IF_SHAPES = ("sequential", "nested", "else-if")
 
@@ -67,7 +67,7 @@ def many_ifs(ifs: int, shape: str) -> bytes:
     size, code = 5, list[Instruction]()
     for at in range(ifs):
         answer, seen, to_end = name(f"::temp{at}"), name(f"seen{at}"), size * (ifs - at)
-        steps = [
+        steps: list[tuple[ops.Opcode, *tuple[Value, ...]]] = [
             (ops.CALLSTATIC, name("Game"), name("IsWanted"), answer, literal(at)),
             (ops.JMPF, answer, literal((to_end if shape == "nested" else size) - 1)),
             (ops.CALLSTATIC, name("Debug"), name("Notification"), name("::NoneVar"), literal(f"Line {at}")),

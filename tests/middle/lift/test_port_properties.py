@@ -47,7 +47,7 @@ def stock_play(seed):
     program = Program("papyrus", {"sample": outline(script.objects[0])}, default_bindings())
     (sidecar, graphs, _), report = port_script(script, program, "Sample.pex", [], verify_unit)
     by_id = {graph["id"]: graph for graph in [*graphs, init_chain("papyrus", [sidecar.init])]}
-    levels = {function.graph: function.level for function in report.functions}
+    levels = {function.graph: function.status.level for function in report.functions}
     for site, function in script.functions():
         graph_id = f"papyrus:sample.{site.name.lower()}"
         if site.state or not site.name.startswith("F") or graph_id not in by_id:
