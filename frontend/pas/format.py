@@ -1,10 +1,10 @@
 """Formats Papyrus assembly."""
 
-import codecs
 from collections.abc import Iterator
 
 from ...middle import text
 from ...middle.bytecode.pas_syntax import INDENT, MNEMONICS
+from ...middle.saved_text import saved_like
 from .parser import parse
 from .source import Source
 from .tree import Comment
@@ -17,9 +17,7 @@ def format_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING) ->
     for line in _lines(source):
         if line or (lines and lines[-1]):
             lines.append(line)
-    # The mark matters only where it overrules --encoding.
-    mark = codecs.BOM_UTF8 * (codecs.lookup(source.encoding).name != codecs.lookup(encoding).name)
-    return mark + text.encode("\n".join(lines).rstrip("\n") + "\n", source.encoding)
+    return saved_like(data, text.encode("\n".join(lines).rstrip("\n") + "\n", source.encoding))
 
 
 def _lines(source: Source) -> Iterator[str]:

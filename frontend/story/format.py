@@ -3,6 +3,7 @@
 from lark import Token
 
 from ...grammar.story_terms import INDENT, quote
+from ...middle.saved_text import saved_like
 from . import tree
 from .source import Source
 from .words import LineFault, spelling
@@ -25,7 +26,7 @@ def format_story(data: bytes, file: str) -> bytes:
             source.refuse(statement, fault)
     source.raise_faults()
     _print_trivia(source.tree.below, lines)
-    return "".join(f"{line}\n" for line in (lines if lines and lines[-1] else lines[:-1])).encode()
+    return saved_like(data, "".join(f"{line}\n" for line in (lines if lines and lines[-1] else lines[:-1])).encode())
 
 
 def _print_statement(statement: tree.Statement, lines: list[str]) -> None:

@@ -28,6 +28,7 @@ from pexgraph.middle.bytecode.script import NATIVE, Layout
 from pexgraph.middle.bytecode.values import FLOAT, Value, literal
 from pexgraph.middle.diagnostics import PexgraphError, Place
 from pexgraph.middle.limits import MAX_FAULTS_PER_FILE, MAX_LINE_LENGTH
+from pexgraph.middle.saved_text import plain
 
 CORPUS = [ROOT / f"corpus/papyrus/{name}.pas" for name in ("TollBridge", "SupplyLocker", "DockingBay")]
 MANUAL = (ROOT / "docs/pas.md").read_text("utf-8")
@@ -250,7 +251,7 @@ def test_what_the_given_game_lacks_is_refused():
 def test_files_as_editors_save_them(save):
     clean = CORPUS[0].read_bytes()
     assert assemble(save(clean)) == assemble(clean)
-    assert format_pas(save(clean), "x") == clean
+    assert plain(format_pas(save(clean), "x")) == clean
 
 
 def test_encodings():

@@ -135,7 +135,7 @@ def test_line_ends_and_a_bom_change_nothing(line_end):
     clean = FERRY[0].read_bytes()
     saved = b"\xef\xbb\xbf" + clean.rstrip().replace(b"\n", line_end)
     assert [one.graph for one in read_story(saved, "f")] == [one.graph for one in read_story(clean, "f")]
-    assert format_story(saved, "f") == clean
+    assert format_story(saved, "f") == b"\xef\xbb\xbf" + clean.replace(b"\n", line_end.lstrip(b" \t"))
 
 
 def test_keywords_can_be_speakers_and_names():
