@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from .cli.json_events import JsonStage as JsonStage
     from .cli.terminal import TerminalStage as TerminalStage
     from .commands.host import story_files as story_files
+    from .files.record.edits import Edits as Edits
+    from .files.record.reader import read_record as read_record
     from .files.report_upkeep import remake_report as remake_report
+    from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.ir import read_ir as read_ir
     from .frontend.pas.format import format_pas as format_pas
@@ -28,9 +31,11 @@ if TYPE_CHECKING:
     from .middle.lower.story import lower_story as lower_story
 
 _HOMES = {
+    "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
     "check_script": "middle.bytecode.check",
+    "first_difference": "files.twins",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
     "lift_exact": "middle.lift.exact",
@@ -40,6 +45,7 @@ _HOMES = {
     "lower_story": "middle.lower.story",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
+    "read_record": "files.record.reader",
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "remake_report": "files.report_upkeep",

@@ -31,6 +31,7 @@ class Options:
     bindings: StrPath | None = None
     encoding: str = _Default(DEFAULT_ENCODING)
     wrap: bool = False
+    force: bool = False
     jobs: int = 1
     progress: bool = False
     debug_passes: Sequence[str] = ()

@@ -9,7 +9,11 @@ from .bytecode.script import GETTER, SETTER, Site
 
 GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
 SIDECARS_FOLDER = PurePosixPath("pex")
+RECORD_FOLDER = ".pexgraph"
+CONFLICTS_FOLDER = f"{RECORD_FOLDER}/conflicts"
+GRAPH_SUFFIXES = (".json", ".story")
 
+_IN_GRAPHS = f"{GRAPHS_FOLDER}/"
 _MAX_NAME_BYTES = 200  # leaves room for a suffix within both the IR's 256 and a file system's 255
 _MAX_FOLDERS = 12  # of a namespaced script; with names at their longest, its path still fits
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|[. ]\Z|\A\.')  # a leading dot would hide the file
@@ -75,8 +79,17 @@ def graph_path(graph_id: str, suffix: str, escape_capitals: bool = False) -> str
     return "/".join([str(GRAPHS_FOLDER), *map(file_name, [namespace, *local_name.split("/")])]) + suffix
 
 
-def sidecar_path(script: str) -> str:
-    return f"{SIDECARS_FOLDER}/{script_id(script)}.json"
+def other_form(path: str) -> str | None:
+    """The .story for a graph's .json, and the reverse."""
+    if not path.startswith(_IN_GRAPHS):
+        return None
+    stem, _, suffix = path.rpartition(".")
+    return f"{stem}.{'story' if suffix == 'json' else 'json'}"
+
+
+def sidecar_path(script: str, namespace: str = "") -> str:
+    """The namespace is for a script whose name another namespace of the pack already has."""
+    return f"{SIDECARS_FOLDER}/{script_id(script)}{namespace and '@' + namespace}.json"
 
 
 def script_path(script: str, suffix: str) -> str:

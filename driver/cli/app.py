@@ -36,7 +36,7 @@ def cli() -> None:
     help="The form to write.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
-@with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "jobs", "debug_passes")
+@with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, **given: Any) -> None:
     """Compile from any form to any other."""
     finish(pexgraph.compile(inputs, to, output, make_options(**given)))

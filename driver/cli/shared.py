@@ -51,6 +51,7 @@ _OPTIONS = {
         help="Of text in scripts. If you give it, also the default for plugins.",
     ),
     "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
+    "force": click.option("--force", is_flag=True, help="Overwrite files in the output folder that you have edited."),
     "debug_passes": click.option(
         "--debug-pass",
         "debug_passes",

@@ -1,27 +1,31 @@
 """`compile`: from any form to any other."""
 
 import os
-from collections import Counter
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal, cast, get_args
 
 from .. import deferred
-from ..backend.ir import write_ir
 from ..backend.pex import write_pex
 from ..backend.sidecar import write_sidecar
+from ..files.graph_file import graph_file
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.output import Output, Staged, Staging, open_output
-from ..files.pack_upkeep import Stored, other_scripts, remake_init_chain, stored_script
-from ..files.packs import PACK_WEIGHT, Claim, PackReader, without_scripts_graphs, written_story
+from ..files.pack_upkeep import PackWriter
+from ..files.packs import PACK_WEIGHT, Claim, PackReader, sidecars_of, unsettled, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script, undecoded
+from ..files.record.model import Batch, Owner, stage_batch
+from ..files.record.writer import RecordedOutput
 from ..middle.bytecode.games import GAMES, SKYRIM, Game
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, PexgraphError
-from ..middle.graph.ir import Document, Graph
-from ..middle.names import graph_path, script_path, sidecar_path
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.graph.ir import Document, Graph, namespace_of
+from ..middle.graph.links import refuse_dead_links
+from ..middle.lift.init_chain import with_chains
+from ..middle.names import script_path, sidecar_path
 from ..middle.sidecar import Sidecar
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import run_all
@@ -32,6 +36,8 @@ if TYPE_CHECKING:
 
 Form = Literal["ir", "story", "pex", "pas"]
 
+_NO_PART_OF_A_STORY = (".pex", ".pas", ".psc", ".bsa", ".ba2", ".esp", ".esm", ".esl")
+
 
 @dataclass
 class _Compiled:
@@ -39,8 +45,7 @@ class _Compiled:
 
     identity: Identity
     warnings: list[Diagnostic]
-    files: list[Staged] = field(default_factory=list)
-    replaced: Stored = field(default_factory=Stored)  # the same script, from an earlier run into the pack
+    files: Batch | list[Staged] = field(default_factory=list)  # a list for .pex, of which no record is kept
     init: str | None = None
     report: "ScriptReport | None" = None
     claim: Claim | None = None
@@ -70,7 +75,7 @@ class _Job:
             lifted, compiled.report = self.lifter(script, source.file, compiled.warnings)
             self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
         else:
-            compiled.files = [self.stage_script(script, source.file, self.options.exact)]
+            compiled.files = self.stage([self.script_file(script, source.file, self.options.exact)])
         return compiled
 
     def packed_script(self, source: Source) -> _Compiled:
@@ -80,27 +85,24 @@ class _Job:
             self._stage_pack(compiled, packed.sidecar, [document.graph for document in packed.documents.values()])
         else:
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
-            compiled.files = [self.stage_script(script, source.file, packed.sidecar.mode == "exact")]
+            compiled.files = self.stage([self.script_file(script, source.file, packed.sidecar.mode == "exact")])
             compiled.host_game = script.game if uses_host else None
+        compiled.warnings += unsettled(source, packed)
         return compiled
 
     def _stage_pack(self, compiled: _Compiled, sidecar: Sidecar, graphs: list[Graph]) -> None:
-        target = sidecar_path(sidecar.script.name)
-        compiled.files = [*map(self.stage_graph, graphs), self.staging.stage(target, write_sidecar(sidecar))]
-        compiled.replaced, compiled.init = stored_script(os.path.join(self.staging.root, target)), sidecar.init
+        files = [graph_file(graph, self.form, self.options.wrap) for graph in graphs]
+        compiled.files = self.stage([*files, (sidecar_path(sidecar.script.name), write_sidecar(sidecar))])
+        compiled.init = sidecar.init
 
-    def stage_graph(self, graph: Graph, escape_capitals: bool = False) -> Staged:
-        if self.form == "ir":
-            suffix, data = ".json", write_ir(graph, self.options.wrap)
-        else:
-            suffix, data = ".story", deferred.write_story(graph).encode()
-        return self.staging.stage(graph_path(graph["id"], suffix, escape_capitals), data)
-
-    def stage_script(self, script: Script, file: str, exact: bool = False) -> Staged:
+    def script_file(self, script: Script, file: str, exact: bool = False) -> tuple[str, bytes]:
         data = write_pex(script, file)  # for .pas too, so that we never print what could not be assembled
         if self.form == "pas":
             data = deferred.write_pas(script, exact)
-        return self.staging.stage(script_path(script.name, f".{self.form}"), data)
+        return script_path(script.name, f".{self.form}"), data
+
+    def stage(self, files: list[tuple[str, bytes]]) -> Batch | list[Staged]:
+        return [self.staging.stage(*file) for file in files] if self.form == "pex" else stage_batch(self.staging, files)
 
 
 def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = None) -> Result:
@@ -113,10 +115,10 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     try:
         lifter = make_lifter(found.scripts if to in ("ir", "story") else [], options, result.diagnostics)
-        with open_output(root, protected) as opened:
+        with open_output(root, protected, alone=True) as opened:
             job = _Job(to, options, opened.staging, lifter, PackReader(found, options))
             try:
-                _Run(job, opened, result).compile(found)
+                (_PackRun if job.makes_graphs else _ScriptRun)(job, found, opened, result).compile()
             finally:
                 result.written = [*map(Path, opened.written)]
     except PexgraphError as error:
@@ -124,73 +126,152 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     return result
 
 
-class _Run:
-    def __init__(self, job: _Job, output: Output, result: Result) -> None:
-        self.job, self.output, self.result, self.diagnostics = job, output, result, result.diagnostics
+class _Run(ABC):
+    def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
+        self.job, self.inputs, self.output, self.result = job, inputs, output, result
+        self.options, self.diagnostics = job.options, result.diagnostics
+        self.is_story_whole = all(fault.place.file.lower().endswith(_NO_PART_OF_A_STORY) for fault in result.errors)
 
-    def compile(self, inputs: Inputs) -> None:
-        job, options = self.job, self.job.options
-        scripts = run_all(job.script, inputs.scripts, options, self.diagnostics)
-        packed = run_all(job.packed_script, inputs.sidecars, options, self.diagnostics, PACK_WEIGHT)
-        done = [item for _, item in first_of_each_name(scripts + packed, self.diagnostics) if self._commit(item)]
-        claims = {source: item.claim for source, item in packed if item.claim}
-        story = written_story(job.packs.loose_graphs(claims, self.diagnostics))
-        story_size, extra = 0, ""
-        with self._reporting():
-            story_size = self._write_graphs(story) if job.makes_graphs else self._write_story(story, done)
-        with self._reporting():
-            extra = self._finish_pack(done) if job.makes_graphs and done else ""
+    def compile(self) -> None:
+        job, options = self.job, self.options
+        scripts = run_all(job.script, self.inputs.scripts, options, self.diagnostics)
+        packed = run_all(job.packed_script, self.inputs.sidecars, options, self.diagnostics, PACK_WEIGHT)
+        done = []
+        for source, item in self.choose([*first_of_each_name(scripts + packed, self.diagnostics)]):
+            self.diagnostics += item.warnings
+            with self.reporting():
+                self.add_script(source, item)
+                done.append(item)
+        story, story_size = self._read_story({source: item.claim for source, item in packed if item.claim}), 0
+        with self.reporting():
+            self.add_story(story, done)
+            story_size = len(story)
+        extra = self.finish(done, story_size)
         what = [count(len(done), "script")] * bool(done) + [count(story_size, "graph")] * bool(story_size)
         if what:
             files = count(len(self.output.written), "file")
-            self.result.summary = f"compiled {' and '.join(what)} to {files} in {self.output.root}{extra}"
+            self.result.summary = "; ".join([f"compiled {' and '.join(what)} to {files} in {self.output.root}", *extra])
         elif not self.diagnostics:
             self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no script or story in the inputs"))
 
-    def _finish_pack(self, done: list[_Compiled]) -> str:
-        """Returns what to add to the summary."""
-        others = other_scripts(self.output.root, {sidecar_path(item.identity.name) for item in done})
-        inits = [*(item.init for item in done), *(other.init for other in others)]
-        remake_init_chain(self.output, [*filter(None, inits)], self.job.stage_graph, self.diagnostics)
-        reports = [item.report for item in done if item.report]
-        if not reports and not any(item.replaced.is_ported for item in done):
-            return ""
-        others_ported = sum(other.is_ported for other in others)
-        headline = deferred.remake_report(self.output, reports, others_ported, self.diagnostics)
-        return headline and f"; {headline}"
+    def _read_story(self, claims: dict[Source, Claim]) -> list[Document]:
+        """Nothing, if any of it cannot be read: a part would replace the whole that an earlier run wrote."""
+        faults: list[Diagnostic] = []
+        story = written_story(self.job.packs.loose_graphs(claims, faults))
+        self.diagnostics += faults
+        if not story or (self.is_story_whole and all(fault.severity != "error" for fault in faults)):
+            return story
+        message = f"a story is built whole or not at all, so {count(len(story), 'sound graph')} went unwritten too"
+        self.diagnostics.append(warning("STORY_NOT_BUILT", message, remedy="mend the errors, or leave those files out"))
+        return []
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         try:
             yield
         except PexgraphError as error:
             self.diagnostics += error.diagnostics
 
-    def _commit(self, compiled: _Compiled) -> bool:
-        self.diagnostics += compiled.warnings
-        with self._reporting():
-            self.output.commit(compiled.files, compiled.replaced.files(), ignores_case=not self.job.makes_graphs)
-            return True
-        return False
+    def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
+        return scripts
 
-    def _write_graphs(self, story: list[Document]) -> int:
-        lookalikes = Counter(document.graph["id"].lower() for document in story)
-        before = len(self.output.written)
-        for document in story:
-            with self._reporting():
-                self.output.commit([self.job.stage_graph(document.graph, lookalikes[document.graph["id"].lower()] > 1)])
-        return len(self.output.written) - before
+    @abstractmethod
+    def add_script(self, source: Source, compiled: _Compiled) -> None: ...
 
-    def _write_story(self, story: list[Document], done: list[_Compiled]) -> int:
-        story = without_scripts_graphs(story, self.diagnostics)
-        game = GAMES.get(self.job.options.game or "", SKYRIM)
+    @abstractmethod
+    def add_story(self, story: list[Document], done: list[_Compiled]) -> None: ...
+
+    @abstractmethod
+    def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
+        """Returns what to add to the summary."""
+
+
+class _PackRun(_Run):
+    def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
+        super().__init__(job, inputs, output, result)
+        self.files = RecordedOutput(output, self.options, self.diagnostics)
+        self.pack = PackWriter(self.files, inputs, job.form)
+
+    def add_script(self, source: Source, compiled: _Compiled) -> None:
+        self.pack.add_script(source, compiled.identity, cast(Batch, compiled.files), compiled.init)
+
+    def add_story(self, story: list[Document], done: list[_Compiled]) -> None:
+        if story:
+            self.pack.add_story(story)
+
+    def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
+        if not done and not story_size:
+            return []
+        others, headline = self.pack.finish(is_whole=self.result.ok), ""
+        reports = [item.report for item in done if item.report]
+        if reports or self.pack.replaces_ported():
+            ported = sum(other.is_ported for other in others)
+            files, outdated, headline = deferred.remake_report(self.output, reports, ported, self.diagnostics)
+            with self.reporting():
+                self.files.add({Owner("report"): stage_batch(self.output.staging, files.items())} if files else {})
+                self.files.drop(outdated)
+        self.pack.commit()
+        return [*filter(None, [self.files.summary(), headline])]
+
+
+class _ScriptRun(_Run):
+    def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
+        super().__init__(job, inputs, output, result)
+        self.files = RecordedOutput(output, self.options, self.diagnostics) if job.form == "pas" else None
+
+    def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
+        """The game has one script of each name, though a pack may have one in each namespace."""
+        wanted, chosen = self.options.namespace, dict[str, tuple[Source, _Compiled]]()
+        for source, item in sorted(scripts, key=lambda pair: pair[1].identity.namespace != wanted):
+            first, taken = chosen.setdefault(item.identity.name.lower(), (source, item))
+            if first is not source:
+                message = f"{item.identity.name} is compiled from {first.file}, and this other one is left out"
+                remedy = f"to have this one, give --namespace {item.identity.namespace}, or this sidecar alone"
+                say = warning if taken.identity.namespace == wanted else Diagnostic
+                self.diagnostics.append(say("SCRIPT_TWICE", message, Place(source.file), remedy))
+        return [pair for pair in scripts if chosen[pair[1].identity.name.lower()][0] is pair[0]]
+
+    def add_script(self, source: Source, compiled: _Compiled) -> None:
+        self._add(compiled.identity.name, compiled.files)
+
+    def _add(self, name: str, staged: Batch | list[Staged]) -> None:
+        files = staged.files if isinstance(staged, Batch) else staged
+        files[:] = [Staged(self.output.as_spelled(target), temporary) for target, temporary in files]
+        if self.files and isinstance(staged, Batch):
+            self.files.add({Owner("assembly", name=name): staged})
+        else:
+            self.output.commit(files)
+
+    def add_story(self, story: list[Document], done: list[_Compiled]) -> None:
+        game = GAMES.get(self.options.game or "", SKYRIM)
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
-        if host_games:
-            given = {item.identity.name.lower() for item in done}
-            scripts, others = deferred.story_files(
-                story, game, host_games[0], given, self.job.options, self.diagnostics, self.output.root, self.job.form
-            )
-            files = [self.job.stage_script(script, story[0].file if story else "") for script in scripts]
-            files += (self.job.staging.stage(name, data) for name, data in others.items())
-            self.output.commit(files, ignores_case=True)
-        return len(story)
+        if not host_games:
+            return
+        _refuse_scripts_graphs(story)
+        story = with_chains(story)  # going back, a script has its starting values in itself
+        of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
+        refuse_dead_links(story, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
+        given = {item.identity.name.lower() for item in done}
+        scripts, others = deferred.story_files(
+            story, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
+        )
+        files = [self.job.script_file(script, story[0].file if story else "") for script in scripts]
+        if files or others:
+            self._add("", self.job.stage([*files, *others.items()]))
+
+    def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
+        if self.files is None:
+            return []
+        self.files.commit()
+        return [*filter(None, [self.files.summary()])]
+
+
+def _refuse_scripts_graphs(story: list[Document]) -> None:
+    message, sidecars = "this graph is part of a script, whose sidecar was not given", sidecars_of(story)
+    faults = [
+        Diagnostic("PACK_NO_SIDECAR", message, Place(document.file), f"give {sidecars[document.graph['id']]} too")
+        for document in story
+        if document.graph["id"] in sidecars
+    ]
+    if faults:
+        raise PexgraphError(*faults)

@@ -1,20 +1,24 @@
 """What is written for a story that is to run in a game."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
 from ..backend.pas import write_pas
 from ..backend.pex import write_pex
 from ..backend.psc import write_header
 from ..frontend.pas.reader import read_pas
+from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
 from ..middle.lower.flow import HOST
 from ..middle.lower.story import lower_story
 from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, PLAY
+from ..middle.saved_text import plain
 from ..options import Options
 
 _HEADERS = "Source"
@@ -43,7 +47,10 @@ def story_files(
     warnings += doubts
     for script in scripts:
         script.encoding = options.encoding
-    others = {f"{_HEADERS}/{script.name}.psc": _header(script) for script in scripts}
+    replaceable = (
+        s for s in scripts if form != "pex" or options.force or _is_header_ours(s, output, options, warnings)
+    )
+    others = {f"{_HEADERS}/{script.name}.psc": _header(script) for script in replaceable}
     if HOST.lower() in given:
         return scripts, others
     host = skyrim_host()
@@ -74,6 +81,24 @@ def _header(script: Script) -> bytes:
     return write_header(script, functions, flags)
 
 
+def _is_header_ours(script: Script, output: str, options: Options, warnings: list[Diagnostic]) -> bool:
+    """A game's folder gets no record of what we wrote, but the earlier .pex tells what its header was."""
+    if not (there := _existing(output, _HEADERS, f"{script.name}.psc")):
+        return True
+    with suppress(OSError, PexgraphError, IndexError):
+        found = plain(Path(there).read_bytes())
+        if found == plain(_header(script)):
+            return True
+        earlier = read_pex(Path(_existing(output, f"{script.name}.pex")).read_bytes(), "", options.encoding)
+        if found == plain(_header(earlier)):
+            return True
+    message = "this is not as pexgraph wrote it, so it is kept, and may lack the story's new flags"
+    warnings.append(
+        warning("HOST_KEPT", message, Place(there), "if it has nothing of yours, delete it or give --force")
+    )
+    return False
+
+
 def _existing(folder: str, *names: str) -> str:
     """The path, in whatever case it has there; "" if there is none."""
     for name in names:
@@ -84,7 +109,7 @@ def _existing(folder: str, *names: str) -> str:
 
 def _holds(path: str, host: Script, form: str) -> bool:
     try:
-        with open(path, "rb") as file:
-            return file.read() == (write_pas(host) if form == "pas" else write_pex(host))
+        data = Path(path).read_bytes()
     except OSError:
         return False
+    return plain(data) == write_pas(host) if form == "pas" else data == write_pex(host)

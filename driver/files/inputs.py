@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
 from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
-from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
+from ..middle.names import GRAPHS_FOLDER, RECORD_FOLDER, SIDECARS_FOLDER
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Paths
 
@@ -46,6 +46,7 @@ class Inputs:
     scripts: list[Source] = field(default_factory=list)  # .pex and .pas, in sorted order
     sidecars: list[Source] = field(default_factory=list)
     graphs: list[Source] = field(default_factory=list)  # .json and .story, in the order given
+    folders: list[str] = field(default_factory=list)  # those that were given
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def sources(self) -> list[Source]:
@@ -77,6 +78,7 @@ def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | 
     for given in [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]:
         before = len(seen) + len(inputs.diagnostics)
         is_folder = os.path.isdir(given)
+        inputs.folders += [given] * is_folder
         is_known = False
         for path in _walk(given, excluded, inputs) if is_folder else [given]:
             key = os.path.normcase(os.path.abspath(path))
@@ -90,8 +92,14 @@ def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | 
                 inputs.diagnostics.append(unreadable(path, error))
         if before == len(seen) + len(inputs.diagnostics) and not is_known:
             inputs.diagnostics.append(_nothing_in(given, excluded))
-    inputs.scripts.sort(key=lambda source: source.file.replace(os.sep, "/"))
+    # A .pas gives way to its own .pex, which has all that Champollion's text loses.
+    compiled = {_stem(source) for source in inputs.scripts if source.suffix == ".pex"}
+    inputs.scripts.sort(key=lambda s: (s.suffix == ".pas" and _stem(s) in compiled, s.file.replace(os.sep, "/")))
     return inputs
+
+
+def _stem(source: Source) -> str:
+    return os.path.basename(source.file)[: -len(source.suffix)].lower()
 
 
 def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
@@ -126,7 +134,8 @@ def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
         is_in_pack = _is_in_graphs(folder + os.sep)
         yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
         folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
-        waiting += (e.path for e in reversed(folders) if is_in_pack or not e.name.startswith("."))
+        hidden = RECORD_FOLDER if is_in_pack else "."
+        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden))
 
 
 def _is_link_to_file(entry: os.DirEntry[str]) -> bool:

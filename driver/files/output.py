@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from ..middle.diagnostics import PexgraphError, Place, refusal
 from ..options import StrPath
+from .lock import locked
+
+_STAGING_ALONE = ".pexgraph-staging"
 
 _serial = count()
 
@@ -37,95 +40,119 @@ class Staging(NamedTuple):
 
 
 class Output:
+    """A folder that is being written to. Its files are named by targets, which use `/`."""
+
     def __init__(self, staging: Staging, inputs: Iterable[StrPath]) -> None:
         self.staging, self.root, self._inputs = staging, staging.root, inputs
         self._prefix = os.path.join(self.root, "")
         self.written: list[str] = []
         self._taken: set[str] = set()
-        self._folders: dict[str, bool] = {}  # whether each existed before
+        self._folders: dict[str, bool] = {}  # whether each exists
         self._spellings: dict[str, dict[str, str]] = {}  # each folder's names, by their lower case
+
+    def path(self, target: str) -> str:
+        return self._prefix + target.replace("/", os.sep)
+
+    def has(self, target: str) -> bool:
+        folder = target.rpartition("/")[0]
+        if folder not in self._folders:
+            self._folders[folder] = os.path.isdir(self.path(folder))
+        return self._folders[folder] and os.path.isfile(self.path(target))
 
     @cached_property
     def _input_files(self) -> set[tuple[int, int]]:
         return {identity for path in self._inputs if (identity := _identity(path))}
 
-    def _is_input(self, path: str) -> bool:
-        folder = os.path.dirname(path)
-        if folder not in self._folders:
-            self._folders[folder] = os.path.isdir(folder)
-        return self._folders[folder] and (identity := _identity(path)) is not None and identity in self._input_files
+    def is_input(self, target: str) -> bool:
+        return self.has(target) and _identity(self.path(target)) in self._input_files
 
-    def _path(self, target: str) -> str:
-        return self._prefix + target.replace("/", os.sep)
+    def is_taken(self, target: str) -> bool:
+        return target.lower() in self._taken
 
-    def _as_spelled(self, target: str) -> str:
-        """The path that Windows would take this for, so that every system gets the same files."""
-        path = self.root
+    def as_spelled(self, target: str) -> str:
+        """The file that Windows would take this for, so that every system gets the same files."""
+        spelled = ""
         for name in target.split("/"):
-            if path not in self._spellings:
-                self._spellings[path] = {}
+            if spelled not in self._spellings:
+                self._spellings[spelled] = {}
                 with suppress(OSError):
-                    self._spellings[path] = {entry.lower(): entry for entry in sorted(os.listdir(path))}
-            path = os.path.join(path, self._spellings[path].setdefault(name.lower(), name))
-        return path
+                    entries = sorted(os.listdir(self.path(spelled)))
+                    self._spellings[spelled] = {entry.lower(): entry for entry in entries}
+            spelled += self._spellings[spelled].setdefault(name.lower(), name) + "/"
+        return spelled[:-1]
 
-    def commit(self, files: list[Staged], stale: Iterable[str] = (), ignores_case: bool = False) -> None:
-        """Moves in files that belong together, and removes the ones that they replace. Raises PexgraphError."""
-        paths = [(self._as_spelled if ignores_case else self._path)(file.target) for file in files]
-        for path in paths:
-            if path.lower() in self._taken:
+    def take(self, targets: list[str]) -> None:
+        """Reserves files that belong together. Raises PexgraphError."""
+        for target in targets:
+            if self.is_taken(target):
                 message = "two things would be written to this file (Windows ignores case in names)"
-                raise refusal("OUTPUT_CLASH", message, Place(path), "rename one of them")
-            if self._is_input(path):
-                raise refusal("OUTPUT_IS_INPUT", "this input would be overwritten", Place(path), "choose another -o")
-        self._taken.update(path.lower() for path in paths)
-        path = self.root
+                raise refusal("OUTPUT_CLASH", message, Place(self.path(target)), "rename one of them")
+            if self.is_input(target):
+                message = "this input would be overwritten"
+                raise refusal("OUTPUT_IS_INPUT", message, Place(self.path(target)), "choose another -o")
+        self._taken.update(target.lower() for target in targets)
+
+    def move_in(self, files: Iterable[Staged]) -> None:
+        """Replaces whatever is there. Raises PexgraphError."""
+        for target, temporary in files:
+            folder = target.rpartition("/")[0]
+            try:
+                if not self._folders.get(folder):
+                    os.makedirs(self.path(folder), exist_ok=True)
+                    self._folders[folder] = True
+                os.replace(temporary, self.path(target))
+            except OSError as error:
+                raise _unwritable(self.path(target), error) from None
+
+    def remove(self, target: str) -> None:
+        """With the folders that this leaves empty. Raises PexgraphError."""
         try:
-            for path in {os.path.dirname(path) for path in paths}:
-                os.makedirs(path, exist_ok=True)
-            for file, path in zip(files, paths, strict=True):
-                os.replace(file.temporary, path)
-                self.written.append(path)
-            for path in map(self._path, stale):
-                if path.lower() not in self._taken and not self._is_input(path):
-                    with suppress(FileNotFoundError):
-                        os.remove(path)
-                        self._remove_empty(os.path.dirname(path))
+            Path(self.path(target)).unlink(missing_ok=True)
         except OSError as error:
-            raise _unwritable(path, error) from None
-
-    def _remove_empty(self, folder: str) -> None:
+            raise _unwritable(self.path(target), error) from None
         with suppress(OSError):
-            while len(folder) > len(self._prefix):
-                os.rmdir(folder)
-                folder = os.path.dirname(folder)
+            while target := target.rpartition("/")[0]:
+                os.rmdir(self.path(target))
+                self._folders[target] = False
 
-    def write(self, target: str, data: bytes) -> None:
-        self.commit([self.staging.stage(target, data)])
+    def commit(self, files: list[Staged]) -> None:
+        """For what nobody edits, such as a .pex; `RecordedOutput` writes the rest. Raises PexgraphError."""
+        self.take([file.target for file in files])
+        for file in files:
+            self.move_in([file])
+            self.written.append(self.path(file.target))
 
 
 @contextmanager
-def open_output(root: str, inputs: Iterable[StrPath] = ()) -> Iterator[Output]:
-    """`inputs` are never overwritten. However the block ends, nothing staged is left behind."""
-    is_new = not os.path.isdir(root)
-    # Not mkdtemp: on Windows, files made in its folder would keep its owner-only permissions when they move.
-    folder = os.path.join(root, f".pexgraph-{os.urandom(6).hex()}")
-    try:
+def open_output(root: str, inputs: Iterable[StrPath] = (), alone: bool = False) -> Iterator[Output]:
+    """`inputs` are never overwritten. However the block ends, nothing staged is left behind.
+
+    With `alone`, waits for any other such run to finish with the folder, and removes what a killed one has left.
+    """
+    with ExitStack() as cleanup:
+        if not os.path.isdir(root):
+            cleanup.callback(_remove_if_empty, root)
+        # Not mkdtemp: on Windows, files made in its folder would keep its owner-only permissions when they move.
+        folder = os.path.join(root, _STAGING_ALONE if alone else f".pexgraph-{os.urandom(6).hex()}")
         try:
-            os.makedirs(folder)
+            if alone:
+                cleanup.enter_context(locked(root))
+                shutil.rmtree(folder, ignore_errors=True)
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+            os.makedirs(folder, exist_ok=True)
         except OSError as error:
             raise _unwritable(root, error) from None
         yield Output(Staging(root, folder), inputs)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        if is_new:
-            with suppress(OSError):  # it is not empty
-                os.rmdir(root)
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
 
 
 def write_file(path: Path, data: bytes, inputs: Iterable[str] = ()) -> None:
     with open_output(str(path.parent), inputs) as output:
-        output.write(path.name, data)
+        output.commit([output.staging.stage(path.name, data)])
 
 
 def _identity(path: StrPath) -> tuple[int, int] | None:

@@ -1,67 +1,154 @@
-"""Keeps a pack that is compiled into again in order: no stale graphs, and an `init` for every script."""
+"""Compiles into a pack, and keeps it in order: whose each file is, and which have gone stale."""
 
 import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
+from collections import Counter, defaultdict
 
-import orjson
-
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph import ir
-from ..middle.lift.init_chain import CHAIN_ENTRY, init_chain
-from ..middle.limits import MAX_TEXT_FILE_BYTES
-from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
-from .inputs import read_file
-from .output import Output, Staged
-
-_SUFFIXES = (".json", ".story")
-
-
-class Stored(NamedTuple):
-    """What a sidecar on disk says of its script."""
-
-    graph_ids: tuple[str, ...] = ()  # of functions
-    init: str | None = None
-    is_ported: bool = False
-
-    def files(self) -> list[str]:
-        """The graph files that may have been written for it."""
-        return [graph_path(name, suffix) for name in filter(None, [*self.graph_ids, self.init]) for suffix in _SUFFIXES]
+from ..middle.graph.ir import Document
+from ..middle.graph.links import refuse_dead_links
+from ..middle.lift.init_chain import INIT_SUFFIX, with_chains
+from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_id, sidecar_path
+from .graph_file import graph_file
+from .init_upkeep import InitWriter, OwnInit
+from .inputs import Inputs, Source, find_inputs
+from .output import Staged
+from .packs import PackReader, sidecars_of
+from .read import Identity
+from .record.model import Batch, Owner, stage_batch
+from .record.sources import SCRIPT, STORY, Sources
+from .record.writer import RecordedOutput
+from .stored import Stored, other_scripts, stored_script
 
 
-def stored_script(sidecar: str | Path) -> Stored:
-    """A sidecar that cannot be read says nothing."""
+class PackWriter:
+    """Add the scripts and the story, then `finish` and `commit`."""
+
+    def __init__(self, files: RecordedOutput, inputs: Inputs, form: str) -> None:
+        self.files, self.output, self.options, self.form = files, files.output, files.options, form
+        self._sources = Sources(self.output.root, inputs.folders)
+        self._earlier: dict[Owner, list[str]] = defaultdict(list)  # the record's files
+        self._by_script: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for target, entry in files.record.entries.items():
+            self._earlier[entry.owner].append(target)
+            if entry.owner.kind == SCRIPT:
+                self._by_script[entry.owner.namespace, entry.owner.name].append(target)
+        self._now: dict[Owner, list[str]] = {}
+        self._sidecars: dict[str, Owner] = {}  # those that this run replaces or removes
+        self._inits = InitWriter(files, form)
+
+    def add_script(self, source: Source, identity: Identity, batch: Batch, init: str | None) -> None:
+        """The batch ends with the sidecar. Raises PexgraphError."""
+        owner = Owner(SCRIPT, identity.namespace, script_id(identity.name), self._sources.name(source.path))
+        sidecar = self._sidecar_for(identity)
+        batch.files[-1] = Staged(sidecar, batch.files[-1].temporary)
+        self.files.add({owner: batch})
+        self._now[owner], self._sidecars[sidecar] = [file.target for file in batch.files], owner
+        self._inits.of_scripts += filter(None, [init])
+        self.files.drop(self._by_script[owner.namespace, owner.name])
+        if sidecar in self.files.record.unknown:
+            self.files.drop(stored_script(self.output.path(sidecar)).files())
+
+    def _sidecar_for(self, identity: Identity) -> str:
+        first, second = sidecar_path(identity.name), sidecar_path(identity.name, identity.namespace)
+        entries = self.files.record.entries
+        if second in entries or self.output.has(second) or first in self._sidecars:
+            return second
+        if first in entries:
+            return first if entries[first].owner.namespace == identity.namespace else second
+        namespace = stored_script(self.output.path(first)).namespace if self.output.has(first) else ""
+        return first if namespace in ("", identity.namespace) else second
+
+    def add_story(self, story: list[Document]) -> None:
+        """All of it, or none. Raises PexgraphError."""
+        lookalikes = Counter(document.graph["id"].lower() for document in story)
+        files: dict[Owner, list[tuple[str, bytes]]] = {}
+        inits = {}
+        for document in story:
+            graph, namespace = document.graph, ir.namespace_of(document.graph["id"])
+            # The namespace is the run's: one story that is compiled under two of them is two stories.
+            owner = Owner(STORY, self.options.namespace, "", self._sources.name(document.file))
+            own = files.setdefault(owner, [])
+            if graph["id"] == ir.init_id(namespace):
+                inits[namespace] = OwnInit(owner, document)
+            else:
+                own.append(graph_file(graph, self.form, self.options.wrap, lookalikes[graph["id"].lower()] > 1))
+        now = {owner: [target for target, _ in own] for owner, own in files.items()}
+        self._refuse_dead_links(story, now)
+        self.files.add({owner: stage_batch(self.output.staging, own) for owner, own in files.items() if own})
+        self._now |= now
+        self._inits.of_story = inits
+        self._inits.of_scripts += (d.graph["id"] for d in story if d.graph["id"].endswith(INIT_SUFFIX))
+        self.files.drop(target for owner in now for target in self._earlier.get(owner, ()))
+
+    def _refuse_dead_links(self, story: list[Document], now: dict[Owner, list[str]]) -> None:
+        """A link may lead to a graph that the pack has and will keep."""
+        leaving = {t for owner in (*now, *self._gone(self._now | now)) for t in self._earlier.get(owner, ())}
+        leaving |= self.files.dropped.keys()
+
+        def is_in_pack(graph_id: str) -> bool:
+            targets = [graph_path(graph_id, suffix, escapes) for suffix in GRAPH_SUFFIXES for escapes in (False, True)]
+            stays = (self.output.is_taken(t) or (self.output.has(t) and t not in leaving) for t in targets)
+            return any(stays) or self.files.moved.holder(targets[0]) is not None
+
+        parts = sidecars_of(story)  # a script's graph may change form by itself
+        written = with_chains([document for document in story if document.graph["id"] not in parts])
+        namespaces = {owner.namespace for owner in self._sidecars.values()}
+        refuse_dead_links(written, namespaces, lambda graph_id: graph_id in parts or is_in_pack(graph_id))
+
+    def finish(self, is_whole: bool) -> list[Stored]:
+        """Returns the pack's other scripts. Only a run that read all its inputs can tell what has gone from them."""
+        for owner in self._gone(self._now) if is_whole else ():
+            self._drop_whole(owner)
+        others = other_scripts(self.output.root, set(self._sidecars))
+        namespaces = {owner.namespace for owner in self._sidecars.values()}
+        self._inits.remake(namespaces, [other.init for other in others if other.init])
+        return others
+
+    def replaces_ported(self) -> bool:
+        return any(stored_script(self.output.path(path)).is_ported for path in self._sidecars if self.output.has(path))
+
+    def _gone(self, now: dict[Owner, list[str]]) -> list[Owner]:
+        entries = self.files.record.entries
+        heirs = {entries[t].owner: owner for owner, targets in now.items() for t in targets if t in entries}
+        compiled = {(owner.namespace, owner.name) for owner in now if owner.kind == SCRIPT}
+        absent = [
+            owner
+            for owner in self._earlier
+            if owner.kind in (SCRIPT, STORY) and owner.namespace == self.options.namespace
+            if owner not in now and (owner.namespace, owner.name) not in compiled
+        ]
+        new = now.keys() - self._earlier.keys() - set(heirs.values())
+        archives = {owner.source for owner in now if owner.source.lower().endswith((".bsa", ".ba2"))}
+        return [*self._sources.gone(absent, heirs, new), *(owner for owner in absent if owner.source in archives)]
+
+    def _drop_whole(self, owner: Owner) -> None:
+        targets = [target for target in self._earlier[owner] if self.output.has(target)]
+        edited = [target for target in targets if not self.files.is_unedited(target, self.files.folder.read(target))]
+        if owner.kind == SCRIPT and edited and not self.options.force:
+            message = f"the script {owner.name} is no longer among the inputs, and all of it is kept for this edit"
+            place, remedy = Place(self.output.path(edited[0])), "take what you want from it, then delete it"
+            self.files.diagnostics.append(warning("PACK_EDIT_STRANDED", message, place, remedy))
+        else:
+            self.files.drop(self._earlier[owner], back_up=True)  # with its source gone, this may be the last copy
+            self._sidecars |= {target: owner for target in targets if target.startswith(f"{SIDECARS_FOLDER}/")}
+
+    def commit(self) -> None:
+        self.files.commit()
+        edited = self.files.changed_around_edits
+        sidecars = [self.output.path(sidecar) for sidecar, owner in self._sidecars.items() if owner in edited]
+        if sidecars:
+            packs = PackReader(find_inputs(self.output.root), self.options)
+            self.files.diagnostics += (doubt for path in sidecars for doubt in _way_back(packs, path))
+
+
+def _way_back(packs: PackReader, sidecar: str) -> list[Diagnostic]:
+    """An edit that was sound beside the old sidecar may not be beside the new one."""
+    source = Source(sidecar, sidecar, ".json", 0)
     try:
-        data = orjson.loads(Path(sidecar).read_text("utf-8-sig"))
-        notes = data.get("graphs", {}).items()
-        ids = tuple(str(part) for graph_id, note in notes for part in (graph_id, *note.get("parts", ())))
-        return Stored(ids, str(data["init"]) if data.get("init") else None, data.get("mode") == "ported")
-    except (OSError, ValueError, AttributeError, TypeError):
-        return Stored()
-
-
-def other_scripts(root: str, fresh: set[str]) -> list[Stored]:
-    """The pack's scripts, but for those whose sidecars have the paths in `fresh`."""
-    top, skipped = os.path.join(root, SIDECARS_FOLDER), len(os.path.join(root, ""))
-    paths = (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
-    return [stored_script(p) for p in paths if p.endswith(".json") and p[skipped:].replace(os.sep, "/") not in fresh]
-
-
-def remake_init_chain(
-    output: Output, script_inits: list[str], stage: Callable[[ir.Graph], Staged], warnings: list[Diagnostic]
-) -> None:
-    root = Path(output.root)
-    inits: dict[str, list[str]] = {folder.name: [] for folder in (root / GRAPHS_FOLDER).glob("*")}
-    for init in dict.fromkeys(script_inits):  # a copy of a sidecar names its init again
-        inits.setdefault(ir.namespace_of(init), []).append(init)
-    for namespace, chained in sorted(inits.items()):
-        targets = [graph_path(ir.init_id(namespace), suffix) for suffix in _SUFFIXES]
-        present = [str(root / target) for target in targets if os.path.isfile(root / target)]
-        if theirs := [path for path in present if CHAIN_ENTRY.encode() not in read_file(path, MAX_TEXT_FILE_BYTES)]:
-            if chained:
-                message = "this init graph is yours, so the ported scripts' starting values are not chained to it"
-                remedy = "give your story or the ported scripts another namespace"
-                warnings.append(warning("PACK_OWN_INIT", message, Place(theirs[0]), remedy))
-        elif chained or present:
-            output.commit([stage(init_chain(namespace, chained))] if chained else [], targets)
+        packs.lower(source, packs.read(source))
+    except PexgraphError as error:
+        fault = error.diagnostics[0]
+        message = f"your edits are kept, but with them {os.path.basename(sidecar)} does not compile back: "
+        return [warning("PACK_NO_WAY_BACK", message + fault.message, fault.place, fault.remedy)]
+    return []

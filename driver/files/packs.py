@@ -8,21 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
-from ..middle.graph.ir import Document
-from ..middle.lift.init_chain import is_init_chain
-from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.graph.ir import Document, namespace_of
+from ..middle.lift.init_chain import own_part, with_chains
+from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
 from ..middle.sidecar import Sidecar
 from ..options import Options
 from ..workers import run_all
 from .inputs import Inputs, Source, pack_root
-from .pack_upkeep import stored_script
-from .read import Identity, as_warnings, identify, read_graphs
+from .read import Identity, as_warnings, read_graphs
+from .stored import stored_script
 
 if TYPE_CHECKING:
     from ..middle.lower.script import Lowered
 
 PACK_WEIGHT = 5  # a script's graphs are about this many times the size of its sidecar
+SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"
 
 
 class Claim(NamedTuple):
@@ -65,12 +66,12 @@ class PackReader:
             raise PexgraphError(*faults)
         documents = {graph_id: found.pop(graph_id) for graph_id in dict.fromkeys(wanted)}
         # Two packs' graphs may differ under one sidecar, so packs are never taken for copies of each other.
-        identity = identify(sidecar.script.name, os.fsencode(source.path))
+        identity = Identity(sidecar.script.name, os.fsencode(source.path), sidecar.namespace)
         return PackedScript(identity, sidecar, documents, Claim(paths, wanted, list(found.values())))
 
     def _file_of(self, graph_id: str, root: str, sidecar: Source) -> Source:
         stem = os.path.join(root, graph_path(graph_id, ""))
-        there = [suffix for suffix in (".json", ".story") if os.path.isfile(stem + suffix)]
+        there = [suffix for suffix in GRAPH_SUFFIXES if os.path.isfile(stem + suffix)]
         if len(there) > 1:
             message = f"{graph_id} is there both as .json and as .story"
             raise refusal("PACK_GRAPH_TWICE", message, Place(stem + there[0]), "remove the one that is out of date")
@@ -105,16 +106,26 @@ class PackReader:
         return lowered
 
     @cached_property
+    def _sidecars_by_name(self) -> dict[str, Source]:
+        return {_sidecar_name(source): source for source in reversed(self.sidecars)}
+
+    def _sidecar_of(self, script: str, namespace: str) -> Source | None:
+        return self._sidecars_by_name.get(f"{script}@{namespace}") or self._sidecars_by_name.get(script)
+
+    @cached_property
     def sidecars_by_script(self) -> dict[str, Source]:
-        """The first that was given for each script's id."""
-        return {_script_id(source): source for source in reversed(self.sidecars)}
+        """The first that was given for each script's id; where there is a choice, that of the options' namespace."""
+        found = (
+            (script, self._sidecar_of(script, self.options.namespace)) for script in map(_script_id, self.sidecars)
+        )
+        return {script: source for script, source in found if source}
 
     def _owner_of(self, graph_id: str) -> Sidecar | None:
-        source = self.sidecars_by_script.get(graph_id.partition(":")[2].partition(".")[0])
+        source = self._sidecar_of(graph_id.partition(":")[2].partition(".")[0], namespace_of(graph_id))
         return deferred.read_sidecar(source.read(), source.file) if source else None
 
     def loose_graphs(self, claims: dict[Source, Claim], diagnostics: list[Diagnostic]) -> list[Document]:
-        """The graphs of no script, in the order given. A ported pack's `init` is among them."""
+        """The graphs of no script, in the order given, and for ported scripts an `init` that chains them."""
         taken = {path for claim in claims.values() for path in claim.paths}
         owned = {graph_id for claim in claims.values() for graph_id in claim.graph_ids}
         # The graphs of a script that was refused are no story, and their faults have been reported.
@@ -122,25 +133,40 @@ class PackReader:
         files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s.path) not in refused]
         results = run_all(partial(read_graphs, options=self.options), files, self.options, diagnostics)
         strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
-        return _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
+        loose = _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
+        return with_chains(loose, owned)
+
+
+def unsettled(source: Source, packed: PackedScript) -> list[Diagnostic]:
+    """The script's files that a conflict has kept from an update which the rest of it has had."""
+    root = _root(source)
+    if not os.path.isdir(conflicts := os.path.normpath(os.path.join(root, CONFLICTS_FOLDER))):
+        return []
+    files = [source.file, *(document.file for document in packed.documents.values())]
+    copies = {file: os.path.join(conflicts, os.path.relpath(file, root)) for file in files}
+    message = "this lacks an update that the rest of its script has, and may not fit it; pexgraph's version is "
+    return [
+        warning("PACK_CONFLICT", message + copy, Place(file), SETTLE_CONFLICT)
+        for file, copy in copies.items()
+        if os.path.isfile(copy)
+    ]
 
 
 def written_story(loose: list[Document]) -> list[Document]:
-    return [document for document in loose if not is_init_chain(document.graph)]
+    """Without an `init` that is nothing but the chain."""
+    return [document for document in loose if own_part(document)]
 
 
-def without_scripts_graphs(story: list[Document], diagnostics: list[Diagnostic]) -> list[Document]:
-    """Refuses the graphs that a sidecar in their pack names: given without it, they would pass for a story."""
-    kept, stored = [], cache(stored_script)
+def sidecars_of(story: list[Document]) -> dict[str, str]:
+    """By id, for the graphs that a sidecar in their pack names: given without it, they would pass for a story."""
+    sidecars, stored = {}, cache(stored_script)
     for document in story:
-        root, script = _owner(document.file)
-        sidecar = os.path.join(root, SIDECARS_FOLDER, f"{script}.json")
-        if document.graph["id"] in (*stored(sidecar).graph_ids, stored(sidecar).init):
-            message, remedy = "this graph is part of a script, whose sidecar was not given", f"give {sidecar} too"
-            diagnostics.append(Diagnostic("PACK_NO_SIDECAR", message, Place(document.file), remedy))
-        else:
-            kept.append(document)
-    return kept
+        graph_id, (root, script) = document.graph["id"], _owner(document.file)
+        for name in (script, f"{script}@{namespace_of(graph_id)}"):
+            sidecar = os.path.join(root, SIDECARS_FOLDER, f"{name}.json")
+            if graph_id in (*stored(sidecar).graph_ids, stored(sidecar).init):
+                sidecars[graph_id] = sidecar
+    return sidecars
 
 
 def _without_repeats(documents: Iterable[Document], owned: set[str], diagnostics: list[Diagnostic]) -> list[Document]:
@@ -148,6 +174,9 @@ def _without_repeats(documents: Iterable[Document], owned: set[str], diagnostics
     for document in documents:
         graph_id = document.graph["id"]
         first = unique.get(graph_id)
+        if first and not (own_part(first) and own_part(document)):  # the chain is made anew, so it is no rival
+            unique[graph_id] = first if own_part(first) else document
+            continue
         if graph_id in owned or (first and first.graph != document.graph):
             message = f"there is another graph with the id {graph_id}" + (f", in {first.file}" if first else "")
             diagnostics.append(Diagnostic("GRAPH_TWICE", message, document.place("id"), "rename or remove one"))
@@ -162,6 +191,10 @@ def _root(sidecar: Source) -> str:
 
 
 def _script_id(sidecar: Source) -> str:
+    return _sidecar_name(sidecar).partition("@")[0]
+
+
+def _sidecar_name(sidecar: Source) -> str:
     relative = os.path.relpath(sidecar.path, os.path.join(_root(sidecar), SIDECARS_FOLDER))
     return Path(relative).with_suffix("").as_posix()
 

@@ -14,7 +14,7 @@ from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
 from ..middle.names import script_path
-from ..middle.text import has_undecoded
+from ..middle.text import DEFAULT_ENCODING, has_undecoded
 from ..options import Options
 from .inputs import Source
 
@@ -24,6 +24,8 @@ class Identity(NamedTuple):
 
     name: str
     fingerprint: bytes
+    namespace: str
+    encoding: str = DEFAULT_ENCODING
 
 
 class Identified(Protocol):
@@ -40,18 +42,18 @@ class ReadScript(NamedTuple):
     findings: list[Diagnostic]  # errors for `check`, and warnings for everything else
 
 
-def identify(name: str, *contents: bytes) -> Identity:
-    return Identity(name, hashlib.sha256(b"".join(contents)).digest())
+def _identify(script: Script, data: bytes, options: Options) -> Identity:
+    return Identity(script.name, hashlib.sha256(data).digest(), options.namespace, options.encoding)
 
 
 def read_script(source: Source, options: Options) -> ReadScript:
     data = source.read()
     if source.suffix == ".pex":
         script = read_pex(data, source.file, options.encoding)
-        return ReadScript(identify(script.name, data), script, [])
+        return ReadScript(_identify(script, data, options), script, [])
     with passing_over_pascal(source):
         assembled = deferred.read_pas(data, source.file, options.encoding, GAMES.get(options.game or ""))
-    return ReadScript(identify(assembled.script.name, data), assembled.script, assembled.findings)
+    return ReadScript(_identify(assembled.script, data, options), assembled.script, assembled.findings)
 
 
 @contextmanager
@@ -96,15 +98,20 @@ def undecoded(source: Source, script: Script) -> list[Diagnostic]:
 
 
 def first_of_each_name(results: list[tuple[Source, T]], diagnostics: list[Diagnostic]) -> Iterator[tuple[Source, T]]:
-    """Identical copies count once, and any other script with a name already seen is refused."""
-    seen: dict[str, tuple[Source, bytes]] = {}
+    """Copies count once, as do a .pex and its .pas. Any other script with a name that its namespace has is refused."""
+    seen: dict[tuple[str, str], tuple[Source, bytes]] = {}
     for source, result in results:
-        name, fingerprint = result.identity
-        first, first_fingerprint = seen.setdefault(name.lower(), (source, fingerprint))
+        name, fingerprint, namespace, encoding = result.identity
+        first, first_fingerprint = seen.setdefault((name.lower(), namespace), (source, fingerprint))
         if first is source:
             yield source, result
         elif fingerprint != first_fingerprint:
             message = f"a different script called {name} comes first: {first.file}"
+            if {first.suffix, source.suffix} == {".pas", ".pex"}:
+                pas, pex = sorted([first, source], key=lambda each: each.suffix)
+                if not (part := deferred.first_difference(pas.read(), pex.read(), encoding)):
+                    continue
+                message += f"; they differ in {part}"
             diagnostics.append(
                 Diagnostic("SCRIPT_TWICE", message, Place(source.file), "give only the one that you mean")
             )

@@ -43,9 +43,10 @@ def put(path, content):
     return path
 
 
-def tree(folder):
+def tree(folder, with_record=False):
     """Every file below the folder, hidden ones too, with its bytes."""
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {name: data for name, data in files.items() if with_record or ".pexgraph/" not in name}
 
 
 def codes(result):

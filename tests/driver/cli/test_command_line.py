@@ -72,7 +72,7 @@ def test_output_depends_on_neither_jobs_nor_hashing(exact, mod, tmp_path):
     for seed in (1, 2):
         line = ["compile", mod, "--to=story", f"--plugin={PLUGIN}", f"-j{seed}", "-o", tmp_path / str(seed)]
         assert command(*line, *["--exact"] * exact, env={"PYTHONHASHSEED": str(seed)}).returncode == 0
-    assert tree(tmp_path / "1") == tree(tmp_path / "2")
+    assert tree(tmp_path / "1", with_record=True) == tree(tmp_path / "2", with_record=True)
 
 
 def test_workers_that_are_started_as_on_windows(mod, tmp_path):
@@ -180,7 +180,9 @@ def test_being_ended_leaves_no_file_and_no_process(ending, mod, tmp_path):
     wait_for(lambda: all(map(is_gone, workers)))
     assert process.returncode != 0 and b"Traceback" not in said
     assert (b"WORKER_DIED" in said) == (ending == "worker killed")
-    if ending == "SIGKILL":  # nothing can tidy up after it, but no later run reads a hidden folder
+    if ending == "SIGKILL":  # only the next run can tidy up after it
         assert all(name.startswith(".pexgraph-") for name in os.listdir(output))
+        compile_to(mod / "Bridge0.pex", "pex", output)
+        assert os.listdir(output) == ["Bridge0.pex"]
     else:
         assert not output.exists()

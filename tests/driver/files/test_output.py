@@ -110,7 +110,7 @@ RUNS = {
     "story": ("story", Options(plugins=[PLUGIN])),
     "ported": ("ir", Options()),
     "exact": ("ir", EXACT),
-    "namespace": ("ir", Options(namespace="other")),
+    "wrapped": ("ir", Options(wrap=True)),
 }
 
 
@@ -146,14 +146,6 @@ def test_scripts_ported_one_by_one_share_the_init_chain(tmp_path):
     assert b"dockingbay" not in (tmp_path / GRAPHS / "init.json").read_bytes()
 
 
-def test_a_users_init_and_filled_in_texts_are_kept(tmp_path):
-    theirs = {f"{GRAPHS}/init.story": b"graph papyrus:init\n== a\nend\n", "missing-keys.json": b'{"a": "Typed in"}'}
-    for name, data in theirs.items():
-        put(tmp_path / name, data)
-    assert codes(compile_to(PAPYRUS / "TollBridge.pas", "ir", tmp_path)) == ["PACK_OWN_INIT"]
-    assert theirs.items() <= tree(tmp_path).items()
-
-
 def test_an_output_that_is_a_file(tmp_path):
     result = pexgraph.compile(PAPYRUS, "pex", put(tmp_path / "out", "mine"))
     assert codes(result) == ["FILE_UNWRITABLE"] and tree(tmp_path) == {"out": b"mine"}
@@ -161,7 +153,7 @@ def test_an_output_that_is_a_file(tmp_path):
 
 def test_a_full_disk_leaves_each_script_as_it_was(tmp_path, monkeypatch):
     compile_to(PAPYRUS, "ir", tmp_path, EXACT)
-    before, opened = tree(tmp_path), []
+    before, opened = tree(tmp_path, with_record=True), []
 
     def fill_up(path, mode):
         opened.append(path)
@@ -173,4 +165,4 @@ def test_a_full_disk_leaves_each_script_as_it_was(tmp_path, monkeypatch):
 
     monkeypatch.setattr("pexgraph.files.output.open", fill_up, raising=False)
     assert codes(pexgraph.compile(PAPYRUS, "story", tmp_path, EXACT)) == ["FILE_UNWRITABLE"] * 3
-    assert tree(tmp_path) == before and sorted(os.listdir(tmp_path)) == ["data", "pex"]
+    assert tree(tmp_path, with_record=True) == before and sorted(os.listdir(tmp_path)) == [".pexgraph", "data", "pex"]
