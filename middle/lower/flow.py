@@ -37,6 +37,7 @@ class FlowLowering(ABC):
         self.following: Label | None = None  # the node that comes next in the code
         self.uses_host = False
         self._in_choice = False
+        self._routes: dict[str, tuple[int, Edge]] = {}  # the node's edges, by the ids that options name
 
     @abstractmethod
     def flag(self, flag_id: str) -> Flag: ...
@@ -70,6 +71,7 @@ class FlowLowering(ABC):
         self.code.place(self.labels[self.document.graph["id"], node_id])
         self.here = f"{self.document.graph['id']}#{node_id}"
         self.locate("nodes", node_id)
+        self._routes = {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
         try:
             self.body(node_id, self.document.graph["nodes"][node_id]["body"], outgoing)
         except Unlowerable as error:
@@ -102,7 +104,7 @@ class FlowLowering(ABC):
                 self.boundary()
                 self.flag(operation["flag"]).apply(self.code, operation, self.fail)
         elif op == core.CHOICE:
-            return self.choice(args, outgoing)
+            return self.choice(args)
         elif op == core.JUMP:
             self.code.jump(labels[args["to"]])
         elif op == core.JUMP_IF:
@@ -229,9 +231,8 @@ class FlowLowering(ABC):
             self.warn("PEX_WEIGHT", message, "bring the weights closer together")
         return [share * _LIGHTEST / max(min(shares), 1 / _ROLL_RESOLUTION) for share in shares]
 
-    def choice(self, args: Json, outgoing: Outgoing) -> bool:
-        code, by_id = self.code, {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
-        routes = [by_id.get(option["edge"]) for option in args["options"]]
+    def choice(self, args: Json) -> bool:
+        code, routes = self.code, [self._routes.get(option["edge"]) for option in args["options"]]
         self._in_choice = True
         slots, enabled, count = self._show_options(routes)
         texts, flags = code.temp("String[]"), code.temp("Bool[]")
