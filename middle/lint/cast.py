@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import networkx as nx
 
 from ..diagnostics import Diagnostic
+from ..digraphs import reachable_from
 from ..graph import core, ir
-from .dataflow import surviving
+from .dataflow import EVERY_FACT, surviving
 from .story import Node, Story, step_graph
 
 _Point = tuple[Node, int]  # before the instruction at that position
@@ -17,38 +18,69 @@ def cast_warnings(story: Story) -> Iterator[Diagnostic]:
     changes = {point: args["id"] for point, args in casts.items() if args["action"] == "change" and "asset" not in args}
     if not changes:
         return
-    bits = {member: 1 << at for at, member in enumerate(dict.fromkeys(changes.values()))}
-    shows = {point: args["id"] for point, args in casts.items() if _shows(args)}
-    offstage = {(n, at + 1): bits.get(args["id"], 0) for (n, at), args in casts.items() if args["action"] == "hide"}
-    if story.start:
-        shown_first = {member for (node, _), member in shows.items() if node.is_init}
-        offstage[story.start, 0] = sum(bit for member, bit in bits.items() if member not in shown_first)
-    killed = {point: bits.get(member, 0) for point, member in (shows | changes).items()}
-    absent, ever_shown, reported = surviving(_certain_flow(story), offstage, killed), set(shows.values()), set()
+    cast = _Cast(story, casts, changes)
+    absent, present = cast.absent_on_a_certain_path(), cast.present_on_any_path()
+    ever_shown, reported = dict.fromkeys(args["id"] for args in casts.values() if _shows(args)), set()
     for (node, at), member in changes.items():
-        is_never_shown = member not in ever_shown and story.is_closed
-        if (is_never_shown and member not in reported) or absent.get((node, at), 0) & bits[member]:
-            reported.add(member)
+        bit, is_never_shown = cast.bits[member], member not in ever_shown and story.is_closed
+        is_off_stage = absent.get((node, at), 0) & bit or not present.get((node, at), EVERY_FACT) & bit
+        if member not in reported and (is_never_shown or is_off_stage):
+            reported.add(member)  # one `show` may mend them all
             message = f"'{member}' can be off stage here, and then a change needs an asset"
             remedy = story.suggest(member, ever_shown) if is_never_shown else ""
             path = (*node.path(at), "args", "id")
             yield node.warn("LINT_OFF_STAGE", path, message, remedy or "show them first, or give the asset")
 
 
+class _Cast:
+    """Who is on stage at each point, with a bit for each member that is changed somewhere."""
+
+    def __init__(self, story: Story, casts: dict[_Point, ir.Json], changes: dict[_Point, str]) -> None:
+        self.story = story
+        self.bits = {member: 1 << at for at, member in enumerate(dict.fromkeys(changes.values()))}
+        self.shows = {point: self.bits.get(args["id"], 0) for point, args in casts.items() if _shows(args)}
+        self.hides = {point: self.bits.get(args["id"], 0) for point, args in casts.items() if args["action"] == "hide"}
+        self.at_start = sum({bit for (node, _), bit in self.shows.items() if node.is_init})
+
+    def absent_on_a_certain_path(self) -> dict[_Point, int]:
+        born = _after(self.hides)
+        if self.story.start:
+            born[self.story.start, 0] = ~self.at_start
+        return surviving(_flow(self.story, is_certain=True), born, self.shows)
+
+    def present_on_any_path(self) -> dict[_Point, int]:
+        """For the points that a play from the start can reach. Anyone may be left on stage by an earlier play."""
+        start = self.story.start
+        if not (start and self.story.is_closed):
+            return {}
+        flow = _flow(self.story, is_certain=False)
+        born = _after(self.shows) | {(node, 0): EVERY_FACT for node in self.story.entries if not node.incoming}
+        present = surviving(flow, born | {(start, 0): self.at_start}, self.hides, if_unsettled=EVERY_FACT)
+        return {point: present[point] for point in reachable_from(flow, [(start, 0)])}
+
+
 def _shows(args: ir.Json) -> bool:
     return args["action"] in ("show", "change") and "asset" in args
 
 
-def _certain_flow(story: Story) -> "nx.DiGraph[_Point]":
-    """The ways that a play can go whatever its flags hold."""
+def _after(facts: dict[_Point, int]) -> dict[_Point, int]:
+    return {(node, at + 1): bits for (node, at), bits in facts.items()}
+
+
+def _flow(story: Story, is_certain: bool) -> "nx.DiGraph[_Point]":
+    """The ways that a play can go: whatever its flags hold, or with some flags."""
     flow: nx.DiGraph[_Point] = nx.DiGraph()
+    flow.add_nodes_from((node, 0) for node in story.nodes.values())
     for node in story.nodes.values():
         steps = step_graph(node.body).edges
-        flow.add_edges_from(((node, at), (node, to)) for at, to in steps if node.body[at]["op"] != core.JUMP_IF)
-        choices = {
-            option["edge"]: at for at, step in node.live_steps(core.CHOICE) for option in step["args"]["options"]
-        }
-        for edge in node.certain_edges():
-            if edge.target:
-                flow.add_edge((node, choices.get(edge.data.get("id"), len(node.body))), (edge.target, 0))
+        flow.add_edges_from(
+            ((node, at), (node, to)) for at, to in steps if not (is_certain and node.body[at]["op"] == core.JUMP_IF)
+        )
+        edges = node.certain_edges() if is_certain else node.feasible_edges()
+        options = {edge.data["id"]: edge.target for edge in edges if edge.is_option}
+        for at, step in node.live_steps(core.CHOICE):
+            targets = (options.get(option["edge"]) for option in step["args"]["options"])
+            flow.add_edges_from(((node, at), (target, 0)) for target in targets if target)
+        last = (edge.target for edge in edges if edge.is_default and not (is_certain and edge.is_option))
+        flow.add_edges_from(((node, len(node.body)), (target, 0)) for target in last if target)
     return flow

@@ -7,11 +7,17 @@ import networkx as nx
 
 T = TypeVar("T", bound=Hashable)
 
-_MAX_SWEEPS = 20  # which keeps the time linear; a fact that needs more is missed
+EVERY_FACT = -1
+_MAX_SWEEPS = 20  # which keeps the time linear
 
 
-def surviving(graph: "nx.DiGraph[T]", born: Mapping[T, int], killed: Mapping[T, int]) -> dict[T, int]:
-    """The facts that some path brings to each point from where they are `born`, past no point that kills them."""
+def surviving(
+    graph: "nx.DiGraph[T]", born: Mapping[T, int], killed: Mapping[T, int], if_unsettled: int = 0
+) -> dict[T, int]:
+    """The facts that some path brings to each point from where they are `born`, past no point that kills them.
+
+    A graph that needs too many sweeps has facts missing, so all its points are given those of `if_unsettled` too.
+    """
     order = [*nx.dfs_postorder_nodes(graph)][::-1]
     facts = dict.fromkeys(order, 0) | dict(born)
     for _ in range(_MAX_SWEEPS):
@@ -21,5 +27,5 @@ def surviving(graph: "nx.DiGraph[T]", born: Mapping[T, int], killed: Mapping[T, 
                 for following in graph.successors(point):
                     facts[following] |= leaving
         if facts == before:
-            break
-    return facts
+            return facts
+    return {point: found | if_unsettled for point, found in facts.items()}

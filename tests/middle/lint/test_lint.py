@@ -42,6 +42,12 @@ SHOW, CHANGE = "cast show ann cast/ann.png", 'cast change ann params={"x": 1}'
         (f'choice; * "A" -> a; * "B" -> b; == a; {SHOW}; -> b; == b; {CHANGE}', [8]),
         (f'{SHOW}; -> a; == a; {CHANGE}; cast hide ann; choice; * "A" -> a; * "B" -> b; == b', [4]),
         (f"{SHOW.replace('ann ', 'anne ')}; {CHANGE}", [2]),
+        (f"toggle x; -> a if x; == a; {CHANGE}; {SHOW}", [4]),
+        (f"toggle x; {SHOW}; cast hide ann; -> a if x; == a; {CHANGE}", [6]),
+        (f"toggle x; {SHOW}; cast hide ann; jump on if x; end; label on; {CHANGE}", [7]),
+        (f"toggle x; -> a if x; -> b; == a; {CHANGE}; == b; {SHOW}; -> start", []),
+        (f"toggle x; -> a if x; == a; {CHANGE}; graph other; == b; {SHOW}; -> main#a", []),
+        (f'choice; * "A" -> a; * "B" -> b; == a; set x = true; {SHOW}; -> b; == b; -> c if x; == c; {CHANGE}', []),
         (f"{SHOW}; cast move ann position=left; {CHANGE}", []),
         (f"cast change ann cast/ann.png; {CHANGE}", []),
         (f"{SHOW}; cast hide ann; {SHOW}; cast hide bob; {CHANGE}", []),
@@ -52,6 +58,11 @@ SHOW, CHANGE = "cast show ann cast/ann.png", 'cast change ann params={"x": 1}'
 )
 def test_a_change_without_an_asset_needs_its_member_on_stage(text, lines):
     assert found_in(text) == [("OFF_STAGE", line) for line in lines]
+
+
+def test_a_member_who_comes_by_a_long_way_back_is_not_taken_for_absent():
+    ladder = "".join(f"-> n{at + 1} if x; -> n{max(at - 1, 0)}; == n{at + 1}; " for at in range(1, 60))
+    assert found_in(f"toggle x; -> n1; == n0; {CHANGE}; == n1; {ladder}{SHOW}; -> n59") == []
 
 
 @pytest.mark.parametrize(
