@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a str
 _ORDERINGS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least "}
 _MAX_LISTED_VALUES = 64
 _MAX_TRACKED_FLAGS = 4096
+_SLIP_LIKENESS = 0.75  # one wrong letter in four
 
 
 @dataclass(slots=True)
@@ -115,13 +117,19 @@ class Flags:
 
     @cached_property
     def _unread(self) -> dict[str, str | None]:
-        """A writer's flags that nothing tests, each with the tested flag that looks most like it."""
+        """A writer's flags that nothing tests, each with the tested flag that it may be a slip for."""
         own = set(map(ir.namespace_of, self.story.documents))  # another namespace's are there for its owner to read
         return {
-            flag: self.story.suggest.nearest(flag, self._read_flags, ir.namespace_of(flag))
+            flag: self._meant_by(flag)
             for flag, found in self.writes.items()
             if flag not in self._read_flags and not found.is_lifted and ir.namespace_of(flag) in own
         }
+
+    def _meant_by(self, flag: str) -> str | None:
+        """Flags of one family look alike anyway, so the last parts of the two names must be very close."""
+        nearest = self.story.suggest.nearest(flag, self._read_flags, ir.namespace_of(flag))
+        ends = [name.partition(":")[2].rpartition(".")[2].lower() for name in (flag, nearest or "")]
+        return nearest if SequenceMatcher(None, ends[0], ends[1]).ratio() >= _SLIP_LIKENESS else None
 
     @cached_property
     def _namespaces_by_name(self) -> dict[str, list[str]]:

@@ -97,6 +97,18 @@ def test_a_flag_that_is_never_read_or_never_has_the_value_tested(text, expected)
     assert found_in(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("written", "tested", "is_slip"),
+    [
+        *(("lamp", "lanp", True), ("cions", "coins", True), ("Met", "met", True), ("inn.key", "in.key", True)),
+        *(("seen_door", "seen_boat", False), ("tollbridge.paid", "tollbridge.state", False)),
+    ],
+)
+def test_only_a_slip_casts_doubt_on_a_setting(written, tested, is_slip):
+    found = found_in(f"set {written} = true; -> b if {tested}; == b; graph init; == c; set {tested} = false")
+    assert found == [("FLAG_NEVER_READ", 1), *[("FLAG_NEVER_SET", 2)] * is_slip]
+
+
 def test_a_dead_link_does_not_make_what_it_meant_unreachable():
     assert found_in("-> b#dor; graph b; == a; == door; -> hall; == hall") == [("DEAD_LINK", 1)]
     assert found_in("-> bb#door; graph b; == a; == door; == lost") == [("DEAD_LINK", 1), ("UNREACHABLE", 5)]
