@@ -1,4 +1,4 @@
-"""A story as large as one graph may be."""
+"""Stories as large as one graph may be."""
 
 from random import Random
 
@@ -32,3 +32,18 @@ def large_story(nodes: int = ir.MAX_NODES) -> ir.Graph:
         graph["nodes"][node] = {"body": body}
         graph["edges"] += edges
     return graph
+
+
+def many_choices(choices: int) -> ir.Graph:
+    """One node, in which each choice has an edge of its own, with a condition, and an option to go on."""
+    body: list[ir.Step] = [{"op": "core:set", "args": {"ops": [{"flag": "large:count", "op": "add", "value": 1}]}}]
+    edges: list[ir.Edge] = []
+    for number in range(choices):
+        options = [{"text": f"Leave at {number}", "edge": f"e{number}"}, {"text": "Stay", "edge": ir.CONTINUE}]
+        body.append({"op": "core:choice", "args": {"options": options}})
+        when: ir.Condition = {"flag": "large:count", "op": "gt", "value": number}
+        edges.append({"id": f"e{number}", "from": "ask", "to": "out", "when": when})
+    body.append({"op": "core:end"})
+    return ir.Graph(
+        ir="1.0", id="large:main", entry="ask", nodes={"ask": {"body": body}, "out": {"body": []}}, edges=edges
+    )

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from large_story import large_story
+from large_story import large_story, many_choices
 from workloads import IF_SHAPES, long_function, many_ifs, renamed_copies
 
 import pexgraph
@@ -149,10 +149,11 @@ class Bench:
 
     def large_stories(self) -> Iterator[Row]:
         large, small = self.scratch / "large.json", self.scratch / "small.json"
-        large.write_bytes(pexgraph.write_ir(large_story(10_000)))
-        small.write_bytes(pexgraph.write_ir(large_story(1_000)))
-        for work, command in self.pack_commands().items():
-            yield self.ratio(f"story of 10,000 nodes / 1,000, {work}", command(large), command(small), 10, 3)
+        for make, size, unit in ((large_story, 1_000, "nodes"), (many_choices, 600, "choices in a node")):
+            large.write_bytes(pexgraph.write_ir(make(10 * size)))
+            small.write_bytes(pexgraph.write_ir(make(size)))
+            for work, command in self.pack_commands().items():
+                yield self.ratio(f"{10 * size:,} {unit} / {size:,}, {work}", command(large), command(small), 10, 3)
 
     def parsers(self) -> Iterator[Row]:
         """In this process, with validation, and with the collector set as the commands set it."""
