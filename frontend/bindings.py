@@ -107,6 +107,8 @@ def _binding(table: Any) -> Binding:
             raise _Fault("a flag needs its type", 'add type = "bool", "int", "float" or "string"')
         if binding.adds and binding.type not in ("int", "float"):
             raise _Fault("only a number can be added to", "")
+        if binding.raises and binding.type != "int":
+            raise _Fault("only a whole number can be raised", 'give type = "int"')
         if re.search(r"[\s#{}]", PLACEHOLDER.sub("", flag)) or ":" in flag:
             raise _Fault(f"'{flag}' is not a flag's name", "leave out the namespace, spaces and #")
     if binding.op:

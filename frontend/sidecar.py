@@ -120,7 +120,9 @@ def _contradictions(sidecar: Sidecar) -> Iterator[tuple[JsonPath, str]]:
     for flag_id, flag in sidecar.flags.items():
         if flag.position < 0:
             yield ("flags", flag_id, "position"), "parameters are counted from 0"
-        for access in ("read", "write", "add"):
+        if not all(abs(number) < 3.4e38 for number in (flag.tolerant or {}).values()):
+            yield ("flags", flag_id, "tolerant"), "each number must fit a 32-bit float"
+        for access in ("read", "write", "add", "done"):
             if (call := getattr(flag, access)) is not None:
                 yield from _call_faults(call, ("flags", flag_id, access))
 

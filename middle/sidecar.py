@@ -14,6 +14,8 @@ from .names import UniqueNames, function_id
 
 FORMAT_VERSION = 1
 PORTED_ENTRY = "start"
+STAGE_DONE = ".done."  # between a quest's flag and a stage's number, in the flag that says whether that stage is done
+BUTTON_CHANCE = "button.chance."  # starts the name of a flag that says whether a button shows this time
 
 
 @dataclass(slots=True)
@@ -29,6 +31,10 @@ class FlagNote:
     read: Json | None = None
     write: Json | None = None
     add: Json | None = None
+    is_stage: bool = False  # `write` only ever raises it, and makes that stage done
+    done: Json | None = None  # asks whether the stage in its last operand is done
+    # For a float whose tests are not all the game's: the script's own number for each widened one, such as "ge 0.2999".
+    tolerant: dict[str, float] | None = None
     start: FlagValue | None = None  # a starting value that is not the script's own default
     folded: bool = False  # nothing writes the variable, and its value stands in the graphs in its place
 

@@ -31,13 +31,18 @@ class Frame:
     def __init__(
         self, owner: Class, site: Site, function: Function, instance: Instance | None, args: list[Any]
     ) -> None:
-        self.owner, self.site, self.function, self.instance = owner, site, function, instance
+        self.owner, self.instance, self.return_type = owner, instance, function.return_type
+        self.dest: Value | None = None  # where the caller wants the result
+        self.become(site, function, args)
+
+    def become(self, site: Site, function: Function, args: list[Any]) -> None:
+        """Starts on a function. After a tail call, the frame serves the callee."""
+        self.site, self.function = site, function
         self.types = {name.lower(): type_name for name, type_name in (*function.locals, *function.params)}
         self.locals = {name: default(type_name) for name, type_name in self.types.items()}
         for param, value in zip(function.params, args, strict=False):
             self.locals[param.name.lower()] = as_type(value, param.type)
         self.at = 0
-        self.dest: Value | None = None  # where the caller wants the result
 
     def load(self, operand: Value) -> Any:
         if operand.kind != NAME:

@@ -171,7 +171,7 @@ class Interpreter:
                     stack.append(result)
                     continue
                 stack.pop()
-                result = as_type(result, frame.function.return_type)
+                result = as_type(result, frame.return_type)
                 if not stack:
                     return result
                 if frame.dest is not None:

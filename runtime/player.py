@@ -104,6 +104,9 @@ class Player:
         position = self._story.entry(graph_id)
         self._reset_silence()
         self._enter(position)
+        return self._play_from(position)
+
+    def _play_from(self, position: Position) -> str:
         while True:
             here = position
             position, event = self._story.advance(here, self.flags, self.spent)

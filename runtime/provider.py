@@ -1,6 +1,7 @@
 """A provider of `pex:*`: an interpreter that plays a script's graphs in place of its code."""
 
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from copy import copy
 from typing import Any
 
 from ..middle.bytecode import opcodes as ops
@@ -17,6 +18,8 @@ from .frames import Class, Frame
 from .interpreter import Interpreter
 from .objects import Instance
 from .player import Player, Stage
+from .step.events import Extension
+from .step.state import EdgeKey, Position
 
 
 class ScriptFlags(MutableMapping[str, FlagValue]):
@@ -31,6 +34,12 @@ class ScriptFlags(MutableMapping[str, FlagValue]):
             if note.kind == "variable"
         }
         self.locals: dict[str, Any] = {}  # of the call that is running
+
+    def of(self, instance: Instance, outside: MutableMapping[str, Any]) -> "ScriptFlags":
+        """The same script's, for another instance."""
+        flags = copy(self)
+        flags.instance, flags.outside, flags.locals = instance, outside, {}
+        return flags
 
     def _home(self, flag: str) -> tuple[MutableMapping[str, Any], str]:
         if flag in self.variables:
@@ -62,6 +71,9 @@ class ScriptFlags(MutableMapping[str, FlagValue]):
 class GraphFrame(Frame):
     graph_id: str
     flags: ScriptFlags
+    provider: "Provider"
+    callers_locals: dict[str, Any]
+    resumes_at: Position | None = None  # after a call that it has made
 
     def load(self, operand: Value) -> Any:
         if operand.kind != FLAG:
@@ -70,7 +82,7 @@ class GraphFrame(Frame):
 
     def store(self, operand: Value, value: Any) -> None:
         if operand.kind == FLAG:
-            self.flags[operand.data] = value
+            self.provider.answer(operand.data, value)
         else:
             super().store(operand, value)
 
@@ -81,66 +93,83 @@ class GraphFrame(Frame):
 
 
 class _Return(Exception):
-    pass
+    """(the value)"""
+
+
+class _Call(Exception):
+    """(the callee's frame, where the play goes on). Leaving the player keeps calls off Python's stack."""
 
 
 class Provider(Interpreter):
-    """Call `provide_for` before anything else."""
+    """Call `provide_for`, and then `play_with`, before anything else."""
 
-    def provide_for(
-        self,
-        sidecar: Sidecar,
-        graphs: Mapping[str, Graph],
-        flags: ScriptFlags,
-        stage: Stage,
-        random: Callable[[], float],
-    ) -> None:
-        self.sidecar, self.flags = sidecar, flags
+    def provide_for(self, sidecar: Sidecar, graphs: Mapping[str, Graph]) -> None:
+        self.sidecar, self.signatures = sidecar, sidecar.function_flags()
         self.graph_ids = {note.site: graph_id for graph_id, note in sidecar.graphs.items()}
-        self.signatures = sidecar.function_flags()
-        self.player = _ProvidedPlayer(graphs, stage, flags, random, self.max_steps)
+        self.player = _ProvidedPlayer(graphs, Stage())
         self.player.provider = self
+        conditions = (edge["when"] for graph in graphs.values() for edge in graph["edges"] if "when" in edge)
+        values = (leaf.get("value") for condition in conditions for leaf in ir.comparisons(condition))
+        self.spellings = {value.lower(): value for value in values if isinstance(value, str)}
+
+    def play_with(self, flags: ScriptFlags, stage: Stage, random: Callable[[], float], spent: set[EdgeKey]) -> None:
+        """`stage` provides any other extension."""
+        player, self.flags = self.player, flags
+        player.flags, player.stage, player.random, player.spent = flags, stage, random, spent
+        player.max_silent_steps = self.max_steps
         self.frames: list[GraphFrame] = []
 
     def enter(self, owner: Class, site: Site, function: Function, instance: Instance | None, args: list[Any]) -> Frame:
         if site not in self.graph_ids:
             return super().enter(owner, site, function, instance, args)
         frame = GraphFrame(owner, site, function, instance, args)
-        frame.graph_id, frame.flags = self.graph_ids[site], self.flags
+        frame.graph_id, frame.flags, frame.provider = self.graph_ids[site], self.flags, self
         return frame
 
     def advance(self, frame: Frame) -> Any:
         if not isinstance(frame, GraphFrame):
             return super().advance(frame)
-        callers, self.flags.locals = self.flags.locals, {}
+        try:
+            if frame.resumes_at:
+                self.player.resume(frame.resumes_at)
+            else:
+                self._begin(frame)
+                self.player.run(frame.graph_id)
+            result = self.flags.locals.get(self.signatures.get(("result", function_key(frame.site), 0), ""))
+        except _Call as call:
+            callee, frame.resumes_at = call.args
+            return callee
+        except _Return as returned:
+            result = returned.args[0]
+        self.flags.locals = self.frames.pop().callers_locals
+        return result
+
+    def _begin(self, frame: GraphFrame) -> None:
+        frame.callers_locals, self.flags.locals = self.flags.locals, {}
         self.frames.append(frame)
         for position, param in enumerate(frame.function.params):
             if flag := self.signatures.get(("parameter", function_key(frame.site), position)):
-                self.flags[flag] = frame.locals[param.name.lower()]
-        try:
-            self.player.run(frame.graph_id)
-            return self.flags.locals.get(self.signatures.get(("result", function_key(self.frames[-1].site), 0), ""))
-        except _Return as returned:
-            return returned.args[0]
-        finally:
-            self.frames.pop()
-            self.flags.locals = callers
+                self.flags[flag] = self._respelt(frame.locals[param.name.lower()])
 
-    def follow(self, graph_id: str) -> None:
+    def answer(self, flag: str, value: Any) -> None:
+        """An instruction's result goes to a flag."""
+        self.flags[flag] = self._respelt(as_type(value, self.frames[-1].type_of(Value(FLAG, flag))))
+
+    def _respelt(self, value: Any) -> Any:
+        """Conditions mind case, and Papyrus does not."""
+        return self.spellings.get(value.lower(), value) if isinstance(value, str) else value
+
+    def take(self, graph_id: str, edge: Edge) -> None:
         """An edge into another function's graph is a tail call. Its arguments are in their flags already."""
-        frame, note = self.frames[-1], self.sidecar.graphs.get(graph_id)
+        frame, note = self.frames[-1], self.sidecar.graphs.get(ir.split_target(graph_id, edge["to"])[0])
         if note is None or note.site == frame.site:
             return
         function = frame.owner.functions[note.site.folded()[1:]][1]
         is_same = function_key(note.site) == function_key(frame.site)
-        args = [frame.locals[param.name.lower()] for param in frame.function.params] if is_same else []
-        following = self.enter(frame.owner, note.site, function, frame.instance, args)
-        assert isinstance(following, GraphFrame)
-        self.frames[-1] = following
+        frame.become(note.site, function, [frame.locals[p.name.lower()] for p in frame.function.params if is_same])
 
-    def provide(self, op: str, args: Json) -> bool:
-        if not op.startswith(ops.PEX_PREFIX):
-            return False
+    def provide(self, op: str, args: Json) -> Frame | None:
+        """Runs a `pex:*` instruction. Returns the Frame of a call that has still to run."""
         frame, instruction = self.frames[-1], read_step(Step(op=op, args=args))
         code, operands, _ = instruction
         self.count_step(frame)
@@ -148,18 +177,13 @@ class Provider(Interpreter):
             raise _Return(frame.load(operands[0]))
         if code.is_jump:
             if operands:
-                self.flags.outside[args.get("flag", scratch_flag(self.sidecar.namespace))] = bool(
-                    frame.load(operands[0])
-                )
-            return True
+                flag = args.get("flag", scratch_flag(self.sidecar.namespace))
+                self.flags.outside[flag] = bool(frame.load(operands[0]))
+            return None
         dest = None if code.dest is None else operands[code.dest]
         if dest and dest.kind == NAME and "type" in args and not frame.type_of(dest):
             frame.types[dest.data.lower()], frame.locals[dest.data.lower()] = args["type"], default(args["type"])
-        if callee := self.execute(frame, instruction):
-            result = self.run(callee)
-            if dest:
-                frame.store(dest, result)
-        return True
+        return self.execute(frame, instruction)
 
 
 class _ProvidedPlayer(Player):
@@ -167,4 +191,15 @@ class _ProvidedPlayer(Player):
 
     def take(self, graph_id: str, position: int, edge: Edge) -> None:
         super().take(graph_id, position, edge)
-        self.provider.follow(ir.split_target(graph_id, edge["to"])[0])
+        self.provider.take(graph_id, edge)
+
+    def _provide(self, position: Position, extension: Extension) -> None:
+        if not extension.op.startswith(ops.PEX_PREFIX):
+            super()._provide(position, extension)
+        elif callee := self.provider.provide(extension.op, extension.args):
+            raise _Call(callee, position)
+        self._cycles.forget()
+
+    def resume(self, position: Position) -> None:
+        self._reset_silence()
+        self._play_from(position)

@@ -10,12 +10,13 @@ from ..files.read import read_script
 from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import read_plugins
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, Place, did_you_mean, refusal, warning
+from ..middle.diagnostics import Diagnostic, did_you_mean, refusal
 from ..middle.lift.debug import PASS_NAMES, show_after
 from ..middle.lift.port import port_script
-from ..middle.lift.program.bindings import Bindings, default_bindings
+from ..middle.lift.program.bindings import default_bindings
 from ..middle.lift.program.outline import Outline, outline
 from ..middle.lift.program.program import Program
+from ..middle.lift.program.unapplied import unused_bindings
 from ..middle.lift.report import ScriptReport
 from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.sidecar import Lifted
@@ -51,20 +52,11 @@ def make_program(
     outlined = run_all(partial(_outlines, options), sources, options, [])
     outlines = {item.name.lower(): item for _, own in reversed(outlined) for item in own}
     homes = {item.name.lower(): source for source, own in reversed(outlined) for item in own}
+    program = Program(options.namespace, outlines, default_bindings() | own_bindings, records)
     if own_bindings:
-        warnings += _unused(own_bindings, outlines, file)
-    return Program(options.namespace, outlines, default_bindings() | own_bindings, records), homes
+        warnings += unused_bindings(own_bindings, program, file)
+    return program, homes
 
 
 def _outlines(options: Options, source: Source) -> list[Outline]:
     return [outline(item) for item in read_script(source, options).script.objects]
-
-
-def _unused(bindings: Bindings, outlines: dict[str, Outline], file: str) -> list[Diagnostic]:
-    summaries = (summary for item in outlines.values() for summary in item.functions.values())
-    called = {callee.name for summary in summaries for callee in summary.calls}
-    return [
-        warning("BINDINGS_UNUSED", f"no script that was given calls {name}", Place(file), did_you_mean(name, called))
-        for (_, key), (name, _) in bindings.items()
-        if key not in called
-    ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
-from ..middle.graph.ir import Document, namespace_of
+from ..middle.graph.ir import Document, Graph, namespace_of
 from ..middle.lift.init_chain import own_part, with_chains
 from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
 from ..middle.sidecar import Sidecar
@@ -68,6 +68,15 @@ class PackReader:
         # Two packs' graphs may differ under one sidecar, so packs are never taken for copies of each other.
         identity = Identity(sidecar.script.name, os.fsencode(source.path), sidecar.namespace)
         return PackedScript(identity, sidecar, documents, Claim(paths, wanted, list(found.values())))
+
+    def stored_graphs(self, graph_ids: Iterable[str], sidecar: Source) -> dict[str, Graph]:
+        """Those that the sidecar's pack has, as they are there."""
+        graphs: dict[str, Graph] = {}
+        for graph_id in graph_ids:
+            with suppress(PexgraphError):  # reported when the file is read for itself
+                file = self._file_of(graph_id, _root(sidecar), sidecar)
+                graphs |= {document.graph["id"]: document.graph for document in read_graphs(file, self.options)}
+        return graphs
 
     def _file_of(self, graph_id: str, root: str, sidecar: Source) -> Source:
         stem = os.path.join(root, graph_path(graph_id, ""))

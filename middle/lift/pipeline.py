@@ -5,12 +5,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .form.operations import Op, OwnCall, UnresolvedCall
+from .passes.chances import roll_buttons
 from .passes.dead_code import eliminate_dead_code
 from .passes.dispatch import dispatch_by_state
 from .passes.fuse import fuse_branches
 from .passes.init_locals import init_locals
 from .passes.inline.inliner import inline_calls
-from .passes.polling import end_polling
+from .passes.polling import end_polling, require_answers
 from .passes.propagate import propagate_constants
 from .passes.required import branch_on_tests, has_required_tests, mark_required, preset_loops, writes_idle
 from .passes.simplify_cfg import simplify_cfg, simplify_cfg_and_queries
@@ -43,11 +44,13 @@ PASSES = (
     Pass("dispatch", Stage.GRAPH, dispatch_by_state),
     Pass("simplify-cfg", Stage.GRAPH, simplify_cfg_and_queries),
     Pass("end-polling", Stage.GRAPH, end_polling),
+    Pass("require-answers", Stage.GRAPH, require_answers, keeps_liveness=True),
     Pass("mark-required", Stage.GRAPH, mark_required),
     Pass("branch-on-tests", Stage.GRAPH, branch_on_tests, when=has_required_tests),
     Pass("simplify-branches", Stage.GRAPH, simplify_cfg, when=has_required_tests),
     Pass("skip-idle", Stage.SCRIPT, mark_required, when=writes_idle),
     Pass("preset-loops", Stage.SCRIPT, preset_loops),
+    Pass("roll-buttons", Stage.SCRIPT, roll_buttons, when=lambda unit: bool(unit.scope.chances)),
     Pass("fuse", Stage.SCRIPT, fuse_branches),
     Pass("split-long-blocks", Stage.SCRIPT, split_long_blocks),
 )

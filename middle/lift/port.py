@@ -7,6 +7,7 @@ from ..bytecode.script import Function, Layout, Script, Site
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph.pex_steps import StepMaker
 from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code, graph_digest
+from .analysis.drift import float_uses
 from .analysis.idle import idle_variables
 from .analysis.summaries import NO_GRAPH, STAYS_EXACT, Summary, bottom_up, summarise
 from .build import is_portable
@@ -78,21 +79,24 @@ class ScriptPorter:
         for unit in sorted(units.values(), key=lambda unit: turns[unit.site]):
             simplify(unit)
             run_stage(Stage.GRAPH, self.observer, unit)
-            summaries[unit.site] = summarise(unit.cfg, unit.needs, unit.params)
+            summaries[unit.site] = summarise(unit.cfg, unit.needs, unit.params, self.scope, summaries)
         context.callees.clear()  # they refer to the context, so only a collection would free them
         return units
 
     def emit_all(self, units: dict[str, Unit]) -> None:
         sidecar = self.lifted.sidecar
-        idle = idle_variables([(unit.cfg, unit.needs) for unit in units.values()], self.scope)
-        for graph_id, unit in units.items():
-            unit.idle = idle
+        self.idle = idle_variables([(unit.cfg, unit.needs) for unit in units.values()], self.scope)
+        for unit in units.values():
+            unit.idle = self.idle
             run_stage(Stage.SCRIPT, self.observer, unit)
+        self.flags.floats = float_uses((unit.cfg for unit in units.values()), self.scope.starts)
+        for graph_id, unit in units.items():
             self._emit(graph_id, sidecar.graphs[graph_id], unit)
         self._note_copied()
         for var, note in list(self.scope.notes.items()):
             if note.variable.lower() in self.scope.outline.variables:
                 self.flags.id(var)
+        self.warnings += self.scope.unapplied.warnings(self.file)
         sidecar.flags, sidecar.dropped = dict(sorted(self.flags.notes.items())), sorted(self.scope.dropped)
         if init := starting_values(self.flags, self.reporter.answered):
             sidecar.init = init["id"]
@@ -119,9 +123,8 @@ class ScriptPorter:
 
     def _unit(self, graph_id: str, site: Site, function: Function, context: ScriptContext) -> Unit:
         """For the function's own graph, which anyone may start with any arguments."""
-        locals_ = Locals(
-            graph_id.partition(":")[2], *(name.lower() for name, _ in (*function.params, *function.locals))
-        )
+        stem = self.scope.flag_stem(graph_id.partition(":")[2])
+        locals_ = Locals(stem, *(name.lower() for name, _ in (*function.params, *function.locals)))
         params, result = self.scope.signature(site, function)
         declared = locals_.own(function) | {var.name.lower(): var for var in params}
         arguments = Arguments((None,) * len(params), tuple(var.is_object for var in params), result)

@@ -175,6 +175,10 @@ def _differences(flags: Flags, texts: list[ir.Text]) -> list[str]:
         {repr(text[:40]) for text in texts if isinstance(text, str) and _FORMAT_PLACEHOLDER.search(text)}
     )
     note("the game fills in placeholders such as %.0f, and a stock engine shows them as written", placeholders)
+    if len(scope.unidentified) > 1:
+        note(
+            "no plugin says what these properties hold, so each is taken for another record", sorted(scope.unidentified)
+        )
     if len(scope.attachments) > 1:
         differences.append(
             f"the script is attached {len(scope.attachments)} times, and its graphs have one set of flags"

@@ -1,7 +1,7 @@
 """Flags in Papyrus, whose variables have one type, are never unset, and hold 32 bits or text without case."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..bytecode import opcodes as ops
@@ -29,6 +29,7 @@ class Flag:
     cells: dict[str, Cell]
     kind: Cell | None = None
     layout: FlagLayout = field(default_factory=FlagLayout)
+    tolerant: Mapping[str, float] | None = None  # as in its FlagNote
 
     def only_cell(self) -> Cell:
         if len(self.cells) != 1:
@@ -39,19 +40,26 @@ class Flag:
         op = comparison["op"]
         if op in ("ne", "set"):
             op, truth = "eq" if op == "ne" else "unset", not truth
-        tests = self._tests(op, comparison.get("value", False))
+        value = comparison.get("value", False)
+        if self.tolerant is not None and type(value) in (int, float):
+            if op == "eq" and value == 0:  # a float's truth is exact, where its comparison is not
+                code.emit(ops.CAST, is_true := code.temp("Bool"), self.only_cell().load(code))
+                code.jump_if(is_true, not truth, label)
+                return
+            value = self.tolerant.get(f"{op} {value}", value)
+        tests = self._tests(op, value)
         if not tests:  # None never holds, and no tests always do
             if truth == (tests is not None):
                 code.jump(label)
             return
         failed = Label() if truth else label
-        for position, (opcode, cell, value) in enumerate(tests, 1):
+        for position, (opcode, cell, operand) in enumerate(tests, 1):
             is_decisive = truth and position == len(tests)
             target = label if is_decisive else failed
             if cell.type == "Bool":
-                code.jump_if(cell.load(code), is_decisive == (value == TRUE), target)
+                code.jump_if(cell.load(code), is_decisive == (operand == TRUE), target)
             else:
-                code.compare(opcode, cell.load(code), value, is_decisive, target)
+                code.compare(opcode, cell.load(code), operand, is_decisive, target)
         if truth:
             code.place(failed)
 

@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Container
 
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FALSE, TRUE, Value, float32, literal, shortest
@@ -84,14 +85,18 @@ class FlowLowering(ABC):
     def steps(self, node_id: str, body: list[Step], outgoing: Outgoing) -> bool:
         """Returns whether control can reach the end of the steps."""
         labels = {step["label"]: Label() for step in body if "label" in step}
-        goes_on = True
+        goes_on, implied = True, self.implied_steps(body)
         for position, step in enumerate(body):
             self.locate("nodes", node_id, "body", position)
             self.boundary()
             if "label" in step:
                 self.code.place(labels[step["label"]])
-            goes_on = self.step(step, labels, outgoing)
+            goes_on = position in implied or self.step(step, labels, outgoing)
         return goes_on
+
+    def implied_steps(self, body: list[Step]) -> Container[int]:
+        """The positions of those that need no code."""
+        return ()
 
     def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
         op, args = step["op"], step.get("args", {})

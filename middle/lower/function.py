@@ -180,7 +180,7 @@ class FunctionLowering(FlowLowering):
         else:
             wanted = f"::flag_{note.kind}_{identifier(flag_id.rpartition('.')[2])}"
             cell = Cell(note.type, self.code.declare(wanted, note.type))
-        self.local_flags[flag_id] = Flag(flag_id, {cell.type: cell})
+        self.local_flags[flag_id] = Flag(flag_id, {cell.type: cell}, tolerant=note.tolerant if note else None)
         return self.local_flags[flag_id]
 
     def spent(self, position: int, edge: Edge) -> Cell:

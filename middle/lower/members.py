@@ -14,6 +14,7 @@ from .cells import CalledCell, Cell, Unlowerable
 from .code import identifier
 from .flag_layout import FlagLayout, flag_layouts
 from .flags import DEFAULTS, Flag
+from .stages import done_cell, stage_of
 
 
 def noted_call(call: Json) -> Instruction:
@@ -64,9 +65,16 @@ class Members:
 
     def flag(self, flag_id: str) -> Flag:
         if flag_id not in self._flags:
-            note = self.sidecar.flags.get(flag_id)
-            self._flags[flag_id] = Flag(flag_id, {note.type: _cell(note)}) if note else self._new_flag(flag_id)
+            self._flags[flag_id] = self._known_flag(flag_id) or self._new_flag(flag_id)
         return self._flags[flag_id]
+
+    def _known_flag(self, flag_id: str) -> Flag | None:
+        notes = self.sidecar.flags
+        if stage := stage_of(flag_id, notes):
+            quest, number = notes[stage[0]], stage[1]
+            return Flag(flag_id, {"Bool": done_cell(number, _call(quest.done), _call(quest.write))})
+        note = notes.get(flag_id)
+        return Flag(flag_id, {note.type: _cell(note)}, tolerant=note.tolerant) if note else None
 
     def _new_flag(self, flag_id: str) -> Flag:
         namespace, _, local_name = flag_id.partition(":")
@@ -125,5 +133,8 @@ class Members:
 def _cell(note: FlagNote) -> Cell:
     if note.kind == "variable":
         return Cell(note.type, name(note.variable))
-    read, write, add = (noted_call(call) if call else None for call in (note.read, note.write, note.add))
-    return CalledCell(note.type, NONE, read, write, add)
+    return CalledCell(note.type, NONE, _call(note.read), _call(note.write), _call(note.add))
+
+
+def _call(noted: Json | None) -> Instruction | None:
+    return noted_call(noted) if noted else None

@@ -5,15 +5,16 @@ import networkx as nx
 from ..bytecode import opcodes as ops
 from ..bytecode.values import FLAG, FLOAT, NONE, Value, literal
 from ..graph import core, ir
-from ..graph.ir import Document, Edge, Json, Step
+from ..graph.ir import Document, Edge, Graph, Json, Step
 from ..graph.pex_steps import StepError, json_operand
 from ..names import function_key
-from ..sidecar import CallNote, InlineNote, call_digest, enclosing_prefixes, inline_digests
+from ..sidecar import BUTTON_CHANCE, CallNote, InlineNote, call_digest, enclosing_prefixes, inline_digests
 from .cells import Unlowerable
 from .code import Label
 from .flow import Outgoing
 from .function import FunctionLowering
 from .members import noted_call
+from .stages import raising_steps
 
 
 class PortedLowering(FunctionLowering):
@@ -33,6 +34,7 @@ class PortedLowering(FunctionLowering):
         graph: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
         for graph_id, nodes in outgoing.items():
             for node, edges in nodes.items():
+                edges[:] = self._past_button_roll(parts[graph_id].graph, nodes, edges)
                 targets = [ir.split_target(graph_id, edge["to"]) for _, edge in reversed(edges)]
                 if node in self.collapsed:
                     targets = [(graph_id, self.collapsed[node].exit or "")]
@@ -40,6 +42,18 @@ class PortedLowering(FunctionLowering):
                 graph.add_edges_from(((graph_id, node), target) for target in targets)
         order = nx.dfs_preorder_nodes(graph, (self.document.graph["id"], self.document.graph["entry"]))
         return [(parts[graph_id], node) for graph_id, node in order if node in outgoing.get(graph_id, ())]
+
+    def _past_button_roll(self, graph: Graph, outgoing: dict[str, Outgoing], edges: Outgoing) -> Outgoing:
+        """The game itself draws whether a button shows."""
+        outcomes = [edge["to"] for _, edge in edges]
+        if outcomes and all(node in graph["nodes"] and _sets_chance(graph["nodes"][node]["body"]) for node in outcomes):
+            onward = [[edge["to"] for _, edge in outgoing[node]] for node in outcomes]
+            if len(onward[0]) == 1 and all(targets == onward[0] for targets in onward):
+                return outgoing[outcomes[0]]
+        return edges
+
+    def implied_steps(self, body: list[Step]) -> set[int]:
+        return raising_steps(body, self.sidecar.flags)
 
     def _collapse_inlined(self) -> None:
         graph = self.document.graph
@@ -147,6 +161,11 @@ class PortedLowering(FunctionLowering):
     def end(self) -> None:
         result = self.members.function_flags.get(("result", function_key(self.note.site), 0))
         self.code.emit(ops.RETURN, self.load(Value(FLAG, result), 0) if result else NONE)
+
+
+def _sets_chance(body: list[Step]) -> bool:
+    operations = body[0]["args"]["ops"] if len(body) == 1 and body[0]["op"] == core.SET else []
+    return len(operations) == 1 and operations[0]["flag"].partition(":")[2].startswith(BUTTON_CHANCE)
 
 
 def _slot_operand(data: object, original: Value, scale: int) -> Value:

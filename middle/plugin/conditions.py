@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from ..graph.flags import holds
 from .forms import AliasId, FormId
 
+RANDOM_PERCENT = "GetRandomPercent"
 _LARGEST_COMPARAND = 1e38  # near the end of a 32-bit float's range
 
 Parameter = FormId | AliasId | int | float | str
@@ -78,9 +79,17 @@ def translate(conditions: Iterable[Condition], namer: FlagNamer[Flag]) -> list[l
     return clauses
 
 
+def percent_chance(condition: Condition) -> int | None:
+    """That it holds, if only chance decides. The game draws a whole number from 0 to 99."""
+    if condition.function != RANDOM_PERCENT or isinstance(condition.value, FormId):
+        return None
+    return sum(holds({"flag": "", "op": condition.op, "value": condition.value}, {"": drawn}) for drawn in range(100))
+
+
 def _test(condition: Condition, namer: FlagNamer[Flag]) -> FlagTest[Flag]:
     op, value, question = condition.op, condition.value, condition.question
-    if isinstance(value, FormId) or not abs(value) < _LARGEST_COMPARAND:  # NaN too
+    is_drawn = condition.function == RANDOM_PERCENT  # anew for each condition
+    if is_drawn or isinstance(value, FormId) or not abs(value) < _LARGEST_COMPARAND:  # NaN too
         return FlagTest(namer.outcome(condition), "eq", True)
     variable = namer.variable(question)
     if variable and not variable.is_bool:

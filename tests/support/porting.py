@@ -10,6 +10,9 @@ from playing import Recorder
 import pexgraph
 from pexgraph import Interpreter, Options, read_pex
 
+IF = ' | JUMPF ::b no | SAY "yes" | RETURN None | no: | SAY "no"'  # ends a function, and tells what is in ::b
+STOPS = "SCRIPT_UNKNOWN_COMMAND"  # what a play gives where it needs a provider
+
 _LOCALS = {"::NoneVar": "None", "::b": "Bool", "::c": "Bool", "::i": "Int", "::j": "Int", "::f": "Float"}
 _LOCALS |= {"::s": "String", "::who": "Actor", "k": "Int"}
 _FUNCTION = re.compile(r"(static )?(?:(\w+)\.)?(\w+)\((.*?)\) ?(\w*): *(.*)")

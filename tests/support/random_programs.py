@@ -25,7 +25,18 @@ CONSTANTS = {
     "String": ("", "a", "A", "b"),
 }
 COMPARISONS = (ops.CMP_EQ, ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
-PROPERTIES = {"Menu": "Message", "Note": "Message", "Gold": "GlobalVariable", "Luck": "GlobalVariable", "Hero": "Actor"}
+# Where 32 bits and the VM's tolerance show. Only `verify` knows when that is a reported difference.
+AWKWARD = {"Int": (16_777_216, 16_777_217), "Float": (0.1, 0.3, 0.00005, 16_777_216.0)}
+STAGES = (10, 20, 30)
+PROPERTIES = {
+    "Menu": "Message",
+    "Note": "Message",
+    "Gold": "GlobalVariable",
+    "Luck": "GlobalVariable",
+    "Hero": "Actor",
+    "Errand": "Quest",
+}
+ALIASED = ("GlobalVariable", "Quest")
 
 
 def random_program(seed, asks_game=True):
@@ -36,10 +47,13 @@ def random_program(seed, asks_game=True):
     for index, type_name in enumerate(SCALARS):
         item.variables.append(Variable(f"v{index}", type_name, literal(rng.choice(CONSTANTS[type_name]))))
     item.variables += [Variable("list", "Int[]"), Variable("friend", "Actor")]
+    if asks_game:
+        item.variables += (Variable(f"kept{kind}", kind) for kind in ALIASED)
+        item.variables += (Variable(f"every{kind}", f"{kind}[]") for kind in ALIASED)
     for prop, type_name in PROPERTIES.items() if asks_game else ():
         item.variables.append(Variable(f"::{prop}_var", type_name))
         item.properties.append(Property(prop, type_name, 7, f"::{prop}_var"))
-    kinds = (*SCALARS, "Message", "GlobalVariable", "Actor") if asks_game else SCALARS
+    kinds = (*SCALARS, "Message", "Actor", *ALIASED) if asks_game else SCALARS
     signatures = [
         (
             f"F{index}",
@@ -102,7 +116,24 @@ class _Writer:
         return name(self.rng.choice(found))
 
     def constant(self, type_name):
-        return literal(self.rng.choice(CONSTANTS[type_name]))
+        is_awkward = self.asks_game and type_name in AWKWARD and self.rng.random() < 0.12
+        return literal(self.rng.choice((AWKWARD if is_awkward else CONSTANTS)[type_name]))
+
+    def record(self, type_name):
+        """A global or a quest: mostly a property, and otherwise something that may be the same one by another name."""
+        rng, roll = self.rng, self.rng.random()
+        own = [name(f"::{prop}_var") for prop, kind in PROPERTIES.items() if kind == type_name]
+        known = rng.choice([*own, SELF] if type_name == "Quest" else own)
+        if roll < 0.75:
+            return known
+        if roll < 0.82:
+            self.code.emit(ops.ASSIGN, alias := rng.choice((name(f"kept{type_name}"), self.temp(type_name))), known)
+            return alias
+        if roll < 0.87:
+            return self.compute(ops.ARRAY_GET, type_name, name(f"every{type_name}"), literal(0))
+        if roll < 0.92:
+            return self.method(f"Get{type_name}", name("::Hero_var"), type_name)
+        return self.variable(type_name)
 
     def method(self, function, receiver, type_name, *args):
         self.code.emit(ops.CALLMETHOD, name(function), receiver, result := self.temp(type_name), *args)
@@ -113,7 +144,7 @@ class _Writer:
         if type_name not in CONSTANTS:
             if type_name == "Actor" and roll < 0.4:
                 return self.method("GetTarget", self.variable("Actor"), "Actor") if roll < 0.25 else NONE
-            return self.variable(type_name)
+            return self.record(type_name) if type_name in ALIASED else self.variable(type_name)
         if depth == 0 or roll < 0.25:
             return self.constant(type_name) if rng.random() < 0.5 else self.variable(type_name)
         if roll < 0.33 and (callees := [s for s in self.callable_ones[1:] if s[1] == type_name]):
@@ -142,15 +173,18 @@ class _Writer:
             self.code.call("Utility", "RandomInt", literal(0), literal(4), dest=(result := self.temp("Int")))
             return result
         if type_name == "Int" and roll < 0.6:
-            return self.method("GetStage", SELF, "Int")
+            stage = self.method("GetStage", self.record("Quest"), "Int")
+            return self.compute(ops.ISUB, "Int", stage, literal(STAGES[1])) if roll < 0.55 else stage
         if type_name in ("Int", "Float") and roll < 0.85:
             return self.method(
-                "GetValueInt" if type_name == "Int" else "GetValue", self.variable("GlobalVariable"), type_name
+                "GetValueInt" if type_name == "Int" else "GetValue", self.record("GlobalVariable"), type_name
             )
         if type_name == "Bool" and roll < 0.25:
             return self.compute(ops.CAST, "Bool", self.variable("Actor"))
         if type_name == "Bool" and roll < 0.5:
             return self.compute(ops.CMP_EQ, "Bool", self.variable("Actor"), self.value("Actor", 0))
+        if type_name == "Bool" and roll < 0.65:
+            return self.method("GetStageDone", self.record("Quest"), "Bool", literal(self.rng.choice(STAGES)))
         return self.method(f"Ask{type_name}", self.variable("Actor"), type_name)
 
     def condition(self, depth):
@@ -219,7 +253,7 @@ class _Writer:
             self.effect()
 
     def effect(self):
-        roll, gold = self.rng.random(), self.variable("GlobalVariable")
+        roll, gold = self.rng.random(), self.record("GlobalVariable")
         if roll < 0.3:
             kind = self.rng.choice(("Int", "Float"))
             self.method(
@@ -227,21 +261,26 @@ class _Writer:
             )
         elif roll < 0.4:
             self.method("Mod", gold, "Float", self.value("Float", 0))
-        elif roll < 0.5:
-            self.method("SetStage", SELF, "Bool", self.value("Int", 0))
         elif roll < 0.6:
+            stage = literal(self.rng.choice(STAGES)) if roll < 0.57 else self.value("Int", 0)
+            self.method("SetStage", self.record("Quest"), "Bool", stage)
+        elif roll < 0.7:
             self.code.call("Utility", "Wait", self.value("Float", 0))
         else:
             self.method("Affect", self.variable("Actor"), "None", self.value(self.rng.choice(SCALARS), 2))
 
     def loop(self, depth):
         code, again, done = self.code, Label(), Label()
-        is_polling = self.asks_game and self.rng.random() < 0.4
+        kinds = ("count", "count", "poll", "poll", "count to an answer", "give up") if self.asks_game else ("count",)
+        kind = self.rng.choice(kinds)
         counter = code.declare("count", "Int")
         code.emit(ops.ASSIGN, counter, literal(0))
         code.place(again)
-        goes_on = self.question("Bool") if is_polling else self.compute(ops.CMP_LT, "Bool", counter, literal(3))
-        code.jump_if(goes_on, False, done)
+        if kind != "poll":
+            limit = self.question("Int") if kind == "count to an answer" else literal(3)
+            code.jump_if(self.compute(ops.CMP_LT, "Bool", counter, limit), False, done)
+        if kind in ("poll", "give up"):
+            code.jump_if(self.question("Bool"), False, done)
         self.block(depth - 1)
         code.emit(ops.ASSIGN, counter, self.compute(ops.IADD, "Int", counter, literal(1)))
         code.jump(again)

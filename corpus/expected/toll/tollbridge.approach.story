@@ -17,5 +17,8 @@ wait 500 label=Wait
 
 == do-22
 "A keeper steps out of the toll house." label=MessageBox
+jump stage-10 if stage.tollbridgequest >= 10
 set stage.tollbridgequest = 10
+label stage-10
+set stage.tollbridgequest.done.10 = true
 -> tollbridge.showgatemenu#start

@@ -11,7 +11,10 @@ set tollbridge.crossings += 1
 
 == do-89
 "The gate swings open." label=MessageBox
+jump stage-20 if stage.tollbridgequest >= 20
 set stage.tollbridgequest = 20
+label stage-20
+set stage.tollbridgequest.done.20 = true
 -> GotoState~1/start
 
 == GotoState~1/start

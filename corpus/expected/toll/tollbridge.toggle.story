@@ -7,11 +7,11 @@ pex:callmethod Show question $tollbridge.toggle.temp19 0.0 0.0 0.0 0.0 0.0 0.0 0
 -> end
 
 == do-78
-optional pex:callmethod SetValueInt setting ::NoneVar 1 type=None line=78
+pex:callmethod SetValueInt setting ::NoneVar 1 type=None line=78
 -> end
 
 == do-80
-optional pex:callmethod SetValueInt setting ::NoneVar 0 type=None line=80
+pex:callmethod SetValueInt setting ::NoneVar 0 type=None line=80
 -> end
 
 == end

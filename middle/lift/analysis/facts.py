@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
-from ...bytecode.semantics import OPERATIONS, as_type
+from ...bytecode.semantics import FLOAT_TOLERANCE, OPERATIONS, as_type
 from ...bytecode.values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
 from ..form.conditions import Test, is_true, negate_test
 from ..form.operations import Op, is_copy
@@ -17,6 +17,7 @@ class Sum(NamedTuple):
     var: Var
     offset: float = 0
     truncates: bool = False
+    rounds: bool = False  # an int that has been a float, which holds only 24 bits of it
 
 
 class Opaque(NamedTuple):
@@ -33,6 +34,7 @@ _COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT
 _MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _SIGNS = {ops.IADD: 1, ops.FADD: 1, ops.ISUB: -1, ops.FSUB: -1}
 _MAX_FOLDED_STRING = 4000
+_EXACT_FLOATS = 2**24  # whole numbers up to here are exact
 
 
 def basis(fact: Fact) -> Var | None:
@@ -140,7 +142,9 @@ def _converted(source: Fact, dest: Var) -> Fact | None:
     number = _as_sum(source)
     if number is None or dest.type == "String":
         return None
-    if dest.type == "Float" or _is_whole(number):
+    if dest.type == "Float":
+        return number._replace(rounds=number.var.type == "Int")
+    if _is_whole(number):
         return number
     return Sum(number.var, 0, True) if not number.offset else None
 
@@ -174,7 +178,7 @@ def _added(source: Fact, sign: int, amount: Value, dest: Var) -> Sum | None:
     if number is None or offset is None or (number.offset and not _is_whole(number)):
         return None  # two roundings are not one
     total = number._replace(offset=number.offset + sign * offset)
-    return total if abs(total.offset) < 2**24 and (dest.type == "Float" or _is_whole(total)) else None
+    return total if abs(total.offset) < _EXACT_FLOATS and (dest.type == "Float" or _is_whole(total)) else None
 
 
 def _truth(source: Fact) -> Test | None:
@@ -183,7 +187,7 @@ def _truth(source: Fact) -> Test | None:
     if isinstance(source, Test):
         return source
     is_zero = _compared(source, "eq", literal(0))
-    return is_zero and negate_test(is_zero)
+    return is_zero and negate_test(is_zero)._replace(is_tolerant=False)
 
 
 def _compared(source: Fact, relation: str, value: Value) -> Test | None:
@@ -197,9 +201,14 @@ def _compared(source: Fact, relation: str, value: Value) -> Test | None:
     number, wanted = _as_sum(source), _number(value)
     if number is None or wanted is None or (number.offset and not _is_whole(number)):
         return None
+    if _is_whole(number) and 0 < abs(wanted - round(wanted)) < FLOAT_TOLERANCE:
+        wanted = round(wanted)
+    is_rounded = number.rounds or (number.var.type == "Int") == (value.kind == FLOAT)
+    if is_rounded and abs(wanted) + abs(number.offset) >= _EXACT_FLOATS:
+        return None
     if number.truncates and not float(wanted).is_integer():
         return None
-    return Test(number.var, relation, wanted - number.offset, number.truncates)
+    return Test(number.var, relation, wanted - number.offset, number.truncates, not _is_whole(number))
 
 
 def merge(incoming: list[Known]) -> Known:

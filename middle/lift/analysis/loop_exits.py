@@ -47,10 +47,11 @@ def presets_to_skip(loop: Loop) -> dict[Op, Value] | None:
     presets: dict[Op, Value] = {}
 
     def find_end(inner: Loop) -> Block | None:
-        for block, test in exits(inner):
-            writes = [op for member in inner for op in member.ops if op.dest is test.var]
-            if _is_counted(writes, test):
-                return block
+        operations = [op for member in inner for op in member.ops]
+        ways_out = [(block, test, [op for op in operations if op.dest is test.var]) for block, test in exits(inner)]
+        if counted := next((block for block, test, writes in ways_out if _is_counted(writes, test)), None):
+            return counted
+        for block, test, writes in ways_out:
             can_preset = all(not flag_change(op) and test.var not in op.args for op in writes)
             if writes and can_preset and test.var.is_local:
                 presets.update(dict.fromkeys(writes, literal(satisfying(test))))

@@ -8,7 +8,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.values import NONE, Value
 from ..form.blocks import Block, Menu, Return, Roll, TailCall
 from ..form.cfg import ControlFlowGraph, Loop
-from ..form.operations import BoundCall, Compute, HelperCall, Op, OwnCall, RequiredCall, Store, is_copy
+from ..form.operations import BoundCall, Compute, HelperCall, Op, OwnCall, RequiredCall, Store, is_copy, is_wait
 from ..form.variables import Var
 from .loop_exits import presets_to_skip
 
@@ -64,11 +64,11 @@ class _Slicer:
                 self._slice(block, decides=True)
 
     def _skip_loop(self, loop: Loop) -> bool:
-        """A loop with nothing but skipped work in it is itself such work, provided that it can be made to end."""
+        """A loop with nothing but skipped work and waits in it is itself such work, if it can be made to end."""
         exits = {target for block in loop for target in block.targets}.difference(loop)
         needed = set[Var]().union(*(self._needed_before.get(target, _NOTHING) for target in exits))
         effects = set(map(self._effect_from, exits))
-        operations = (op for block in loop for op in block.ops)
+        operations = (op for block in loop for op in block.ops if not is_wait(op))
         if len(effects) != 1 or any(self._matters(op, needed) or _shows_if_skipped(op, needed) for op in operations):
             return False
         if any(type(block.terminator) is Roll for block in loop) or (presets := presets_to_skip(loop)) is None:

@@ -1,6 +1,6 @@
 """What a function's own graph shows about it, for its callers; and an order in which callees come first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import networkx as nx
@@ -15,6 +15,7 @@ from ..form.operations import BoundCall, ScriptCall, UnboundCall, flag_change
 from ..form.variables import Var
 from ..program.outline import CALL_KINDS
 from ..program.scope import ScriptScope
+from .answers import asked_flags
 from .needs import Needs
 
 
@@ -28,23 +29,30 @@ class Summary(NamedTuple):
     # The parameters that stand between it and being clean; none if it calls code that is required anyway.
     blocking: frozenset[int] = frozenset()
     stays_exact: bool = False
+    # The flags that take the game's answers in it and in the graphs that it leads to, and the prefixes of those that it
+    # may read by another name.
+    asks: frozenset[str] = frozenset()
 
 
 NO_GRAPH = Summary(shows=False, has_steps=False)
 STAYS_EXACT = Summary(is_clean=False, shows=False, has_steps=False, stays_exact=True)
 
 
-def summarise(cfg: ControlFlowGraph, needs: Needs, params: Sequence[Var]) -> Summary:
+def summarise(
+    cfg: ControlFlowGraph, needs: Needs, params: Sequence[Var], scope: ScriptScope, others: Mapping[Site, Summary]
+) -> Summary:
     operations = [*cfg.operations()]
     required = [op for op in operations if op in needs.required and not flag_change(op)]
     steps = {op.step["op"] for op in operations if type(op) is BoundCall}
-    has_tail = any(type(block.terminator) is TailCall for block in cfg.blocks)
+    tails = [others[block.terminator.callee] for block in cfg.blocks if type(block.terminator) is TailCall]
+    has_tail = bool(tails)
     shows = has_tail or bool(steps & core.TEXT_OPS) or any(type(op) is UnboundCall for op in required)
     returns_opaque = not has_tail and all(op.is_opaque for op in operations if op.dest is cfg.result)
     read = {arg for op in required for arg in op.args}
     is_hopeless = any(type(op) is ScriptCall for op in required)
     blocking = frozenset(at for at, param in enumerate(params) if param in read and not is_hopeless)
-    return Summary(returns_opaque, not required, shows, shows or bool(steps), blocking)
+    asks = frozenset(asked_flags(operations, cfg.result, scope)).union(*(tail.asks for tail in tails))
+    return Summary(returns_opaque, not required, shows, shows or bool(steps), blocking, asks=asks)
 
 
 def bottom_up(sites: Sequence[Site], scope: ScriptScope) -> list[Site]:

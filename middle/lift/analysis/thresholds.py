@@ -1,4 +1,6 @@
-"""Finds the constants that a call's result is compared with, where comparing is all that is done with it."""
+"""Finds the constants that a call's result is compared with, and whether comparing is all that is done with it."""
+
+from dataclasses import dataclass, field
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value, constant, literal
@@ -12,11 +14,17 @@ _COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 _MAX_OPS = 5000  # looked at for one call, which keeps a function full of calls linear
 
 
-def thresholds(result: Var, start: Block, facts: Facts, liveness: Liveness, returned: Var | None) -> set[float] | None:
-    """None if the result is also used as a number, or kept."""
+@dataclass
+class Uses:
+    thresholds: set[float] = field(default_factory=set)
+    is_number: bool = False  # something else is done with it too
+    is_kept: bool = False  # in a flag that outlives the function
+
+
+def find_uses(result: Var, start: Block, facts: Facts, liveness: Liveness, returned: Var | None) -> Uses:
     if not result.is_local:
-        return None
-    found: set[float] = set()
+        return Uses(is_number=True, is_kept=True)
+    uses = Uses()
     constants = {var: fact for var, fact in facts.known.items() if isinstance(fact, Value) and var is not result}
     waiting, seen, budget = [(start, frozenset([result]), constants)], set(), _MAX_OPS
     while waiting:
@@ -29,17 +37,17 @@ def thresholds(result: Var, start: Block, facts: Facts, liveness: Liveness, retu
         seen.add(state)
         for op in block.ops:
             budget -= 1
-            if budget < 0 or not _follow(op, holders, constants, found):
-                return None
+            if budget < 0:
+                return Uses(is_number=True)
+            uses.is_number |= not _follow(op, holders, constants, uses)
             if not holders:
                 break
-        if returned in holders:
-            return None
+        uses.is_number |= returned in holders
         waiting += ((target, frozenset(holders), constants) for target in block.targets)
-    return found
+    return uses
 
 
-def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[float]) -> bool:
+def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], uses: Uses) -> bool:
     """Returns whether the operation does no more than copy or compare the result."""
     dest, others = op.dest, [arg for arg in op.args if arg not in holders]
     copies, is_read = is_copy(op), len(others) < len(op.args)
@@ -51,10 +59,11 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], found: set[f
         return True
     if type(op) is not Compute or dest is None:
         return False
+    uses.is_kept |= copies and not dest.is_local and dest.type in ("Int", "Float")
     if op.code in _COMPARISONS and number is not None:
-        found.add(number)
+        uses.thresholds.add(number)
     elif op.code is ops.NOT or (copies and dest.type == "Bool"):
-        found.add(0)
+        uses.thresholds.add(0)
     elif copies and dest.is_local and isinstance(source := op.args[0], Var) and dest.type in ("Float", source.type):
         holders.add(dest)
     else:

@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from ...names import id_part, shorten
-from ...plugin.conditions import Condition, Parameter, Question, Variable
+from ...names import UniqueNames, id_part, shorten
+from ...plugin.conditions import Condition, Parameter, Question, Variable, percent_chance
 from ...plugin.forms import AliasId, FormId
+from ...sidecar import BUTTON_CHANCE
 from ..form.variables import Var
 from ..program.outline import Outline
 from ..program.scope import plain_name
 from .outside import Outside, bound_flag_name
 
-_FLAG_READERS = {"GetGlobalValue": ("globalvariable", "getvalue"), "GetStage": ("quest", "getstage")}
+_FLAG_READERS = {
+    "GetGlobalValue": ("globalvariable", "getvalue"),
+    "GetStage": ("quest", "getstage"),
+    "GetStageDone": ("quest", "getstagedone"),
+}
 _VARIABLE_READERS = ("GetVMQuestVariable", "GetVMScriptVariable")
 _CONDITIONAL = 1 << 1  # among a variable's user flags
 
@@ -23,6 +28,11 @@ class ButtonFlags:
         self.outside, self.program = outside, outside.program
         self._queries: dict[str, Var] = {}
         self._variables: dict[Question, Var | None] = {}
+        self._drawn = UniqueNames()
+
+    def start_menu(self) -> None:
+        """Each of one menu's chances is drawn by itself, so each has its own flag."""
+        self._drawn = UniqueNames()
 
     def variable(self, question: Question) -> Variable[Var] | None:
         if question not in self._variables:
@@ -34,18 +44,23 @@ class ButtonFlags:
         return self._query(self._flag_name(question), "Float")
 
     def outcome(self, condition: Condition) -> Var:
-        return self._query(
-            f"{self._flag_name(condition.question)}.{condition.op}.{self._name(condition.value)}", "Bool"
-        )
+        if (percent := percent_chance(condition)) is None:
+            name = f"{self._flag_name(condition.question)}.{condition.op}.{self._name(condition.value)}"
+            return self._query(name, "Bool")
+        name = self._drawn.claim(f"{BUTTON_CHANCE}{percent}")
+        var = self._queries.setdefault(name, Var("local", "", "Bool", name))
+        self.outside.scope.chances[var] = percent
+        return var
 
     def _bound_value(self, question: Question) -> Var | None:
         """The flag of a global or a stage, as the bindings name it for the scripts."""
         form = question.parameters[0] if question.parameters else None
         _, binding = self.program.bindings.get(_FLAG_READERS.get(question.function, ("", "")), ("", None))
-        if not (binding and binding.reads and binding.type in ("int", "float") and isinstance(form, FormId)):
+        if not (binding and binding.reads and binding.type != "string" and isinstance(form, FormId)):
             return None
-        flag_name = bound_flag_name(binding, lambda _: self._name(form))
-        return self.outside.game_value(flag_name, binding.type, self.program.records.globals.get(form))
+        names = [*map(self._name, question.parameters)]
+        flag_name = bound_flag_name(binding, lambda at: names[0] if at == "object" else names[-1])
+        return self.outside.game_value(flag_name, binding.type or "", self.program.records.globals.get(form))
 
     def _script_variable(self, question: Question) -> Var | None:
         """The flag of the variable that is asked for, if the script that has it was given.

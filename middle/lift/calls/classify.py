@@ -6,13 +6,15 @@ from typing import NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.script import GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
 from ...bytecode.values import NAME, NONE, STRING, Value, literal
+from ...graph import core
 from ...names import id_part
 from ..analysis.facts import Facts, Opaque
 from ..analysis.summaries import Summary
+from ..analysis.thresholds import Uses
 from ..form.locals import Locals
 from ..form.operations import Call, GameCall, HelperCall, OwnCall, ScriptCall, UnboundCall
 from ..form.variables import Operand, Var
-from ..program.bindings import Binding, NotConstant
+from ..program.bindings import Binding, NotConstant, default_bindings
 from ..program.outline import CALL_KINDS
 from ..program.scope import Versions, is_game_script
 from .meanings import BoundUse, Meanings
@@ -25,7 +27,7 @@ class Point(NamedTuple):
 
     facts: Facts
     locals: Locals
-    thresholds: Callable[[Var], set[float] | None]  # all that a result is compared with from here on
+    uses: Callable[[Var], Uses]  # what is done with a result from here on
 
 
 class _Target(NamedTuple):
@@ -69,19 +71,33 @@ class Classifier:
         return _Target(receiver.type if type(receiver) is Var else "", receiver, *call_parts(call))
 
     def _bound(self, call: Call, target: _Target, script: str, binding: Binding, point: Point) -> Rewrite | None:
-        if binding.skip or (target.kind != METHOD) != bool(binding.property):
+        if binding.skip:
             return None
+        if (target.kind != METHOD) != bool(binding.property):
+            cause = (
+                "it is a function, and not a property" if binding.property else "it is a property, and needs `property`"
+            )
+            self._note_unapplied(call, target, script, binding, cause)
+            return None
+        if binding.require:
+            return Rewrite([call.recast(ScriptCall)])
         settled, origin = self.scope.with_constants(call) or call, point.facts.origin
         receiver, args = target.receiver and origin(target.receiver), [*map(origin, call_parts(settled)[2])]
         try:
-            rewrite = self.meanings.give(BoundUse(settled, script, binding, receiver, args, point.thresholds))
-        except NotConstant:
-            reads = binding.reads or target.kind == GETTER
-            is_required = binding.shows_text() or (binding.flag() and call.is_read and not reads)
+            rewrite = self.meanings.give(BoundUse(settled, script, binding, receiver, args, point.uses))
+        except NotConstant as error:
+            self._note_unapplied(call, target, script, binding, error.args[0])
+            writes_flag = binding.flag() and not (binding.reads or target.kind == GETTER)
+            is_required = writes_flag or binding.shows_text() or (binding.op in core.STAGE_OPS and not binding.optional)
             return Rewrite([call.recast(UnboundCall)]) if is_required else None
         if settled is not call:
             self.scope.note_folded(call)
         return rewrite
+
+    def _note_unapplied(self, call: Call, target: _Target, script: str, binding: Binding, cause: str) -> None:
+        """The default bindings miss so often that the report's blockers are the place for those."""
+        if default_bindings().get((script, target.name.lower()), ("", None))[1] != binding:
+            self.scope.unapplied.add(call.callee, cause, call.line)
 
     def _quest_property(self, call: Call, target: _Target) -> Rewrite | None:
         if target.kind == METHOD or target.receiver is self.scope.self:

@@ -48,7 +48,8 @@ class Messages:
             return Words(name, self.key(name, "text"))
         texts = [text for text in (record.text, *(button.text for button in record.buttons)) if isinstance(text, str)]
         if len(record.buttons) > ir.MAX_OPTIONS or any(len(text.encode()) > ir.MAX_TEXT_BYTES for text in texts):
-            raise NotConstant
+            raise NotConstant("the message has more buttons or text than a choice may")
+        self._button_flags.start_menu()
         conds = [self._cond(button.conditions) for button in record.buttons]
         if conds and all(conds):
             # A choice must always have an option, so the last button also shows when no other does.

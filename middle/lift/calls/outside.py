@@ -12,10 +12,10 @@ from ...graph.ir import Json
 from ...graph.pex_steps import StepMaker
 from ...names import id_part, shorten
 from ...plugin.records import Global
-from ...sidecar import FlagNote
+from ...sidecar import STAGE_DONE, FlagNote
 from ..form.operations import Op
 from ..form.variables import SCALARS, Operand, Var
-from ..program.bindings import Binding, NotConstant, fill
+from ..program.bindings import Binding, NotConstant, argument, fill
 from ..program.outline import Outline
 from ..program.scope import ScriptScope, scalar_type
 
@@ -25,21 +25,21 @@ _STEPS = StepMaker()
 class Outside:
     def __init__(self, scope: ScriptScope) -> None:
         self.scope, self.program = scope, scope.program
-        self._game_values: dict[str, Var] = {}
+        self.game_values: dict[str, Var] = {}
         self._quest_properties: dict[tuple[Var, str], Var | None] = {}
         self._neighbours: dict[str, ScriptScope] = {}
 
     def game_value(self, flag_name: str, type_name: str, start: Global | float | None) -> Var:
         """A value that lives outside this script."""
         flag_name = shorten(flag_name)
-        if flag_name not in self._game_values:
-            var = self._game_values[flag_name] = Var("game", "", type_name, flag_name)
+        if flag_name not in self.game_values:
+            var = self.game_values[flag_name] = Var("game", "", type_name, flag_name)
             if isinstance(start, Global):
                 var.is_whole |= start.is_whole and start.value.is_integer() and flag_name not in self.scope.fractional
                 start = start.value if math.isfinite(start.value) else None
             self.scope.starts[var] = as_type(start, var.type)
             self.scope.notes[var] = FlagNote("game", scalar_type(var), start=self.scope.starts[var])
-        return self._game_values[flag_name]
+        return self.game_values[flag_name]
 
     def variable_of(self, item: Outline, key: str) -> Var:
         """A scalar variable of any given script, under the flag that it has in that script's own graphs."""
@@ -75,25 +75,32 @@ class Outside:
         _note_property(self.scope.notes[var], prop, name(receiver.name))
         return var
 
-    def bound_value(
-        self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
-    ) -> Var:
+    def flag_of(self, binding: Binding, receiver: Operand | None, keys: Sequence[Operand | None]) -> Var:
         """The flag that a call reaches. `keys` are its arguments, less the value. Raises NotConstant."""
 
         def lookup(placeholder: str) -> str:
             if placeholder == "object":
-                return self.scope.object_name(receiver)
-            key = keys[int(placeholder) - 1] if int(placeholder) <= len(keys) else None
-            return self.scope.object_name(key) if type(key) is Var or key is None else id_part(str(constant(key)))
+                return self.scope.record_name(receiver)
+            key = argument(keys, placeholder)
+            return self.scope.record_name(key) if type(key) is Var or key is None else id_part(str(constant(key)))
 
         if not all(operand.is_fixed for operand in (receiver, *keys) if type(operand) is Var):
-            raise NotConstant
+            raise NotConstant("a flag's call must be made on and with constants, or properties that nothing writes")
         form = self.scope.forms.get(receiver) if type(receiver) is Var else None
-        var = self.game_value(
-            bound_flag_name(binding, lookup),
-            binding.type or "",
-            self.program.records.globals.get(form) if form else None,
-        )
+        start = self.program.records.globals.get(form) if form else None
+        return self.game_value(bound_flag_name(binding, lookup), binding.type or "", start)
+
+    def done_flag(self, stage: Var, number: int) -> Var:
+        flag_name = f"{stage.flag_name}{STAGE_DONE}{number}"
+        if shorten(flag_name) != flag_name:
+            raise NotConstant("the quest's name is too long for a flag")
+        return self.game_value(flag_name, "Bool", None)
+
+    def bound_value(
+        self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
+    ) -> Var:
+        """The same, with the calls that lead back to it."""
+        var = self.flag_of(binding, receiver, keys)
         note = self.scope.notes[var]
         if not (note.read or note.write or note.add):
             self._note_accessors(note, op, script, binding, [receiver or op.args[0], *keys])
@@ -103,16 +110,24 @@ class Outside:
         """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
         subject, *rest = [name(arg.name) if type(arg) is Var else arg for arg in operands]
         for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
-            if owner != script or binding.flag() != used.flag():
+            is_done = binding.reads.startswith(used.flag() + STAGE_DONE)
+            if owner != script or not (is_done or binding.flag() == used.flag()):
                 continue
             if binding.property:
                 _note_property(note, function, subject)
                 continue
             code = ops.CALLSTATIC if op.code is ops.CALLSTATIC else ops.CALLMETHOD
             head = (subject, name(function)) if code is ops.CALLSTATIC else (name(function), subject)
-            args = (*head, name(SCALARS.get(binding.returns or "", "None")), *rest, *[NONE] * (not binding.reads))
-            access_name = "read" if binding.reads else "write" if binding.writes else "add"
+            args = (
+                *head,
+                name(SCALARS.get(binding.returns or "", "None")),
+                *rest,
+                *[NONE] * (is_done or not binding.reads),
+            )
+            access_name = "done" if is_done else "read" if binding.reads else "add" if binding.adds else "write"
             setattr(note, access_name, _noted(Instruction(code, args)))
+            if access_name == "write":
+                note.is_stage = bool(binding.raises)
 
 
 def _note_property(note: FlagNote, prop: str, owner: Value) -> None:

@@ -1,19 +1,20 @@
 """Questions to the game, whose answers land in flags that are named after them."""
 
 import math
-import re
 from collections.abc import Set
 from functools import lru_cache
 
 from ...bytecode import opcodes as ops
 from ...bytecode.semantics import OPERATIONS
-from ...bytecode.values import NONE, Value, constant, shortest
+from ...bytecode.values import NONE, STRING, Value, constant, shortest
 from ...names import id_part, shorten
+from ...sidecar import digest
 from ..analysis.facts import Facts, Opaque, Sum, basis
 from ..form.conditions import Test
 from ..form.locals import Locals
 from ..form.operations import Compute, GameCall, GameCompute, is_copy
 from ..form.variables import Operand, Var
+from ..program.outline import name_part
 from ..program.scope import ScriptScope
 from .rewrite import Question, Rewrite
 
@@ -31,7 +32,7 @@ class Queries:
         op, dest = question.op, question.op.dest
         if dest is None or not op.is_read or (not dest.is_local and dest.is_scalar and type(op) is GameCall):
             return Rewrite([op])
-        name = shorten(".".join([_describe(part, facts) for part in question.subject]).lower(), 120)
+        name = shorten(".".join([self._describe(part, facts) for part in question.subject]).lower(), 120)
         if not dest.is_scalar:
             return Rewrite([op], Opaque(name))
         op.dest = self._variable(name, dest.type)
@@ -50,13 +51,23 @@ class Queries:
 
     def _presence(self, op: Compute, objects: list[Var], facts: Facts) -> Rewrite | None:
         if all(map(facts.opaque_name, objects)):
-            exists: Var | None = self._variable(f"{_describe(objects[0], facts)}.exists", "Bool")
+            exists: Var | None = self._variable(f"{self._describe(objects[0], facts)}.exists", "Bool")
         else:
             exists = self.scope.presence(objects[0])
         if exists is None:
             return None
         test = GameCompute(ops.CAST, exists, [objects[0]], op.line, op.origin)
         return Rewrite([test, op.compute(ops.ASSIGN if op.code is ops.CAST else ops.NOT, op.dest, exists)])
+
+    def _describe(self, part: Operand | str, facts: Facts) -> str:
+        """As a piece of a query's name."""
+        if type(part) is Var:
+            fact = facts.of(part)
+            named = fact.var if isinstance(fact, (Sum, Test)) else part
+            return facts.opaque_name(part) or named.short_name or id_part(part.name.removeprefix("::"))
+        if type(part) is Value and part.kind == STRING and part.data.lower() in self.scope.program.ambiguous_texts:
+            return f"{_spelt(part)}~{digest(part.data.lower())[:6]}"
+        return _spelt(part)
 
     def _variable(self, name: str, type_name: str) -> Var:
         if (name, type_name) not in self._variables:
@@ -89,18 +100,9 @@ def _about_answers(op: Compute, facts: Facts) -> list[Operand | str] | None:
     return None
 
 
-def _describe(part: Operand | str, facts: Facts) -> str:
-    """As a piece of a query's name."""
-    if type(part) is not Var:
-        return _spelt(part)
-    fact = facts.of(part)
-    named = fact.var if isinstance(fact, (Sum, Test)) else part
-    return facts.opaque_name(part) or named.short_name or id_part(part.name.removeprefix("::"))
-
-
 @lru_cache(maxsize=4096)
 def _spelt(part: Value | str) -> str:
     value = part if isinstance(part, str) else constant(part)
     if isinstance(value, float) and math.isfinite(value):
         value = int(value) if value.is_integer() else shortest(value)
-    return re.sub(r"[^\w-]", "_", str(value)[:40]) or "_"
+    return name_part(str(value))

@@ -12,7 +12,7 @@ from ...sidecar import PORTED_ENTRY, CallNote, GraphNote, InlineNote, call_diges
 from ..analysis.needs import Needs
 from ..form.blocks import Block, Branch, Menu, Roll, TailCall
 from ..form.cfg import ControlFlowGraph
-from ..form.operations import BoundCall, EnterInlined, Op, flag_change
+from ..form.operations import BoundCall, EnterInlined, Op, SetStage, flag_change
 from ..form.variables import Operand, Var
 from .flags import Flags
 from .node_names import NodeNames
@@ -101,6 +101,8 @@ class Emitter:
         for op in self._with_presets(block):
             if type(op) is BoundCall:
                 body.append(self._bound(op, node, edges))
+            elif type(op) is SetStage:
+                self._set_stage(body, op)
             elif operation := self._flag_operation(op):
                 _add_to_set(body, operation)
             elif type(op) is not EnterInlined and not self._returns_nothing(op):
@@ -109,6 +111,17 @@ class Emitter:
                     step["optional"] = True
                 self.written.append(op)
         return body if edges else [*body, {"op": core.END}]
+
+    def _set_stage(self, body: list[Step], op: SetStage) -> None:
+        """lower/stages.py turns these three back into one call."""
+        assert op.dest and isinstance(op.args[0], Value)
+        stage, number = self.flags.id(op.dest), constant(op.args[0])
+        label, done = self._labels.claim(f"stage-{number}"), self.flags.id(op.done)
+        body += [
+            {"op": core.JUMP_IF, "args": {"when": {"flag": stage, "op": "ge", "value": number}, "to": label}},
+            {"op": core.SET, "args": {"ops": [{"flag": stage, "op": "set", "value": number}]}},
+            {"op": core.SET, "label": label, "args": {"ops": [{"flag": done, "op": "set", "value": True}]}},
+        ]
 
     def _with_presets(self, block: Block) -> Iterator[Op]:
         for op in block.ops:

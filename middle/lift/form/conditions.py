@@ -12,6 +12,7 @@ class Test(NamedTuple):
     op: str
     value: FlagValue
     truncates: bool = False  # compares the float's whole part
+    is_tolerant: bool = False  # compares floats as the game does, which takes two within 0.0001 for equal
 
     def renamed(self, names: Mapping[Var, Var]) -> "Test":
         return self._replace(var=names[self.var]) if self.var in names else self
@@ -39,7 +40,7 @@ def negate_test(test: Test) -> Test:
     """Exact, since a ported flag is always set and has one type."""
     if isinstance(test.value, bool):
         return Test(test.var, test.op, not test.value)
-    return Test(test.var, _OPPOSITES[test.op], test.value, test.truncates)
+    return test._replace(op=_OPPOSITES[test.op])
 
 
 def negate(cond: Cond) -> Cond:
@@ -64,7 +65,7 @@ def tests_in(cond: Cond) -> Iterator[Test]:
 
 def widen(test: Test) -> Cond:
     """A test of a float's whole part, as tests of the float."""
-    var, op, value, truncates = test
+    var, op, value, truncates, _ = test
     if not truncates or isinstance(value, str):
         return test
 

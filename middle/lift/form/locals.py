@@ -45,6 +45,10 @@ class Locals:
         var.flag_name = flag_name
         return var
 
+    def make_local(self, query: Var) -> None:
+        """For one that no story can answer after all."""
+        query.flag_name, query.storage = self._flag_name(f"asked.{query.short_name}"), "local"
+
     def truth(self) -> Var:
         """For a jump on something that is not a bool."""
         self._truth = self._truth or self.new("temporary", "truth", "Bool")

@@ -9,6 +9,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.opcodes import Opcode
 from ...bytecode.semantics import to_float
 from ...bytecode.values import Value, constant
+from ...graph import core
 from ...graph.ir import Step, Text
 from .conditions import Test
 from .variables import Operand, Var
@@ -88,6 +89,16 @@ class SetPresence(Op):
 
 
 @dataclass(slots=True, eq=False)
+class SetStage(Op):
+    """Raises `dest` to a constant if it is lower, and sets the flag that says that this stage is done."""
+
+    done: Var = field(kw_only=True)
+
+    def copy(self) -> Self:
+        return self.recast(type(self), done=self.done)
+
+
+@dataclass(slots=True, eq=False)
 class EnterInlined(Op):
     """Does nothing, but keeps an inlined call's arguments computed, for when it becomes a call again."""
 
@@ -114,7 +125,7 @@ class GameCall(Call):
 
 @dataclass(slots=True, eq=False)
 class HelperCall(Call):
-    """Of given code that matters only for its result, which is not the game's."""
+    """Matters only for its result, which no query can hold: it is given code's, or a story could not set it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -130,11 +141,6 @@ class ScriptCall(RequiredCall):
 @dataclass(slots=True, eq=False)
 class UnboundCall(RequiredCall):
     """Would be a line, a menu or a flag's operation, if its arguments were known."""
-
-
-@dataclass(slots=True, eq=False)
-class Poll(RequiredCall):
-    """A question to the game that a loop waits on, where no flag can stand in for the answer."""
 
 
 @dataclass(slots=True, eq=False)
@@ -168,6 +174,10 @@ GAME_OPS = (GameCall, GameCompute)
 
 def is_copy(op: Op) -> bool:
     return op.code is ops.ASSIGN or op.code is ops.CAST
+
+
+def is_wait(op: Op) -> bool:
+    return type(op) is BoundCall and op.step["op"] == core.WAIT
 
 
 def flag_change(op: Op) -> Literal["set", "add", "toggle"] | None:

@@ -4,7 +4,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.opcodes import OPCODES, Role
 from ...bytecode.values import NONE, Value, literal
 from ..analysis.facts import Fact, Facts, Known, Opaque, Sum, is_opaque, is_whole
-from ..analysis.thresholds import thresholds
+from ..analysis.thresholds import Uses, find_uses
 from ..calls.classify import Point
 from ..calls.queries import Queries
 from ..calls.rewrite import Fork, Question, Rewrite
@@ -47,14 +47,14 @@ class BlockFolder:
         return args
 
     def _call(self, call: Call) -> None:
-        outcome = self.unit.script.classifier.classify(call, Point(self.facts, self.unit.locals, self._thresholds))
+        outcome = self.unit.script.classifier.classify(call, Point(self.facts, self.unit.locals, self._uses))
         if isinstance(outcome, Question):
             self.facts.forget_shared()
             outcome = self.queries.ask(outcome, self.facts)
         self._apply(outcome)
 
-    def _thresholds(self, result: Var) -> set[float] | None:
-        return thresholds(result, self.block.targets[0], self.facts, self.unit.liveness, self.unit.cfg.result)
+    def _uses(self, result: Var) -> Uses:
+        return find_uses(result, self.block.targets[0], self.facts, self.unit.liveness, self.unit.cfg.result)
 
     def _apply(self, rewrite: Rewrite) -> None:
         for op in rewrite.ops:
@@ -126,7 +126,7 @@ def _restate(op: Compute, dest: Var, fact: Fact | None) -> None:
             op.code, op.args = ops.NOT, [dest]
         else:
             op.test = fact
-    elif isinstance(fact, Sum) and fact.var is dest and not fact.truncates:
+    elif isinstance(fact, Sum) and fact.var is dest and not (fact.truncates or fact.rounds):
         is_int = dest.type == "Int"
         op.code = ops.IADD if is_int else ops.FADD
         op.args = [dest, literal(int(fact.offset) if is_int else float(fact.offset))]

@@ -1,24 +1,26 @@
-"""Lets a loop that waits for the game end on a stock engine, where the game never answers.
+"""Passes for the questions to the game that a story's flags cannot answer: a loop's, and those that are asked twice."""
 
-Just before the optional instruction, the loop's flag is set to the value that ends the loop. A provider overwrites it.
-"""
-
+from collections.abc import Collection
 from functools import partial
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import literal
-from ...graph import core
+from ..analysis.answers import flag_of, questions, unanswerable
 from ..analysis.liveness import Liveness
 from ..analysis.loop_exits import break_cycles, exits, satisfying
 from ..form.blocks import Block
 from ..form.cfg import Loop
 from ..form.conditions import Test
-from ..form.operations import GAME_OPS, BoundCall, Poll
+from ..form.operations import GAME_OPS, BoundCall, Compute, GameCall, HelperCall, Op, Store, is_wait
 from ..form.variables import Var
 from ..unit import Unit
 
 
 def end_polling(unit: Unit) -> None:
+    """Lets a loop that only waits for the game end on a stock engine, where the game never answers.
+
+    Just before the optional instruction, the loop's flag is set to the value that ends it. A provider overwrites that.
+    """
     for loop in unit.cfg.loops:
         break_cycles(loop, partial(_end_wait, unit, unit.liveness))
 
@@ -28,34 +30,65 @@ def _end_wait(unit: Unit, liveness: Liveness, loop: Loop) -> Block | None:
     candidates, operations = list(exits(loop)), [op for block in loop for op in block.ops]
     counters = {op.dest for op in operations if op.code in (ops.IADD, ops.FADD) and op.args[0] is op.dest}
     counted = next((block for block, test in candidates if test.var in counters), None)
-    if counted and not any(type(op) is BoundCall and op.step["op"] == core.WAIT for op in operations):
-        return counted  # a search, whose questions the story can answer
-    return next((block for block, test in candidates if _answer(unit, liveness, loop, test)), counted)
+    for block, test in candidates:
+        if asking := [op for op in operations if op.dest is test.var and isinstance(op, GAME_OPS)]:
+            only_waits = _only_waits(liveness, loop, test, is_bounded=counted is not None)
+            if counted and not (only_waits and any(map(is_wait, operations))):
+                break  # it ends by itself, and the story can answer its questions
+            if only_waits and not any(test.var in op.args for op in asking):
+                for op in asking:
+                    op.preset = literal(satisfying(test))
+            else:
+                _withdraw(loop, asking)
+            _give_own_flag(unit, liveness, loop, test.var)
+            return block
+    return counted
 
 
-def _answer(unit: Unit, liveness: Liveness, loop: Loop, leaving: Test) -> bool:
-    """Returns whether the test waits for the game, and so has been seen to."""
-    var = leaving.var
-    questions = [op for block in loop for op in block.ops if op.dest is var and isinstance(op, GAME_OPS)]
-    if not questions:
+def _only_waits(liveness: Liveness, loop: Loop, leaving: Test, is_bounded: bool) -> bool:
+    """Whether it comes to the same however many rounds the loop makes, and whichever way it is left."""
+    following = _following(loop)
+    if len(following) > 1:
         return False
-    if not var.is_local or any(var in op.args for op in questions):
-        # Setting the flag first would show, so a stock engine must stop here.
+    kept = liveness.before(following[0]) - ({leaving.var} if leaving.op == "eq" and not is_bounded else set())
+    return not any(
+        type(op) is Store
+        or (type(op) is BoundCall and not is_wait(op))
+        or (op.dest and op.dest.is_scalar and (op.dest in kept or not op.dest.is_local))
+        for block in loop
+        for op in block.ops
+    )
+
+
+def _following(loop: Loop) -> list[Block]:
+    return [*{target for block in loop for target in block.targets}.difference(loop)]
+
+
+def _give_own_flag(unit: Unit, liveness: Liveness, loop: Loop, query: Var) -> None:
+    """So that a preset does not overwrite what the story has answered elsewhere."""
+    if query.storage == "query" and not any(query in liveness.before(b) for b in (loop[0], *_following(loop))):
+        names = {query: unit.locals.new("local", f"polled.{query.short_name}", query.type)}
         for block in loop:
-            block.ops = [op.recast(Poll) if op in questions else op for op in block.ops]
-        return True
-    for op in questions:
-        op.preset = literal(satisfying(leaving))
-    outside = {target for block in loop for target in block.targets}.difference(loop)
-    if var.storage == "query" and not any(var in liveness.before(block) for block in (loop[0], *outside)):
-        _give_own_flag(unit, loop, var)
-    return True
+            unit.cfg.end(block, block.terminator.renamed(names))
+            for op in block.ops:
+                op.rename(names)
 
 
-def _give_own_flag(unit: Unit, loop: Loop, query: Var) -> None:
-    """So that the preset does not overwrite what the story has answered elsewhere."""
-    names = {query: unit.locals.new("local", f"polled.{query.short_name}", query.type)}
-    for block in loop:
-        unit.cfg.end(block, block.terminator.renamed(names))
-        for op in block.ops:
-            op.rename(names)
+def require_answers(unit: Unit) -> None:
+    """Where one flag would have to hold two answers, it is no query any more: it is required if a branch reads it."""
+    cfg = unit.cfg
+    if found := unanswerable(cfg, unit.site, unit.scope, lambda: unit.liveness):
+        queries = {flag_of(op.dest) for op in found if op.dest and op.dest.storage == "query"}
+        asked = {op: dest for op, dest in questions(cfg.operations(), cfg.result) if flag_of(dest) in queries}
+        _withdraw(cfg.blocks, {op for op in (*found, *asked) if not op.preset})
+        for var in dict.fromkeys(asked.values()):
+            unit.locals.make_local(var)
+
+
+def _withdraw(blocks: list[Block], asking: Collection[Op]) -> None:
+    for block in blocks:
+        block.ops = [_for_its_result(op) if op in asking else op for op in block.ops]
+
+
+def _for_its_result(op: Op) -> Op:
+    return op.recast(HelperCall) if type(op) is GameCall else op.recast(Compute)

@@ -2,14 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ...graph import core
 
 Scalar = Literal["bool", "int", "float", "string"]
+
+_T = TypeVar("_T")
 
 PLACEHOLDER = re.compile(r"\{(object|[1-9][0-9]{0,2})(?:\*([1-9][0-9]{0,8}))?\}")
 
@@ -31,19 +34,27 @@ class Binding:
     message: bool = False
     skip: bool = False
     nothing: bool = False
+    raises: str = ""
+    require: bool = False
 
     def flag(self) -> str:
-        return self.reads or self.writes or self.adds or self.property
+        return self.reads or self.writes or self.adds or self.raises or self.property
+
+    def flag_prefix(self) -> str:
+        """What the names of all the flags that it may reach start with, up to a dot. Empty if there is only one."""
+        start, is_template, _ = self.flag().lower().partition("{")
+        return start[: start.rfind(".") + 1] if is_template else ""
 
     def shows_text(self) -> bool:
         return self.message or self.op in core.TEXT_OPS
 
 
-MEANINGS = ("op", "reads", "writes", "adds", "property", "roll", "message", "skip", "nothing")
+MEANINGS = ("op", "reads", "writes", "adds", "raises", "property", "roll", "message", "skip", "require", "nothing")
 
 Bindings = dict[tuple[str, str], tuple[str, Binding]]  # by lower-case script and function: its spelling, its meaning
 
 
+@cache
 def default_bindings() -> Bindings:
     tables = tomllib.loads(Path(__file__).with_name("default_bindings.toml").read_text(encoding="utf-8"))
     return {
@@ -54,7 +65,13 @@ def default_bindings() -> Bindings:
 
 
 class NotConstant(Exception):
-    """A placeholder stands for something that is known only when the script runs."""
+    """A call cannot have its binding's meaning, mostly for what is known only when the script runs: (the cause)."""
+
+
+def argument(args: Sequence[_T], placeholder: str) -> _T:
+    if int(placeholder) > len(args):
+        raise NotConstant(f"it has no argument {placeholder}")
+    return args[int(placeholder) - 1]
 
 
 def fill(template: Any, lookup: Callable[[str], Any]) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import networkx as nx
 
-from ...bytecode.script import METHOD, SETTER, STATE, STATE_EVENTS
+from ...bytecode.script import GETTER, METHOD, SETTER, STATE, STATE_EVENTS
 from ...digraphs import reachable_from
 from ...graph import core
 from ..form.variables import SCALARS
@@ -29,10 +29,13 @@ class Effects:
         self._scalar_writers: dict[str, list[Key]] = {}
         for (script, _), writers in direct.writers.items():
             self._scalar_writers.setdefault(script, []).extend(writers)
+        self.set_from_outside = direct.set_from_outside
         self.touches_game = self._with_callers(direct.touching_game)
         self.asks_game = self._with_callers(direct.asking_game)
         self.shows_text = self._with_callers(direct.showing_text)
         self.writes = self._with_callers(key for writers in direct.writers.values() for key in writers)
+        changed = (key for key, slot in direct.uses if slot in direct.writers)
+        self.reads_flags = self._with_callers([*direct.reading_flags, *changed])
         self.visible = direct.spread_visibility()
 
     def changing(self, scripts: list[str], is_tested: Callable[[str], bool]) -> set[Key]:
@@ -56,7 +59,8 @@ class _DirectEffects:
         self.writers: dict[_Slot, list[Key]] = defaultdict(list)
         self.object_writers: dict[str, list[tuple[str, Key]]] = defaultdict(list)  # by the declaring script
         self.visible, self.touching_game, self.asking_game = set[Key](), set[Key](), set[Key]()
-        self.showing_text: set[Key] = set()
+        self.showing_text, self.reading_flags = set[Key](), set[Key]()
+        self.set_from_outside: set[tuple[str, str]] = set()  # properties, by the script that they are set on
         for name, item in scripts.outlines.items():
             self._add_script(name, item)
 
@@ -96,14 +100,16 @@ class _DirectEffects:
             if summary.changes_argument or writes & shared:
                 self.visible.add(key)
             for callee in summary.calls:
-                if callee.script.startswith("@"):
-                    found = declared.get(callee.script[1:])
-                    callee = callee._replace(script=found[1].type.lower() if found else "")
-                self._add_call(key, callee, callee.script in family)
+                script = self.scripts.receiver_type(name, callee)
+                self._add_call(key, callee._replace(script=script), script in family)
 
     def _add_call(self, caller: Key, callee: Callee, is_helper: bool) -> None:
         script, name, kind, has_result = callee
         bound = self.scripts.binding(script, name)
+        if kind == SETTER:
+            self.set_from_outside.add((script, name))
+        if (bound and bound[1].flag()) or (kind == GETTER and self.scripts.is_flag_property(script, name)):
+            self.reading_flags.add(caller)
         if bound and not bound[1].skip:
             if not _is_quiet(bound[1], kind):
                 self.visible.add(caller)

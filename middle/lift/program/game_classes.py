@@ -42,6 +42,10 @@ _SPELLINGS = {name.lower(): name for parent, children in _CHILDREN.items() for n
 _DECLARED = {(owner.lower(), member) for owner, members in _MEMBERS.items() for member in members.lower().split()}
 
 
+def is_game_class(lower_case_name: str) -> bool:
+    return lower_case_name in _SPELLINGS
+
+
 def game_lineage(lower_case_name: str) -> list[str]:
     """The script and, if it is a game's, its ancestors. In lower case."""
     return [lower_case_name, *game_lineage(_PARENTS.get(lower_case_name, ""))] if lower_case_name else []

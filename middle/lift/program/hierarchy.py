@@ -5,8 +5,8 @@ from functools import cached_property
 from ...bytecode.script import GETTER, METHOD, SETTER
 from ..form.variables import SCALARS
 from .bindings import Binding, Bindings
-from .game_classes import game_declarer, game_lineage
-from .outline import Outline
+from .game_classes import game_declarer, game_lineage, is_game_class
+from .outline import Callee, Outline
 
 Key = tuple[str, str, int]  # a function's script, name and kind, in lower case
 
@@ -42,6 +42,13 @@ class Hierarchy:
     def descendants(self, script: str) -> list[Outline]:
         return self._descendants.get(script.lower(), [])
 
+    def receiver_type(self, caller: str, callee: Callee) -> str:
+        """In lower case; empty for a variable of an ancestor that was not given."""
+        if not callee.script.startswith("@"):
+            return callee.script
+        declared = (item.variables.get(callee.script[1:]) for item in self.lineage(caller)[0])
+        return next((variable.type.lower() for variable in declared if variable), "")
+
     def binding(self, script: str, function: str) -> tuple[str, Binding] | None:
         """A call's meaning, with the script that it is bound for. A script's own version hides its parent's."""
         known, base = self.lineage(script)
@@ -51,7 +58,10 @@ class Hierarchy:
                 return item.name.lower(), bound[1]
             if (key, METHOD) in item.functions:
                 return None
-        owners = (owner for owner in game_lineage(base) if (owner, key) in self.bindings)
+        # A script that was not given, and has a quest's functions for stages, is taken for a quest's.
+        is_for_stages = base and ("quest", key) in self.bindings and self.bindings["quest", key][1].flag()
+        candidates = [*game_lineage(base), *["quest"] * bool(is_for_stages and not is_game_class(base))]
+        owners = (owner for owner in candidates if (owner, key) in self.bindings)
         return next(((owner, self.bindings[owner, key][1]) for owner in owners), None)
 
     def declarer(self, script: str, member: str, has_script_object: bool) -> str:

@@ -1,12 +1,13 @@
 """A script without its code: what porting the others needs to know about it. Keys and sets are in lower case."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import GETTER, METHOD, NATIVE, SETTER, STATE, Function, ScriptObject, Variable
-from ...bytecode.values import NAME, Value
+from ...bytecode.values import NAME, STRING, Value
 
 CHANGES_ARRAY = frozenset(
     {
@@ -26,6 +27,9 @@ CALL_KINDS = {
     ops.PROPGET: GETTER,
     ops.PROPSET: SETTER,
 }
+
+_NOT_IN_NAME = re.compile(r"[^\w-]")
+_LONGEST_PART = 40
 
 
 class Callee(NamedTuple):
@@ -55,6 +59,7 @@ class Outline:
     auto_variables: dict[str, str]  # of the auto properties
     functions: dict[tuple[str, int], EffectSummary] = field(default_factory=dict)  # by name and kind
     in_states: set[str] = field(default_factory=set)  # the functions that a named state defines
+    texts: set[str] = field(default_factory=set)  # those of its calls' arguments that may look like others in a name
 
     def written(self) -> set[str]:
         return {variable for summary in self.functions.values() for variable in summary.writes}
@@ -85,6 +90,8 @@ def _observe(function: Function, script: Outline, summary: EffectSummary) -> Non
             stored.add(args[0])
         if op in CALL_KINDS:
             calls.add((op, args[:3]))
+            if len(args) > 3:
+                script.texts.update(data.lower() for kind, data in args[3:] if kind == STRING and _is_lossy(data))
     summary.uses |= _names(set(chain.from_iterable(instruction[1] for instruction in function.code))) - types.keys()
     summary.writes |= _names(written | stored) - types.keys()
     summary.changes_argument |= not _names(stored).isdisjoint(param.name.lower() for param in function.params)
@@ -100,6 +107,15 @@ def _observe(function: Function, script: Outline, summary: EffectSummary) -> Non
             summary.writes.add(script.auto_variables.get(name) or f"::{name}_var")
         has_result = op.dest is not None and types.get(str(args[op.dest].data).lower()) != "none"
         summary.calls.add(Callee(owner, name, CALL_KINDS[op], has_result))
+
+
+def name_part(text: str) -> str:
+    """A constant as a piece of a query's name."""
+    return _NOT_IN_NAME.sub("_", text[:_LONGEST_PART]) or "_"
+
+
+def _is_lossy(text: str) -> bool:
+    return "_" in name_part(text) or len(text) >= _LONGEST_PART
 
 
 def _names(values: set[Value]) -> set[str]:

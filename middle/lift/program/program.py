@@ -1,14 +1,16 @@
 """What porting one script needs to know about the rest of the mod."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from ...names import UniqueNames, id_part
+from ...plugin.forms import AliasId
 from ...plugin.records import Attachment, FormId, PropertyValue, Records
 from .bindings import Bindings
 from .effects import Effects
 from .hierarchy import Hierarchy
-from .outline import Outline
+from .outline import Outline, name_part
 
 
 class Program(Hierarchy):
@@ -48,6 +50,29 @@ class Program(Hierarchy):
             if form not in found:
                 found[form] = names.claim(id_part(name))
         return found
+
+    @cached_property
+    def reserved_prefixes(self) -> set[str]:
+        """What the names of flags that belong to no script start with."""
+        bound = (binding.flag_prefix() for _, binding in self.bindings.values())
+        return {"game", "button", *(prefix.partition(".")[0] for prefix in bound)}
+
+    @cached_property
+    def ambiguous_properties(self) -> set[str]:
+        """The names that stand for one record or alias in one script, and for another in another."""
+        meanings: dict[str, dict[str, set[PropertyValue]]] = defaultdict(lambda: defaultdict(set))
+        for script, attachments in self.records.attachments.items():
+            for name, value in (pair for attachment in attachments for pair in attachment.properties.items()):
+                if isinstance(value, FormId | AliasId):
+                    meanings[name][script].add(value)
+        return {name for name, by_script in meanings.items() if len(set(map(frozenset, by_script.values()))) > 1}
+
+    @cached_property
+    def ambiguous_texts(self) -> set[str]:
+        """The lower-case arguments that would look like another in a query's name."""
+        texts = set[str]().union(*(item.texts for item in self.outlines.values()))
+        counts = Counter(map(name_part, texts))
+        return {text for text in texts if counts[name_part(text)] > 1}
 
     def form_name(self, form: PropertyValue) -> str | None:
         if not isinstance(form, FormId):

@@ -15,8 +15,9 @@ from ..form.operations import Call, GameCall, HelperCall, Op, ScriptCall
 from ..form.variables import Operand, Var
 from .bindings import NotConstant
 from .hierarchy import Key
-from .outline import outline
+from .outline import CALL_KINDS, outline
 from .program import Program
+from .unapplied import Unapplied
 
 # Scripts that come with the games and do nothing when their state changes.
 _GAME_SCRIPTS = frozenset(
@@ -73,6 +74,7 @@ class ScriptScope:
         """`fractional` are the globals that are declared whole, yet which this script gives a fraction."""
         self.object, self.program, self.fractional = item, program, fractional
         self.id = script_id(item.name)
+        self.flag_prefix = f"{self.id}@script" if self.id in program.reserved_prefixes else self.id
         own = program.outlines.get(item.name.lower())
         self.outline = (
             own if own and own.variables.keys() == {v.name.lower() for v in item.variables} else outline(item)
@@ -86,7 +88,7 @@ class ScriptScope:
         self.auto_variables = {
             key: value for member in reversed(family) for key, value in member.auto_variables.items()
         }
-        self._properties = {variable: prop for prop, variable in self.auto_variables.items()}
+        self.properties = {variable: prop for prop, variable in self.auto_variables.items()}
         self.versions: dict[tuple[str, int], Versions] = {}  # by lower-case name, and kind
         for site, function in item.functions():
             self.versions.setdefault((site.name.lower(), site.kind), {})[site.state.lower()] = (site, function)
@@ -106,8 +108,11 @@ class ScriptScope:
         self.starts: dict[Var, Any] = {}
         self.forms: dict[Var, FormId] = {}
         self.varying: set[str] = set()  # properties that differ between the script's attachments
+        self.unidentified: set[str] = set()  # properties that name a flag, since their records are not known
         self.truncated: set[str] = set()  # globals that have been taken for whole
         self.dropped: set[str] = set()
+        self.unapplied = Unapplied()
+        self.chances: dict[Var, int] = {}  # in percent, that the flag of a button that shows by chance is true
         self.graph_ids: dict[Site, str] = {}
         self._members: dict[str, Var] = {}
         self._signatures: dict[tuple[str, int | None, str], str] = {}
@@ -126,7 +131,7 @@ class ScriptScope:
         """Whether a parent, a child, a message's button or another script's graph may read it."""
         key, relatives = var.name.lower(), (*self.ancestors, *self.program.descendants(self.object.name))
         is_mentioned = any(key in summary.uses for relative in relatives for summary in relative.functions.values())
-        is_quests = key in self._properties and self.program.is_quest(self.object.name)
+        is_quests = key in self.properties and self.program.is_quest(self.object.name)
         return is_mentioned or is_quests or var is self.state or key in self.program.button_variables
 
     def presence(self, var: Var) -> Var | None:
@@ -134,10 +139,10 @@ class ScriptScope:
         if var not in self._presences:
             self._presences[var] = None
             if var.storage == "member" and var.is_object and not var.opaque_name and var.name.lower() in self._tested:
-                flag_name = self.flag_names.claim(shorten(f"{self.id}.{plain_name(var.name)}.exists"))
+                flag_name = self.flag_names.claim(shorten(f"{self.flag_prefix}.{plain_name(var.name)}.exists"))
                 flag = self._presences[var] = Var("member", "", "Bool", flag_name)
                 self.notes[flag] = FlagNote("query", "Bool")
-                self.starts[flag] = self._plugin_value(self._properties.get(var.name.lower(), "")) is not None
+                self.starts[flag] = self._plugin_value(self.properties.get(var.name.lower(), "")) is not None
         return self._presences[var]
 
     @cached_property
@@ -165,7 +170,9 @@ class ScriptScope:
         return literal(self.spelling(held) if isinstance(held, str) else held)
 
     def _state(self) -> Var:
-        var = self._members[STATE.lower()] = Var("member", STATE, "String", self.flag_names.claim(f"{self.id}.state"))
+        var = self._members[STATE.lower()] = Var(
+            "member", STATE, "String", self.flag_names.claim(f"{self.flag_prefix}.state")
+        )
         auto_states = (member.auto_state for member in (self.outline, *self.ancestors))
         self.starts[var] = self.spelling(next(filter(None, auto_states), ""))
         self.notes[var] = FlagNote("variable", "String", STATE, start=self.starts[var])
@@ -186,13 +193,13 @@ class ScriptScope:
         return self._members[key]
 
     def _new_member(self, key: str, spelt: str) -> Var:
-        variable, prop = self.variables.get(key), self._properties.get(key)
+        variable, prop = self.variables.get(key), self.properties.get(key)
         plain = plain_name(prop or key)
         var = Var("member", variable.name if variable else spelt, variable.type if variable else "")
         var.is_fixed = bool(prop) and key not in self._written
         given = self._plugin_value(prop) if prop else None
         if variable and var.is_scalar:
-            var.flag_name = self.flag_names.claim(shorten(f"{self.id}.{plain}"))
+            var.flag_name = self.flag_names.claim(shorten(f"{self.flag_prefix}.{plain}"))
             note = self.notes[var] = FlagNote("variable", scalar_type(var), variable.name)
             start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
             is_given = isinstance(given, (bool, int, float, str))
@@ -209,6 +216,8 @@ class ScriptScope:
             var.opaque_name = plain
             if isinstance(given, FormId):
                 self.forms[var] = given
+            if prop in self.program.ambiguous_properties:
+                var.opaque_name = self.program.form_name(given) or f"{self.id}@{plain}"
         return var
 
     def _plugin_value(self, prop: str) -> PropertyValue:
@@ -238,10 +247,15 @@ class ScriptScope:
         has_result = function.return_type.lower() != "none"
         return params, self._shared(key, None, "result", function.return_type) if has_result else None
 
+    def flag_stem(self, function_id: str) -> str:
+        return self.flag_prefix + function_id.removeprefix(self.id)
+
     def _shared(self, key: str, position: int | None, variable: str, type_name: str) -> Var:
         var = Var("result" if position is None else "parameter", variable, type_name)
         if (shared := (key, position, var.type)) not in self._signatures:
-            self._signatures[shared] = self.flag_names.claim(shorten(f"{key}.{id_part(variable).lower()}"))
+            self._signatures[shared] = self.flag_names.claim(
+                shorten(f"{self.flag_stem(key)}.{id_part(variable).lower()}")
+            )
         var.flag_name = self._signatures[shared]
         if var.is_scalar:
             kind: Any = "result" if position is None else "parameter"
@@ -258,8 +272,38 @@ class ScriptScope:
     def object_name(self, var: Operand | None) -> str:
         """The same for one record in every script, as far as the plugins tell."""
         if not (type(var) is Var and var.is_fixed and var.opaque_name):
-            raise NotConstant
+            raise NotConstant("it is not made on or with a constant, or a property that nothing writes")
+        if (prop := self.properties.get(var.name.lower())) in self._set_from_outside:
+            raise NotConstant(f"another script sets the property {prop}")
         return self.program.form_name(self.forms.get(var)) or var.opaque_name
+
+    def record_name(self, var: Operand | None) -> str:
+        """The same, where one flag for several records would be wrong."""
+        name = self.object_name(var)
+        if type(var) is Var and (prop := self.properties.get(var.name.lower())) in self.varying:
+            raise NotConstant(f"the property {prop} differs between the objects that have the script")
+        if type(var) is Var and prop and var not in self.forms:
+            self.unidentified.add(prop)
+        return name
+
+    @cached_property
+    def _set_from_outside(self) -> set[str]:
+        family = (self.outline, *self.ancestors, *self.program.descendants(self.object.name))
+        names = {member.name.lower() for member in family}
+        return {prop for script, prop in self.program.effects.set_from_outside if script in names}
+
+    def aliased_flags(self, op: Op) -> str:
+        """If the call reads one of a kind of flags, and nobody knows which: what their names start with."""
+        bound = self.binding(*op.callee.rsplit(".", 1)) if type(op) is GameCall else None
+        return bound[1].flag_prefix() if bound else ""
+
+    def reads_flags(self, op: Op) -> bool:
+        """Whether it calls given code whose answer may depend on flags too."""
+        if type(op) is not GameCall or op.code not in CALL_KINDS:
+            return False
+        script, _, function = op.callee.rpartition(".")
+        targets = self.program.targets(script, function, CALL_KINDS[op.code])
+        return not self.program.effects.reads_flags.isdisjoint(targets)
 
     def ignores_state_event(self, event: str) -> bool:
         """Whether it is certain that no ancestor handles it."""

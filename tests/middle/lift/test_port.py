@@ -19,27 +19,13 @@ from plugins import (
     message,
     record,
 )
-from porting import Port, mod, pas
+from porting import IF, STOPS, Port, mod, pas
 
-STOPS = "SCRIPT_UNKNOWN_COMMAND"
 MENU = """
     prop Menu Message
     Run(): CALLMETHOD Show ::Menu_var ::i | COMPAREEQ ::b ::i 0 | JUMPF ::b second | SAY "first" | JUMP done
         | second: | COMPAREEQ ::b ::i 1 | JUMPF ::b done | SAY "second" | done:
 """
-IF = ' | JUMPF ::b no | SAY "yes" | RETURN None | no: | SAY "no"'
-
-
-@pytest.fixture
-def port(tmp_path):
-    """Whatever is ported here must also verify."""
-
-    def ported(*args, **more):
-        made = Port(tmp_path, *args, **more)
-        assert made.verify(runs=6).errors == []
-        return made
-
-    return ported
 
 
 def conditions(made):
@@ -127,7 +113,8 @@ def test_without_a_plugin_globals_and_stages_go_by_their_properties(port):
             | CALLMETHOD SetStage self ::b 10
     """)
     made.play()
-    assert made.flags == {"global.paid": 2, "stage.errand": 30, "stage.door": 10}
+    done = {"stage.errand.done.30": True, "stage.door.done.10": True}
+    assert made.flags == {"global.paid": 2, "stage.errand": 30, "stage.door": 10} | done
 
 
 def test_another_quests_property_is_that_scripts_flag(port):

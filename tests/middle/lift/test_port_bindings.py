@@ -2,7 +2,7 @@
 
 import pytest
 from packs import codes, put
-from porting import Port, pas, run
+from porting import IF, STOPS, Port, pas, run
 
 import pexgraph
 from pexgraph import Options
@@ -131,3 +131,44 @@ def test_bad_bindings_are_refused(tmp_path, text, said):
 
 def test_bindings_as_notepad_saves_them(tmp_path):
     assert Port(tmp_path, SPEAKS, bindings="\ufeff" + SPEAK.replace("\n", "\r\n")).play() == ["Hello."]
+
+
+def test_a_binding_for_the_wrong_script_is_warned_of(tmp_path):
+    (unused,) = Port(tmp_path, SPEAKS, bindings=SPEAK.replace("MyMod", "MyMdo")).result.diagnostics
+    assert (unused.code, unused.remedy.lower()) == ("BINDINGS_UNUSED", "name the table [mymod.speak]")
+
+
+@pytest.mark.parametrize(
+    ("code", "bindings", "cause"),
+    [
+        ('CALLSTATIC MyMod Speak ::NoneVar "Ada" line', SPEAK, "argument 2 is known only when the script runs"),
+        ('CALLSTATIC MyMod Speak ::NoneVar "Ada"', SPEAK, "it has no argument 2"),
+        ('CALLSTATIC MyMod Speak ::NoneVar "Ada" 5', SPEAK, "the instruction would be invalid"),
+        (f'CALLSTATIC MyMod Speak ::b "Ada" "Hi."{IF}', SPEAK, "the script reads its result"),
+        ("CALLSTATIC MyMod SetFavour ::NoneVar line 1", FAVOUR, "constants, or properties that nothing writes"),
+        ("CALLMETHOD Ring bell ::NoneVar 0.5", SOUND, "a property that nothing writes"),
+        ("PROPGET Ring bell ::i | CAST ::b ::i" + IF, SOUND, "it is a property"),
+    ],
+)
+def test_a_binding_that_does_not_fit_says_why(tmp_path, code, bindings, cause):
+    result = Port(tmp_path, f"Run(String line, Sound bell): {code}", bindings=bindings).result
+    (message,) = (d.message for d in result.diagnostics if d.code == "BINDINGS_NOT_APPLIED")
+    assert cause in message and "on source line 1" in message
+
+
+@pytest.mark.parametrize(("template", "key"), [("{2}", "mymod:hello"), ("mymod:line.{1}", "mymod:line.Ada")])
+def test_a_text_may_be_a_key_with_placeholders(port, template, key):
+    bindings = f'[MyMod.Speak]\nop = "core:say"\nargs = {{ text = {{ key = "{template}" }} }}'
+    made = port(SPEAKS.replace("Hello.", "mymod:hello"), bindings=bindings)
+    assert made.graph()["nodes"]["start"]["body"][0]["args"] == {"text": {"key": key}}
+    assert (made.status(), made.result.diagnostics, made.report["missingKeys"]) == ("core", [], [key])
+
+
+def test_a_flag_can_be_raised_as_a_stage_is(port):
+    bindings = '[MyMod.Promote]\nraises = "rank"\ntype = "int"'
+    made = port("Run(): CALLSTATIC MyMod Promote ::NoneVar 3 | CALLSTATIC MyMod Promote ::NoneVar 2", bindings=bindings)
+    assert (made.play(), made.flags) == ([], {"rank": 3, "rank.done.3": True, "rank.done.2": True})
+
+
+def test_a_call_can_be_required(port):
+    assert port(SPEAKS, bindings="[MyMod.Speak]\nrequire = true").play() == [STOPS]

@@ -20,12 +20,8 @@ from pexgraph.middle.lift.program.program import Program
 
 COUNT = int(os.environ.get("PEXGRAPH_PROGRAMS", 40))
 
-# A known difference (docs/porting.md). Strict, so that the marks go when it is mended.
-JOINED_STRING = pytest.mark.xfail(reason="a joined string is compared with case", raises=AssertionError, strict=True)
-SEEDS = [pytest.param(seed, marks=JOINED_STRING) if seed in (363, 610) else seed for seed in range(COUNT)]
 
-
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(COUNT))
 def test_graphs_and_their_way_back_do_what_the_script_does(seed, tmp_path):
     (tmp_path / "Sample.pex").write_bytes(pexgraph.write_pex(random_program(seed)))
     result = pexgraph.verify(tmp_path, runs=5)

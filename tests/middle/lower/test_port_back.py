@@ -1,11 +1,10 @@
-"""A ported pack compiles back, with its edits, and `verify` holds it to the script."""
+"""A ported pack compiles back, with its edits."""
 
 import pytest
-from packs import PAPYRUS, codes, compile_to, put
+from packs import PAPYRUS, compile_to, put
 from plugins import Ref, glob, message
-from porting import Port, mod, pas, run
+from porting import Port, mod, run
 
-import pexgraph
 from pexgraph import GameObject, read_pas, read_pex
 
 DOOR = """
@@ -173,47 +172,3 @@ def test_a_buttons_target_and_a_globals_value_carry_over(tmp_path):
     port.edit('"No" -> no', '"No" -> yes')
     port.edit("set global.paid = 1", "set global.paid = 4")
     assert press(port.script_back(), 1) == (["Thanks."], [4.0])
-
-
-# verify
-
-
-@pytest.mark.parametrize(
-    ("text", "old", "new"),
-    [
-        (DOOR, "+= 2", "+= 3"),
-        (DOOR, "n > 3", "n >= 3"),
-        (DOOR, "Come in.", "Enter."),
-        (DOOR, "wait 500", "wait 600"),
-        (CALLS, "door.part#start", "door.scold#start"),
-        (CALLS, "Hello.", "Hi."),
-        (MENU, "global.paid = 1", "global.paid = 2"),
-        (MENU, '"No" -> no', '"No" -> yes'),
-        (ASKS, "::NoneVar 1", "::NoneVar 2"),
-    ],
-    ids=lambda value: value if len(value) < 20 else "",
-)
-def test_verify_catches_a_wrong_graph(tmp_path, text, old, new):
-    port = Port(tmp_path, text, MOD)
-    assert port.verify().diagnostics == []
-    port.edit(old, new)
-    result = port.verify()
-    assert [(error.code, "Door.Run" in error.message) for error in result.errors] == [("VERIFY_DIFFERS", True)]
-    assert "1 differs" in result.summary
-
-
-def test_verify_catches_a_wrong_starting_value(tmp_path):
-    port = Port(tmp_path, DOOR)
-    port.edit("door.knocks = 1", "door.knocks = 10", "door@-init")
-    assert codes(port.verify()) == ["VERIFY_DIFFERS"]
-
-
-def test_verify_says_what_it_covered_and_what_it_could_not_run(tmp_path):
-    text = 'Run(): ASSIGN ::b True | JUMPT ::b done | SAY "Never." | done:\nSpin(): again: | SAY "Tick." | JUMP again'
-    result = pexgraph.verify(put(tmp_path / "Door.pas", pas(text)))
-    assert (result.functions, result.covered, result.branches) == (2, 1, 2)
-    assert (codes(result), result.unfinished) == (["VERIFY_UNFINISHED"], ["papyrus:door.spin"])
-
-
-def test_verify_needs_the_scripts(tmp_path):
-    assert codes(pexgraph.verify(Port(tmp_path, DOOR).pack)) == ["VERIFY_NOT_RUN"]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ....bytecode import opcodes as ops
 from ....bytecode.script import METHOD, STATE_EVENTS, Function, Site
 from ....bytecode.values import Value
+from ...analysis.answers import writes_any
 from ...analysis.call_sites import CallSite
 from ...calls.classify import call_parts
 from ...form.blocks import Block, Region, TailCall, jump
@@ -130,6 +131,9 @@ class _Inliner:
             can_pass = all(param.is_scalar or arg is param or is_opaque for param, arg, is_opaque in passed)
         else:
             can_pass = all(param.is_scalar for param in params) and all(isinstance(arg, Value) for arg in call.args)
+            # Only in a copy can it be seen whether a flag would have to hold two answers.
+            asks = unit.summaries[site].asks
+            can_pass &= not (asks and writes_any((op for b in self.cfg.graph for op in b.ops), asks))
         is_returned = dest is not None and dest.storage == "result"
         if not can_pass or (dest and is_returned and not (result and result.type.lower() == dest.type.lower())):
             return False

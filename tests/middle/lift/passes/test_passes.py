@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from golden import assert_golden
-from passes import port_watched
+from passes import lucky_menu, port_watched
 
 from pexgraph.middle.graph import ir
 from pexgraph.middle.lift import port
@@ -21,7 +21,7 @@ NAMES = [step.name for step in PASSES]
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_pass(path, monkeypatch):
+def test_a_pass(path, monkeypatch, tmp_path):
     source, forms, run_stage = path.read_text("utf-8").partition("--- before\n")[0], [], port.run_stage
 
     def look(step, unit):
@@ -37,7 +37,9 @@ def test_a_pass(path, monkeypatch):
     monkeypatch.setattr(port, "run_stage", look_first)
     if limit := re.search(r"at most (\d+) instructions", source):
         monkeypatch.setattr(ir, "MAX_NODE_STEPS", int(limit[1]))
-    port_watched(re.sub(r"(?m)^#.*\n", "", source), look)
+    chance = re.search(r"first button shows (\d+) times in 100", source)
+    records = chance and lucky_menu(int(chance[1]), tmp_path)
+    port_watched(re.sub(r"(?m)^#.*\n", "", source), look, records)
     before, after = forms[(at := NAMES.index(path.parent.name)) : at + 2]
     assert_golden(
         path, f"{source}--- before\n{before}" + ("--- unchanged\n" if after == before else f"--- after\n{after}")

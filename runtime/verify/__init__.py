@@ -1,0 +1,1 @@
+"""Holds ported graphs to the scripts that they came from."""
