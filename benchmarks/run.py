@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import psutil
 from large_story import large_story, many_choices
-from workloads import IF_SHAPES, long_function, many_ifs, renamed_copies
+from workloads import IF_SHAPES, deep_calls, deep_inheritance, long_function, many_ifs, renamed_copies
 
 import pexgraph
 
@@ -155,6 +155,15 @@ class Bench:
             for work, command in self.pack_commands().items():
                 yield self.ratio(f"{10 * size:,} {unit} / {size:,}, {work}", command(large), command(small), 10, 3)
 
+    def depth(self) -> Iterator[Row]:
+        for what, make in (("calls", deep_calls), ("inheritance", deep_inheritance)):
+            commands: list[Command] = []
+            for depth in (1_000, 100):
+                (folder := self.scratch / f"{what}-{depth}").mkdir()
+                make(depth, folder)
+                commands.append([*PEXGRAPH, "verify", folder])
+            yield self.ratio(f"{what} 1,000 deep / 100, verify", commands[0], commands[1], 11, 3)
+
     def parsers(self) -> Iterator[Row]:
         """In this process, with validation, and with the collector set as the commands set it."""
         scripts = [pexgraph.read_pex(path.read_bytes()) for path in sorted(self.scripts.glob("*.pex"))]
@@ -168,7 +177,16 @@ class Bench:
         yield self.rate(".story of the corpus", pexgraph.read_story, written, 8_000)
 
 
-SUITES = ("against_peer", "cold_start", "many_scripts", "long_functions", "many_ifs", "large_stories", "parsers")
+SUITES = (
+    "against_peer",
+    "cold_start",
+    "many_scripts",
+    "long_functions",
+    "many_ifs",
+    "large_stories",
+    "depth",
+    "parsers",
+)
 
 
 def main() -> None:

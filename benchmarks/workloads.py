@@ -78,6 +78,34 @@ def many_ifs(ifs: int, shape: str) -> bytes:
     return _script_with(code, [f"::temp{at}" for at in range(ifs)], [f"seen{at}" for at in range(ifs)])
 
 
+def deep_calls(depth: int, folder: Path) -> None:
+    """One script, in which each function calls the next."""
+    functions = [
+        _step(f"Step{at}", (ops.CALLMETHOD, name(f"Step{at + 1}"), name("self")), "total") for at in range(depth)
+    ]
+    _write(folder, ScriptObject("Deep", "Quest", variables=[Variable("total", "Int")], states=[State("", functions)]))
+
+
+def deep_inheritance(depth: int, folder: Path) -> None:
+    """Each script extends the one before, with a variable of its own and a function that calls the parent's."""
+    for at in range(depth):
+        item = ScriptObject(f"Heir{at}", f"Heir{at - 1}" if at else "Quest", variables=[Variable(f"total{at}", "Int")])
+        item.states = [State("", [_step("Run", (ops.CALLPARENT, name("Run")), f"total{at}")])]
+        _write(folder, item)
+
+
+def _step(function: str, call: tuple[ops.Opcode, *tuple[Value, ...]], variable: str) -> Function:
+    code = [
+        Instruction(call[0], (*call[1:], name("::NoneVar")), 1),
+        Instruction(ops.IADD, (name(variable), name(variable), literal(1)), 2),
+    ]
+    return Function(function, locals=[TypedName("::NoneVar", "None")], code=code)
+
+
+def _write(folder: Path, item: ScriptObject) -> None:
+    (folder / f"{item.name}.pex").write_bytes(write_pex(Script(SKYRIM, SKYRIM.version, [item], debug=DebugInfo())))
+
+
 def _script_with(code: list[Instruction], bools: list[str], variables: list[str]) -> bytes:
     temporaries = [*(TypedName(temporary, "Bool") for temporary in bools), TypedName("::NoneVar", "None")]
     function = Function("Run", locals=temporaries, code=code)

@@ -20,6 +20,10 @@ class Class:
         self.variables: dict[str, tuple[str, str]] = dict(parent.variables) if parent else {}  # (key, type)
         self.variables |= {v.name.lower(): (variable_key(self.name, v.name), v.type) for v in script_object.variables}
         self.variables[STATE_KEY] = (STATE_KEY, "String")
+        self.auto_state: str = script_object.auto_state or (parent.auto_state if parent else "")
+        self.defaults: dict[str, Any] = dict(parent.defaults) if parent else {}  # by key
+        for variable in script_object.variables:
+            self.defaults[variable_key(self.name, variable.name)] = as_type(constant(variable.default), variable.type)
 
     @property
     def base(self) -> str:

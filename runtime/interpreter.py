@@ -69,11 +69,7 @@ class Interpreter:
             )
         instance = Instance(found.name, found.name, siblings=beside.siblings if beside else [])
         instance.siblings.append(instance)
-        for ancestor in found.lineage:
-            for variable in ancestor.object.variables:
-                key = ancestor.variables[variable.name.lower()][0]
-                instance.variables[key] = as_type(constant(variable.default), variable.type)
-        instance.variables[STATE_KEY] = next((c.object.auto_state for c in found.lineage if c.object.auto_state), "")
+        instance.variables.update(found.defaults | {STATE_KEY: found.auto_state})
         return instance
 
     def call(self, target: Instance | str, function: str, *args: Any) -> Any:

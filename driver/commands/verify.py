@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,8 +59,7 @@ class _Job:
     packs: PackReader
     runs: int
     seed: int
-    parents: dict[str, Script] = field(default_factory=dict)  # each is read once, for all its descendants
-    classes: dict[str, Class] = field(default_factory=dict)
+    classes: dict[str, Class] = field(default_factory=dict)  # a parent is read once, for all its descendants
 
     def verify(self, source: Source) -> _Outcome:
         script = read_script(source, self.options).script
@@ -70,20 +70,20 @@ class _Job:
             outlines = program.outlines | {key: outline(script.objects[0])}
             program = Program(program.namespace, outlines, program.bindings, program.records)
         porter = finished_porter(script, program, source.file)
-        parents = [self._parent(item.name.lower()) for item in reversed(porter.scope.ancestors)][::-1]
+        ancestors = (item.name.lower() for item in porter.scope.ancestors)
+        for parent in reversed([*takewhile(lambda name: name not in self.classes, ancestors)]):
+            self._load(parent)
         stored = self.packs.sidecars_by_script.get(script_id(script.name))
         port = self._port(script, porter, source, stored)
-        comparison = Comparison(script, parents, self.classes, porter, port)
+        comparison = Comparison(script, self.classes, porter, port)
         inits = {port.sidecar.init: stored} if stored and port.sidecar.init else {}
         return _Outcome(comparison.starting_difference(), list(comparison.verdicts(self.runs, self.seed)), inits)
 
-    def _parent(self, key: str) -> Script:
+    def _load(self, key: str) -> None:
         """After its own parent."""
-        if key not in self.parents:
-            script = self.parents[key] = read_script(self.homes[key], self.options).script
-            item = next(item for item in script.objects if item.name.lower() == key)
-            self.classes[key] = Class(item, self.classes.get(item.parent.lower()))
-        return self.parents[key]
+        script = read_script(self.homes[key], self.options).script
+        item = next(item for item in script.objects if item.name.lower() == key)
+        self.classes[key] = Class(item, self.classes.get(item.parent.lower()))
 
     def _port(self, script: Script, porter: ScriptPorter, source: Source, stored: Source | None) -> Port:
         """The script's graphs from a pack if one was given, and otherwise fresh ones."""

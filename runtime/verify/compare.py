@@ -71,15 +71,16 @@ class _Start(NamedTuple):
 
 
 class Comparison:
-    def __init__(
-        self, original: Script, parents: list[Script], classes: Mapping[str, Class], porter: ScriptPorter, port: Port
-    ) -> None:
+    def __init__(self, original: Script, classes: Mapping[str, Class], porter: ScriptPorter, port: Port) -> None:
         """`classes` has the parents'."""
         self.porter, self.port, self.scope, self.name = porter, port, porter.scope, original.objects[0].name
-        self.watcher, self.provider = Watcher([*parents, original]), GraphsInGame([*parents, original])
-        self.back = InGame([*parents, port.compiled_back])
+        self.watcher, self.provider = Watcher([original]), GraphsInGame([original])
+        self.back = InGame([port.compiled_back])
+        family = {item.name.lower() for item in (self.scope.outline, *self.scope.ancestors)}
         for machine in (self.watcher, self.provider, self.back):
-            machine.classes = {key: found for key, found in classes.items() if key != self.name.lower()}
+            machine.classes = dict(classes)
+            machine.classes.pop(self.name.lower(), None)
+            machine.family = family
         self.provider.provide_for(port.sidecar, port.graphs)
         self.defaults = {machine: machine.new(self.name).variables for machine in (self.watcher, self.back)}
         self.defaults[self.provider] = self.defaults[self.watcher]

@@ -1,5 +1,6 @@
 """The interpreters that a comparison runs. Each runs a script and its parents, and leaves other calls to the game."""
 
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ from .game import SeededGame
 
 class InGame(Interpreter):
     game: SeededGame
+    family: Container[str]  # the script and its parents, in lower case
     was_tolerant = False
 
     def start(self, game: SeededGame, max_steps: int) -> None:
@@ -25,7 +27,7 @@ class InGame(Interpreter):
     def dispatch(self, call: Call, above: Class | None = None) -> Any:
         with suppress(NotConstant):
             return self.game.bound(call)
-        is_own = isinstance(call.receiver, Instance) or (call.receiver is None and call.script.lower() in self.objects)
+        is_own = isinstance(call.receiver, Instance) or (call.receiver is None and call.script.lower() in self.family)
         return super().dispatch(call, above) if is_own else self.ask_game(call)
 
     def ask_game(self, call: Call) -> Any:

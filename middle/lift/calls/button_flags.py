@@ -90,7 +90,7 @@ class ButtonFlags:
         for lineage in self._lineages(question.parameters[0]):
             for at, item in enumerate(lineage):
                 if (variable := item.variables.get(key)) and variable.type.lower() in ("bool", "int", "float"):
-                    writer = next((heir for heir in lineage[:at] if key in heir.written()), item)
+                    writer = next((heir for heir in lineage[:at] if key in heir.written), item)
                     found.append((bool(variable.user_flags & _CONDITIONAL), writer))
         # Several of an object's scripts may have one of that name, and the game looks at the conditional one.
         return max(found, key=lambda pair: pair[0])[1] if found else None

@@ -14,6 +14,7 @@ from ...digraphs import reachable_from
 from ...graph import core
 from ..form.variables import SCALARS
 from .bindings import Binding
+from .call_graph import CallGraph
 from .hierarchy import Hierarchy, Key
 from .outline import Callee, Outline
 
@@ -53,7 +54,8 @@ class _DirectEffects:
 
     def __init__(self, scripts: Hierarchy) -> None:
         self.scripts = scripts
-        self.callers: nx.DiGraph[Key] = nx.DiGraph()  # the call graph, reversed
+        self.calls = CallGraph(scripts)
+        self.callers = self.calls.callers
         self.helpers: list[tuple[Key, Key]] = []  # the calls that stay within a script and its ancestors
         self.uses: list[tuple[Key, _Slot]] = []
         self.writers: dict[_Slot, list[Key]] = defaultdict(list)
@@ -74,9 +76,12 @@ class _DirectEffects:
     def _implications(self) -> Iterator[tuple[Hashable, Hashable]]:
         """A visible function feeds what is seen, and so do its helpers. Whoever writes what they use is visible."""
         for callee in self.callers:
-            yield callee, ("feeds", callee)
+            if self.calls.is_function(callee):
+                yield callee, ("feeds", callee)
             yield from ((callee, caller) for caller in self.callers.successors(callee))
-        yield from ((("feeds", caller), ("feeds", helper)) for caller, helper in self.helpers)
+        yield from (
+            (("feeds", caller), ("feeds", helper)) for caller, helper in (*self.helpers, *self.calls.dispatches)
+        )
         yield from ((("feeds", key), slot) for key, slot in self.uses)
         yield from ((slot, key) for slot, writers in self.writers.items() for key in writers)
 
@@ -117,24 +122,21 @@ class _DirectEffects:
                 self.showing_text.add(caller)
         elif kind == SETTER and self.scripts.is_flag_property(script, name):
             self.visible.add(caller)
-        elif not bound and (targets := self._targets(script, name, kind)):
-            self.callers.add_edges_from((target, caller) for target in targets)
+        elif not bound and (callees := self.calls.add_call(caller, script, name, kind)):
+            if (name, kind) == ("gotostate", METHOD):
+                callees = [*callees, *self._add_state_events(caller, script)]
             if is_helper:
-                self.helpers += ((caller, target) for target in targets)
+                self.helpers += ((caller, callee) for callee in callees)
         elif name == "gotostate":
             self.visible.add(caller)  # inherited from the game, with events that cannot all be followed here
-            events = (key for event in STATE_EVENTS for key in self.scripts.targets(script, event, METHOD))
-            self.callers.add_edges_from((event, caller) for event in events)
+            self._add_state_events(caller, script)
         elif name not in (*STATE_EVENTS, "getstate"):
             self.touching_game.add(caller)
             if has_result:
                 self.asking_game.add(caller)
 
-    def _targets(self, script: str, name: str, kind: int) -> list[Key]:
-        targets = self.scripts.targets(script, name, kind)
-        if targets and (name, kind) == ("gotostate", METHOD):
-            return [*targets, *(key for event in STATE_EVENTS for key in self.scripts.targets(script, event, METHOD))]
-        return targets
+    def _add_state_events(self, caller: Key, script: str) -> list[Key]:
+        return [callee for event in STATE_EVENTS for callee in self.calls.add_call(caller, script, event, METHOD)]
 
 
 def _is_quiet(binding: Binding, kind: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class EffectSummary:
     changes_argument: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Outline:
     name: str
     parent: str
@@ -61,6 +62,7 @@ class Outline:
     in_states: set[str] = field(default_factory=set)  # the functions that a named state defines
     texts: set[str] = field(default_factory=set)  # those of its calls' arguments that may look like others in a name
 
+    @cached_property
     def written(self) -> set[str]:
         return {variable for summary in self.functions.values() for variable in summary.writes}
 

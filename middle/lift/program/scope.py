@@ -1,6 +1,7 @@
 """One script as its functions see it while they are ported: its variables, the game's values, its messages."""
 
 import math
+from collections.abc import Callable
 from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
@@ -83,7 +84,7 @@ class ScriptScope:
         self.ancestors = [ancestor for ancestor in ancestors if ancestor is not own]
         self.attachments = list(program.attachments(item.name))
         family = [self.outline, *self.ancestors]
-        self._written = set().union(*(member.written() for member in (*family, *program.descendants(item.name))))
+        self._written = set().union(*(member.written for member in (*family, *program.descendants(item.name))))
         self.variables = {key: value for member in reversed(family) for key, value in member.variables.items()}
         self.auto_variables = {
             key: value for member in reversed(family) for key, value in member.auto_variables.items()
@@ -124,7 +125,8 @@ class ScriptScope:
         for key in self.outline.variables:
             self.member(key)
         self.binding = cache(program.binding)
-        changing = program.effects.changing([member.name.lower() for member in family], lambda key: key in self._tested)
+        names = [member.name.lower() for member in family]
+        changing = cache(partial(program.effects.changing, names, lambda key: key in self._tested))
         self.call_class = cache(partial(_call_class, program, changing))
 
     def is_read_elsewhere(self, var: Var) -> bool:
@@ -311,7 +313,9 @@ class ScriptScope:
         return not is_inherited and (not self.base or is_game_script(self.base))
 
 
-def _call_class(program: Program, changing: set[Key], script: str, function: str, kind: int) -> type[Call]:
+def _call_class(
+    program: Program, changing: Callable[[], set[Key]], script: str, function: str, kind: int
+) -> type[Call]:
     """For a call that is not bound or inlined. `changing` may write the caller's variables."""
     effects, targets = program.effects, program.targets(script, function, kind)
     if not targets:
@@ -321,7 +325,7 @@ def _call_class(program: Program, changing: set[Key], script: str, function: str
         return ScriptCall if changes_state or sets_flag else GameCall
     for target in targets:
         is_only_logic = target in effects.writes and target not in effects.touches_game
-        if is_only_logic or target in effects.visible or target in changing:
+        if is_only_logic or target in effects.visible or target in changing():
             return ScriptCall
     return GameCall if effects.asks_game.issuperset(targets) else HelperCall
 

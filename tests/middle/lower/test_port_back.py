@@ -25,7 +25,6 @@ MENU = """
     Run(): CALLMETHOD Show ::Menu_var ::i | JUMPT ::i no | CALLMETHOD SetValue ::Paid_var ::NoneVar 1.0
         | SAY "Thanks." | RETURN None | no: | SAY "Pity."
 """
-ASKS = 'prop Guard Actor\nRun(): CALLMETHOD Kill ::Guard_var ::NoneVar 1 | SAY "Oh."'
 MOD = mod(
     message(0x800, "Ask", "Pay?", "Yes", "No"), glob(0x801, "Paid", 0), Door={"Menu": Ref(0x800), "Paid": Ref(0x801)}
 )

@@ -2,7 +2,7 @@
 
 import pytest
 from packs import codes, put
-from plugins import Ref, glob, message
+from plugins import Ref, message
 from porting import IF, Port, mod, pas
 
 import pexgraph
@@ -20,14 +20,10 @@ CALLS = """
 """
 MENU = """
     prop Menu Message
-    prop Paid GlobalVariable
-    Run(): CALLMETHOD Show ::Menu_var ::i | JUMPT ::i no | CALLMETHOD SetValue ::Paid_var ::NoneVar 1.0
-        | SAY "Thanks." | RETURN None | no: | SAY "Pity."
+    Run(): CALLMETHOD Show ::Menu_var ::i | JUMPT ::i no | SAY "Thanks." | RETURN None | no: | SAY "Pity."
 """
 ASKS = 'prop Guard Actor\nRun(): CALLMETHOD Kill ::Guard_var ::NoneVar 1 | SAY "Oh."'
-MOD = mod(
-    message(0x800, "Ask", "Pay?", "Yes", "No"), glob(0x801, "Paid", 0), Door={"Menu": Ref(0x800), "Paid": Ref(0x801)}
-)
+MOD = mod(message(0x800, "Ask", "Pay?", "Yes", "No"), Door={"Menu": Ref(0x800)})
 
 
 @pytest.mark.parametrize(
