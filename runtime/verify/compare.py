@@ -156,6 +156,9 @@ class Comparison:
             weights = [edge.get("weight", 1) for edge in self.port.graphs[graph_id]["edges"] if edge["from"] == node]
             search.try_weights(case.trial, key, (graph_id, node), weights)
         difference = self._differs(self.back, case, expected)
+        if difference and self.back.was_tolerant and not expected.was_tolerant:
+            case.verdict.hangs_on_tolerance = True  # a test of a float's whole part has come back as tests of the float
+            return None
         return difference and f"its graph compiled back differ: {difference}"
 
     def _differs(self, machine: InGame, case: _Case, expected: Trace, spent: set[EdgeKey] | None = None) -> str | None:

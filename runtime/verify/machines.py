@@ -6,13 +6,17 @@ from typing import Any
 
 from ...middle.bytecode import opcodes as ops
 from ...middle.bytecode.script import Instruction
+from ...middle.bytecode.semantics import compare
 from ...middle.graph.ir import Edge
 from ...middle.lift.program.bindings import NotConstant
+from ...middle.lift.program.game_classes import is_game_class
 from ..frames import Class, Frame
 from ..interpreter import Call, Interpreter
 from ..objects import GameObject, Instance
 from ..provider import Provider
 from .game import SeededGame
+
+COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 
 
 class InGame(Interpreter):
@@ -33,11 +37,23 @@ class InGame(Interpreter):
     def ask_game(self, call: Call) -> Any:
         return self.game.answer(call)
 
+    def cast(self, value: Any, type_name: str) -> Any:
+        """A cast of the instance to a script that is no relative gives another on its form, with its own variables."""
+        result, key = super().cast(value, type_name), type_name.lower()
+        if not isinstance(result, Instance) or key in self.family or key in ("", "var") or is_game_class(key):
+            return result
+        scope = self.game.scope
+        is_same = key == scope.base or scope.program.is_a(key, result.type)
+        return result if is_same else self.game.draws.object(f"{key} beside self", key)
+
     def can_be(self, value: GameObject, type_name: str) -> bool:
         return self.game.draws.can_be(value, type_name)
 
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
-        if instruction.op is ops.CALLMETHOD and frame.load(instruction.args[1]) is None:
+        if instruction.op in COMPARISONS:
+            left, right = map(frame.load, instruction.args[1:])
+            self.was_tolerant |= float in (type(left), type(right)) and left != right and compare(left, right) == 0
+        elif instruction.op is ops.CALLMETHOD and frame.load(instruction.args[1]) is None:
             # An instruction that a call is bound to has no object, so it happens even where the call would fail.
             function, receiver, _, *args = instruction.args
             bound = self.game.scope.binding(frame.type_of(receiver), str(function.data))

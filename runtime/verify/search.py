@@ -17,7 +17,9 @@ from .watcher import Comparing, Spot, Watcher
 
 _PATIENCE, _MAX_RUNS = 2, 10  # random trials, times the runs asked for: without a new branch, and in all
 _MAX_FOR_EACH_BRANCH = 6  # directed trials
-_STEPS_FOR_EACH_RUN = 5000  # asked for; when the original has taken so many in all, only those runs are still made
+# The search ends when the original has taken this many steps in all: for each run asked for, and for each branch too.
+_STEPS, _STEPS_FOR_EACH_BRANCH = 500, 40
+_FEWEST_RUNS = 3  # of a function that has no branch
 _REVISITED = 3  # comparisons before a new branch, since in `a > 1 and b` the first shows only when the second holds
 _REPEATS = (5, 0, 5, 5, 40, 0)  # in turn; the early trials, from which most others are made, keep loops short
 _FLOAT_STEP = 10 * FLOAT_TOLERANCE
@@ -32,12 +34,13 @@ class Search:
         self._waiting: deque[Trial] = deque()
         self._seen: set[object] = set()  # trials, and the tests that trials were made for
         self._budget = _MAX_RUNS * runs + _MAX_FOR_EACH_BRANCH * branches
-        self._steps_left = _STEPS_FOR_EACH_RUN * runs
+        self._steps_left = runs * (_STEPS + _STEPS_FOR_EACH_BRANCH * branches)
 
     def trials(self) -> Iterator[tuple[Trial, bool]]:
         """Each with whether it is worth comparing even if it takes no new branch."""
         run, last = 0, self._runs
-        while run < self._runs or (run < last and len(self.taken) < self._branches and self._steps_left > 0):
+        fewest = self._runs if self._branches else min(self._runs, _FEWEST_RUNS)
+        while run < fewest or (self._steps_left > 0 and run < (self._runs if self._is_covered() else last)):
             run, taken = run + 1, len(self.taken)
             yield Trial(f"{self._seed} {run}", _REPEATS[(run - 1) % len(_REPEATS)]), run <= self._runs
             if len(self.taken) > taken:
@@ -45,6 +48,9 @@ class Search:
             while self._waiting and self._budget and self._steps_left > 0:
                 self._budget -= 1
                 yield self._waiting.popleft(), True
+
+    def _is_covered(self) -> bool:
+        return len(self.taken) >= self._branches
 
     def learn(self, trial: Trial, watcher: Watcher) -> bool:
         """From a run of the original. Returns whether it took a new branch."""

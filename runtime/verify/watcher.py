@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from ...middle.bytecode import opcodes as ops
 from ...middle.bytecode.script import Function, Instruction
-from ...middle.bytecode.semantics import compare
 from ...middle.bytecode.values import NAME, Value
 from ..frames import Frame
 from .game import CutShort, SeededGame
-from .machines import InGame
+from .machines import COMPARISONS, InGame
 
 MAX_NESTED_FUNCTIONS = 24  # different ones; each has a turn of its own, so going deeper would only repeat work
-_COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 
 Spot = tuple[int, int]  # a function's id(), and a position in its code
 
@@ -57,7 +55,7 @@ class Watcher(InGame):
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
         op, args, _ = instruction
         keys = [self._source(frame, arg) for at, arg in enumerate(args) if at != op.dest]
-        if op in _COMPARISONS:
+        if op in COMPARISONS:
             self._compare(frame, keys, *map(frame.load, args[1:]))
             keys = []
         if callee := super().execute(frame, instruction):
@@ -70,7 +68,6 @@ class Watcher(InGame):
         return callee
 
     def _compare(self, frame: Frame, keys: list[str | None], left: Any, right: Any) -> None:
-        self.was_tolerant |= float in (type(left), type(right)) and left != right and compare(left, right) == 0
         spot = (id(frame.function), frame.at - 1)
         if spot[0] in self.watched and spot not in self.tests:
             for key, value, other in ((keys[0], left, right), (keys[1], right, left)):

@@ -97,6 +97,18 @@ def test_deep_recursion_is_no_difference(tmp_path, depth):
     assert (result.errors, result.unfinished) == ([], [])
 
 
+def test_another_script_on_the_same_object_has_its_own_properties(tmp_path):
+    text = "prop Damage Int\nvar other Blade\nRun(): CAST other self | PROPSET Damage other 77"
+    result = Port(tmp_path, text).verify()
+    assert (result.errors, result.played) == ([], 1)
+
+
+def test_a_difference_within_the_games_tolerance_is_a_warning(tmp_path):
+    # 0.99995 has the whole part 0, and the game takes it for 1.
+    text = f"Run(Float heat): CAST ::i heat | COMPAREGTE ::b ::i 1{IF}\nTry(): CALLMETHOD Run self ::NoneVar 0.99995"
+    assert codes(Port(tmp_path, text).verify()) == ["VERIFY_FLOAT_TOLERANCE"]
+
+
 def test_a_rare_value_is_found(tmp_path):
     tests = " | ".join(f"COMPAREEQ ::b {name} {at + 7000} | JUMPF ::b no" for at, name in enumerate("abcde"))
     result = Port(tmp_path, f"Run(Int a, Int b, Int c, Int d, Int e): {tests}{IF}").verify(runs=1)
