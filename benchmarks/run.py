@@ -105,8 +105,8 @@ class Bench:
             f"check a {path.suffix}": [*PEXGRAPH, "check", path] for path in (script, assembly, graph, story)
         }
         commands |= {
-            "compile a .story to IR": self.compile(story, "ir"),
-            "compile a .story to PEX": self.compile(story, "pex"),
+            "compile a story to IR": self.compile(story.parent, "ir"),
+            "compile a story to PEX": self.compile(story.parent, "pex"),
             "compile a .pex to exact IR": self.compile(script, "ir", "--exact"),
             "compile a .pex to ported IR": self.compile(script, "ir"),
         }
