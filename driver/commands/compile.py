@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast, get_args
 
@@ -59,20 +60,19 @@ class _Job:
     form: Form
     options: Options
     staging: Staging
-    lifter: Lifter
     packs: PackReader
 
     @property
     def makes_graphs(self) -> bool:
         return self.form in ("ir", "story")
 
-    def script(self, source: Source) -> _Compiled:
+    def script(self, lifter: Lifter, source: Source) -> _Compiled:
         identity, script, findings = read_script(source, self.options)
         compiled = _Compiled(identity, as_warnings(findings) + misnamed(source, script))
         if source.suffix == ".pex" and (self.form == "pas" or (self.form == "story" and self.options.exact)):
             compiled.warnings += undecoded(source, script)  # porting warns by itself, of the lines that are shown
         if self.makes_graphs:
-            lifted, compiled.report = self.lifter(script, source.file, compiled.warnings)
+            lifted, compiled.report = lifter(script, source.file, compiled.warnings)
             self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
         else:
             compiled.files = self.stage([self.script_file(script, source.file, self.options.exact)])
@@ -114,9 +114,8 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     result = Result("compiled nothing", found.diagnostics)
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     try:
-        lifter = make_lifter(found.scripts if to in ("ir", "story") else [], options, result.diagnostics)
         with open_output(root, protected, alone=True) as opened:
-            job = _Job(to, options, opened.staging, lifter, PackReader(found, options))
+            job = _Job(to, options, opened.staging, PackReader(found, options))
             try:
                 (_PackRun if job.makes_graphs else _ScriptRun)(job, found, opened, result).compile()
             finally:
@@ -134,7 +133,7 @@ class _Run(ABC):
 
     def compile(self) -> None:
         job, options = self.job, self.options
-        scripts = run_all(job.script, self.inputs.scripts, options, self.diagnostics)
+        scripts = self._compile_scripts()
         packed = run_all(job.packed_script, self.inputs.sidecars, options, self.diagnostics, PACK_WEIGHT)
         done = []
         for source, item in self.choose([*first_of_each_name(scripts + packed, self.diagnostics)]):
@@ -153,6 +152,12 @@ class _Run(ABC):
             self.result.summary = "; ".join([f"compiled {' and '.join(what)} to {files} in {self.output.root}", *extra])
         elif not self.diagnostics:
             self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no script or story in the inputs"))
+
+    def _compile_scripts(self) -> list[tuple[Source, _Compiled]]:
+        """The lifter lives no longer than this: it holds outlines of the whole mod, and the report needs the room."""
+        sources = self.inputs.scripts
+        lifter = make_lifter(sources if self.job.makes_graphs else [], self.options, self.diagnostics)
+        return run_all(partial(self.job.script, lifter), sources, self.options, self.diagnostics)
 
     def _read_story(self, claims: dict[Source, Claim]) -> list[Document]:
         """Nothing, if any of it cannot be read: a part would replace the whole that an earlier run wrote."""

@@ -103,7 +103,8 @@ def write_record(record: Record) -> bytes:
     groups: dict[Owner, dict[str, orjson.Fragment]] = {}
     for target, (owner, base, offered, merged) in sorted(record.entries.items()):
         row = [base and tuple(base), offered and tuple(offered), merged]
-        groups.setdefault(owner, {})[target] = orjson.Fragment(orjson.dumps(row))
+        # As text, since orjson's bytes keep a buffer of kilobytes each, however short they are.
+        groups.setdefault(owner, {})[target] = orjson.Fragment(orjson.dumps(row).decode())
     owners = [owner._asdict() | {"files": files} for owner, files in sorted(groups.items())]
     data = {"format": FORMAT_VERSION, "owners": owners, "unknown": sorted(record.unknown)}
     return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
