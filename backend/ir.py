@@ -5,11 +5,16 @@ from collections.abc import Sequence
 
 import orjson
 
+from ..middle.diagnostics import refusal
 from ..middle.graph.ir import Graph
+from ..middle.rich.model import is_rich
 
 
 def write_ir(graph: Graph, wrap: bool = False) -> bytes:
-    """`wrap` makes it a pack entry, `{"id", "value"}`."""
+    """`wrap` makes it a pack entry, `{"id", "value"}`. Raises PexgraphError for a graph that is not yet IR."""
+    if is_rich(graph):
+        message = f"{graph['id']} has blocks, calls, declarations or expressions, which the IR has not"
+        raise refusal("STORY_NOT_EXPANDED", message, remedy="give the story's documents to pexgraph.expand first")
     nodes = b",\n".join(
         b'    %b: {"body": %b}' % (orjson.dumps(node_id), _rows(node["body"], b"\n    "))
         for node_id, node in graph["nodes"].items()

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .middle.bytecode.cfg import control_flow_graph as control_flow_graph
     from .middle.diagnostics import Diagnostic as Diagnostic
     from .middle.diagnostics import PexgraphError as PexgraphError
+    from .middle.expand.story import expand as expand
     from .middle.graph.schema import json_schema as json_schema
     from .options import Options as Options
     from .options import Result as Result
@@ -48,6 +49,7 @@ _HOMES = {
     "check": "commands.check",
     "compile": "commands.compile",
     "control_flow_graph": "middle.bytecode.cfg",
+    "expand": "middle.expand.story",
     "fmt": "commands.fmt",
     "json_schema": "middle.graph.schema",
     "play": "commands.play",

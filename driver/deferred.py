@@ -24,25 +24,29 @@ if TYPE_CHECKING:
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
     from .middle.bytecode.check import check_script as check_script
+    from .middle.expand.story import expand_linked as expand_linked
     from .middle.lift.exact import lift_exact as lift_exact
     from .middle.lint.checks import lint as lint
     from .middle.lower.copies import stale_copies as stale_copies
     from .middle.lower.script import lower_script as lower_script
-    from .middle.lower.story import lower_story as lower_story
+    from .middle.lower.story.lowering import lower_story as lower_story
+    from .middle.rich.link import link as link
 
 _HOMES = {
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
     "check_script": "middle.bytecode.check",
+    "expand_linked": "middle.expand.story",
     "first_difference": "files.twins",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
     "lift_exact": "middle.lift.exact",
+    "link": "middle.rich.link",
     "lint": "middle.lint.checks",
     "list_scripts": "frontend.archive",
     "lower_script": "middle.lower.script",
-    "lower_story": "middle.lower.story",
+    "lower_story": "middle.lower.story.lowering",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
     "read_record": "files.record.reader",

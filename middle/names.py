@@ -30,13 +30,17 @@ def _avoid_device(name: str) -> str:
     return _percent(device) + name[1:] if device else name
 
 
+def digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
 def shorten(name: str, limit: int = _MAX_NAME_BYTES) -> str:
     if len(name) * 4 <= limit:
         return name
     raw = name.encode()
     if len(raw) <= limit:
         return name
-    return f"{raw[: limit - 13].decode(errors='ignore')}~{hashlib.sha256(raw).hexdigest()[:12]}"
+    return f"{raw[: limit - 13].decode(errors='ignore')}~{digest(name, 12)}"
 
 
 @lru_cache(maxsize=16384)

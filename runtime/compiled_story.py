@@ -13,7 +13,7 @@ from ..middle.graph import core, ir
 from ..middle.graph.ir import FlagValue, Json
 from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
-from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
+from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
 from .cycles import CycleDetector
 from .frames import Frame
 from .interpreter import Call, Interpreter
@@ -129,6 +129,10 @@ class CompiledPlayer(Interpreter):
             type_name = (slot or slots[0]).property.type
             message = f"the compiled story keeps {flag_id} as a Papyrus {type_name}, which cannot hold {value!r}"
             raise refusal("PLAY_SET_TYPE", message, remedy="give another value, or play the story's source")
+        if isinstance(ends := slot.notes.get("range"), list) and not to_int(ends[0]) <= to_int(value) <= to_int(
+            ends[-1]
+        ):
+            raise PexgraphError(faults.out_of_range(flag_id, value, ends))
         self.set(slot.instance, slot.property.name, value)
         if isinstance(value, str) and isinstance(texts := slot.notes.get("texts"), list):
             # The setter cannot see case, but the story's own code tells spellings apart by their rank.

@@ -8,6 +8,8 @@ from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
 from ..middle.graph.flags import FlagError, apply
 from ..middle.graph.ir import Document, Edge, FlagValue, Graph, Json, Text
+from ..middle.rich.link import Linked, link
+from ..middle.rich.model import is_rich
 from .cycles import CycleDetector
 from .step import events, faults
 from .step.events import Option as Option
@@ -18,7 +20,7 @@ from .step.story import Story
 # Steps without a line or a choice after which a play counts as stuck: the largest valid graph, run through twice.
 MAX_SILENT_STEPS = 2 * ir.MAX_GRAPH_STEPS
 
-Graphs = Mapping[str, Graph] | Iterable[Graph | Document]
+Graphs = Mapping[str, Graph] | Iterable[Graph | Document] | Linked
 
 
 class StopPlay(Exception):
@@ -86,10 +88,15 @@ class Player:
     def initialise(self, graph_id: str) -> None:
         """Runs, once, the `init` that comes before this graph, if there is one."""
         init = ir.init_id(ir.namespace_of(graph_id))
+        self._declare()
         if init not in self._initialised and init in self.graphs:
             self._initialised.add(init)
-            if init != graph_id:
+            if init != graph_id.partition("#")[0]:
                 self.run(init)
+
+    def _declare(self) -> None:
+        for flag, value in self._story.starting_values.items():
+            self.flags.setdefault(flag, value)
 
     def set_flags(self, flags: Mapping[str, FlagValue]) -> None:
         self.flags.update(flags)
@@ -100,8 +107,9 @@ class Player:
         self.run(graph_id)
 
     def run(self, graph_id: str) -> str:
-        """Plays from a graph's entry, without `init`. Returns the graph in which the play ended."""
+        """Plays from a graph's entry or `graph#node`, without `init`. Returns the graph in which the play ended."""
         position = self._story.entry(graph_id)
+        self._declare()
         self._reset_silence()
         self._enter(position)
         return self._play_from(position)
@@ -202,17 +210,20 @@ class Player:
         self._cycles.restart()
 
 
-def _by_id(graphs: Graphs) -> Mapping[str, Graph]:
+def _by_id(graphs: Graphs) -> Mapping[str, Graph] | Linked:
     """A mapping of graphs is kept as it is, since its owner may add to it later."""
+    if isinstance(graphs, Linked):
+        return graphs
     if isinstance(graphs, Mapping):
         if isinstance(next(iter(graphs.values()), {}), Mapping):
             return graphs
     elif isinstance(graphs, Iterable):
-        listed = [item.graph if isinstance(item, Document) else item for item in graphs]
+        documents = [item if isinstance(item, Document) else Document(item) for item in graphs]
+        listed = [document.graph for document in documents]
         if all(isinstance(graph, Mapping) and "id" in graph for graph in listed):
             if len(by_id := {graph["id"]: graph for graph in listed}) < len(listed):
                 raise ValueError("two of the graphs have the same id")
-            return by_id
+            return link(documents) if any(map(is_rich, listed)) else by_id
     raise TypeError("Player takes a list of graphs or documents, or a mapping from each graph's id to the graph")
 
 

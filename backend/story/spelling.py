@@ -1,5 +1,6 @@
 """The .story spelling of each part of a graph."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -7,10 +8,24 @@ from ...grammar import story_terms as terms
 from ...grammar.story_terms import quote, unqualify
 from ...middle.bytecode.opcodes import BY_GRAPH_OP, PEX_PREFIX
 from ...middle.graph import core
-from ...middle.graph.ir import Condition, Edge, Json, Step, Text
+from ...middle.graph.expressions import (
+    Arithmetic,
+    Assignment,
+    Comparison,
+    Condition,
+    Expression,
+    Fill,
+    Read,
+    Truth,
+    Visits,
+)
+from ...middle.graph.ir import Json, Text
 from ...middle.graph.pex_steps import GRAPH_SLOTS
+from ...middle.rich import model
 
 _SIGNS = {op: sign for sign, op in terms.COMPARISONS.items()}
+_PRECEDENCES = {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}
+_TIGHTEST = 3
 
 
 def name_text(name: str) -> str:
@@ -41,16 +56,58 @@ def _value_text(value: Any) -> str:
     return value if isinstance(value, str) and _is_plain_word(value) else _json_text(value)
 
 
-def text_text(text: Text, namespace: str) -> str:
+def _target_text(target: str, namespace: str) -> str:
+    other, mark, node = target.rpartition("#")
+    return name_text(f"{unqualify(other, namespace)}{mark}{node}")
+
+
+def expression_text(expression: Expression, namespace: str, around: int = 0) -> str:
+    """In brackets, if it binds less tightly than the precedence `around` it."""
+    match expression:
+        case Read(flag):
+            return _flag_text(flag, namespace)
+        case Visits(target):
+            return f"visits({_target_text(target, namespace)})"
+        case Arithmetic("-", 0, Read() | Visits() | Arithmetic() as operand) if type(expression.left) is int:
+            return f"-{expression_text(operand, namespace, _TIGHTEST)}"
+        case Arithmetic(sign, left, right):
+            own = _PRECEDENCES[sign]
+            text = f"{expression_text(left, namespace, own)} {sign} {expression_text(right, namespace, own + 1)}"
+            return f"({text})" if own < around else text
+    return _json_text(expression)
+
+
+def declaration_text(declaration: model.Declaration, namespace: str) -> str:
+    keyword, name = "const" if declaration.is_constant else "var", _flag_text(declaration.flag, namespace)
+    bounds = "..".join(expression_text(bound, namespace) for bound in declaration.bounds or ())
+    return f"{keyword} {name} = {expression_text(declaration.value, namespace)}{bounds and ' in '}{bounds}"
+
+
+def template_text(fill: Fill, namespace: str) -> str:
+    """What stands between its quotes, but for escapes."""
+    return "".join(
+        piece.replace("{", "{{").replace("}", "}}")
+        if isinstance(piece, str)
+        else f"{{{expression_text(piece, namespace)}}}"
+        for piece in fill.pieces
+    )
+
+
+def text_text(text: Text | Fill, namespace: str) -> str:
     if isinstance(text, str):
         return quote(text)
+    if isinstance(text, Fill):
+        return f"${quote(template_text(text, namespace))}"
     if isinstance(text, dict):
         return f"@{name_text(unqualify(text['key'], namespace))}"
-    runs = (["bold" if "bold" in run else "", run.get("color"), quote(run["text"])] for run in text)
+    runs = (["bold" if "bold" in run else "", run.get("color"), text_text(run["text"], namespace)] for run in text)
     return f"[{', '.join(' '.join(filter(None, words)) for words in runs)}]"
 
 
 def condition_text(condition: Condition, namespace: str) -> str:
+    if isinstance(condition, Comparison):
+        left, right = (expression_text(side, namespace) for side in (condition.left, condition.right))
+        return f"{left} {_SIGNS[condition.op]} {right}"
     if "flag" in condition:
         flag, op = _flag_text(condition["flag"], namespace), condition["op"]
         if op in ("set", "unset"):
@@ -70,12 +127,13 @@ def condition_text(condition: Condition, namespace: str) -> str:
 
 def _part_text(condition: Condition, namespace: str) -> str:
     text = condition_text(condition, namespace)
-    return f"({text})" if len(condition.get("all") or condition.get("any") or ()) > 1 else text
+    is_group = isinstance(condition, dict) and len(condition.get("all") or condition.get("any") or ()) > 1
+    return f"({text})" if is_group else text
 
 
-def edge_text(edge: Edge, namespace: str, default_id: str | None = None) -> str:
-    other, mark, node = edge["to"].rpartition("#")
-    words = ["->", name_text(f"{unqualify(other, namespace)}{mark}{node}")]
+def edge_text(edge: Mapping[str, Any], namespace: str, default_id: str | None = None) -> str:
+    """For an option with a body, its clauses alone."""
+    words = ["->", _target_text(edge["to"], namespace)] if "to" in edge else []
     if "when" in edge:
         words += ["if", condition_text(edge["when"], namespace)]
     if "unmet" in edge or "unmetText" in edge:
@@ -91,16 +149,34 @@ def edge_text(edge: Edge, namespace: str, default_id: str | None = None) -> str:
     return " ".join(words)
 
 
-def step_text(step: Step, namespace: str) -> str:
-    """One line. A choice's options are not part of it."""
+def step_text(step: Mapping[str, Any], namespace: str) -> str:
+    """One line. A choice's options are not part of it, and an `if` or a `go` has no such line."""
     op = step["op"]
     if op.startswith(core.PREFIX) and step.get("args") != {}:
         text = _core_text(op.removeprefix(core.PREFIX), dict(step.get("args", {})), namespace)
+    elif ":" not in op:
+        text = _rich_text(op, step.get("args", {}), namespace)
     else:
-        text = _assembly_text(step, namespace) or _extension_text(step)
+        text = ("when" not in step and _assembly_text(step, namespace)) or _extension_text(step)
+    if "when" in step:
+        text += f" if {condition_text(step['when'], namespace)}"
     if "label" in step:
         text += f" label={name_text(step['label'])}"
     return f"optional {text}" if "optional" in step else text
+
+
+def _speaker_text(speaker: Text, namespace: str) -> str:
+    is_bare = isinstance(speaker, str) and terms.SPEAKER.fullmatch(speaker)
+    return f"{speaker if is_bare else text_text(speaker, namespace)}:"
+
+
+def _rich_text(op: str, args: Json, namespace: str) -> str:
+    words = [_speaker_text(args["speaker"], namespace)] if "speaker" in args else []
+    if op == model.VARY:
+        words += [args["mode"], " | ".join(text_text(text, namespace) for text in args["texts"])]
+    else:
+        words += [op, _target_text(args["to"], namespace)] if op == model.CALL else [op]
+    return " ".join([*words, f"id={name_text(args['id'])}"] if "id" in args else words)
 
 
 def _core_text(name: str, args: Json, namespace: str) -> str:
@@ -108,9 +184,7 @@ def _core_text(name: str, args: Json, namespace: str) -> str:
     if name == "say":
         words = [text_text(args.pop("text"), namespace)]
         if args.get("speaker") is not None:
-            speaker = args.pop("speaker")
-            is_bare = isinstance(speaker, str) and terms.SPEAKER.fullmatch(speaker)
-            words.insert(0, f"{speaker if is_bare else text_text(speaker, namespace)}:")
+            words.insert(0, _speaker_text(args.pop("speaker"), namespace))
     elif name == "choice":
         return f"choice {text_text(args['prompt'], namespace)}" if "prompt" in args else "choice"
     elif name == "set":
@@ -135,20 +209,37 @@ def _argument_text(key: str, value: Any, namespace: str) -> str:
     return name_text(unqualify(value, namespace)) if key == "name" else _value_text(value)
 
 
-def _changes_text(operations: list[Json], namespace: str) -> str:
-    parts, previous = [], ""
+def _changes_text(operations: list[Json | Assignment], namespace: str) -> str:
+    parts, is_after_set = [], False
     for operation in operations:
-        flag, op, value = _flag_text(operation["flag"], namespace), operation["op"], operation.get("value", 0)
-        if op in ("toggle", "unset"):
-            parts.append(f"{op} {flag}")
+        if isinstance(operation, Assignment):
+            flag, sign, value = operation.flag, operation.sign, operation.value
+        elif operation["op"] in ("toggle", "unset"):
+            parts.append(f"{operation['op']} {_flag_text(operation['flag'], namespace)}")
+            is_after_set = False
+            continue
         else:
-            sign, value = ("=", value) if op == "set" else ("-=", -value) if value < 0 else ("+=", value)
-            parts.append(f"{'' if previous in ('set', 'add') else 'set '}{flag} {sign} {_json_text(value)}")
-        previous = op
+            flag, constant = operation["flag"], operation["value"]
+            sign, value = (
+                ("=", constant) if operation["op"] == "set" else ("-=", -constant) if constant < 0 else ("+=", constant)
+            )
+        text = _truth_text(value, namespace) if isinstance(value, Truth) else expression_text(value, namespace)
+        parts.append(f"{'' if is_after_set else 'set '}{_flag_text(flag, namespace)} {sign} {text}")
+        is_after_set = True
     return ", ".join(parts)
 
 
-def _extension_text(step: Step) -> str:
+def _truth_text(truth: Truth, namespace: str) -> str:
+    """A flag on its own would read back as a copy."""
+    condition, text = truth.condition, condition_text(truth.condition, namespace)
+    return (
+        f"{text} == true"
+        if isinstance(condition, dict) and condition.get("op") == "eq" and condition["value"] is True
+        else text
+    )
+
+
+def _extension_text(step: Mapping[str, Any]) -> str:
     op, is_pex = step["op"], step["op"].startswith(PEX_PREFIX)
     if "args" not in step:
         return quote(op, "`") if is_pex else op  # bare, it would be read as assembly
@@ -158,7 +249,7 @@ def _extension_text(step: Step) -> str:
     return f"{op} {_json_text(args)}"
 
 
-def _assembly_text(step: Step, namespace: str) -> str | None:
+def _assembly_text(step: Mapping[str, Any], namespace: str) -> str | None:
     """None where the line would not read back as the same JSON."""
     op, args = BY_GRAPH_OP.get(step["op"]), step.get("args")
     if op is None or args is None:

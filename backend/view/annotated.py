@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import networkx as nx
 
@@ -12,6 +13,8 @@ from ...middle.graph import ir
 from ...middle.lift.init_chain import INIT_SUFFIX, is_init_chain
 from ...middle.lift.status import Status
 from ...middle.lift.tally import Tally, tally
+from ...middle.rich import model
+from ...middle.rich.start import is_idle
 
 _PART = "@-part"
 
@@ -27,6 +30,7 @@ class AnnotatedGraph:
     origins: Mapping[str, Sequence[int]] = field(default_factory=dict)
     calls: dict[int, str] = field(default_factory=dict)  # the graph that each instruction of `function` calls
     knows_text: bool = True  # a pack of release 1 does not say which required calls would show text
+    linked: tuple[ir.Graph, ir.Graph] | None = None  # of a rich story, whose `graph` is only to draw: written, and flat
 
     @property
     def name(self) -> str:
@@ -45,6 +49,8 @@ class AnnotatedGraph:
         """Made by a compiler, and not by the author."""
         if self.site:
             return self.site.name.lower() in STATE_FUNCTIONS
+        if model.is_generated(self.graph["id"]) or (self.linked and is_idle(self.graph)):
+            return True
         return is_init_chain(self.graph) or (bool(self.script) and self.graph["id"].endswith(INIT_SUFFIX))
 
     @property
@@ -56,6 +62,14 @@ class AnnotatedGraph:
         """The graph and node of each edge into another graph."""
         targets = (ir.split_target(self.graph["id"], edge["to"]) for edge in self.graph["edges"])
         return (target for target in targets if target[0] != self.graph["id"])
+
+    def story_calls(self) -> Iterator[tuple[str, str, str]]:
+        """The node of each `call`, and the graph and node that it calls."""
+        steps = ((node, cast(ir.Json, step)) for node, _, step in ir.steps(self.graph) if step["op"] == model.CALL)
+        return ((node, *ir.split_target(self.graph["id"], step["callee"])) for node, step in steps)
+
+    def callees(self) -> list[str]:
+        return [*self.calls.values(), *(graph_id for _, graph_id, _ in self.story_calls())]
 
 
 def tally_of(graphs: Iterable[AnnotatedGraph]) -> Tally:

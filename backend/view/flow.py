@@ -11,6 +11,7 @@ from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Step
 from ...middle.lift.exact import scratch_flag
 from ...middle.names import script_id
+from ...middle.rich import model
 from ..story.printer import condition_text
 from .annotated import AnnotatedGraph
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
@@ -38,6 +39,8 @@ class FlowDrawer:
         for annotated in graphs.values():
             for graph_id, node in annotated.exits():
                 self.entry_points[graph_id].append(node)
+            for _, graph_id, node in annotated.story_calls():
+                self.entry_points[graph_id].append(node)
 
     def diagram(self, graph_id: str) -> Diagram:
         annotated = self.graphs[graph_id]
@@ -55,11 +58,13 @@ class FlowDrawer:
             facts: dict[Mark, bool] = {
                 "entry": nodes[0] == graph["entry"],
                 "choice": any(step["op"] == core.CHOICE for step in body),
-                "end": not all(map(leaving.get, nodes)) or any(step["op"] == core.END for step in body),
+                "end": any(step["op"] == core.END for step in body)
+                or not (all(map(leaving.get, nodes)) or _returns(body)),
                 "required": annotated.status is not None and any(map(_is_required, body)),
                 "unreachable": reached.isdisjoint(nodes),
             }
-            box = Box(_short_id(name), Destination(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
+            title = _part_title(name) if annotated.linked else name
+            box = Box(_short_id(title), Destination(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
             if nodes[0] in folded:
                 box.rows, box.prefix = self._call_rows(annotated, name, nodes), name
             else:
@@ -75,6 +80,9 @@ class FlowDrawer:
                     head = diagram.add(self._away(annotated, other, target))
                     arrow.marks.append("away")
                 diagram.links.append(Link(positions[nodes[0]], head, (*arrow.rows,), (*arrow.marks,), (*arrow.edges,)))
+        for node, other, target in dict.fromkeys(annotated.story_calls()):
+            head = positions[target] if other == graph_id else diagram.add(self._away(annotated, other, target))
+            diagram.links.append(Link(positions[node], head, marks=("call",)))
         return diagram
 
     def _call_rows(self, annotated: AnnotatedGraph, prefix: str, nodes: list[str]) -> list[Row]:
@@ -99,8 +107,18 @@ def _short_id(node: str) -> str:
     return clip(f"…{node[1 - _ID_CELLS :]}" if len(node) > _ID_CELLS else node)
 
 
+def _part_title(node: str) -> str:
+    """A part has the name of the author's node, and that of its label if it starts at one."""
+    written, mark, part = node.partition(model.MARK)
+    return f"{written}: {part.removeprefix('label-')}" if part.startswith("label-") else f"{written}{mark and ' …'}"
+
+
+def _returns(body: list[Step]) -> bool:
+    return bool(body) and body[-1]["op"] == model.RETURN and "when" not in body[-1]
+
+
 def _is_required(step: Step) -> bool:
-    return "optional" not in step and not step["op"].startswith(core.PREFIX)
+    return "optional" not in step and ":" in step["op"] and not step["op"].startswith(core.PREFIX)
 
 
 def _reached(graph: ir.Graph, starts: list[str]) -> set[str]:
@@ -128,7 +146,8 @@ def _labelled_edges(body: list[Step], edges: list[tuple[int, Edge]], wording: Wo
     plain = [edge for _, edge in edges if edge.get("id") not in options]
     is_random = any("weight" in edge for edge in plain)
     is_ordered = not is_random and sum("when" in edge for edge in plain) > 1  # the first that holds is taken
-    is_test = bool(plain) and plain[0].get("when", {}).get("flag") == scratch_flag(wording.namespace)
+    first_test = plain[0].get("when") if plain else None
+    is_test = isinstance(first_test, dict) and first_test.get("flag") == scratch_flag(wording.namespace)
     place = 0
     for position, edge in edges:
         rows: list[Row] = []
@@ -138,6 +157,8 @@ def _labelled_edges(body: list[Step], edges: list[tuple[int, Edge]], wording: Wo
             marks.append("option")
             rows += wrap("option", " / ".join(options[edge["id"]]), _OPTION_CELLS)
             condition = condition and f"if {condition}" + ", else disabled" * (edge.get("unmet") == "disable")
+        elif is_random and "weight" not in edge and "origin" not in edge and model.MARK in edge["from"] + edge["to"]:
+            condition = "else"  # of a draw in a block, when none of its edges is open
         elif is_random:
             marks.append("weighted")
             rows.append(Row("note", clip(f"weight {edge.get('weight', 1)}")))

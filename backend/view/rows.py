@@ -2,19 +2,22 @@
 
 import re
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from ...middle.bytecode import opcodes as ops
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Json, Step
 from ...middle.graph.pex_steps import NOTE_KEYS, StepError, read_step
-from ..story.printer import step_text
+from ...middle.rich import model
+from ..story.printer import condition_text, step_text
 from .diagram import Row, clip, wrap
 
 _MOST_ROWS = 40
 _MOST_OPTIONAL = 6  # in a run
 _DIRECTION_CELLS = 36
 _CODE_CELLS = 72
+_CONDITION_CELLS = 44
+_INDENT = "\u2003"  # ordinary spaces would be dropped
 _NAME_CELLS = 34
 _STRING = r'("(?:\\.|[^"\\])*")'  # matched first, so as to be left alone
 _LONG_NAME = re.compile(rf"{_STRING}|[\w./~-]{{{_NAME_CELLS + 1},}}")
@@ -78,7 +81,10 @@ class Wording:
             for step in run[: len(run) - hidden]:
                 if step.get("label") in targets:
                     rows.append(Row("note", clip(f"label {step['label']}")))
-                rows += self._step_rows(step, is_exact, step is body[-1])
+                if when := cast(Json, step).get("when"):
+                    rows += wrap("condition", f"if {condition_text(when, self.namespace)}:", _CONDITION_CELLS)
+                own = self._step_rows(step, is_exact, step is body[-1] and not when)
+                rows += (row._replace(text=_INDENT + row.text) for row in own) if when else own
             if hidden:
                 rows.append(Row("note", f"… {hidden:,} more optional"))
         if len(rows) > _MOST_ROWS or len(shown) < len(body):
@@ -90,6 +96,13 @@ class Wording:
         if op == core.SAY:
             speaker, text = ir.plain_text(args.get("speaker")), ir.plain_text(args["text"])
             return [Row("speaker", clip(speaker)), *wrap("say", f"“{text}”")] if speaker else wrap("say", text)
+        if op == model.VARY:
+            texts = [] if args["mode"] == "shuffle" else [ir.plain_text(text) or "(nothing)" for text in args["texts"]]
+            speaker = ir.plain_text(args.get("speaker")) if texts else ""
+            first = [Row("core", args["mode"]), *[Row("speaker", clip(speaker))] * bool(speaker)]
+            return first + [row for text in texts for row in wrap("say", f"• {text}")]
+        if op == model.LABEL:
+            return []
         if op == core.CHOICE:
             staying = [ir.plain_text(option["text"]) for option in args["options"] if option["edge"] == ir.CONTINUE]
             options = [row for text in staying for row in wrap("option", f"• {text} (continue)")]
@@ -102,7 +115,7 @@ class Wording:
             return []  # the box is marked as an end
         if op in core.STAGE_OPS:
             return [Row("direction", clip(self._text(step), _DIRECTION_CELLS))]
-        if op.startswith(core.PREFIX):
+        if op.startswith(core.PREFIX) or ":" not in op:
             return [Row("core", clip(self._text(step)))]
         line = str(args["line"]) if op.startswith(ops.PEX_PREFIX) and type(args.get("line")) is int else ""
         if is_exact:

@@ -2,17 +2,15 @@ graph ferry:town
 
 == square
 bg bg/square.png ms=400
-cast hide boatman ms=200
-"They are hanging flags for the bridge. In the fog they look like washing."
+"They are hanging flags for the bridge. In the fog they look like washing." if visits(square) == 1
 choice
-  * "Call at your mother's old house" -> house once
+  * "Call at your mother's old house" once
+    New Tenant: "You'll be the other daughter. This was behind the stove."
+    "A long iron key. Wound into the string is one coin, for luck or for the ferry."
+    set has_key = true, coins += 1
   * "Look in the fountain" -> fountain once
-  * "Go down to the dock" -> back
-
-== house
-New Tenant: "You'll be the other daughter. This was behind the stove."
-"A long iron key. Wound into the string is one coin, for luck or for the ferry."
-set key = "mill", coins += 1
+  * "Go down to the dock"
+    return
 -> square
 
 == fountain
@@ -30,9 +28,3 @@ set nerve += 2
 "You take the smallest. It cannot have been for much."
 set coins += 1
 -> square
-
-== back
-bg bg/dock.png ms=400
-cast show boatman cast/boatman.png position=left
-Boatman: "Still the last. Still three."
--> main#bargain

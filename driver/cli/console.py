@@ -9,18 +9,19 @@ from ..middle.diagnostics import refusal
 from ..middle.graph import ir
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..runtime.player import SILENT_LOOP, Option, Stage, StopPlay
+from .answers import next_answer
 
 MAX_LINES_IN_A_ROW = ir.MAX_GRAPH_STEPS
 KEYS_HELP = "f for the flags, q to quit"
 
 
 class ConsoleStage(Stage, ABC):
-    """Answers with `choices`, counted from 1, and then from standard input.
+    """Answers with `choices`, which are texts or count from 1, and then from standard input.
 
     Directions are held back until something is shown, so that a silent loop does not print or wait without end.
     """
 
-    def __init__(self, choices: Iterable[int] = ()) -> None:
+    def __init__(self, choices: Iterable[int | str] = ()) -> None:
         self.choices = deque(choices)
         self.flags: Callable[[], Mapping[str, FlagValue]] = dict
         self.has_quit = False
@@ -73,7 +74,7 @@ class ConsoleStage(Stage, ABC):
         self._release()
         self.show_options(prompt, options)
         was_typed = not self.choices
-        number = self._ask(options) if was_typed else self.choices.popleft()
+        number = self._ask(options) if was_typed else next_answer(self.choices, options)
         if 0 < number <= len(options) and options[number - 1].enabled:
             self.show_chosen(options, number, was_typed)
         return number - 1
@@ -105,7 +106,7 @@ class ConsoleStage(Stage, ABC):
         sys.stdout.flush()
         line = sys.stdin.buffer.readline() if sys.stdin else b""
         if not line:
-            remedy = "give more numbers with --choose, or type them"
+            remedy = "give more answers with --choose, or type them"
             raise refusal("PLAY_NO_ANSWER", "the story waits for an answer, and the input has ended", remedy=remedy)
         answer = line.decode("utf-8-sig", "replace").strip().lower()
         if answer in ("q", "quit"):

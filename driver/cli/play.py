@@ -18,11 +18,14 @@ _WHOLE = re.compile(r"[+-]?[0-9]{1,19}")
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
-def _choices(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[int]:
-    words = " ".join(given).replace(",", " ").split()  # PowerShell may turn the commas into spaces
-    if not all(_WHOLE.fullmatch(word) and int(word) > 0 for word in words):
-        raise click.BadParameter("give the options' numbers, counted from 1, such as 1,3,2")
-    return [int(word) for word in words]
+def _choices(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[int | str]:
+    choices: list[int | str] = []
+    for answer in given:
+        words = answer.replace(",", " ").split()  # PowerShell may turn the commas into spaces
+        choices += map(int, words) if all(map(_WHOLE.fullmatch, words)) else [answer]
+    if any(isinstance(choice, int) and choice < 1 for choice in choices):
+        raise click.BadParameter("give the options' texts, or their numbers counted from 1, such as 1,3,2")
+    return choices
 
 
 def _flags(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, FlagValue]:
@@ -44,8 +47,10 @@ def _value(text: str) -> FlagValue:
 
 @click.command("play")
 @inputs_argument
-@click.option("--graph", metavar="ID", help="The graph or Script.Function to play.  [default: the story's first]")
-@click.option("--choose", multiple=True, callback=_choices, metavar="1,3,2", help="The options to pick, from 1.")
+@click.option("--graph", metavar="ID", help="The graph, graph#node or Script.Function.  [default: the story's first]")
+@click.option(
+    "--choose", multiple=True, callback=_choices, metavar="1,3,2", help="The options to pick, by number or text."
+)
 @click.option(
     "--set", "flags", multiple=True, callback=_flags, metavar="FLAG=VALUE", help="After init; may be repeated."
 )
@@ -55,7 +60,7 @@ def _value(text: str) -> FlagValue:
 def play_command(
     inputs: tuple[str, ...],
     graph: str | None,
-    choose: list[int],
+    choose: list[int | str],
     flags: dict[str, FlagValue],
     seed: int | None,
     as_json: bool,
@@ -67,6 +72,6 @@ def play_command(
     if result.graph or as_json:
         stage.finish(result.flags, result.fault if result.graph else result.errors[-1].code)
     if stage.choices and result.ok:
-        message = f"the story ended with {count(len(stage.choices), 'number')} of --choose left over"
+        message = f"the story ended with {count(len(stage.choices), 'answer')} of --choose left over"
         result.diagnostics.append(warning("PLAY_CHOICES_LEFT", message))
     finish(result)

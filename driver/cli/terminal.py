@@ -25,7 +25,7 @@ _Styled = tuple[str, dict[str, Any]]  # a character and how it looks
 
 
 class TerminalStage(ConsoleStage):
-    def __init__(self, choices: Iterable[int] = ()) -> None:
+    def __init__(self, choices: Iterable[int | str] = ()) -> None:
         super().__init__(choices)
         self._is_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
         self._rows = 0  # since the reader last had to answer

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..backend.pex import write_pex
@@ -15,8 +15,12 @@ from ..middle.bytecode.games import GAMES, SKYRIM
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
 from ..middle.names import GRAPHS_FOLDER, graph_path
+from ..middle.rich.model import is_generated
 from ..options import Options, Paths, Result, count
 from ..workers import run_all
+
+if TYPE_CHECKING:
+    from ..middle.rich.link import Linked
 
 
 class _Checked(NamedTuple):
@@ -50,14 +54,30 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     if lifted or loose:
         result.diagnostics += (fault for document in lifted + loose for fault in _misplaced(document))
         said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
-        found_too = deferred.lint(lifted + loose, lifted={d.graph["id"] for d in lifted}, is_whole=is_whole)
+        found_too = _check_together(lifted, loose, is_whole, options)
         result.diagnostics += (doubt for doubt in found_too if (doubt.message, doubt.place) not in said)
-        faulty = {(error.place.file, error.place.line) for error in found_too if error.severity == "error"}
-        beyond = _beyond_pex(written_story(loose), options)
-        result.diagnostics += (doubt for doubt in beyond if (doubt.place.file, doubt.place.line) not in faulty)
         if not is_whole:
             result.summary += ", but not yet the flags and links between them"
     return result
+
+
+def _check_together(
+    lifted: list[Document], loose: list[Document], is_whole: bool, options: Options
+) -> list[Diagnostic]:
+    try:
+        story = deferred.link(loose)
+    except PexgraphError as error:
+        return list(error.diagnostics) if is_whole else []  # a file that was refused may declare what is missed
+    everything, ids = replace(story, documents=lifted + story.documents), {d.graph["id"] for d in lifted}
+    found = deferred.lint(everything, lifted=ids, is_whole=is_whole)
+    if story.is_rich and is_whole:
+        try:
+            deferred.expand_linked(story)
+        except PexgraphError as error:
+            found += error.diagnostics
+    faulty = {(error.place.file, error.place.line) for error in found if error.severity == "error"}
+    beyond = _beyond_pex(replace(story, documents=written_story(story.documents)), options)
+    return found + [doubt for doubt in beyond if (doubt.place.file, doubt.place.line) not in faulty]
 
 
 def _misplaced(document: Document) -> list[Diagnostic]:
@@ -76,11 +96,15 @@ def _misplaced(document: Document) -> list[Diagnostic]:
     return [Diagnostic("PACK_WRONG_PATH", message, document.place("id"), f"change the id, or move it to {homes[0]}")]
 
 
-def _beyond_pex(story: list[Document], options: Options) -> list[Diagnostic]:
-    """Only warnings, since a story need not be meant for a game."""
+def _beyond_pex(story: "Linked", options: Options) -> list[Diagnostic]:
+    """Only warnings, since a story need not be meant for a game. One that has been expanded is not."""
+    if not story.documents or any(is_generated(document.graph["id"]) for document in story.documents):
+        return []
     try:
-        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM)).scripts if story else ():
-            write_pex(replace(script, encoding=options.encoding), story[0].file)  # for the format's own limits
+        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM)).scripts:
+            write_pex(
+                replace(script, encoding=options.encoding), story.documents[0].file
+            )  # for the format's own limits
     except PexgraphError as error:
         return [
             warning(fault.code, f"this story cannot be compiled to PEX: {fault.message}", fault.place, fault.remedy)

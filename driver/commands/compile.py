@@ -27,6 +27,7 @@ from ..middle.graph.ir import Document, Graph, namespace_of
 from ..middle.graph.links import refuse_dead_links
 from ..middle.lift.init_chain import with_chains
 from ..middle.names import script_path, sidecar_path
+from ..middle.rich.model import is_rich
 from ..middle.sidecar import Sidecar
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import run_all
@@ -34,6 +35,7 @@ from .lift import Lifter, make_lifter
 
 if TYPE_CHECKING:
     from ..middle.lift.report import ScriptReport
+    from ..middle.rich.link import Linked
 
 Form = Literal["ir", "story", "pex", "pas"]
 
@@ -82,7 +84,8 @@ class _Job:
         packed = self.packs.read(source)
         compiled = _Compiled(packed.identity, [], claim=packed.claim)
         if self.makes_graphs:
-            self._stage_pack(compiled, packed.sidecar, [document.graph for document in packed.documents.values()])
+            documents = packed.documents if self.form == "ir" else packed.written
+            self._stage_pack(compiled, packed.sidecar, [document.graph for document in documents.values()])
         else:
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
             compiled.files = self.stage([self.script_file(script, source.file, packed.sidecar.mode == "exact")])
@@ -177,6 +180,11 @@ class _Run(ABC):
         except PexgraphError as error:
             self.diagnostics += error.diagnostics
 
+    def link(self, story: list[Document]) -> "Linked":
+        linked = deferred.link(story)
+        self.diagnostics += linked.warnings
+        return linked
+
     def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
         return scripts
 
@@ -201,8 +209,12 @@ class _PackRun(_Run):
         self.pack.add_script(source, compiled.identity, cast(Batch, compiled.files), compiled.init)
 
     def add_story(self, story: list[Document], done: list[_Compiled]) -> None:
+        flat = story
+        if any(is_rich(document.graph) for document in story):
+            linked = self.link(story)
+            flat, story = linked.documents, deferred.expand_linked(linked) if self.job.form == "ir" else story
         if story:
-            self.pack.add_story(story)
+            self.pack.add_story(story, flat)
 
     def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
         if not done and not story_size:
@@ -253,12 +265,12 @@ class _ScriptRun(_Run):
         if not host_games:
             return
         _refuse_scripts_graphs(story)
-        story = with_chains(story)  # going back, a script has its starting values in itself
+        linked = self.link(with_chains(story))  # going back, a script has its starting values in itself
         of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
-        refuse_dead_links(story, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
+        refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
         given = {item.identity.name.lower() for item in done}
         scripts, others = deferred.story_files(
-            story, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
+            linked, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
         )
         files = [self.job.script_file(script, story[0].file if story else "") for script in scripts]
         if files or others:

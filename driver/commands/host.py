@@ -14,10 +14,10 @@ from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
-from ..middle.graph.ir import Document
 from ..middle.lower.flow import HOST
-from ..middle.lower.story import lower_story
-from ..middle.lower.story_script import BEGIN, FIRST_GRAPH, PLAY
+from ..middle.lower.story.lowering import lower_story
+from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, PLAY
+from ..middle.rich.link import Linked
 from ..middle.saved_text import plain
 from ..options import Options
 
@@ -30,7 +30,7 @@ def skyrim_host() -> Script:
 
 
 def story_files(
-    story: list[Document],
+    story: Linked,
     game: Game,
     host_game: Game,
     given: set[str],
@@ -43,7 +43,7 @@ def story_files(
 
     A host, or its source, that a user has put in the folder `output` is left as it is.
     """
-    scripts, doubts = lower_story(story, game) if story else ([], [])
+    scripts, doubts = lower_story(story, game) if story.documents else ([], [])
     warnings += doubts
     for script in scripts:
         script.encoding = options.encoding

@@ -1,7 +1,7 @@
 """Brings inputs of any form into memory as graphs, to play or to draw them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
 from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
+from ..middle.rich.link import Linked, link
 from ..middle.sidecar import Origins, Sidecar, numbered_functions
 from ..options import Options
 from ..workers import run_all
@@ -30,6 +31,7 @@ class LoadedGraph:
     owner: ScriptObject | None = None  # of the function
     is_exact: bool = False
     calls_for_text: bool | None = False  # a required call in it would show text; None if the sidecar does not say
+    written: ir.Graph | None = None  # what `document` was linked from, if that differs
 
 
 class _LoadedScript(NamedTuple):
@@ -39,13 +41,22 @@ class _LoadedScript(NamedTuple):
     claim: Claim | None = None
 
 
-def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> dict[str, LoadedGraph]:
-    """By id, written stories first. Raises PexgraphError only for a plugin or bindings that cannot be read."""
+def load_graphs(
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
+) -> tuple[dict[str, LoadedGraph], Linked]:
+    """By id, written stories first; and all of them as one story.
+
+    Raises PexgraphError only for a plugin or bindings that cannot be read, and for a story that does not link.
+    """
     lifter, packs = make_lifter(inputs.scripts, options, diagnostics), PackReader(inputs, options)
     scripts = run_all(partial(_lift, lifter, options), inputs.scripts, options, diagnostics)
     packed = run_all(partial(_unpack, packs), inputs.sidecars, options, diagnostics, PACK_WEIGHT)
     loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, diagnostics)
-    graphs = {document.graph["id"]: LoadedGraph(document) for document in written_story(loose)}
+    story = _link(written := written_story(loose), diagnostics)
+    graphs = {
+        flat.graph["id"]: LoadedGraph(flat, written=document.graph if story.is_rich else None)
+        for flat, document in zip(story.documents, written, strict=True)
+    }
     for _, item in first_of_each_name(scripts + packed, diagnostics):
         diagnostics += item.warnings
         graphs |= {loaded.document.graph["id"]: loaded for loaded in item.graphs}
@@ -53,7 +64,18 @@ def load_graphs(inputs: Inputs, options: Options, diagnostics: list[Diagnostic])
     for namespace in sorted(set(map(ir.namespace_of, inits))):
         chain = init_chain(namespace, (init for init in inits if ir.namespace_of(init) == namespace))
         graphs.setdefault(chain["id"], LoadedGraph(Document(chain)))
-    return graphs
+    return graphs, replace(story, documents=[loaded.document for loaded in graphs.values()])
+
+
+def _link(story: list[Document], diagnostics: list[Diagnostic]) -> Linked:
+    try:
+        linked = link(story)
+    except PexgraphError:
+        if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+            raise PexgraphError() from None  # a file that was refused may declare what is missed
+        raise
+    diagnostics += linked.warnings
+    return linked
 
 
 def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:

@@ -6,24 +6,29 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
-from typing import Any
 
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import first_of_each_name, read_script
 from ..middle.bytecode.script import Script
+from ..middle.bytecode.values import INT_MAX, INT_MIN
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph import core, ir
+from ..middle.graph.expressions import parts_of
 from ..middle.graph.ir import FlagValue
 from ..middle.lift.init_chain import is_init_chain
 from ..middle.lower.flow import HOST
-from ..middle.lower.story import first_graph
-from ..middle.lower.story_script import FIRST_GRAPH
+from ..middle.lower.story.script import FIRST_GRAPH
+from ..middle.rich.faults import KINDS
+from ..middle.rich.model import Variable, is_generated
+from ..middle.rich.scope import kind_of
+from ..middle.rich.start import first_graph
 from ..options import Options, Paths, Result
 from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
 from ..runtime.player import Player, Stage, StopPlay
+from ..runtime.step import faults
 from ..workers import run_all
 from .load import LoadedGraph, load_graphs
-from .lookup import find_graph, matching, nearest, some_of
+from .lookup import find_graph, find_start, matching, nearest, some_of
 
 
 @dataclass
@@ -44,13 +49,14 @@ def play(
     flags: Mapping[str, FlagValue] | None = None,
     seed: int | None = None,
 ) -> PlayResult:
-    """Plays `graph`, or the story's first. `flags` are set after `<ns>:init`; names need no namespace."""
+    """Plays `graph`, `graph#node` or the story's first. `flags` are set after `<ns>:init`; names need no namespace."""
     options = options or Options()
     found = find_inputs(inputs, options.encoding)
     result = PlayResult(diagnostics=found.diagnostics)
     try:
-        player, graph_id = _load(found, stage, options, graph, Random(seed), result.diagnostics)
-        given = _qualified(flags, _flag_ids(player), graph_id, result.diagnostics) if flags else {}
+        player, graph_id, variables = _load(found, stage, options, graph, Random(seed), result.diagnostics)
+        given = _qualified(flags, _flag_ids(player, variables), graph_id, result.diagnostics) if flags else {}
+        _check_declared(given, variables)
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result
@@ -73,17 +79,21 @@ def play(
 
 def _load(
     inputs: Inputs, stage: Stage, options: Options, wanted: str | None, random: Random, diagnostics: list[Diagnostic]
-) -> tuple[Player | CompiledPlayer, str]:
+) -> tuple[Player | CompiledPlayer, str, Mapping[str, Variable]]:
     if compiled := _take_compiled_story(inputs, options, diagnostics):
         running = CompiledPlayer(compiled, stage, random.random)
         # Given its source too, or a mod's other scripts and the name of one of their functions, we play that.
-        if not inputs.graphs and (not inputs.scripts or not wanted or matching(wanted, running.graphs)):
-            return running, find_graph(wanted or running.first_graph(), running.graphs)
-    loaded = load_graphs(inputs, options, diagnostics)
+        if not inputs.graphs and (
+            not inputs.scripts or not wanted or matching(wanted.partition("#")[0], running.graphs)
+        ):
+            if wanted and wanted.partition("#")[2]:
+                raise refusal("PLAY_NO_GRAPH", "a compiled story starts only at a graph", remedy="play its source")
+            return running, find_graph((wanted or running.first_graph()).removesuffix("#"), running.graphs), {}
+    loaded, story = load_graphs(inputs, options, diagnostics)
     if not loaded and any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise PexgraphError()
-    graphs = {graph_id: item.document.graph for graph_id, item in loaded.items()}
-    return Player(graphs, stage, random=random.random), find_graph(wanted, graphs) if wanted else _default(loaded)
+    player = Player(story, stage, random=random.random)
+    return player, find_start(wanted, player.graphs) if wanted else _default(loaded), story.variables
 
 
 def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> list[Script]:
@@ -121,18 +131,25 @@ def _with_op(graphs: Iterable[ir.Graph], op: str) -> list[ir.Graph]:
     return [graph for graph in graphs if any(step["op"] == op for _, _, step in ir.steps(graph))]
 
 
-def _flag_ids(player: Player | CompiledPlayer) -> Collection[str]:
+def _flag_ids(player: Player | CompiledPlayer, variables: Iterable[str]) -> Collection[str]:
     if not isinstance(player, Player):
         return player.slots
-    ids = set()
-    waiting: list[Any] = list(player.graphs.values())
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, dict) and isinstance(item.get("flag"), str):
-            ids.add(item["flag"])
-        if isinstance(item, dict | list):
-            waiting += item.values() if isinstance(item, dict) else item
-    return sorted(ids)
+    named = (part.get("flag") for part in parts_of([*player.graphs.values()]) if isinstance(part, dict))
+    return sorted(
+        flag for flag in {*variables, *(flag for flag in named if isinstance(flag, str))} if not is_generated(flag)
+    )
+
+
+def _check_declared(flags: Mapping[str, FlagValue], variables: Mapping[str, Variable]) -> None:
+    for flag in flags.keys() & variables.keys():
+        value, (kind, bounds) = flags[flag], (type(variables[flag].start), variables[flag].bounds)
+        if kind_of(value) is not kind and (kind, kind_of(value)) != (float, int):
+            raise refusal(
+                "PLAY_SET_TYPE", f"{flag} is {KINDS[kind]}, so it cannot hold {value!r}", remedy="give another value"
+            )
+        low, high = bounds or (INT_MIN, INT_MAX)
+        if kind is int and not low <= int(value) <= high:
+            raise PexgraphError(faults.out_of_range(flag, value, (low, high)))
 
 
 def _qualified(
@@ -156,8 +173,9 @@ def _qualified(
 
 
 def _normalised(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:
-    """In order, and with 2.0 as 2: the IR has one kind of number."""
+    """The author's, in order, and with 2.0 as 2: the IR has one kind of number."""
     return {
         flag: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
         for flag, value in sorted(flags.items())
+        if not is_generated(flag)
     }

@@ -88,7 +88,7 @@ class _Job:
     def _port(self, script: Script, porter: ScriptPorter, source: Source, stored: Source | None) -> Port:
         """The script's graphs from a pack if one was given, and otherwise fresh ones."""
         if stored:
-            _, sidecar, documents, _ = self.packs.read(stored)
+            _, sidecar, documents, *_ = self.packs.read(stored)
             if sidecar.graphs.keys() != porter.lifted.sidecar.graphs.keys():
                 remedy = "give the same --namespace, or port the script again"
                 raise refusal(

@@ -12,6 +12,7 @@ from ..backend.view.mermaid import write_mermaid
 from ..backend.view.page.writer import write_page
 from ..backend.view.picture import draw_picture
 from ..backend.view.simplify import WHOLE, simplify
+from ..backend.view.written import as_written, for_status
 from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
@@ -34,12 +35,13 @@ def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: 
             remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
             raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
         with rare_collections():
-            if annotated := _annotated(load_graphs(found, options, result.diagnostics)):
+            loaded, story = load_graphs(found, options, result.diagnostics)
+            if annotated := _annotated(loaded):
                 chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
                 title = _title(inputs)
                 if _format(path) == "html":
                     data, what = (
-                        write_page(title, annotated, chosen, options.jobs).encode(),
+                        write_page(title, annotated, chosen, options.jobs, story.starting_values).encode(),
                         count(len(annotated), "graph"),
                     )
                 else:
@@ -60,10 +62,16 @@ def _format(path: Path) -> str:
 
 def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
     text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
-    status = statuses({graph_id: loaded.document.graph for graph_id, loaded in graphs.items()}, text_callers)
+    status = statuses(
+        {
+            graph_id: for_status(loaded.document.graph) if loaded.written else loaded.document.graph
+            for graph_id, loaded in graphs.items()
+        },
+        text_callers,
+    )
     annotated = {
         graph_id: AnnotatedGraph(
-            loaded.document.graph,
+            as_written(loaded.document.graph, loaded.written) if loaded.written else loaded.document.graph,
             None if loaded.is_exact else status[graph_id],
             loaded.script,
             loaded.owner,
@@ -71,6 +79,7 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
             loaded.function,
             loaded.origins,
             knows_text=loaded.calls_for_text is not None,
+            linked=loaded.written and (loaded.written, loaded.document.graph),
         )
         for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
     }

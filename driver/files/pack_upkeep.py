@@ -3,12 +3,13 @@
 import os
 from collections import Counter, defaultdict
 
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
 from ..middle.graph.links import refuse_dead_links
 from ..middle.lift.init_chain import INIT_SUFFIX, with_chains
 from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_id, sidecar_path
+from ..middle.rich.model import MARK, generated
 from .graph_file import graph_file
 from .init_upkeep import InitWriter, OwnInit
 from .inputs import Inputs, Source, find_inputs
@@ -59,8 +60,8 @@ class PackWriter:
         namespace = stored_script(self.output.path(first)).namespace if self.output.has(first) else ""
         return first if namespace in ("", identity.namespace) else second
 
-    def add_story(self, story: list[Document]) -> None:
-        """All of it, or none. Raises PexgraphError."""
+    def add_story(self, story: list[Document], flat: list[Document]) -> None:
+        """All of it, or none. `flat` has its edges with their places. Raises PexgraphError."""
         lookalikes = Counter(document.graph["id"].lower() for document in story)
         files: dict[Owner, list[tuple[str, bytes]]] = {}
         inits = {}
@@ -74,17 +75,18 @@ class PackWriter:
             else:
                 own.append(graph_file(graph, self.form, self.options.wrap, lookalikes[graph["id"].lower()] > 1))
         now = {owner: [target for target, _ in own] for owner, own in files.items()}
-        self._refuse_dead_links(story, now)
+        leaving = {t for owner in (*now, *self._gone(self._now | now)) for t in self._earlier.get(owner, ())}
+        leaving |= self.files.dropped.keys()
+        self._refuse_dead_links(flat, leaving)
+        self._refuse_a_part(story, leaving.union(*now.values()))
         self.files.add({owner: stage_batch(self.output.staging, own) for owner, own in files.items() if own})
         self._now |= now
         self._inits.of_story = inits
         self._inits.of_scripts += (d.graph["id"] for d in story if d.graph["id"].endswith(INIT_SUFFIX))
         self.files.drop(target for owner in now for target in self._earlier.get(owner, ()))
 
-    def _refuse_dead_links(self, story: list[Document], now: dict[Owner, list[str]]) -> None:
+    def _refuse_dead_links(self, story: list[Document], leaving: set[str]) -> None:
         """A link may lead to a graph that the pack has and will keep."""
-        leaving = {t for owner in (*now, *self._gone(self._now | now)) for t in self._earlier.get(owner, ())}
-        leaving |= self.files.dropped.keys()
 
         def is_in_pack(graph_id: str) -> bool:
             targets = [graph_path(graph_id, suffix, escapes) for suffix in GRAPH_SUFFIXES for escapes in (False, True)]
@@ -95,6 +97,19 @@ class PackWriter:
         written = with_chains([document for document in story if document.graph["id"] not in parts])
         namespaces = {owner.namespace for owner in self._sidecars.values()}
         refuse_dead_links(written, namespaces, lambda graph_id: graph_id in parts or is_in_pack(graph_id))
+
+    def _refuse_a_part(self, story: list[Document], replaced: set[str]) -> None:
+        """A namespace's graphs share their helpers, which lead back to each of them."""
+        entries, firsts = self.files.record.entries, {ir.namespace_of(d.graph["id"]): d for d in reversed(story)}
+        for namespace, first in sorted(firsts.items()):
+            helpers = graph_path(generated(namespace, ""), "")
+            own = [t for t in entries if entries[t].owner.kind == STORY and t.startswith(helpers.removesuffix(MARK))]
+            staying = [t for t in own if t not in replaced and not t.startswith(helpers) and self.output.has(t)]
+            staying = [t for t in staying if t.rpartition(".")[0] != graph_path(ir.init_id(namespace), "")]
+            if staying and any(target.startswith(helpers) for target in (*own, *replaced)):
+                message = f"{self.output.path(staying[0])} is of this story too, but its source was not given"
+                remedy = "declarations and calls hold across files, so compile all of them together; or delete that one"
+                raise refusal("STORY_IN_PART", message, Place(first.file), remedy)
 
     def finish(self, is_whole: bool) -> list[Stored]:
         """Returns the pack's other scripts. Only a run that read all its inputs can tell what has gone from them."""

@@ -1,17 +1,19 @@
 """Reads packs: each sidecar with its graphs, and then the graphs that belong to no script."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, refusal, warning
+from ..middle.graph.expressions import has_expression
 from ..middle.graph.ir import Document, Graph, namespace_of
 from ..middle.lift.init_chain import own_part, with_chains
 from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
+from ..middle.rich import model
 from ..middle.sidecar import Sidecar
 from ..options import Options
 from ..workers import run_all
@@ -39,6 +41,7 @@ class PackedScript(NamedTuple):
     sidecar: Sidecar
     documents: dict[str, Document]
     claim: Claim
+    written: dict[str, Document]  # the same, but for the blocks and conditions of an edit, which those have expanded
 
 
 class PackReader:
@@ -67,7 +70,8 @@ class PackReader:
         documents = {graph_id: found.pop(graph_id) for graph_id in dict.fromkeys(wanted)}
         # Two packs' graphs may differ under one sidecar, so packs are never taken for copies of each other.
         identity = Identity(sidecar.script.name, os.fsencode(source.path), sidecar.namespace)
-        return PackedScript(identity, sidecar, documents, Claim(paths, wanted, list(found.values())))
+        expanded = {graph_id: _expanded(document) for graph_id, document in documents.items()}
+        return PackedScript(identity, sidecar, expanded, Claim(paths, wanted, list(found.values())), documents)
 
     def stored_graphs(self, graph_ids: Iterable[str], sidecar: Source) -> dict[str, Graph]:
         """Those that the sidecar's pack has, as they are there."""
@@ -144,6 +148,27 @@ class PackReader:
         strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
         loose = _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
         return with_chains(loose, owned)
+
+
+def _expanded(document: Document) -> Document:
+    """A script's graph goes back to its function by itself, so it can have only what expands within it."""
+    graph = document.graph
+    if not model.is_rich(graph):
+        return document
+    path = next(_story_only_parts(graph), None)
+    if path is not None:
+        message = "a script's graph can have blocks and conditions, but no declaration, call, variation or expression"
+        remedy = "put this in a graph of your own, and lead an edge to it; or compute with pex:* instructions"
+        raise refusal("PACK_STORY_ONLY", message, document.place(*path), remedy)
+    return deferred.expand_linked(deferred.link([document]))[0]
+
+
+def _story_only_parts(graph: Graph) -> Iterator[JsonPath]:
+    yield from ((model.DECLARATIONS, at) for at in range(len(model.declarations(graph))))
+    for path, step in reversed([*model.all_steps(graph)]):  # so that a line comes before the block that it is in
+        if step["op"] in (model.CALL, model.RETURN, model.VARY) or has_expression(step):
+            yield path
+    yield from (("edges", at) for at, edge in enumerate(graph["edges"]) if has_expression(edge))
 
 
 def unsettled(source: Source, packed: PackedScript) -> list[Diagnostic]:

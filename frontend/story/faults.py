@@ -6,9 +6,11 @@ import unicodedata
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from ...grammar.story_terms import COMMANDS
-from ...middle.limits import MAX_LINE_LENGTH, MAX_NESTING
+from ...middle.limits import MAX_LINE_LENGTH
+from ...middle.rich.model import VARY_MODES
 from . import guesses
-from .tree import EdgeLine, GraphHeading, NodeHeading, Option, Statement, Step
+from .nesting import BRACKET_DEPTHS
+from .tree import Branch, EdgeLine, GraphHeading, NodeHeading, Option, Statement, Step
 from .words import QUOTES, LineFault, shown
 
 _CONDITION = "a condition is like: coins >= 3 and not (met or name is unset)"
@@ -17,14 +19,21 @@ _SET = "write it like: set coins += 3, met = true, toggle lamp, unset name"
 _SAY = 'a line is like: Boatman: "Three coins." voice=voice/coins.ogg; a quote inside it is written \\"'
 _OTHER = 'write an extension like: namespace:name key=value, or a line like: Boatman: "Three coins."'
 _IN_QUOTES = "words to show go in quotes"
-NO_CONDITION_HERE = "only an edge, an option or a jump takes a condition: -> node if coins >= 3"
+_VARY = 'write it like: cycle "One." | "Two.", or: Boatman: cycle "One." | "Two."'
 _USAGE = {
     "==": "a node starts like: == name; its name has no spaces, and an odd one goes in `backticks`",
     "->": _EDGE,
     "from": "write it like: from node -> other",
-    "*": 'an option is like: * "Pay" -> node if coins >= 3 else disable "Why not", or: * "Wait" continue',
+    "*": 'an option is like: * "Pay" -> node if coins >= 3 else disable "Why"; with no arrow, its lines go under it',
     "choice": 'write choice, or choice "A prompt", with each option on a line of its own below',
     "jump": "write it like: jump label, or: jump label if coins >= 3",
+    **dict.fromkeys(("if", "elif"), "write it like: if coins >= 3, with its lines indented under it"),
+    "else": "write else alone, with its lines indented under it",
+    "var": "write it like: var coins = 5 in 0..99, or: var met = false",
+    "const": "write it like: const PRICE = 3",
+    "call": "write it like: call graph, or: call graph#node; it takes no arguments, so set flags first",
+    "return": "write return, or: return if coins < 3; it gives no value, so set a flag first",
+    **dict.fromkeys(VARY_MODES, _VARY),
     "graph": "write it like: graph namespace:name",
     "label": "write it like: label name",
     "optional": "write optional before an instruction",
@@ -39,7 +48,8 @@ _PLAIN_FORMS = {"、": ",", "。": ".", "【": "[", "】": "]", "→": "->", "�
 _PLAIN_FORMS |= {"≥": ">=", "≤": "<=", "≠": "!="}
 
 _MEANT = {"graph": GraphHeading, "=": NodeHeading, "*": Option, "->": EdgeLine, "from": EdgeLine}
-_OPENING = re.compile(r"\s*+(graph(?=[ \t])|=|\*|->|from\b)")
+_MEANT |= dict.fromkeys(("if", "elif", "else"), Branch)
+_OPENING = re.compile(r"\s*+(graph(?=[ \t])|=|\*|->|(?:from|if|elif|else)\b)")
 _DEFINITION = re.compile(r"\s*+label\b|.*?\b(?:id|label)\s*+=", re.IGNORECASE)
 
 # What stands at a fault, the cause, and the remedy.
@@ -53,14 +63,13 @@ _CONDITION_SLIPS = (
     (r"[&|]|!(?!=)", "conditions are joined with words", "write and, or, not"),
     (r"=(?!=)", "a condition compares with ==, not =", "write =="),
 )
-BRACKET_DEPTHS = {"LPAR": 1, "GROUP": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
 
 def unknown_command(word: Token) -> LineFault | None:
     """The fault of a line that starts with this word, if no line can."""
     if word in _USAGE or ":" in word:
         return None
-    remedy = NO_CONDITION_HERE if word in ("if", "else") else f'{_IN_QUOTES}, as in: Boatman: "Three coins."'
+    remedy = f'{_IN_QUOTES}, as in: Boatman: "Three coins."'
     return LineFault("STORY_UNKNOWN_COMMAND", f"{shown(word)} is not a command", word, remedy)
 
 
@@ -70,7 +79,7 @@ def explain(error: UnexpectedInput | LineFault, tokens: list[Token], line: str) 
         return too_long()
     fault = error if isinstance(error, LineFault) else _syntax_fault(error, tokens, line)
     is_invisible = not line[fault.column - 1 : fault.column].isprintable()
-    return fault if is_invisible or fault.code == "STORY_TOO_DEEP" else _guess(fault, line) or fault
+    return fault if is_invisible or fault.code in ("STORY_TOO_DEEP", "STORY_INDENT") else _guess(fault, line) or fault
 
 
 def _guess(fault: LineFault, line: str) -> LineFault | None:
@@ -80,6 +89,8 @@ def _guess(fault: LineFault, line: str) -> LineFault | None:
     def no_command(remedy: str) -> LineFault:
         return LineFault("STORY_UNKNOWN_COMMAND", f"{shown(first)} is not a command", remedy=remedy)
 
+    if habit := guesses.other_language(line):
+        return LineFault("STORY_SYNTAX", habit[0], remedy=habit[1])
     if speaker := guesses.odd_speaker(line):
         message = f"the speaker {shown(speaker)} has a character that means something else outside quotes"
         return LineFault("STORY_SYNTAX", message, remedy=f'quote it: {guesses.in_quotes(speaker)}: "text"')
@@ -88,7 +99,7 @@ def _guess(fault: LineFault, line: str) -> LineFault | None:
     if guesses.is_bulleted(line):
         return LineFault("STORY_SYNTAX", "an option starts with a star", remedy='write it like: * "Pay" -> node')
     is_unknown = fault.code == "STORY_UNKNOWN_COMMAND"
-    if is_unknown and first not in ("if", "else") and (remedy := guesses.other_statement(line)):
+    if is_unknown and (remedy := guesses.other_statement(line)):
         return no_command(remedy)
     if guesses.is_prose(line) and (is_unknown or first[0].isalnum() or first[0] in ".…¿¡"):
         if first in _USAGE:
@@ -121,10 +132,6 @@ def too_long() -> LineFault:
     return LineFault("STORY_LINE_TOO_LONG", f"this line has more than {MAX_LINE_LENGTH:,} characters")
 
 
-def too_deep(token: Token) -> LineFault:
-    return LineFault("STORY_TOO_DEEP", f"this is nested more than {MAX_NESTING} deep", token)
-
-
 def not_an_operand(rest: str, at: Token | int) -> LineFault:
     word = rest.split(maxsplit=1)[0]
     remedy = 'write a name, a number, a "string", true, false, none or a $flag, with spaces between'
@@ -147,8 +154,8 @@ def _odd_character(character: str, column: int, starts_a_token: bool) -> LineFau
 
 
 def _is_in_condition(tokens: list[Token]) -> bool:
-    clauses = [token.type for token in tokens if token.type in ("IF", "ELSE", "ONCE", "WEIGHT", "ATTRIBUTE")]
-    return clauses[-1:] == ["IF"]
+    clauses = [token.type for token in tokens if token.type in ("IF", "ELIF", "ELSE", "ONCE", "WEIGHT", "ATTRIBUTE")]
+    return clauses[-1:] in (["IF"], ["ELIF"])
 
 
 def _first_word(tokens: list[Token]) -> str:
@@ -163,9 +170,11 @@ def _is_dialogue(tokens: list[Token]) -> bool:
 
 
 def _usage(tokens: list[Token]) -> str:
-    if _is_dialogue(tokens):
-        return _SAY
-    return _CONDITION if _is_in_condition(tokens) else _USAGE.get(_first_word(tokens), _OTHER)
+    if _is_in_condition(tokens):
+        return _CONDITION
+    if any(token.type.lower() in VARY_MODES for token in tokens):
+        return _VARY
+    return _SAY if _is_dialogue(tokens) else _USAGE.get(_first_word(tokens), _OTHER)
 
 
 def _cut_short(tokens: list[Token], end: int) -> LineFault:
@@ -198,7 +207,11 @@ def _unexpected(tokens: list[Token], rest: str, column: int, clauses: list[str])
         return fault(_IN_QUOTES, f'write "{rest[:40].partition("->")[0].strip()}"')
     if previous == "COMMA" and word[0] in "]}":
         return fault("there is a comma before this closing bracket", "remove the comma")
-    if previous == "ELSE":
+    if word[0] in ":：" and tokens and tokens[0].type in ("IF", "ELIF", "_STAR"):
+        return fault("this line takes no colon", "remove it")
+    if word[0] == "$" and previous in ("ASSIGN", "_EQUALS", "COMPARE", "ATTRIBUTE"):
+        return fault("only a text that is shown can have values in it", "write a plain string")
+    if previous == "ELSE" and len(tokens) > 1:
         return fault("'else' needs 'disable' or 'hide'", 'write else disable "why", or else hide')
     return fault(f"{shown(word)} does not belong here", _misplaced_word(word, tokens, clauses) or _usage(tokens))
 
@@ -215,15 +228,15 @@ def _misplaced_word(word: str, tokens: list[Token], clauses: list[str]) -> str:
     if not tokens:
         return ""
     is_option = tokens[0].type == "_STAR"
+    if is_option and word.startswith(("->", "continue")) and not any(token.type == "ARROW" for token in tokens):
+        return "if, once and else come after the arrow and its node; an option with no arrow goes on by itself"
+    if word in _CLAUSE_WORDS and tokens[0].type != "ELSE":
+        return "" if word != "else" or is_option else "else goes on a line of its own, below an if block"
     if word in _USAGE and is_option and word != "->":
-        return f"an option only leads on: write -> node, and put {word} in that node"
+        return f"{word} goes on a line of its own, indented under an option that has no target"
     if word in _USAGE and not is_option and (word.isalpha() or word == "->") and tokens[0].type != "_NODE_MARK":
         return f"{word} goes on a line of its own"
-    if word in ("if", "once", "weight") and is_option and "via" in clauses:
-        return f"'{word}' comes after the arrow and its node"
-    if word == "if" and not is_option and tokens[0].type not in ("ARROW", "_FROM", "JUMP"):
-        return NO_CONDITION_HERE
-    near = None if word in _CLAUSE_WORDS or _is_dialogue(tokens) else guesses.near_keyword(word, clauses)
+    near = None if _is_dialogue(tokens) else guesses.near_keyword(word, clauses)
     return f"did you mean '{near}'?" if near else ""
 
 
@@ -231,10 +244,12 @@ def what_was_meant(tokens: list[Token], text: str) -> type[Statement]:
     """So that the lines below it still go where they belong. Its tokens may stop short of its first word."""
     if tokens and tokens[0].type == "GRAPH":
         return GraphHeading
-    if guesses.odd_speaker(text):
+    if guesses.odd_speaker(text) and not guesses.is_branch(text):
         return Step
     if opening := _OPENING.match(text):
         return _MEANT[opening[1]]
+    if guesses.is_branch(text):
+        return Branch
     return Option if guesses.is_bulleted(text) else _MEANT.get(guesses.misspelt_command(text) or "", Step)
 
 

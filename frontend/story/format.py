@@ -8,20 +8,20 @@ from . import tree
 from .source import Source
 from .words import LineFault, spelling
 
-_NO_SPACE_BEFORE = frozenset({"COMMA", "RPAR", "RSQB", "RBRACE", "_COLON"})
-_NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "ATTRIBUTE", "NOTE"})
+_NO_SPACE_BEFORE = frozenset({"COMMA", "RPAR", "RSQB", "RBRACE", "_COLON", "_DOTS"})
+_NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "VISITS", "ATTRIBUTE", "NOTE", "NEGATE", "_DOTS"})
 
 
 def format_story(data: bytes, file: str) -> bytes:
     """Raises PexgraphError where a line does not parse."""
     source = Source(data, file)
     lines: list[str] = []
-    for statement in source.tree.statements():
+    for depth, statement in (pair for graph in source.tree.graphs for pair in graph.outline()):
         if isinstance(statement, tree.BadLine):
             source.refuse(statement, statement)
             continue
         try:
-            _print_statement(statement, lines)
+            _print_statement(statement, INDENT * depth, lines)
         except LineFault as fault:
             source.refuse(statement, fault)
     source.raise_faults()
@@ -29,9 +29,9 @@ def format_story(data: bytes, file: str) -> bytes:
     return saved_like(data, "".join(f"{line}\n" for line in (lines if lines and lines[-1] else lines[:-1])).encode())
 
 
-def _print_statement(statement: tree.Statement, lines: list[str]) -> None:
+def _print_statement(statement: tree.Statement, indent: str, lines: list[str]) -> None:
     """Comments right above a line go with it: they take its indent, and the blank line above a heading."""
-    line, indent = statement.line, INDENT if isinstance(statement, tree.Option) else ""
+    line = statement.line
     code = f"== {statement.name}" if isinstance(statement, tree.NodeHeading) else _spaced(line.tokens)
     text = f"{code}  {line.comment.text}" if line.comment else code
     attached = max((at + 1 for at, comment in enumerate(line.above) if comment is None), default=0)
@@ -51,8 +51,10 @@ def _print_trivia(trivia: tree.Trivia, lines: list[str], indent: str = "") -> No
 
 
 def _spaced(tokens: list[Token]) -> str:
-    words, is_glued = [], True
+    words, is_glued = list[str](), True
     for token in tokens:
+        if words and words[-1] in ("-", " -") and is_glued:
+            is_glued = not token[0].isdigit()  # or the sign would join the word
         if token.type != "_OTHER_SPACE":
             words.append(_spelled(token) if is_glued or token.type in _NO_SPACE_BEFORE else f" {_spelled(token)}")
             is_glued = token.type in _NO_SPACE_AFTER
@@ -62,6 +64,10 @@ def _spaced(tokens: list[Token]) -> str:
 def _spelled(word: Token) -> str:
     if word.type == "STRING" and word[0] != '"':
         return quote(spelling(word))
+    if word.type == "FILLED" and word[1] != '"' and "\\u" not in word:  # which may spell a brace
+        return f"${quote(spelling(word, 1))}"
+    if word.type == "VISITS":
+        return "visits("
     if word.type in ("SPEAKER", "_COLON", "ATTRIBUTE"):
         return word[:-1].rstrip() + ("=" if word.type == "ATTRIBUTE" else ":")
     return word

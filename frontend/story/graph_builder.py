@@ -1,15 +1,21 @@
 """Builds one graph, and the places of its parts, from its syntax tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, cast
 
+from ...middle.diagnostics import JsonPath
 from ...middle.graph import core, ir
+from ...middle.graph.expressions import has_expression
 from ...middle.graph.ir import Json
 from ...middle.graph.version import least_version
+from ...middle.rich import model
 from . import translate, tree
 from .places import Locator
 from .source import Source
 from .words import LineFault, repeated, shown, spelling
+
+_ONLY_NODE = "start"  # of a graph that has nothing but declarations
 
 
 def _may_define_name(statement: tree.Statement) -> bool:
@@ -24,6 +30,25 @@ def _misplaced(message: str, remedy: str) -> LineFault:
     return LineFault("STORY_STRUCTURE", message, remedy=remedy)
 
 
+@dataclass(slots=True)
+class _Body:
+    """A node's steps or a block's, and what the next line of it may go on with."""
+
+    steps: list[Any]
+    path: JsonPath
+    label: tuple[str, tree.Statement] | None = None  # waits for its instruction
+    options: list[Json] | None = None  # of the choice above, or of a refused line that may have been one
+    branches: list[Json] | None = None  # of the `if` above, likewise
+    edges: list[tuple[Json, int]] = field(
+        default_factory=list
+    )  # the `->` lines since the last step, with their indexes
+    has_edges: bool = False
+
+    @property
+    def is_block(self) -> bool:
+        return type(self.steps) is model.Block
+
+
 class GraphBuilder:
     """Refuses a faulty statement through `source`, and goes on with the next."""
 
@@ -34,47 +59,62 @@ class GraphBuilder:
         span = syntax.span
         self.locator = Locator(source.file, self.graph, span.line, source.tree.source[span.line - 1 : span.end_line])
         self.is_whole = False  # no refused line may have defined a name, so the references can be checked
-        self._start_node("")
+        self.declarations: list[model.Declaration] = []
+        self.is_rich = False
+        self._start_node()
 
-    def _start_node(self, name: str) -> None:
-        self.node = name
-        self.body: list[ir.Step] = []
+    def _start_node(self) -> None:
+        self.node = ""
+        self.body = _Body([], ())
         self.step_lines: list[int] = []
-        self.label: tuple[str, tree.Statement] | None = None  # waits for its instruction
-        self.has_edges = False
-        self.options: list[Json] | None = None  # of the choice above, or of a refused line that may have been one
         self.option_edges: list[tuple[Json, Json, int]] = []  # the node's options that make an edge
         self.placed_edges: list[tuple[Json, int]] = []
 
     def build(self) -> None:
         if self.syntax.heading:
             self._visit(self._graph_heading, self.syntax.heading)
-        if self.syntax.preamble:
-            self._visit(self._outside_a_node, self.syntax.preamble[0])
-            self._visit_options(self.syntax.preamble[0])
-            self._visit_body(self.syntax.preamble[1:])
+        self._visit_preamble(self.syntax.preamble)
         for node in self.syntax.nodes:
-            self._start_node("")
+            self._start_node()
             self._visit(self._node_heading, node.heading)
             self._visit_body(node.body)
+            self._end_node()
+        if self.declarations and not self.graph["nodes"]:
+            self.graph["nodes"][_ONLY_NODE] = {"body": []}
         if self.is_whole and not self.graph["nodes"]:
             self._give_up(self.first, _misplaced("this graph has no node", "write == start below it"))
+        if self.is_rich or self.declarations or has_expression(self.graph):
+            cast(Json, self.graph)[model.DECLARATIONS] = self.declarations
         self.graph["entry"] = self.graph["entry"] or next(iter(self.graph["nodes"]), "")
-        self.graph["ir"] = self.graph["ir"] or least_version(self.graph["nodes"])
+        self.graph["ir"] = self.graph["ir"] or least_version(step for _, step in model.all_steps(self.graph))
 
-    def _visit_body(self, body: list[tree.Statement]) -> None:
-        for statement in body:
-            if isinstance(statement, tree.Step):
-                self._visit(self._step, statement)
+    def _visit_preamble(self, preamble: list[tree.Statement]) -> None:
+        for at, statement in enumerate(preamble):
+            if isinstance(statement, tree.Declaration | tree.BadLine) and statement.block is None:
+                self._visit(self._declaration, statement)
             else:
-                self._visit(self._edge_line if isinstance(statement, tree.EdgeLine) else self._option, statement)
-            self._visit_options(statement)
-        self._end_node()
+                self._visit(self._outside_a_node, statement)
+                self._visit_inside(statement)
+                self._visit_body(preamble[at + 1 :])
+                return
 
-    def _visit_options(self, statement: tree.Statement) -> None:
+    def _visit_body(self, body: Sequence[tree.Statement]) -> None:
+        for statement in body:
+            self._visit(self._statement, statement)
+            self._visit_inside(statement)
+
+    def _visit_inside(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Choice):
-            for option in statement.options:
-                self._visit(self._option, option)
+            self._visit_body(statement.options)
+        elif statement.block is not None:
+            outer = self.body
+            key, owners = ("options", outer.options) if outer.options else ("branches", outer.branches or [{}])
+            path = (*outer.path, len(outer.steps) - 1, "args", key, len(owners) - 1, "body")
+            self.body = _Body(owners[-1].setdefault("body", model.Block()), path)
+            self._visit_body(statement.block)
+            self._take_edges_here()
+            self._place_label()
+            self.body, self.is_rich = outer, True
 
     def _visit(self, add: Callable[[Any], None], statement: tree.Statement) -> None:
         if isinstance(statement, tree.BadLine):
@@ -90,16 +130,16 @@ class GraphBuilder:
     def _refuse(self, refused: tree.Statement, fault: LineFault | tree.BadLine) -> None:
         """Also stands in for the line, so that those after it are not blamed for it."""
         self.source.refuse(refused, fault)
-        meant = refused.meant if isinstance(refused, tree.BadLine) else type(refused)
-        if not self.graph["nodes"] or meant is tree.NodeHeading or _may_define_name(refused):
+        body, meant = self.body, refused.meant if isinstance(refused, tree.BadLine) else type(refused)
+        if not self.graph["nodes"] or meant is tree.NodeHeading or _may_define_name(refused) or refused.block:
             self.is_whole = False
-        if self.has_edges and meant is tree.Step:  # here it was likelier meant for a node's heading
-            self.has_edges = self.is_whole = False
-        if self.options == [] or (meant is tree.Option and self.options):
-            self.options.append({"text": "", "edge": ir.CONTINUE})
+        if body.has_edges and meant is tree.Step:  # here it was likelier meant for a node's heading
+            body.has_edges = self.is_whole = False
+        if body.options == [] or (meant is tree.Option and body.options):
+            body.options.append({"text": "", "edge": ir.CONTINUE} if refused.block is None else {"text": ""})
         if meant not in (tree.EdgeLine, tree.NodeHeading, tree.Option):
-            self.is_whole &= self.label is None
-            self.options, self.label = [], None
+            self.is_whole &= body.label is None
+            body.options, body.branches, body.label = [], [], None
 
     def _give_up(self, statement: tree.Statement, fault: LineFault) -> None:
         self.source.refuse(statement, fault)
@@ -112,8 +152,12 @@ class GraphBuilder:
         self.graph.update(cast(ir.Graph, translate.graph_fields(heading, self.namespace)))
         self.namespace, self.is_whole = ir.namespace_of(self.graph["id"]), True
 
+    def _declaration(self, statement: tree.Declaration) -> None:
+        self.locator.inner[model.DECLARATIONS, len(self.declarations)] = self._index(statement)
+        self.declarations.append(translate.declaration(statement, self.namespace))
+
     def _outside_a_node(self, _: tree.Statement) -> None:
-        self.options = []
+        self.body.options = []
         if self.is_whole:
             raise _misplaced("this is not inside a node", "write == start above it")
 
@@ -124,55 +168,125 @@ class GraphBuilder:
             message = f"there is already a node {shown(self.node)}, on line {earlier}"
             raise LineFault("STORY_REPEATED", message, heading.name, "rename one of them")
         self.step_lines.append(self._index(heading))
-        self.graph["nodes"][self.node] = {"body": self.body}
+        self.body.path = ("nodes", self.node, "body")
+        self.graph["nodes"][self.node] = {"body": self.body.steps}
         self.locator.nodes[self.node] = self.step_lines
 
+    def _statement(self, statement: tree.Statement) -> None:
+        match statement:
+            case tree.Step():
+                self._step(statement)
+            case tree.Option():
+                self._option(statement)
+            case tree.EdgeLine():
+                self._edge_line(statement)
+            case tree.Branch():
+                self._branch(statement)
+            case tree.Declaration(keyword=keyword) if self.graph["nodes"]:
+                remedy = "move it there; to change a flag here, write set"
+                raise _misplaced(f"'{keyword}' stands between a graph's line and its first node", remedy)
+
     def _step(self, statement: tree.Step) -> None:
-        self.options = None
-        if self.has_edges:
-            self.has_edges = False
-            remedy = "move it above the node's edges, or start a new node with == name"
-            raise _misplaced("this comes after an edge, and edges are taken only at the end of a node", remedy)
+        body = self.body
         if isinstance(statement, tree.Command) and statement.name == "label":
-            if self.label:
+            self._go_on(is_past_edges_allowed=True)
+            if body.label:
                 raise _misplaced("an instruction can have only one label", "remove one of the two")
-            self.label = (translate.label_name(statement), statement)
+            body.label = (translate.label_name(statement), statement)
             return
+        self._go_on()
         step = translate.step(statement, self.namespace)
-        if self.label:
-            if "label" in step:
-                named = statement.notes if isinstance(statement, tree.Assembly) else statement.attributes
-                raise repeated("label", next(part.span for part in named if part.name == "label"))
-            step["label"], label_line = self.label
-            self.locator.inner["nodes", self.node, "body", len(self.body), "label"] = self._index(label_line)
-            self.label = None
+        if body.label and "label" in step:
+            named = statement.notes if isinstance(statement, tree.Assembly) else statement.attributes
+            raise repeated("label", next(part.span for part in named if part.name == "label"))
         if isinstance(statement, tree.Choice):
-            self.options = step["args"]["options"]
-        self.body.append(step)
-        self.step_lines.append(self._index(statement))
+            body.options = step["args"]["options"]
+        self._add_step(step, self._index(statement))
+
+    def _go_on(self, is_past_edges_allowed: bool = False) -> None:
+        """Before a line that starts a new step."""
+        body = self.body
+        had_edges, body.options, body.branches, body.has_edges = body.has_edges, None, None, False
+        if had_edges and not (body.is_block or is_past_edges_allowed):
+            remedy = "move it above the node's edges, start a new node with == name, or put the edge under an if"
+            raise _misplaced("this comes after an edge, and edges are taken only at the end of a node", remedy)
+        if had_edges:
+            self._take_edges_here()
+
+    def _add_step(self, step: Json, index: int) -> None:
+        body = self.body
+        if body.label:
+            step["label"], label_line = body.label
+            self.locator.inner[*body.path, len(body.steps), "label"] = self._index(label_line)
+            body.label = None
+        if body.is_block:
+            self.locator.inner[*body.path, len(body.steps)] = index
+        else:
+            self.step_lines.append(index)
+        body.steps.append(step)
+        self.is_rich |= "when" in step or ":" not in step["op"]
+
+    def _place_label(self) -> None:
+        """Where no instruction follows it."""
+        if self.body.label:
+            self._add_step({"op": model.LABEL}, self._index(self.body.label[1]))
+
+    def _take_edges_here(self) -> None:
+        body = self.body
+        if body.edges:
+            for at, (_, index) in enumerate(body.edges):
+                self.locator.inner[*body.path, len(body.steps), "args", "edges", at] = index
+            self._add_step({"op": model.GO, "args": {"edges": [edge for edge, _ in body.edges]}}, body.edges[0][1])
+            body.edges = []
+
+    def _branch(self, statement: tree.Branch) -> None:
+        body, keyword, index = self.body, statement.keyword, self._index(statement)
+        if keyword == "if":
+            self._go_on()
+            body.branches = []
+            self._add_step({"op": model.IF, "args": {"branches": body.branches}}, index)
+        elif body.branches is None or (body.branches and "when" not in body.branches[-1]):
+            remedy = "line it up with its if, below that block and above any else"
+            raise _misplaced(f"this '{keyword}' follows no 'if' block", remedy)
+        if not statement.block:
+            remedy = 'indent the lines that it holds; for one line, you can also write: "Text" if met'
+            raise LineFault("STORY_INDENT", f"no line is indented under this '{keyword}'", remedy=remedy)
+        when = {"when": translate.condition(statement.condition, self.namespace)} if statement.condition else {}
+        self.locator.inner.setdefault((*body.path, len(body.steps) - 1, "args", "branches", len(body.branches)), index)
+        body.options = None
+        body.branches.append(when)
 
     def _option(self, statement: tree.Option) -> None:
-        if self.options is None:
-            self.options = []
+        body = self.body
+        if body.options is None:
+            body.options = []
             raise _misplaced("this option is not under a choice", "write choice on the line above the options")
         edge, index = statement.edge, self._index(statement)
-        option = {"text": translate.text(statement.text, self.namespace), "edge": ir.CONTINUE}
+        option = {"text": translate.text(statement.text, self.namespace)}
+        if statement.block is not None:
+            option |= translate.edge_fields(statement.clauses, self.namespace)
+        else:
+            option["edge"] = edge.text if isinstance(edge, tree.Name) else ir.CONTINUE
         if isinstance(edge, tree.Edge):
-            self.option_edges.append((option, translate.edge(edge, self.node, self.namespace), index))
-        elif edge:
-            option["edge"] = edge.text
-        if self.body and self.body[-1]["op"] == core.CHOICE:
-            path = ("nodes", self.node, "body", len(self.body) - 1, "args", "options", len(self.options))
-            self.locator.inner.setdefault(path, index)
-        self.options.append(option)
+            self.option_edges.append((option, translate.edge(edge, self.namespace), index))
+        if body.steps and body.steps[-1]["op"] == core.CHOICE:
+            self.locator.inner.setdefault(
+                (*body.path, len(body.steps) - 1, "args", "options", len(body.options)), index
+            )
+        body.options.append(option)
 
     def _edge_line(self, statement: tree.EdgeLine) -> None:
-        self.options, self.has_edges = None, True
-        if statement.source:
-            edge = translate.edge(statement.edge, statement.source.text, self.namespace)
-            self.placed_edges.append((edge, self._index(statement)))
+        body = self.body
+        self._place_label()
+        body.options, body.branches, body.has_edges = None, None, True
+        edge = translate.edge(statement.edge, self.namespace)
+        self.is_rich |= edge["to"].endswith("#")
+        if not statement.source:
+            body.edges.append((edge, self._index(statement)))
+        elif body.is_block:
+            raise _misplaced("a 'from' line cannot stand in a block", "move it to the end of a node")
         else:
-            self._add_edge(translate.edge(statement.edge, self.node, self.namespace), self._index(statement))
+            self.placed_edges.append(({"from": statement.source.text, **edge}, self._index(statement)))
 
     def _add_edge(self, edge: Json, index: int) -> None:
         self.graph["edges"].append(cast(ir.Edge, edge))
@@ -180,13 +294,14 @@ class GraphBuilder:
 
     def _end_node(self) -> None:
         """A node's own edges come before its options', so that `continue` takes the edge that the writer sees."""
-        if self.label:
-            remedy = "a label marks the instruction below it; add one, such as: wait 0"
-            self._give_up(self.label[1], _misplaced("no instruction follows this label", remedy))
+        self._place_label()
+        for edge, index in self.body.edges:
+            self._add_edge({"from": self.node, **edge}, index)
         if self.option_edges:
             ids = ir.option_edge_ids(self.node, [(option["text"], edge["to"]) for option, edge, _ in self.option_edges])
             for default, (option, edge, index) in zip(ids, self.option_edges, strict=True):
                 option["edge"] = edge.get("id", default)
-                self._add_edge({"id": default, **edge}, index)
+                self.is_rich |= edge["to"].endswith("#")
+                self._add_edge({"id": default, "from": self.node, **edge}, index)
         for edge, index in self.placed_edges:
             self._add_edge(edge, index)

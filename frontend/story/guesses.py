@@ -14,10 +14,16 @@ _TAIL = r"(?:\s+\w+\s*=.*)?(?:\s+(?:#|//).*)?"  # any name=value, and a comment
 _ARGUMENTS = {
     "bg": _ASSET,
     "bgm": r"play \S+|stop",
+    "call": _NAME,
     "camera": "shake|zoom|pan|reset",
     "cast": r"(?:show|hide|change|move) \S+(?: \S+)?",
     "choice": f"{_STRING}?",
     "end": "",
+    "else": "",
+    "return": "",
+    **dict.fromkeys(("if", "elif"), r"(?:not )?\S+(?: (?:[=!]=|[<>]=?|and|or|is) .*)?"),
+    **dict.fromkeys(("var", "const"), r"\w+\s*=.*"),
+    **dict.fromkeys(("cycle", "sequence", "shuffle"), rf"{_STRING}\s*\|.*"),
     "from": r"\S+\s*->.*",
     "jump": rf"{_NAME}(?: if .*)?",
     "optional": r"\w+:\w.*",
@@ -26,6 +32,15 @@ _ARGUMENTS = {
     "wait": r"\d+",
     **dict.fromkeys(("effect", "graph", "label", "toggle", "transition", "unset"), _NAME),
 }
+# How other story languages say it, what is wrong with that here, and the remedy.
+_HABITS = (
+    (r"(?:else\s*if|elsif)\b.*", "a further condition is written with elif", "write elif"),
+    (r"end\s*if|fi|[{}]", "a block has no closing line", "remove this: a block ends where its indent does"),
+    (r"~\s*\w.*", "a line of logic does not start with ~", "write it like: set coins = coins - 1"),
+    (r"\*\s*\*.*", "an option has one star", "to nest options, write choice in the body of the outer one"),
+    (r"-\s*(?:\(.*\))?", "options meet again without a mark", "remove this, and start the next line at the left"),
+    (r"->\s*\S+\s*->|->->", "there are no tunnels", "write call graph, and return where it is done"),
+)
 _LONGEST = 500  # characters of a line that is guessed at
 
 
@@ -59,7 +74,7 @@ def is_prose(line: str) -> bool:
     if re.search(r'["“「=:：{\[]|->|^\s*[*@]', line):
         return False
     words = line.split()
-    return words[0] not in (*_ARGUMENTS, "if", "else") or (len(words) > 2 and words[-1][-1] in ".!?…")
+    return words[0] not in _ARGUMENTS or (len(words) > 2 and words[-1][-1] in ".!?…")
 
 
 def in_quotes(words: str) -> str:
@@ -70,6 +85,19 @@ def in_quotes(words: str) -> str:
 def is_bulleted(line: str) -> bool:
     """Whether it is an option but for its star."""
     return _match(rf"(?:[-+•]|\d+[.)])\s*{_STRING}\s*(?:->|continue|via ).*", line) is not None
+
+
+def has_target(option: str) -> bool:
+    return re.search(r"->|=>|→|\b(?:continue|via)\b", re.sub(r'"(?:[^"\\]|\\.)*+"', "", option[:_LONGEST])) is not None
+
+
+def is_branch(line: str) -> bool:
+    return _match(r"(?:elseif|elsif|(?:el)?if)\b.*", line) is not None
+
+
+def other_language(line: str) -> tuple[str, str] | None:
+    """The cause and the remedy."""
+    return next(((cause, remedy) for pattern, cause, remedy in _HABITS if _match(pattern, line)), None)
 
 
 def other_statement(line: str) -> str | None:

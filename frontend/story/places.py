@@ -1,6 +1,7 @@
 """The way back from a part of a graph to its line and column in a .story."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, is_dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Any
@@ -9,6 +10,7 @@ from lark import Token
 
 from ...middle.bytecode.opcodes import BY_GRAPH_OP
 from ...middle.diagnostics import JsonPath, Place
+from ...middle.graph.expressions import Read, Visits
 from ...middle.graph.ir import Graph
 from ...middle.graph.pex_steps import GRAPH_SLOTS
 from .parser import parse
@@ -16,6 +18,7 @@ from .tree import Assembly, Statement
 from .words import loose_value, spelling
 
 _KEYWORDS = {"when": "if", "unmet": "else", "unmetText": "else"}
+_WORDS = ("GRAPH", "NAME", "STRING", "BOUND")
 
 
 @dataclass(slots=True)
@@ -31,7 +34,7 @@ class Locator:
     source: list[str]
     nodes: dict[str, list[int]] = field(default_factory=dict)  # the heading, then each instruction
     edges: list[int] = field(default_factory=list)
-    inner: dict[JsonPath, int] = field(default_factory=dict)  # options and labels that have lines of their own
+    inner: dict[JsonPath, int] = field(default_factory=dict)  # whatever else has a line of its own
 
     def __call__(self, path: JsonPath) -> Place:
         index, depth = self._line(path)
@@ -40,7 +43,7 @@ class Locator:
 
     def _line(self, path: JsonPath) -> tuple[int, int]:
         """The line, and how much of the path leads to it."""
-        for depth in (7, 5):
+        for depth in range(len(path), 1, -1):
             if path[:depth] in self.inner:
                 return self.inner[path[:depth]], depth
         match path:
@@ -59,12 +62,15 @@ class Locator:
         if isinstance(statement, Assembly):
             return _operand_column(statement, keys[-1] if len(keys) < 3 else keys[1])
         words, value = statement.line.tokens, self.value(path)
+        value = value.flag if isinstance(value, Read) else value.target if isinstance(value, Visits) else value
+        if "pieces" in keys:
+            return _placeholder_column(words, value)
         keywords = [_KEYWORDS.get(str(key), key) for key in keys]
         clause = next((at for at, word in enumerate(words) if word.type != "NAME" and word in keywords), 0)
         best_first = chain(
             (word for word in words if word.type == "ATTRIBUTE" and word[:-1].rstrip() in keys),
             (word for word, after in pairwise(words) if word == f'"{keys[-1]}"' and after == ":"),
-            (word for word in words[clause:] if word.type in ("GRAPH", "NAME", "STRING") and _spells(word, value)),
+            (word for word in words[clause:] if word.type in _WORDS and _spells(word, value)),
         )
         return next(best_first, words[clause]).column or 1
 
@@ -72,8 +78,8 @@ class Locator:
         value: Any = self.graph
         try:
             for key in path:
-                value = value[key]
-        except (LookupError, TypeError):
+                value = getattr(value, str(key)) if is_dataclass(value) else value[key]
+        except (AttributeError, LookupError, TypeError):
             return None
         return value
 
@@ -88,6 +94,15 @@ def _spells(word: Token, value: Any) -> bool:
         text = spelling(word)
         return value == text or value.endswith((f":{text}", f"/{text}"))
     return type(value) in (bool, int, float) and word[0] in "tf0123456789-+." and loose_value(word) == value
+
+
+def _placeholder_column(words: list[Token], value: Any) -> int:
+    """That of the name between braces, or else of the first string that has any."""
+    strings = [word for word in words if word.type == "FILLED"]
+    name = re.escape(str(value).rpartition(":")[2])
+    matches = ((word, re.search(rf"\{{[^{{}}]*?(?<!\w)({name})(?!\w)", word)) for word in strings)
+    word, offset = next(((word, found.start(1)) for word, found in matches if found), ((strings or words)[0], 0))
+    return (word.column or 1) + offset
 
 
 def _operand_column(assembly: Assembly, key: str | int) -> int:

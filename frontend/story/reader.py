@@ -7,13 +7,16 @@ from ...middle.graph import core, ir
 from ...middle.graph.check import validate
 from ...middle.graph.ir import Document
 from ...middle.limits import MAX_FAULTS_PER_FILE
+from ...middle.rich.check import validate_rich
+from ...middle.rich.model import is_rich
 from .graph_builder import GraphBuilder
 from .places import Locator
 from .source import Source
 
 # For a word that a writer may take for a node, though the graph has none of that name.
 _NODE_REMEDIES = {
-    "end": "to stop the play, write end on a line of its own, in a node that this can lead to",
+    "end": "to stop the play, write end on a line of its own, with no arrow",
+    "return": "to go back to the caller, write return on a line of its own, with no arrow",
     ir.CONTINUE: 'to go on with the lines below, write * "text" continue, with no arrow',
 }
 
@@ -31,7 +34,8 @@ def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) ->
         namespace = builder.namespace
     for builder in builders:
         if builder.is_whole and len(source.faults) < MAX_FAULTS_PER_FILE:
-            source.faults += _in_story_terms(validate(builder.graph, builder.locator), builder.locator)
+            check = validate_rich if is_rich(builder.graph) else validate
+            source.faults += _in_story_terms(check(builder.graph, builder.locator), builder.locator)
     source.raise_faults()
     return [Document(builder.graph, file, builder.locator) for builder in builders]
 
@@ -42,15 +46,16 @@ def _in_story_terms(faults: list[Diagnostic], locator: Locator) -> list[Diagnost
         faults = bad_names
     kept: dict[tuple[int | None, str], Diagnostic] = {}
     for fault in faults:
-        remedy = _story_remedy(fault.place.path or (), locator) or fault.remedy
+        remedy = _story_remedy(fault.place.path or (), locator, fault.remedy) or fault.remedy
         kept.setdefault((fault.place.line, fault.message), replace(fault, remedy=remedy))
     return list(kept.values())
 
 
-def _story_remedy(path: JsonPath, locator: Locator) -> str | None:
+def _story_remedy(path: JsonPath, locator: Locator, remedy: str) -> str | None:
     match path, locator.value(path):
-        case (("entry",) | ("edges", _, "from" | "to"), str(node)):
-            return _NODE_REMEDIES.get(node.lower())
-        case (("nodes", _, "body", _, "args", "options"), []) if locator.value((*path[:4], "op")) == core.CHOICE:
+        case (("entry",) | (*_, "edges", _, "from" | "to"), str(node)):
+            as_graph = f"if that is a graph, write -> {node[:60]}#" if path[-1] == "to" and not remedy else None
+            return _NODE_REMEDIES.get(node.lower(), as_graph)
+        case (("nodes", *_, "args", "options"), []) if locator.value((*path[:-2], "op")) == core.CHOICE:
             return 'put options below it, like: * "Pay" -> aboard'
     return None

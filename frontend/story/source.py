@@ -3,6 +3,7 @@
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place
 from ...middle.limits import MAX_FAULTS_PER_FILE
 from ..utf8 import decode_utf8
+from .indents import misleading_indents
 from .parser import parse
 from .tree import BadLine, Statement
 from .words import LineFault
@@ -13,6 +14,10 @@ class Source:
         self.file = file
         self.tree = parse(decode_utf8(data, file), MAX_FAULTS_PER_FILE)
         self.faults: list[Diagnostic] = []
+        for graph in self.tree.graphs:
+            for node in graph.nodes:
+                for statement, fault in misleading_indents(node.body, self.tree.source):
+                    self.refuse(statement, fault)
 
     def text_of(self, statement: Statement) -> str:
         return self.tree.source[statement.line.span.line - 1]

@@ -6,13 +6,13 @@ from lark import Token
 
 from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, COMPARISONS, qualify
 from ...middle.diagnostics import did_you_mean
-from ...middle.graph import core, ir
+from ...middle.graph import core, expressions
 from ...middle.graph.ir import Json
+from ...middle.rich import model
 from . import tree
 from .assembly import assembly_step
-from .faults import NO_CONDITION_HERE
 from .tree import Span
-from .words import LineFault, loose_value, repeated, shown, spelling
+from .words import LineFault, is_misspelt_value, loose_value, not_a_value, repeated, shown, spelling
 
 _VERBATIM_FIELDS = ("id", "target", "transition")  # strings even where they look like numbers
 
@@ -27,7 +27,17 @@ def graph_fields(heading: tree.GraphHeading, namespace: str) -> Json:
     return fields
 
 
+def declaration(statement: tree.Declaration, namespace: str) -> model.Declaration:
+    low, high = (expression(bound, namespace) for bound in statement.bounds) if statement.bounds else (None, None)
+    flag, value = qualify(statement.name.text, namespace), expression(statement.value, namespace)
+    return model.Declaration(
+        flag, value, None if low is None or high is None else (low, high), statement.keyword == "const"
+    )
+
+
 def label_name(label: tree.Command) -> str:
+    if label.condition:
+        raise LineFault("STORY_ARGUMENT", "a label takes no condition", label.condition.span, "put it on the jump")
     return _only_name(label.name, label)
 
 
@@ -47,10 +57,10 @@ def _name(value: tree.Argument, at: Token | Span) -> str:
     return spelling(value)
 
 
-def step(statement: tree.Step, namespace: str) -> ir.Step:
+def step(statement: tree.Step, namespace: str) -> Json:
     """A choice comes without its options."""
     if isinstance(statement, tree.Assembly):
-        made = assembly_step(statement, namespace)
+        made: Json = dict(assembly_step(statement, namespace))
     else:
         op, args = _op_and_args(statement, namespace)
         made = {"op": op}
@@ -59,13 +69,26 @@ def step(statement: tree.Step, namespace: str) -> ir.Step:
                 raise repeated(attribute.name, attribute.span)
             if attribute.name == "label":
                 made["label"] = _name(attribute.value, attribute.span)
+            elif ":" not in op:
+                args[attribute.name] = _id(attribute, op)
             else:
                 args[attribute.name] = _argument(op, attribute.name, attribute.value, namespace)
         if args or (isinstance(statement, tree.Command) and statement.arguments):
             made["args"] = args
+        if statement.condition and not isinstance(statement, tree.Jump):
+            made["when"] = condition(statement.condition, namespace)
     if statement.is_optional:
+        if ":" not in made["op"]:
+            raise LineFault("STORY_ARGUMENT", "this cannot be optional", remedy="every engine can play it")
         made["optional"] = True
     return made
+
+
+def _id(attribute: tree.Attribute, op: str) -> str:
+    """The only argument that a call or a variation takes by name."""
+    if attribute.name != "id" or op == model.RETURN:
+        raise LineFault("STORY_ARGUMENT", f"this line takes no {shown(attribute.name)}", attribute.span, "leave it out")
+    return _name(attribute.value, attribute.span)
 
 
 def _op_and_args(statement: tree.Step, namespace: str) -> tuple[str, Json]:
@@ -73,6 +96,13 @@ def _op_and_args(statement: tree.Step, namespace: str) -> tuple[str, Json]:
         case tree.Say(speaker=speaker):
             args = {"speaker": text(speaker, namespace)} if speaker else {}
             return core.SAY, {**args, "text": text(statement.text, namespace)}
+        case tree.Variation(speaker=speaker, mode=mode, texts=texts):
+            args = {"speaker": text(speaker, namespace)} if speaker else {}
+            return model.VARY, {**args, "mode": mode, "texts": [text(part, namespace) for part in texts]}
+        case tree.Call(target=callee):
+            return model.CALL, {"to": _target(callee, namespace)}
+        case tree.Return():
+            return model.RETURN, {}
         case tree.Choice(prompt=prompt):
             args = {"prompt": text(prompt, namespace)} if prompt else {}
             return core.CHOICE, {**args, "options": []}
@@ -87,10 +117,14 @@ def _op_and_args(statement: tree.Step, namespace: str) -> tuple[str, Json]:
     raise TypeError(type(statement))
 
 
-def _change(change: tree.Assignment | tree.Flip, namespace: str) -> Json:
+def _change(change: tree.Assignment | tree.Flip, namespace: str) -> Json | expressions.Assignment:
     flag = qualify(change.flag.text, namespace)
     if isinstance(change, tree.Flip):
         return {"flag": flag, "op": change.action}
+    if isinstance(change.value, tree.Condition):
+        return expressions.Assignment(flag, expressions.Truth(condition(change.value, namespace)))
+    if not isinstance(change.value, tree.Literal):
+        return expressions.Assignment(flag, expression(change.value, namespace), change.sign)
     value = -change.value.value if change.sign == "-=" else change.value.value
     return {"flag": flag, "op": "set" if change.sign == "=" else "add", "value": value}
 
@@ -102,9 +136,7 @@ def _command(word: Token, arguments: list[tree.Argument], namespace: str) -> tup
     if len(arguments) > len(slots):
         extra = arguments[len(slots)]
         remedy = "give it as name=value; a path or name has no spaces"
-        if extra == "if":
-            remedy = NO_CONDITION_HERE
-        elif word not in COMMANDS and not word.islower():
+        if word not in COMMANDS and not word.islower():
             remedy = 'if this is a line of dialogue, put its words in quotes: Name: "text"'
         elif all(isinstance(part, Token) and part.strip(".").isalpha() for part in arguments) and word in COMMANDS:
             remedy = f"if these are words to show, put the line in quotes; or else {remedy}"
@@ -137,14 +169,27 @@ def text(part: tree.Text, namespace: str) -> Any:
         return part.value
     if isinstance(part, tree.Key):
         return {"key": qualify(part.name, namespace)}
-    return [{"text": run.text, **run.style} for run in part.runs]
+    if isinstance(part, tree.Filled):
+        return expressions.Fill(tuple(p if isinstance(p, str) else expression(p, namespace) for p in part.pieces))
+    return [
+        {"text": run.text if isinstance(run.text, str) else text(run.text, namespace), **run.style} for run in part.runs
+    ]
 
 
-def edge(part: tree.Edge, source: str, namespace: str) -> Json:
-    other, mark, node = part.target.text.partition("#")
-    fields: Json = {"from": source, "to": f"{qualify(other, namespace)}#{node}" if mark else other}
+def _target(name: tree.Name, namespace: str) -> str:
+    other, mark, node = name.text.partition("#")
+    return f"{qualify(other, namespace)}#{node}" if mark else other
+
+
+def edge(part: tree.Edge, namespace: str) -> Json:
+    """Without its `from`."""
+    return {"to": _target(part.target, namespace), **edge_fields(part.clauses, namespace)}
+
+
+def edge_fields(clauses: list[tree.Clause], namespace: str) -> Json:
+    fields: Json = {}
     unmet: Json = {}
-    for clause in part.clauses:
+    for clause in clauses:
         if isinstance(clause, tree.When):
             fields["when"] = condition(clause.condition, namespace)
         elif isinstance(clause, tree.Setting):
@@ -157,24 +202,52 @@ def edge(part: tree.Edge, source: str, namespace: str) -> Json:
     return fields | unmet
 
 
-def condition(root: tree.Condition, namespace: str) -> Json:
+def condition(root: tree.Condition, namespace: str) -> Any:
     """Does not recurse, since nothing has checked the depth yet."""
-    whole: Json = {}
-    pending = [(root, whole)]
-    for part, made in pending:
+    whole: list[Any] = [None]
+    pending: list[tuple[tree.Condition, Any, str | int]] = [(root, whole, 0)]  # each with where it goes
+    for part, holder, key in pending:
         match part:
-            case tree.Truth(flag=flag):
-                made.update(flag=qualify(flag.text, namespace), op="eq", value=True)
-            case tree.Comparison(flag=flag, sign=sign, value=literal):
-                made.update(flag=qualify(flag.text, namespace), op=COMPARISONS[sign], value=literal.value)
-            case tree.Presence(flag=flag, is_set=is_set):
-                made.update(flag=qualify(flag.text, namespace), op="set" if is_set else "unset")
             case tree.Parenthesized(inner=inner):
-                pending.append((inner, made))
+                pending.append((inner, holder, key))
             case tree.Not(inner=inner):
-                made["not"] = {}
-                pending.append((inner, made["not"]))
+                holder[key] = {}
+                pending.append((inner, holder[key], "not"))
             case tree.Group(kind=kind, members=members):
-                made[kind] = [{} for _ in members]
-                pending += zip(members, made[kind], strict=True)
-    return whole
+                holder[key] = {kind: [None] * len(members)}
+                pending += ((member, holder[key][kind], at) for at, member in enumerate(members))
+            case _:
+                holder[key] = _test(part, namespace)
+    return whole[0]
+
+
+def _test(part: tree.Condition, namespace: str) -> expressions.Condition:
+    match part:
+        case tree.Truth(flag=tree.Name() as flag):
+            return {"flag": qualify(flag.text, namespace), "op": "eq", "value": True}
+        case tree.Truth(flag=visits):
+            return expressions.Comparison("gt", expression(visits, namespace), 0)
+        case tree.Presence(flag=flag, is_set=is_set):
+            return {"flag": qualify(flag.text, namespace), "op": "set" if is_set else "unset"}
+        case tree.Comparison(left=tree.Name() as flag, sign=sign, right=tree.Literal() as literal):
+            return {"flag": qualify(flag.text, namespace), "op": COMPARISONS[sign], "value": literal.value}
+        case tree.Comparison(left=left, sign=sign, right=right):
+            return expressions.Comparison(COMPARISONS[sign], expression(left, namespace), expression(right, namespace))
+    raise TypeError(type(part))
+
+
+def expression(part: tree.Expression, namespace: str) -> expressions.Expression:
+    match part:
+        case tree.Literal(value=bool() | int() | float() | str() as value):
+            return value
+        case tree.Name(text=word):
+            if is_misspelt_value(word) and part.span.end_column - part.span.column == len(word):  # not in backticks
+                raise not_a_value(word, part.span)
+            return expressions.Read(qualify(word, namespace))
+        case tree.Visits(target=node):
+            return expressions.Visits(_target(node, namespace))
+        case tree.Negative(operand=operand):
+            return expressions.Arithmetic("-", 0, expression(operand, namespace))
+        case tree.Arithmetic(left=left, sign=sign, right=right):
+            return expressions.Arithmetic(sign, expression(left, namespace), expression(right, namespace))
+    raise LineFault("STORY_VALUE", "a flag cannot hold none", part.span, "write a number, true, false or a string")

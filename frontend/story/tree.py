@@ -1,6 +1,6 @@
 """The syntax tree of a .story file. Names are as written: their namespace is the reader's business."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -63,8 +63,35 @@ class Key(Part):
 
 
 @dataclass(slots=True)
+class Visits(Part):
+    target: Name
+
+
+@dataclass(slots=True)
+class Negative(Part):
+    operand: "Expression"
+
+
+@dataclass(slots=True)
+class Arithmetic(Part):
+    left: "Expression"
+    sign: str
+    right: "Expression"
+
+
+Expression = Literal | Name | Visits | Negative | Arithmetic  # a name is a flag's or a constant's
+
+
+@dataclass(slots=True)
+class Filled(Part):
+    """`$"text {value}"`"""
+
+    pieces: list[str | Expression]
+
+
+@dataclass(slots=True)
 class Run(Part):
-    text: str
+    text: str | Filled
     style: dict[str, str | bool]
 
 
@@ -73,7 +100,7 @@ class Runs(Part):
     runs: list[Run]
 
 
-Text = Literal | Key | Runs
+Text = Literal | Filled | Key | Runs
 Argument = Token | Literal  # what a word or string means depends on the command, so it stays a token
 
 
@@ -92,16 +119,16 @@ class Condition(Part):
 
 @dataclass(slots=True)
 class Truth(Condition):
-    """A flag on its own."""
+    """A flag on its own, or a count of visits."""
 
-    flag: Name
+    flag: Name | Visits
 
 
 @dataclass(slots=True)
 class Comparison(Condition):
-    flag: Name
+    left: Expression
     sign: str
-    value: Literal
+    right: Expression
 
 
 @dataclass(slots=True)
@@ -147,17 +174,20 @@ class Setting(Part):
     value: Any
 
 
+Clause = When | Else | Setting
+
+
 @dataclass(slots=True)
 class Edge(Part):
     target: Name
-    clauses: list[When | Else | Setting]
+    clauses: list[Clause]
 
 
 @dataclass(slots=True)
 class Assignment(Part):
     flag: Name
     sign: str
-    value: Literal
+    value: Expression | Condition
 
 
 @dataclass(slots=True)
@@ -180,6 +210,7 @@ class Note(Part):
 @dataclass(slots=True)
 class Statement:
     line: Line = field(init=False)
+    block: "list[Statement] | None" = field(default=None, kw_only=True)  # the lines under it, if it takes any
 
 
 @dataclass(slots=True)
@@ -207,6 +238,20 @@ class NodeHeading(Statement):
 
 
 @dataclass(slots=True)
+class Declaration(Statement):
+    keyword: Token  # var or const
+    name: Name
+    value: Expression
+    bounds: tuple[Expression, Expression] | None
+
+
+@dataclass(slots=True)
+class Branch(Statement):
+    keyword: Token  # if, elif or else
+    condition: Condition | None
+
+
+@dataclass(slots=True)
 class EdgeLine(Statement):
     source: Name | None  # after `from`
     edge: Edge
@@ -215,19 +260,28 @@ class EdgeLine(Statement):
 @dataclass(slots=True)
 class Option(Statement):
     text: Text
-    edge: Edge | Name | None  # its own, the id after `via`, or none for `continue`
+    edge: Edge | Name | None  # its own, the id after `via`, or none for `continue` and for a block
+    clauses: list[Clause] = field(default_factory=list)  # of one with a block
 
 
 @dataclass(slots=True)
 class Step(Statement):
     attributes: list[Attribute] = field(default_factory=list, kw_only=True)
     is_optional: bool = field(default=False, kw_only=True)
+    condition: Condition | None = field(default=None, kw_only=True)
 
 
 @dataclass(slots=True)
 class Say(Step):
     speaker: Text | None
     text: Text
+
+
+@dataclass(slots=True)
+class Variation(Step):
+    speaker: Text | None
+    mode: str  # cycle, sequence or shuffle
+    texts: list[Text]
 
 
 @dataclass(slots=True)
@@ -244,7 +298,16 @@ class Changes(Step):
 @dataclass(slots=True)
 class Jump(Step):
     label: Name
-    condition: Condition | None
+
+
+@dataclass(slots=True)
+class Call(Step):
+    target: Name
+
+
+@dataclass(slots=True)
+class Return(Step):
+    pass
 
 
 @dataclass(slots=True)
@@ -275,8 +338,11 @@ class Node:
         return _span_of(self.statements())
 
     def statements(self) -> Iterator[Statement]:
-        yield self.heading
-        yield from _with_options(self.body)
+        return (statement for _, statement in self.outline())
+
+    def outline(self) -> Iterator[tuple[int, Statement]]:
+        yield 0, self.heading
+        yield from _outline(self.body, 0)
 
 
 @dataclass(slots=True)
@@ -290,11 +356,15 @@ class Graph:
         return _span_of(self.statements())
 
     def statements(self) -> Iterator[Statement]:
+        return (statement for _, statement in self.outline())
+
+    def outline(self) -> Iterator[tuple[int, Statement]]:
+        """Each statement, with how many levels it stands in."""
         if self.heading:
-            yield self.heading
-        yield from _with_options(self.preamble)
+            yield 0, self.heading
+        yield from _outline(self.preamble, 0)
         for node in self.nodes:
-            yield from node.statements()
+            yield from node.outline()
 
 
 @dataclass(slots=True)
@@ -309,11 +379,14 @@ class Story:
             yield from graph.statements()
 
 
-def _with_options(body: list[Statement]) -> Iterator[Statement]:
+def _outline(body: Sequence[Statement], depth: int) -> Iterator[tuple[int, Statement]]:
     for statement in body:
-        yield statement
+        own = depth + isinstance(statement, Option)
+        yield own, statement
         if isinstance(statement, Choice):
-            yield from statement.options
+            yield from _outline(statement.options, depth)
+        elif statement.block:
+            yield from _outline(statement.block, own + 1)
 
 
 def _span_of(statements: Iterator[Statement]) -> Span:

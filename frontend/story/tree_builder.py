@@ -7,22 +7,27 @@ once the next line has begun.
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from lark import Token, Transformer
+from lark import Lark, Token
 
+from ...grammar.parsers import load_parser
 from ...middle.diagnostics import did_you_mean
 from ...middle.graph import ir
 from . import tree
+from .expressions import ExpressionBuilder, Parts, as_condition, as_expression, name_of, operand_of, span_of
 from .faults import unknown_command
+from .placeholders import filled
 from .tree import Span
 from .words import LineFault, loose_value, repeated, shown, spelling, strict_value
 
 _COLORS = get_args(ir.Color)
 _EDGE_SETTINGS = ("id", "once", "weight")
 
-Parts = list[Any]
+
+def story_parser() -> Lark:
+    return load_parser("story", TreeBuilder, starts=("start", "placeholder"))
 
 
-class TreeBuilder(Transformer[Token, list[tree.Graph]]):
+class TreeBuilder(ExpressionBuilder):
     def start(self, parts: Parts) -> list[tree.Graph]:
         preamble, *rest = parts
         nodes = [part for part in rest if isinstance(part, tree.Node)]
@@ -44,9 +49,16 @@ class TreeBuilder(Transformer[Token, list[tree.Graph]]):
         return choice
 
     def line(self, parts: Parts) -> Any:
-        statement, newline = parts
+        statement, newline = parts[0], parts[-1]
+        if len(parts) > 2:
+            statement.condition, attributes = parts[1]
+            statement.attributes += attributes
         statement.line = newline.value
         return statement
+
+    def block(self, parts: Parts) -> Any:
+        parts[0].block = parts[1]
+        return parts[0]
 
     def bad_line(self, parts: list[Token]) -> Any:
         return parts[0].value
@@ -59,12 +71,33 @@ class TreeBuilder(Transformer[Token, list[tree.Graph]]):
     def node_heading(self, parts: list[Token]) -> tree.NodeHeading:
         return tree.NodeHeading(parts[0])
 
+    def branch_heading(self, parts: Parts) -> tree.Branch:
+        return tree.Branch(parts[0], as_condition(parts[1]) if len(parts) > 1 else None)
+
+    def declaration(self, parts: Parts) -> tree.Declaration:
+        keyword, name, value, low, high = parts
+        if not isinstance(operand_of(name), tree.Name):
+            raise LineFault("STORY_SYNTAX", f"{shown(name)} is a value, not a name", name, "choose another name")
+        if low and keyword == "const":
+            raise LineFault("STORY_SYNTAX", "a constant has no range", low, "remove it, or write var")
+        bounds = low and (operand_of(low), operand_of(high))
+        return tree.Declaration(keyword, name_of(name), as_expression(value), bounds)
+
+    def guard(self, parts: Parts) -> tuple[tree.Condition, list[tree.Attribute]]:
+        return as_condition(parts[1]), parts[2:]
+
     def prompt(self, parts: Parts) -> tree.Choice:
         optional, prompt, *attributes = parts
         return tree.Choice(prompt, attributes=attributes, is_optional=optional is not None)
 
     def option(self, parts: Parts) -> tree.Option:
         return tree.Option(parts[0], parts[1] if len(parts) > 1 else None)
+
+    def bare_option(self, parts: Parts) -> tree.Option:
+        clauses = _clauses(parts[1:])
+        if weight := next((clause for clause in clauses if _clause_name(clause) == "weight"), None):
+            raise LineFault("STORY_ARGUMENT", "an option is picked, not drawn", weight.span, "remove the weight")
+        return tree.Option(parts[0], None, clauses)
 
     def edge_line(self, parts: Parts) -> tree.EdgeLine:
         return tree.EdgeLine(*parts)
@@ -78,17 +111,25 @@ class TreeBuilder(Transformer[Token, list[tree.Graph]]):
 
     def dialogue(self, parts: Parts) -> tree.Say:
         speaker, text, *attributes = parts
-        if isinstance(speaker, Token):
-            speaker = tree.Literal(_span(speaker), _without_mark(speaker))
-        return tree.Say(speaker, text, attributes=attributes)
+        return tree.Say(_speaker(speaker), text, attributes=attributes)
+
+    def variation(self, parts: Parts) -> tree.Variation:
+        has_speaker = not isinstance(parts[0], Token) or parts[0].type == "SPEAKER"
+        (mode, *texts), attributes = _split_attributes(parts[has_speaker:])
+        return tree.Variation(_speaker(parts[0]) if has_speaker else None, str(mode), texts, attributes=attributes)
 
     def changes(self, parts: Parts) -> tree.Changes:
         changes, attributes = _split_attributes(parts)
         return tree.Changes(changes, attributes=attributes)
 
     def jump(self, parts: Parts) -> tree.Jump:
-        label, _, condition, *attributes = parts
-        return tree.Jump(label, condition, attributes=attributes)
+        return tree.Jump(parts[0], attributes=parts[1:])
+
+    def call(self, parts: Parts) -> tree.Call:
+        return tree.Call(parts[0], attributes=parts[1:])
+
+    def return_(self, attributes: Parts) -> tree.Return:
+        return tree.Return(attributes=attributes)
 
     def command(self, parts: Parts) -> tree.Command:
         arguments, attributes = _split_attributes(parts[1:])
@@ -102,130 +143,95 @@ class TreeBuilder(Transformer[Token, list[tree.Graph]]):
 
     def note(self, parts: list[Token]) -> tree.Note:
         name, value = parts
-        return tree.Note(_span(name, value), name[:-1], value)
+        return tree.Note(span_of(name, value), name[:-1], value)
 
     # Edges
 
     def edge(self, parts: Parts) -> tree.Edge:
         arrow, target, *clauses = parts
-        if clauses:
-            clauses = [_setting(clause) if isinstance(clause, tree.Attribute) else clause for clause in clauses]
-            _refuse_repeats((_clause_name(clause), clause.span) for clause in clauses)
-        return tree.Edge(_span(arrow, parts[-1]), target, clauses)
+        return tree.Edge(span_of(arrow, parts[-1]), target, clauses and _clauses(clauses))
 
     def when(self, parts: Parts) -> tree.When:
-        return tree.When(_span(*parts), parts[1])
+        return tree.When(span_of(*parts), as_condition(parts[1]))
 
     def unmet(self, parts: Parts) -> tree.Else:
         keyword, mode, hint = parts
         if mode not in ("disable", "hide", "default"):
             remedy = did_you_mean(mode, ("disable", "hide")) or 'write else disable "why", or else hide'
             raise LineFault("STORY_SYNTAX", f"{shown(mode)} cannot follow 'else'", mode, remedy)
-        return tree.Else(_span(keyword, hint or mode), str(mode), hint)
+        return tree.Else(span_of(keyword, hint or mode), str(mode), hint)
 
     def once(self, parts: list[Token]) -> tree.Setting:
-        return tree.Setting(_span(parts[0]), "once", True)
+        return tree.Setting(span_of(parts[0]), "once", True)
 
     def weight(self, parts: list[Token]) -> tree.Setting:
-        return tree.Setting(_span(*parts), "weight", loose_value(parts[1]))
+        return tree.Setting(span_of(*parts), "weight", loose_value(parts[1]))
 
-    # Flags and conditions
+    # Flags
 
-    def assignment(self, parts: list[Token]) -> tree.Assignment:
-        flag, sign, word = parts
-        value = _literal(word)
-        if sign != "=" and type(value.value) not in (int, float):
-            raise LineFault("STORY_VALUE", f"{sign} needs a number", word, "only numbers can be added")
-        return tree.Assignment(_span(flag, word), _name(flag), str(sign), value)
+    def assignment(self, parts: Parts) -> tree.Assignment:
+        flag, sign, value = parts
+        if sign != "=" and isinstance(value, tree.Literal) and type(value.value) not in (int, float):
+            raise LineFault("STORY_VALUE", f"{sign} needs a number", value.span, "only numbers can be added")
+        value = value if sign == "=" else as_expression(value)
+        return tree.Assignment(span_of(flag, value), name_of(flag), str(sign), value)
 
     def flip(self, parts: Parts) -> tree.Flip:
-        return tree.Flip(_span(*parts), parts[1], str(parts[0]))
-
-    def any_of(self, parts: Parts) -> tree.Group:
-        return tree.Group(_span(parts[0], parts[-1]), "any", parts)
-
-    def all_of(self, parts: Parts) -> tree.Group:
-        return tree.Group(_span(parts[0], parts[-1]), "all", parts)
-
-    def group_of_one(self, parts: Parts) -> tree.Group:
-        return tree.Group(_span(parts[0], parts[2]), _without_mark(parts[0]), [parts[1]])
-
-    def parenthesized(self, parts: Parts) -> tree.Parenthesized:
-        return tree.Parenthesized(_span(parts[0], parts[2]), parts[1])
-
-    def negation(self, parts: Parts) -> tree.Not:
-        return tree.Not(_span(*parts), parts[1])
-
-    def truth(self, parts: list[Token]) -> tree.Truth:
-        flag = _tested_flag(parts[0])
-        return tree.Truth(flag.span, flag)
-
-    def comparison(self, parts: list[Token]) -> tree.Comparison:
-        flag, sign, value = parts
-        return tree.Comparison(_span(flag, value), _tested_flag(flag), str(sign), _literal(value))
-
-    def presence(self, parts: Parts) -> tree.Presence:
-        flag, negated, state = parts
-        if state not in ("set", "unset"):
-            raise LineFault("STORY_SYNTAX", "'is' goes with 'set' or 'unset'", state, "to compare, write == or !=")
-        return tree.Presence(_span(flag, state), _tested_flag(flag), (state == "set") == (negated is None))
+        return tree.Flip(span_of(*parts), parts[1], str(parts[0]))
 
     # Names, texts and values
 
     def name(self, parts: list[Token]) -> tree.Name:
-        return _name(parts[0])
+        return name_of(parts[0])
 
-    def string(self, parts: list[Token]) -> tree.Literal:
-        return tree.Literal(_span(parts[0]), spelling(parts[0]))
+    def string(self, parts: list[Token]) -> tree.Literal | tree.Filled:
+        if parts[0].type == "FILLED":
+            return filled(parts[0], story_parser())
+        return tree.Literal(span_of(parts[0]), spelling(parts[0]))
 
     def key(self, parts: list[Token]) -> tree.Key:
-        return tree.Key(_span(*parts), spelling(parts[1]))
+        return tree.Key(span_of(*parts), spelling(parts[1]))
 
     def runs(self, parts: Parts) -> tree.Runs:
-        return tree.Runs(_span(parts[0], parts[-1]), parts[1:-1])
+        return tree.Runs(span_of(parts[0], parts[-1]), parts[1:-1])
 
     def run(self, parts: list[Token]) -> tree.Run:
         *words, string = parts
         styles = [_style(word) for word in words]
-        text = spelling(string)
+        text = filled(string, story_parser()) if string.type == "FILLED" else spelling(string)
         _refuse_repeats((name, word) for (name, _), word in zip(styles, words, strict=True))
-        return tree.Run(_span(parts[0], string), text, dict(styles))
+        return tree.Run(span_of(parts[0], string), text, dict(styles))
 
     def attribute(self, parts: Parts) -> tree.Attribute:
-        return tree.Attribute(_span(*parts), _without_mark(parts[0]), parts[1])
+        return tree.Attribute(span_of(*parts), _without_mark(parts[0]), parts[1])
 
     def object(self, parts: Parts) -> tree.Literal:
         members = parts[1:-1]
         _refuse_repeats((key.text, key.span) for key, _ in members)
-        return tree.Literal(_span(parts[0], parts[-1]), {key.text: literal.value for key, literal in members})
+        return tree.Literal(span_of(parts[0], parts[-1]), {key.text: literal.value for key, literal in members})
 
     def member(self, parts: Parts) -> tuple[tree.Name, tree.Literal]:
-        return _name(parts[0]), parts[1]
+        return name_of(parts[0]), parts[1]
 
     def array(self, parts: Parts) -> tree.Literal:
-        return tree.Literal(_span(parts[0], parts[-1]), [literal.value for literal in parts[1:-1]])
+        return tree.Literal(span_of(parts[0], parts[-1]), [literal.value for literal in parts[1:-1]])
 
     def scalar(self, parts: list[Token]) -> tree.Literal:
-        return _literal(parts[0])
+        return tree.Literal(span_of(parts[0]), strict_value(parts[0]))
 
 
-def _span(first: Any, last: Any = None) -> Span:
-    """From the start of one token or part to the end of another."""
-    start: Any = first if type(first) is Token else first.span
-    end: Any = start if last is None else last if type(last) is Token else last.span
-    return Span(start.line, start.column, end.end_line, end.end_column)
+def _speaker(part: Token | tree.Text) -> tree.Text:
+    return tree.Literal(span_of(part), _without_mark(part)) if isinstance(part, Token) else part
 
 
-def _name(word: Token) -> tree.Name:
-    return tree.Name(_span(word), spelling(word))
-
-
-def _literal(word: Token) -> tree.Literal:
-    return tree.Literal(_span(word), strict_value(word))
+def _clauses(parts: Parts) -> list[tree.Clause]:
+    clauses = [_setting(part) if isinstance(part, tree.Attribute) else part for part in parts]
+    _refuse_repeats((_clause_name(clause), clause.span) for clause in clauses)
+    return clauses
 
 
 def _without_mark(word: Token) -> str:
-    """`Tom :`, `ms=` or `all(` without its last character."""
+    """`Tom :` or `ms=` without its last character."""
     return word[:-1].rstrip()
 
 
@@ -252,7 +258,7 @@ def _setting(attribute: tree.Attribute) -> tree.Setting:
     return tree.Setting(attribute.span, name, spelling(value) if name == "id" else loose_value(value))
 
 
-def _clause_name(clause: tree.When | tree.Else | tree.Setting) -> str:
+def _clause_name(clause: tree.Clause) -> str:
     return "if" if isinstance(clause, tree.When) else "else" if isinstance(clause, tree.Else) else clause.name
 
 
@@ -263,10 +269,3 @@ def _style(word: Token) -> tuple[str, str | bool]:
         remedy = did_you_mean(word, ("bold", *_COLORS)) or f"use bold, {', '.join(_COLORS)}"
         raise LineFault("STORY_VALUE", f"{shown(word)} is not a style", word, remedy)
     return "color", str(word)
-
-
-def _tested_flag(word: Token) -> tree.Name:
-    if type(loose_value(word)) is not str:
-        remedy = f"put the flag first, as in coins >= 3; a flag of this name is written `{word[:40]}`"
-        raise LineFault("STORY_SYNTAX", f"a condition tests a flag, and {shown(word)} is a value", word, remedy)
-    return _name(word)

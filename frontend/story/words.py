@@ -36,10 +36,12 @@ def spelling(word: Token, start: int = 0) -> str:
     """A word from `start` on, or what is between its quotes or backticks."""
     if word[start] not in QUOTES:
         return word[start:]
-    inside = word[start + 1 : -1]
+    return unescaped(word[start + 1 : -1], (word.column or 1) + start + 1)
+
+
+def unescaped(inside: str, column: int) -> str:
     if "\\" not in inside:
         return inside
-    column = (word.column or 1) + start + 1
     return _ESCAPE.sub(lambda escape: _unescape(escape, column + escape.start()), inside)
 
 
@@ -79,9 +81,17 @@ def strict_value(word: Token) -> Any:
     value = loose_value(word)
     if type(value) is str and word[0] not in '"“「':
         remedy = f'write a number, true, false, or a string such as "{value[:40]}"; a flag cannot stand here'
-        if word.lower() in CONSTANTS:
-            remedy = f"write it in lower case: {word.lower()}"
-        elif word.isdecimal():
-            remedy = "write it with the digits 0 to 9"
-        raise LineFault("STORY_VALUE", f"{shown(word)} is not a value", word, remedy)
+        raise not_a_value(word, word, remedy)
     return value
+
+
+def is_misspelt_value(word: str) -> bool:
+    return word.lower() in CONSTANTS or word.isdecimal()
+
+
+def not_a_value(word: str, at: Token | Span, remedy: str = "") -> LineFault:
+    if word.lower() in CONSTANTS:
+        remedy = f"write it in lower case: {word.lower()}"
+    elif word.isdecimal():
+        remedy = "write it with the digits 0 to 9"
+    return LineFault("STORY_VALUE", f"{shown(word)} is not a value", at, remedy)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 
+from .expressions import Comparison
 from .flags import holds
 from .ir import Condition, FlagValue, comparisons
 
@@ -15,9 +16,10 @@ _MAX_WORK = 20_000  # comparisons evaluated; the problem is NP-complete, so past
 
 def can_hold(condition: Condition, narrow: Narrow | None = None) -> bool | None:
     """Whether some flags make it true, or None where it is too large to tell."""
+    if not (leaves := list(comparisons(condition))):
+        return None
     if "flag" in condition and narrow is None:
         return True
-    leaves = list(comparisons(condition))
     constants: dict[str, list[FlagValue]] = {leaf["flag"]: [] for leaf in leaves}
     if len(constants) > _MAX_FLAGS:
         return None
@@ -35,6 +37,8 @@ def can_hold(condition: Condition, narrow: Narrow | None = None) -> bool | None:
         if verdict:
             return True
         if verdict is None:
+            if len(flags) == len(choices):  # an expression decides
+                return None
             flag, values = choices[len(flags)]
             pending += [{**flags, flag: value} for value in values]
     return None
@@ -61,7 +65,9 @@ def _samples(constants: list[FlagValue]) -> list[FlagValue | None]:
 
 
 def verdict_on(condition: Condition, flags: Mapping[str, FlagValue | None]) -> bool | None:
-    """None where it depends on a flag that has no value in `flags` yet."""
+    """None where it depends on a flag that has no value in `flags` yet, or on an expression."""
+    if isinstance(condition, Comparison):
+        return None
     if "flag" in condition:
         flag = condition["flag"]
         if flag not in flags:

@@ -1,13 +1,17 @@
-"""What conditions and flag operations mean."""
+"""What conditions, flag operations and linked expressions mean."""
 
 import math
 import operator
 from collections.abc import Mapping, MutableMapping
 from typing import Any
 
-from .ir import Condition, FlagValue, Json
+from ..bytecode.semantics import OPERATIONS
+from ..bytecode.values import INT_MAX, INT_MIN
+from .expressions import OPCODES, Arithmetic, Assignment, Bounds, Comparison, Condition, Expression, Fill, Read, Truth
+from .ir import FlagValue, Json
 
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
+_COMPARISONS = _ORDERINGS | {"eq": operator.eq, "ne": operator.ne}
 _MAX_EXACT = 2**53  # a double holds every whole number up to this
 
 
@@ -26,6 +30,8 @@ def _rounded(value: Any) -> Any:
 
 
 def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
+    if isinstance(condition, Comparison):
+        return bool(_COMPARISONS[condition.op](evaluate(condition.left, flags), evaluate(condition.right, flags)))
     if "flag" not in condition:
         if "not" in condition:
             return not holds(condition["not"], flags)
@@ -43,7 +49,48 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
     return value is not None and not isinstance(value, bool | str) and bool(_ORDERINGS[op](value, wanted))
 
 
-def apply(operation: Json, flags: MutableMapping[str, FlagValue]) -> None:
+def compute(sign: str, left: int, right: int) -> int:
+    """Papyrus leaves the result of a zero divisor undefined. Here it is 0, in every form of a story."""
+    return 0 if sign in "/%" and right == 0 else int(OPERATIONS[OPCODES[sign]](left, right))
+
+
+def clamped(number: int, bounds: Bounds | None) -> int:
+    return min(max(number, bounds[0]), bounds[1]) if bounds else number
+
+
+def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> Any:
+    """Raises FlagError for a flag that someone else has given another type."""
+    match expression:
+        case Read(flag, default):
+            value = flags.get(flag, default)
+            if type(value) is float and value.is_integer():
+                value = int(value)
+            if type(value) is not type(default) or (type(value) is int and not INT_MIN <= value <= INT_MAX):
+                raise FlagError(f"cannot compute with {flag}: it holds {value!r}")
+            return value
+        case Arithmetic(sign, left, right):
+            return compute(sign, evaluate(left, flags), evaluate(right, flags))
+        case Truth(condition):
+            return holds(condition, flags)
+    return expression
+
+
+def spelled(value: FlagValue) -> str:
+    """As a text shows it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def filled(text: Any, flags: Mapping[str, FlagValue]) -> Any:
+    """A text of the IR."""
+    if isinstance(text, Fill):
+        return "".join(spelled(evaluate(piece, flags)) for piece in text.pieces)
+    return [run | {"text": filled(run["text"], flags)} for run in text] if isinstance(text, list) else text
+
+
+def apply(operation: Json | Assignment, flags: MutableMapping[str, FlagValue]) -> None:
+    if isinstance(operation, Assignment):
+        flags[operation.flag] = clamped(evaluate(operation.value, flags), operation.bounds)
+        return
     flag, op = operation["flag"], operation["op"]
     if op == "set":
         flags[flag] = _rounded(operation["value"])

@@ -18,6 +18,7 @@ from ..diagnostics import JsonPath, Place
 from . import core
 from .budgets import Budget, condition_depth, json_bytes, step_count, text_bytes
 from .constraints import Accepts, Excludes, ForAction, Matches, OneOf, Whole
+from .expressions import Comparison
 
 VERSIONS = ("1.0", "1.1")
 
@@ -414,7 +415,9 @@ def steps(graph: Graph) -> Iterator[tuple[str, int, Step]]:
 
 
 def comparisons(condition: Condition) -> Iterator[Condition]:
-    """The leaves of a condition."""
+    """The leaves of a condition that test a flag against a constant."""
+    if isinstance(condition, Comparison):
+        return
     if "flag" in condition:
         yield condition
     else:
@@ -423,10 +426,10 @@ def comparisons(condition: Condition) -> Iterator[Condition]:
 
 
 def plain_text(text: Text | None) -> str:
-    """Runs joined, and a key reference as its key."""
+    """Runs joined, a key reference as its key, and a Fill without its values."""
     if isinstance(text, list):
-        return "".join(run["text"] for run in text)
-    return text["key"] if isinstance(text, dict) else text or ""
+        return "".join(str(run["text"]) for run in text)
+    return text["key"] if isinstance(text, dict) else str(text or "")
 
 
 def option_edge_ids(node: str, options: list[tuple[Text, str]]) -> list[str]:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from ..diagnostics import Diagnostic, PexgraphError, did_you_mean
 from ..limits import MAX_FAULTS_PER_FILE
+from ..rich.model import written_node
 from . import ir
 from .ir import Document
 
@@ -28,7 +29,10 @@ def _dead_links(
                 if node in graphs[graph_id]["nodes"]:
                     continue
                 message = f"there is no node '{node}' in {graph_id}"
-                remedy = did_you_mean(node, graphs[graph_id]["nodes"]) or f"its entry is '{graphs[graph_id]['entry']}'"
+                remedy = (
+                    did_you_mean(node, map(written_node, graphs[graph_id]["nodes"]))
+                    or f"its entry is '{graphs[graph_id]['entry']}'"
+                )
             elif ir.namespace_of(graph_id) in namespaces and not is_elsewhere(graph_id):
                 message = f"the graph {graph_id} is not in the files given"
                 remedy = did_you_mean(graph_id.partition(":")[2], names) or "compile all of a story's files together"

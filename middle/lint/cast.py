@@ -7,6 +7,7 @@ import networkx as nx
 from ..diagnostics import Diagnostic
 from ..digraphs import reachable_from
 from ..graph import core, ir
+from ..rich import model
 from .dataflow import EVERY_FACT, surviving
 from .story import Node, Story, step_graph
 
@@ -39,14 +40,18 @@ class _Cast:
         self.story = story
         self.bits = {member: 1 << at for at, member in enumerate(dict.fromkeys(changes.values()))}
         self.shows = {point: self.bits.get(args["id"], 0) for point, args in casts.items() if _shows(args)}
-        self.hides = {point: self.bits.get(args["id"], 0) for point, args in casts.items() if args["action"] == "hide"}
+        hides = ((node, at) for (node, at), args in casts.items() if args["action"] == "hide")
+        self.hides = {
+            (node, at): self.bits.get(casts[node, at]["id"], 0) for node, at in hides if "when" not in node.body[at]
+        }
+        self.calls = {(node, at): EVERY_FACT for node in story.nodes.values() for at, _ in node.live_steps(model.CALL)}
         self.at_start = sum({bit for (node, _), bit in self.shows.items() if node.is_init})
 
     def absent_on_a_certain_path(self) -> dict[_Point, int]:
         born = _after(self.hides)
         if self.story.start:
             born[self.story.start, 0] = ~self.at_start
-        return surviving(_flow(self.story, is_certain=True), born, self.shows)
+        return surviving(_flow(self.story, is_certain=True), born, self.shows | self.calls)
 
     def present_on_any_path(self) -> dict[_Point, int]:
         """For the points that a play from the start can reach. Anyone may be left on stage by an earlier play."""
@@ -54,13 +59,18 @@ class _Cast:
         if not (start and self.story.is_closed):
             return {}
         flow = _flow(self.story, is_certain=False)
-        born = _after(self.shows) | {(node, 0): EVERY_FACT for node in self.story.entries if not node.incoming}
+        entered = (node for node in self.story.entries if not node.incoming or node in self.story.callees)
+        born = _after(self.shows | self.calls) | {(node, 0): EVERY_FACT for node in entered}
         present = surviving(flow, born | {(start, 0): self.at_start}, self.hides, if_unsettled=EVERY_FACT)
         return {point: present[point] for point in reachable_from(flow, [(start, 0)])}
 
 
 def _shows(args: ir.Json) -> bool:
     return args["action"] in ("show", "change") and "asset" in args
+
+
+def _may_branch(step: ir.Step) -> bool:
+    return step["op"] == core.JUMP_IF or ("when" in step and step["op"] in (core.END, model.RETURN))
 
 
 def _after(facts: dict[_Point, int]) -> dict[_Point, int]:
@@ -74,7 +84,7 @@ def _flow(story: Story, is_certain: bool) -> "nx.DiGraph[_Point]":
     for node in story.nodes.values():
         steps = step_graph(node.body).edges
         flow.add_edges_from(
-            ((node, at), (node, to)) for at, to in steps if not (is_certain and node.body[at]["op"] == core.JUMP_IF)
+            ((node, at), (node, to)) for at, to in steps if not (is_certain and _may_branch(node.body[at]))
         )
         edges = node.certain_edges() if is_certain else node.feasible_edges()
         options = {edge.data["id"]: edge.target for edge in edges if edge.is_option}

@@ -5,8 +5,12 @@ from collections.abc import Container, Iterator, Sequence
 from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, JsonPath, warning
 from ..graph import core, ir
+from ..graph.expressions import flag_changed
 from ..graph.ir import Document
 from ..graph.pex_steps import StepError, flags_used
+from ..rich.link import Linked, link
+from ..rich.model import written_node
+from .calls import call_warnings
 from .cast import cast_warnings
 from .flags import Flags
 from .flow import flow_warnings
@@ -15,31 +19,35 @@ from .story import Story
 # What a graph that is not there could explain.
 _NEED_THE_WHOLE_STORY = frozenset(
     {
-        *("LINT_FLAG_NEVER_READ", "LINT_FLAG_NEVER_SET", "LINT_FLAG_UNSET"),
+        *("LINT_FLAG_NEVER_READ", "LINT_FLAG_NEVER_SET", "LINT_FLAG_UNSET", "LINT_UNDECLARED"),
         *("LINT_DEAD_LINK", "LINT_NO_OPTION", "LINT_OFF_STAGE", "LINT_UNREACHABLE"),
     }
 )
 
 
-def lint(documents: Sequence[Document], *, lifted: Container[str] = (), is_whole: bool = True) -> list[Diagnostic]:
+def lint(
+    documents: Sequence[Document] | Linked, *, lifted: Container[str] = (), is_whole: bool = True
+) -> list[Diagnostic]:
     """Errors and warnings, by file and line.
 
     The graphs in `lifted` belong to a script, whose flags the game may set and whose loops it may end. `is_whole` is
-    false if some of the graphs given could not be read.
+    false if some of the graphs given could not be read. Raises PexgraphError if they do not link.
     """
-    found: list[Diagnostic] = []
+    linked = link(documents)
+    found = list(linked.warnings)
     by_id: dict[str, Document] = {}
     pex_reads: set[str] = set()
     pex_writes: set[str] = set()
-    for document in documents:
+    for document in linked.documents:
         graph_id = document.graph["id"]
         if (first := by_id.setdefault(graph_id, document)) is not document:
             message = f"there is already a graph {graph_id}, at {first.place()}"
             found.append(Diagnostic("LINT_REPEATED_GRAPH", message, document.place("id"), "rename one of them"))
         found += _step_faults(document, pex_reads, pex_writes)
-    story = Story(by_id, lifted)
-    flags = Flags(story, pex_writes, pex_reads)
-    found += [*_dead_links(story), *flags.warnings(), *flow_warnings(story, flags), *cast_warnings(story)]
+    story = Story(by_id, lifted, linked)
+    flags, said = Flags(story, pex_writes, pex_reads), {str(doubt.place) for doubt in linked.warnings}
+    found += (doubt for doubt in flags.warnings() if str(doubt.place) not in said)
+    found += [*_dead_links(story), *flow_warnings(story, flags), *cast_warnings(story), *call_warnings(story)]
     if not is_whole:
         found = [item for item in found if item.severity == "error" or item.code not in _NEED_THE_WHOLE_STORY]
     return sorted(found, key=lambda diagnostic: (diagnostic.place.file, diagnostic.place.line or 0))
@@ -51,7 +59,7 @@ def _step_faults(document: Document, pex_reads: set[str], pex_writes: set[str]) 
         path = ("nodes", node, "body", position)
         if step["op"] == core.SET:
             for at, operation in enumerate(step["args"]["ops"]):
-                yield from _reserved(operation["flag"], document, (*path, "args", "ops", at, "flag"))
+                yield from _reserved(flag_changed(operation), document, (*path, "args", "ops", at, "flag"))
         elif step["op"].startswith(PEX_PREFIX):
             try:
                 reads, writes = flags_used(step)
@@ -74,7 +82,10 @@ def _dead_links(story: Story) -> Iterator[Diagnostic]:
     for document, position, graph_id, node in story.dead_links:
         place = document.place("edges", position, "to")
         if other := story.documents.get(graph_id):
-            remedy = story.suggest(node, other.graph["nodes"]) or f"its entry is '{other.graph['entry']}'"
+            remedy = (
+                story.suggest(node, [*map(written_node, other.graph["nodes"])])
+                or f"its entry is '{other.graph['entry']}'"
+            )
             yield Diagnostic("LINT_DEAD_LINK", f"there is no node '{node}' in {graph_id}", place, remedy)
         else:
             remedy = (

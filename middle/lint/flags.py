@@ -1,17 +1,21 @@
 """Warnings about flags: never set, never read, of two types, or compared before they have a value."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
 from ..bytecode.opcodes import PEX_PREFIX
+from ..bytecode.values import INT_MAX, INT_MIN
 from ..diagnostics import Diagnostic, JsonPath, nearest_spelling
 from ..graph import core, ir
+from ..graph.expressions import Assignment, Comparison, flags_read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
+from ..rich.model import Variable, is_generated
+from ..rich.scope import kind_of
 from ..validation import show
 from .dataflow import surviving
 from .story import Node, Story
@@ -47,10 +51,14 @@ class Writes:
         return self.is_listed and test["op"] != "ne" and not any(holds(test, {test["flag"]: v}) for _, v in self.values)
 
 
-def _operations(node: Node) -> Iterator[tuple[JsonPath, Json]]:
+def _operations(node: Node, variables: Mapping[str, Variable]) -> Iterator[tuple[JsonPath, Json]]:
+    """An Assignment comes as an operation "assign", with some value of its type."""
     for at, step in enumerate(node.body):
-        if step["op"] == core.SET:
-            yield from (((*node.path(at), "args", "ops", n), op) for n, op in enumerate(step["args"]["ops"]))
+        for number, operation in enumerate(step["args"]["ops"] if step["op"] == core.SET else ()):
+            if isinstance(operation, Assignment):
+                operation = {"flag": operation.flag, "op": "assign", "value": variables[operation.flag].start}
+            if not is_generated(operation["flag"]):
+                yield (*node.path(at), "args", "ops", number), operation
 
 
 def _kind(operation: Json) -> str:
@@ -70,19 +78,28 @@ class Flags:
 
     def __init__(self, story: Story, foreign: set[str], pex_reads: set[str]) -> None:
         self.story, self.foreign, self.pex_reads = story, foreign, pex_reads
+        self.variables = {flag: each for flag, each in story.linked.variables.items() if not is_generated(flag)}
         writes: dict[str, Writes] = defaultdict(Writes)
+        for flag, variable in self.variables.items():
+            for value in story.linked.strings.get(flag, [variable.start] * variable.is_declared):
+                writes[flag].kinds.add(_KINDS[type(value)])
+                writes[flag].values[_KINDS[type(value)], value] = None
+            writes[flag].is_initialised, writes[flag].has_fractions = (
+                variable.is_declared,
+                type(variable.start) is float,
+            )
         for (graph_id, _), node in story.nodes.items():
             for step in node.body:
                 if not step["op"].startswith((core.PREFIX, PEX_PREFIX)):
                     names = _strings(step.get("args"))
                     foreign.update(name if ":" in name else f"{ir.namespace_of(graph_id)}:{name}" for name in names)
-            for path, operation in _operations(node):
+            for path, operation in _operations(node, self.variables):
                 _record(writes[operation["flag"]], operation, node, path, story.components[node])
         self.writes = {flag: found for flag, found in writes.items() if found.kinds and flag not in foreign}
 
     def narrow(self, flag: str, samples: list[FlagValue | None]) -> list[FlagValue | None]:
         """The values that the story is likely to give a flag."""
-        found = self.writes.get(flag)
+        found, samples = self.writes.get(flag), self.within_range(flag, samples)
         if found is None:
             return samples
         is_marker = len(found.values) == 1 and not found.is_counted and not found.is_initialised
@@ -91,6 +108,17 @@ class Flags:
             return [*unset, *(value for _, value in found.values)]
         typed = [value for value in samples if value is not None and _KINDS[type(value)] in found.kinds]
         return [*unset, *(v for v in typed if found.has_fractions or type(v) is not float or v.is_integer())]
+
+    def within_range(self, flag: str, samples: list[FlagValue | None]) -> list[FlagValue | None]:
+        """The values that a flag's declaration allows, if it has one."""
+        variable = self.variables.get(flag)
+        if variable is None or not variable.is_declared or type(variable.start) is float:
+            return samples
+        low, high = variable.bounds or (INT_MIN, INT_MAX)
+        typed = [
+            value for value in (*samples, low, high) if value is not None and kind_of(value) is type(variable.start)
+        ]
+        return [value for value in typed if isinstance(value, bool | str) or low <= value <= high]
 
     def warnings(self) -> Iterator[Diagnostic]:
         reported: set[str | frozenset[str]] = set()  # one warning a flag, or one for all under a misspelt namespace
@@ -106,14 +134,17 @@ class Flags:
     @cached_property
     def _tests(self) -> list[tuple[Node, JsonPath, Condition]]:
         nodes = self.story.nodes.values()
-        return [(node, *leaf) for node in nodes for found in node.conditions() for leaf in _leaves(*found)]
+        tests = ((node, *leaf) for node in nodes for found in node.conditions() for leaf in _leaves(*found))
+        return [(node, path, leaf) for node, path, leaf in tests if not is_generated(leaf["flag"])]
 
     @cached_property
     def _read_flags(self) -> dict[str, None]:
         """In the order of the files. Exact graphs count too."""
         edges = (edge for document in self.story.documents.values() for edge in document.graph["edges"])
         by_edges = (leaf["flag"] for edge in edges if "when" in edge for leaf in ir.comparisons(edge["when"]))
-        return dict.fromkeys([*(leaf["flag"] for _, _, leaf in self._tests), *by_edges, *sorted(self.pex_reads)])
+        tested = (leaf["flag"] for _, _, leaf in self._tests)
+        graphs = [document.graph for document in self.story.documents.values()] if self.variables else []
+        return dict.fromkeys([*tested, *by_edges, *_computed_with(graphs), *sorted(self.pex_reads)])
 
     @cached_property
     def _unread(self) -> dict[str, str | None]:
@@ -147,7 +178,7 @@ class Flags:
     def _mixed_writes(self) -> Iterator[tuple[str, Diagnostic]]:
         first: dict[str, str] = {}
         for node in self.story.nodes.values():
-            for path, operation in _operations(node):
+            for path, operation in _operations(node, self.variables):
                 flag, kind = operation["flag"], _kind(operation)
                 if operation["op"] != "unset" and first.setdefault(flag, kind) != kind:
                     message = f"{flag} is {kind} here, and {first[flag]} elsewhere"
@@ -185,7 +216,8 @@ class Flags:
             flag, value, found = leaf["flag"], leaf.get("value"), self.writes.get(leaf["flag"])
             if found is None or value is None or node.is_lifted or flag in seen:
                 continue
-            is_setting = found.is_initialised and len(found.values) == 1  # there for the host to change
+            # There for the host to change. A declared flag that is meant never to change would be a constant.
+            is_setting = found.is_initialised and len(found.values) == 1 and flag not in self.variables
             if is_setting and flag not in misspelt:
                 continue
             if type(value) is str:
@@ -227,7 +259,7 @@ class Flags:
                         continue
                     if holds(leaf, {}) != holds(leaf, {flag: type(leaf["value"])()}):
                         message = f'{flag} can still be unset here, and an unset flag is not false, 0 or ""'
-                        remedy = f"give it a first value in the graph {ir.init_id(ir.namespace_of(flag))}"
+                        remedy = f"declare it with var, or set it in {ir.init_id(ir.namespace_of(flag))}"
                         yield flag, node.warn("LINT_FLAG_UNSET", (*path, "flag"), message, remedy)
 
     def _unset_after(self, bits: dict[str, int]) -> dict[Node, int]:
@@ -235,10 +267,13 @@ class Flags:
         if not (start and bits):
             return {}
         nodes = self.story.nodes.values()
-        written = {node: sum({bits.get(operation["flag"], 0) for _, operation in _operations(node)}) for node in nodes}
+        written = {
+            node: sum({bits.get(operation["flag"], 0) for _, operation in _operations(node, self.variables)})
+            for node in nodes
+        }
         certain = self.story.digraph(edge for node in nodes for edge in node.certain_edges())
         before = surviving(certain, {start: (1 << len(bits)) - 1}, written)
-        return {node: unset for node in nodes if (unset := before[node] & ~written[node])}
+        return {node: unset for node in nodes if (unset := before[node] & ~written[node]) and not node.has_call}
 
 
 def _record(found: Writes, operation: Json, node: Node, path: JsonPath, loop: frozenset[Node]) -> None:
@@ -254,12 +289,23 @@ def _record(found: Writes, operation: Json, node: Node, path: JsonPath, loop: fr
     found.is_initialised |= node.is_init
     if operation["op"] == "set":
         found.values[_kind(operation), value] = None
-    else:
+    elif type(value) is not str:  # the strings that are copied into it are known
         found.is_counted = True
 
 
+def _computed_with(graphs: list[ir.Graph]) -> Iterator[str]:
+    """The flags in expressions, but for those that only go into their own new value."""
+    reads = Counter(flags_read(graphs))
+    for part in parts_of(graphs):
+        if isinstance(part, Assignment):
+            reads[part.flag] -= sum(flag == part.flag for flag in flags_read(part))
+    return iter(+reads)
+
+
 def parts(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
-    """A condition and all those inside it."""
+    """A condition and all those inside it, but for comparisons of expressions."""
+    if isinstance(condition, Comparison):
+        return
     yield path, condition
     if "not" in condition:
         yield from parts((*path, "not"), condition["not"])

@@ -7,7 +7,9 @@ from ..diagnostics import Diagnostic
 from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..graph.conditions import always_holds, can_hold, never_holds
+from ..graph.expressions import Comparison, parts_of
 from ..graph.ir import Condition
+from ..rich import model
 from .flags import Flags, parts
 from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, step_graph
 
@@ -17,13 +19,15 @@ def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
     reached = reachable_from(written, story.entries)
     perhaps_reached = reachable_from(written, _meant_by_dead_links(story))
     for node in story.nodes.values():
-        yield from _conditions(node)
+        yield from _conditions(node, flags)
         yield from _edges(node)
         yield from _weights(node)
         yield from _choices(node, story, flags)
         if not node.is_lifted:
             yield from _dead_steps(node)
-            if node not in reached and node not in perhaps_reached:
+            if model.MARK in node.name:
+                yield from _dead_part(node, story)
+            elif node not in reached and node not in perhaps_reached:
                 message = f"no play can reach the node '{node.name}'"
                 remedy = "lead an edge to it, or give the file that does, or remove it"
                 yield node.warn("LINT_UNREACHABLE", node.path(), message, remedy)
@@ -37,12 +41,21 @@ def _meant_by_dead_links(story: Story) -> list[Node]:
     return [node for (graph_id, name), node in story.nodes.items() if graph_id in graphs or name in names]
 
 
-def _conditions(node: Node) -> Iterator[Diagnostic]:
+def _dead_part(node: Node, story: Story) -> Iterator[Diagnostic]:
+    if story.linked.is_rich and node.body and not node.incoming:
+        remedy = "whatever comes before it ends, returns or leaves the node"
+        yield node.warn("LINT_UNREACHABLE", node.path(), "no play can reach this instruction", remedy)
+
+
+def _conditions(node: Node, flags: Flags) -> Iterator[Diagnostic]:
     for root, condition in node.conditions():
         if never_holds(condition):
             yield node.warn("LINT_NEVER_TAKEN", root, "this condition can never hold", "its parts rule each other out")
+        elif flags.story.linked.variables and can_hold(condition, flags.within_range) is False:
+            remedy = "no value of a flag's type and range passes it"
+            yield node.warn("LINT_NEVER_TAKEN", root, "this condition can never hold", remedy)
         for path, part in parts(root, condition):
-            if "not" in part.get("not", ()):
+            if isinstance(inner := part.get("not"), dict) and "not" in inner:
                 message = "an engine may refuse a 'not' directly inside another"
                 yield node.warn("LINT_DOUBLE_NOT", path, message, "remove both")
                 break
@@ -51,6 +64,8 @@ def _conditions(node: Node) -> Iterator[Diagnostic]:
 def _edges(node: Node) -> Iterator[Diagnostic]:
     for edge in node.outgoing:
         path, target = ("edges", edge.position), edge.data["to"]
+        if edge.is_implied:
+            continue
         if edge.is_option and edge.is_default:
             message = f"a play that runs to the end of '{node.name}' can take this option's edge to '{target}' unasked"
             remedy = "finish the node with end, or with an edge that is always taken and has no weight"
@@ -59,16 +74,21 @@ def _edges(node: Node) -> Iterator[Diagnostic]:
             why, remedy = "an edge before it is always taken first", "put the narrower condition first, or use weights"
             if not node.falls_through:
                 why, remedy = "no play gets to the end of the node", "remove it, or what stops the node before it"
-            yield node.warn("LINT_NEVER_TAKEN", path, f"the edge to '{target}' can never be taken: {why}", remedy)
+            message = f"the edge to '{target}' can never be taken: {why}"
+            if model.MARK in target or "target_origin" in edge.data:
+                message, remedy = "no play can take this: one above it always holds", "put the narrower condition first"
+            yield node.warn("LINT_NEVER_TAKEN", path, message, remedy)
 
 
 def _weights(node: Node) -> Iterator[Diagnostic]:
     weighted = [edge for edge in node.outgoing if edge.is_default and "weight" in edge.data][:MAX_COMPARED_EDGES]
     for edge in node.outgoing:
-        if edge.is_default and not edge.is_option and "weight" not in edge.data:
+        if edge.is_default and not (edge.is_option or edge.is_implied) and "weight" not in edge.data:
             pairs = ([each.data["when"] for each in (edge, other) if "when" in each.data] for other in weighted)
             if any(not pair or can_hold({"all": pair}) for pair in pairs):
-                message = f"this edge has no weight, but others from '{node.name}' do, so it is drawn with weight 1"
+                message = (
+                    f"this edge has no weight, but others from '{node.written_name}' do, so it is drawn with weight 1"
+                )
                 remedy = "write weight 1 if that is meant; otherwise give the random edges a node of their own"
                 yield node.warn("LINT_WEIGHTED_ELSE", ("edges", edge.position), message, remedy)
 
@@ -92,7 +112,7 @@ def _choices(node: Node, story: Story, flags: Flags) -> Iterator[Diagnostic]:
         return
     has_once = any(edge.data.get("once") for _, edges in doubtful for edge in edges)
     loop = story.components[node] if has_once else frozenset()
-    known, is_guarded = _known_at(node), _is_guarded(node, loop)
+    known, is_guarded = [] if node in story.callees else _known_at(node), _is_guarded(node, loop)
     for at, edges in doubtful:
         # A `once` option is lost only if the play can come back after it, and does so without counting the visits.
         lasting = [edge.data.get("when") for edge in edges if not (edge.data.get("once") and edge.target in loop)]
@@ -110,14 +130,24 @@ def _known_at(node: Node) -> list[Condition]:
     """What the edges into a node promise about the flags, if the node leaves them alone."""
     incoming = [edge.data["when"] for edge in node.incoming[:MAX_COMPARED_EDGES] if "when" in edge.data]
     is_entry = node.name == node.document.graph["entry"]
-    if is_entry or not incoming or len(incoming) < len(node.incoming) or any(node.live_steps(core.SET)):
+    if (
+        is_entry
+        or not incoming
+        or len(incoming) < len(node.incoming)
+        or any(node.live_steps(core.SET))
+        or node.has_call
+    ):
         return []
     return [{"any": incoming}]
 
 
 def _changes_in(loop: frozenset[Node], conditions: list[Condition], flags: Flags) -> bool:
     read = {leaf["flag"] for condition in conditions for leaf in ir.comparisons(condition)}
-    return any(flag in flags.writes and loop in flags.writes[flag].loops for flag in read)
+    has_expression = any(isinstance(part, Comparison) for part in parts_of(conditions))
+    is_opaque = (
+        has_expression or any(map(model.is_generated, read)) or (bool(read) and any(node.has_call for node in loop))
+    )
+    return is_opaque or any(flag in flags.writes and loop in flags.writes[flag].loops for flag in read)
 
 
 def _is_guarded(node: Node, loop: frozenset[Node]) -> bool:
@@ -128,7 +158,7 @@ def _is_guarded(node: Node, loop: frozenset[Node]) -> bool:
 
 def _can_stop(node: Node) -> bool:
     """Whether the play can end here, or go on outside the graphs that are followed."""
-    if node.is_lifted or any(node.live_steps(core.END)) or any(node.live_steps(RETURN.graph_op)):
+    if node.is_lifted or any(any(node.live_steps(op)) for op in (core.END, RETURN.graph_op, model.RETURN, model.CALL)):
         return True
     if any(edge.target is None for edge in node.feasible_edges()):
         return True
@@ -152,7 +182,8 @@ def _infinite_loops(story: Story, reached: set[Node]) -> Iterator[Diagnostic]:
             loops.setdefault(story.components[node], []).append(node)
     for loop, members in loops.items():
         if all(edge.target in loop for node in members for edge in node.feasible_edges()):
-            names = ", ".join(node.name for node in members[:8]) + (", ..." if len(members) > 8 else "")
+            written = [*dict.fromkeys(node.written_name for node in members)]
+            names = ", ".join(written[:8]) + (", ..." if len(written) > 8 else "")
             message = f"a play that gets here can never end: it loops through {names}"
             yield members[0].warn(
                 "LINT_NO_WAY_OUT", members[0].path(), message, "add an edge out of the loop, or an end"

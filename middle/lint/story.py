@@ -11,6 +11,8 @@ from ..diagnostics import Diagnostic, JsonPath, warning
 from ..graph import core, ir
 from ..graph.conditions import always_holds, never_holds
 from ..graph.ir import Condition, Document, Step
+from ..rich import model
+from ..rich.link import Linked
 from ..suggestions import Suggestions
 
 MAX_COMPARED_EDGES = 8  # how many other edges one is compared with, which keeps the time linear
@@ -24,6 +26,11 @@ class Edge:
     target: "Node | None" = None  # None outside the graphs that are followed
     is_option: bool = False  # a choice that can be reached names it
     is_default: bool = False  # it can be taken at the end of the node
+
+    @property
+    def is_implied(self) -> bool:
+        """Nobody wrote it: it goes on below a block, or is a part of a `shuffle`."""
+        return "origin" not in self.data and (model.MARK in self.data["from"] or model.MARK in self.data["to"])
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +49,15 @@ class Node:
         return len(self.body) in self.live
 
     @property
+    def written_name(self) -> str:
+        return model.written_node(self.name)
+
+    @property
+    def has_call(self) -> bool:
+        """If so, anything may happen to the flags and the stage in it."""
+        return any(self.live_steps(model.CALL))
+
+    @property
     def is_init(self) -> bool:
         return self.document.graph["id"].endswith(":init")
 
@@ -53,7 +69,7 @@ class Node:
 
     def certain_edges(self) -> list[Edge]:
         """Those that a reader can take whatever the flags hold."""
-        if any(step["op"] == core.JUMP_IF for step in self.body):
+        if self.has_call or any(step["op"] == core.JUMP_IF or "when" in step for step in self.body):
             return []
         is_plain = not self.branches and not any(edge.data.get("once") for edge in self.outgoing if edge.is_default)
         unconditional = (edge for edge in self.outgoing if "when" not in edge.data)
@@ -61,8 +77,7 @@ class Node:
 
     def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
         for at, step in enumerate(self.body):
-            if step["op"] == core.JUMP_IF:
-                yield (*self.path(at), "args", "when"), step["args"]["when"]
+            yield from (((*self.path(at), *keys), condition) for keys, condition in model.conditions_of(step))
         yield from (
             (("edges", edge.position, "when"), edge.data["when"]) for edge in self.outgoing if "when" in edge.data
         )
@@ -86,15 +101,16 @@ def is_exact(graph: ir.Graph) -> bool:
 class Story:
     """`nodes` leaves out exact graphs, which hold whatever dead code a Papyrus compiler made."""
 
-    def __init__(self, documents: dict[str, Document], lifted: Container[str]) -> None:
-        self.documents = documents
+    def __init__(self, documents: dict[str, Document], lifted: Container[str], linked: Linked) -> None:
+        self.documents, self.linked = documents, linked
         self.nodes = {
             (graph_id, name): Node(document, name, node["body"], graph_id in lifted)
             for graph_id, document in documents.items()
             if not is_exact(document.graph)
             for name, node in document.graph["nodes"].items()
         }
-        self.entries: set[Node] = set()  # from outside `nodes`
+        self.callees = {self.nodes[callee] for callee in linked.calls.callees if callee in self.nodes}
+        self.entries = set(self.callees)  # from outside `nodes`, or by a call
         self.suggest = Suggestions()
         for graph_id, document in documents.items():
             if entry := self.nodes.get((graph_id, document.graph["entry"])):
@@ -138,6 +154,7 @@ class Story:
         """Where the play starts, if that is plain: at `main`, or at the one graph that no other leads to."""
         graphs = {id_: document.graph for id_, document in self.documents.items() if not id_.endswith(":init")}
         led_to = {edge["to"].partition("#")[0] for graph in graphs.values() for edge in graph["edges"]}
+        led_to |= {graph_id for graph_id, _ in self.linked.calls.callees}
         starts = [id_ for id_ in graphs if id_.endswith(":main")] or [id_ for id_ in graphs if id_ not in led_to]
         node = self.nodes.get((starts[0], graphs[starts[0]]["entry"])) if len(starts) == 1 else None
         return node if node and not node.is_lifted else None
@@ -174,11 +191,13 @@ def step_graph(body: list[Step]) -> "nx.DiGraph[int]":
 
 
 def _can_fall_through(step: Step) -> bool:
+    if "when" in step:
+        return True
     if step["op"] == core.CHOICE:
         return any(option["edge"] == ir.CONTINUE for option in step["args"]["options"])
     if step["op"] == core.JUMP_IF:
         return not always_holds(step["args"]["when"])
-    return step["op"] not in (core.END, core.JUMP)
+    return step["op"] not in (core.END, core.JUMP, model.RETURN)
 
 
 def _follow_body(node: Node) -> None:

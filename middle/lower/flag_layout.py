@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..bytecode.values import INT_MAX, INT_MIN, float32, shortest
-from ..diagnostics import Diagnostic, JsonPath, PexgraphError
+from ..diagnostics import Diagnostic, JsonPath, PexgraphError, refusal
 from ..graph import core, ir
 from ..graph.ir import Document, FlagValue, Json
 from ..limits import MAX_FAULTS_PER_FILE
+from ..rich.link import Linked
+from ..rich.model import conditions_of, is_generated
 
 _NEAREST = 0.0002  # floats must be this far apart for the VM's tolerance to tell them apart, with a margin
 _FINEST_STEP = 1 / 1024
@@ -21,7 +23,9 @@ class FlagLayout:
     types: list[str] = field(default_factory=list)
     spellings: dict[str, list[str]] = field(default_factory=dict)  # of its strings, by their lower case
     bounds: tuple[float, float] | None = None  # within which sums are exact
-    is_stepped: bool = False  # by `add` or `toggle`
+    is_stepped: bool = False  # by `add` or `toggle`, or in an expression
+    start: FlagValue | None = None  # if it is declared
+    range: tuple[int, int] | None = None
 
 
 def is_int32(number: float) -> bool:
@@ -41,7 +45,7 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
     uses: dict[str, list[_Use]] = {}
 
     def note(items: Iterable[Json], is_write: bool, *path: str | int) -> None:
-        for item in items:
+        for item in (item for item in items if isinstance(item, dict)):  # an Assignment's flag is a variable
             value = False if item["op"] == "toggle" else item.get("value")
             uses.setdefault(item["flag"], []).append(_Use(item["op"], value, is_write, document, path))
 
@@ -50,8 +54,8 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
             for position, step in enumerate(document.graph["nodes"][node]["body"]):
                 if step["op"] == core.SET:
                     note(step["args"]["ops"], True, "nodes", node, "body", position)
-                elif step["op"] == core.JUMP_IF:
-                    note(ir.comparisons(step["args"]["when"]), False, "nodes", node, "body", position)
+                for _, condition in conditions_of(step):
+                    note(ir.comparisons(condition), False, "nodes", node, "body", position)
         for position, edge in enumerate(document.graph["edges"]):
             if "when" in edge:
                 note(ir.comparisons(edge["when"]), False, "edges", position)
@@ -60,17 +64,44 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
 
 def flag_layouts(documents: Iterable[Document], is_wanted: Callable[[str], bool]) -> dict[str, FlagLayout]:
     """Raises PexgraphError for each number that 32 bits would change."""
+    return _lay_out({flag: uses for flag, uses in _uses(documents).items() if is_wanted(flag)})
+
+
+def story_layouts(story: Linked) -> dict[str, FlagLayout]:
+    """Likewise, with the story's variables."""
+    uses = _uses(story.documents)
+    for flag, variable in story.variables.items():
+        own = uses.setdefault(flag, [])
+        document, path = (own[0].document, own[0].path) if own else (story.documents[0], ())
+        own += (_Use("set", value, True, document, path) for value in story.strings.get(flag, [variable.start]))
+    layouts = _lay_out(uses)
+    spellings: dict[str, set[str]] = {}  # a copy takes a spelling's rank with it, so all variables rank them alike
+    for flag in story.strings:
+        for folded, alike in layouts[flag].spellings.items():
+            spellings.setdefault(folded, set()).update(alike)
+    for flag, variable in story.variables.items():
+        layout = layouts[flag]
+        layout.spellings = {folded: sorted(spellings.get(folded, alike)) for folded, alike in layout.spellings.items()}
+        layout.start, layout.range = variable.start if variable.is_declared else None, variable.bounds
+        layout.is_stepped = True
+    return layouts
+
+
+def _lay_out(all_uses: dict[str, list[_Use]]) -> dict[str, FlagLayout]:
     layouts: dict[str, FlagLayout] = {}
     faults: list[Diagnostic] = []
-    for flag, uses in sorted(_uses(documents).items()):
-        if not is_wanted(flag):
-            continue
+    for flag, uses in sorted(all_uses.items()):
         layout = layouts[flag] = FlagLayout(is_stepped=any(use.op in ("add", "toggle") for use in uses))
         if any(isinstance(use.value, bool) for use in uses):
             layout.types.append("Bool")
         if numbers := [(use.value, use) for use in uses if not isinstance(use.value, bool | str | None)]:
             for use, why, remedy in _lay_out_numbers(layout, numbers):
                 place = use.document.place(*use.path)
+                if is_generated(flag) or is_generated(use.document.graph["id"]):
+                    message = "this IR was expanded from a story, and computes with more than 32 bits"
+                    raise refusal(
+                        "PEX_VALUE", message, place, "compile the .story itself, which uses Papyrus's arithmetic"
+                    )
                 faults.append(Diagnostic("PEX_VALUE", f"{use.value} for {flag} {why}", place, remedy))
         for text in sorted({use.value for use in uses if isinstance(use.value, str)}):
             layout.spellings.setdefault(text.lower(), []).append(text)

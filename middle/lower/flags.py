@@ -16,7 +16,7 @@ from .flag_layout import FlagLayout, is_int32
 UNSET_KIND, BOOL_KIND, NUMBER_KIND, STRING_KIND = range(4)
 KINDS = {"Bool": BOOL_KIND, "Int": NUMBER_KIND, "Float": NUMBER_KIND, "String": STRING_KIND}
 
-_COMPARISONS = {"eq": ops.CMP_EQ, "lt": ops.CMP_LT, "le": ops.CMP_LE, "gt": ops.CMP_GT, "ge": ops.CMP_GE}
+COMPARISONS = {"eq": ops.CMP_EQ, "lt": ops.CMP_LT, "le": ops.CMP_LE, "gt": ops.CMP_GT, "ge": ops.CMP_GE}
 
 _Test = tuple[Opcode, Cell, Value]
 
@@ -77,7 +77,7 @@ class Flag:
             if op == "eq" and whole != value:
                 return None
             value = whole
-        return [*tests, (_COMPARISONS[op], cell, self.constant(cell, value))]
+        return [*tests, (COMPARISONS[op], cell, self.constant(cell, value))]
 
     def cell_for(self, value: FlagValue) -> Cell | None:
         if isinstance(value, bool | str):

@@ -8,7 +8,8 @@ from ..bytecode import opcodes as ops
 from ..bytecode.values import FALSE, TRUE, Value, float32, literal, shortest
 from ..diagnostics import Diagnostic, JsonPath, refusal, warning
 from ..graph import core, ir
-from ..graph.ir import Condition, Document, Edge, Json, Step
+from ..graph.ir import Condition, Document, Edge, Json, Step, Text
+from ..rich.model import written_node
 from .cells import Cell, Unlowerable
 from .code import Code, Label
 from .flags import Flag
@@ -70,7 +71,7 @@ class FlowLowering(ABC):
 
     def node(self, node_id: str, outgoing: Outgoing) -> None:
         self.code.place(self.labels[self.document.graph["id"], node_id])
-        self.here = f"{self.document.graph['id']}#{node_id}"
+        self.here = f"{self.document.graph['id']}#{written_node(node_id)}"
         self.locate("nodes", node_id)
         self._routes = {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
         try:
@@ -103,11 +104,11 @@ class FlowLowering(ABC):
         if op == core.SAY:
             if "voice" in args:
                 self.perform(VOICE_OP, {"voice": args["voice"]})
-            self.host("Say", ir.plain_text(args.get("speaker")), ir.plain_text(args["text"]))
+            self.host("Say", self.text(args.get("speaker"), "speaker"), self.text(args["text"], "text"))
         elif op == core.SET:
             for operation in args["ops"]:
                 self.boundary()
-                self.flag(operation["flag"]).apply(self.code, operation, self.fail)
+                self.change(operation)
         elif op == core.CHOICE:
             return self.choice(args)
         elif op == core.JUMP:
@@ -121,6 +122,17 @@ class FlowLowering(ABC):
         else:
             self.extension(step)
         return op not in (core.JUMP, core.END)
+
+    def change(self, operation: Json) -> None:
+        self.flag(operation["flag"]).apply(self.code, operation, self.fail)
+
+    def text(self, text: Text | None, purpose: str) -> Value:
+        """`purpose` keeps apart those that are needed at the same time."""
+        return literal(ir.plain_text(text))
+
+    def hint_fields(self, hint: Text) -> Value:
+        """What follows the option's number in the JSON of a hint."""
+        return literal("," + compact_json({"text": ir.plain_text(hint)})[1:])
 
     def extension(self, step: Step) -> None:
         if step["op"] in (VOICE_OP, HINT_OP, ERROR_OP):
@@ -246,12 +258,12 @@ class FlowLowering(ABC):
             hidden = Label()
             if is_enabled != TRUE:
                 code.compare(ops.CMP_LT, slot, literal(0), True, hidden)
-            code.emit(ops.ARRAY_SET, texts, slot, literal(ir.plain_text(option["text"])))
+            code.emit(ops.ARRAY_SET, texts, slot, self.text(option["text"], "text"))
             code.emit(ops.ARRAY_SET, flags, slot, is_enabled)
             code.place(hidden)
         ask, onward, picked = Label(), Label(), code.temp("Int", "picked")
         code.place(ask)
-        self.host("Choose", ir.plain_text(args.get("prompt")), texts, flags, dest=picked)
+        self.host("Choose", self.text(args.get("prompt"), "text"), texts, flags, dest=picked)
         for route, slot, is_enabled in zip(routes, slots, enabled, strict=True):
             code.compare(ops.CMP_EQ, picked, slot, False, other := Label())
             if is_enabled != TRUE:
@@ -301,10 +313,9 @@ class FlowLowering(ABC):
         code, args = self.code, self.code.temp("String")
         code.jump_if(is_enabled, True, done := Label())
         code.compare(ops.CMP_LT, slot, literal(0), True, done)
-        text = compact_json({"text": ir.plain_text(edge.get("unmetText", ir.DEFAULT_UNMET_TEXT))})
         code.emit(ops.CAST, args, slot)
         code.emit(ops.STRCAT, args, literal('{"option":'), args)
-        code.emit(ops.STRCAT, args, args, literal("," + text[1:]))
+        code.emit(ops.STRCAT, args, args, self.hint_fields(edge.get("unmetText", ir.DEFAULT_UNMET_TEXT)))
         self.host("Perform", HINT_OP, args)
         code.place(done)
 

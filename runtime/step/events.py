@@ -50,6 +50,8 @@ class SetFlags:
 
 @dataclass(slots=True)
 class Jump:
+    """Also a `return`, which is taken; and a step whose condition fails, which is not."""
+
     is_taken: bool
 
 
@@ -100,7 +102,7 @@ class Take:
 
 @dataclass(slots=True)
 class Enter:
-    """The play comes to a node."""
+    """The play comes to a node, by an edge or a call."""
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """Why a play stops."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...middle.diagnostics import Diagnostic, did_you_mean
 from ...middle.graph.flags import FlagError
@@ -10,6 +10,10 @@ SILENT_LOOP = "PLAY_SILENT_LOOP"
 
 def no_graph(graph_id: str, known: Iterable[str]) -> Diagnostic:
     return Diagnostic("PLAY_NO_GRAPH", f"there is no graph {graph_id}", remedy=did_you_mean(graph_id, known))
+
+
+def no_node(graph_id: str, node: str) -> Diagnostic:
+    return Diagnostic("PLAY_NO_GRAPH", f"there is no node '{node}' in {graph_id}")
 
 
 def dead_link(where: str, target: str) -> Diagnostic:
@@ -30,6 +34,11 @@ def bad_choice(answer: int, allowed: Iterable[int], where: str) -> Diagnostic:
 
 def flag_type(error: FlagError, where: str) -> Diagnostic:
     return Diagnostic("PLAY_FLAG_TYPE", f"{error}, at {where}", remedy="keep each flag to one type")
+
+
+def out_of_range(flag: str, value: object, ends: Sequence[object]) -> Diagnostic:
+    message = f"{flag} stays in {ends[0]}..{ends[-1]}, so it cannot hold {value}"
+    return Diagnostic("PLAY_SET_TYPE", message, remedy="give a value in that range")
 
 
 def unknown_command(op: str, where: str) -> Diagnostic:

@@ -17,18 +17,35 @@ class _Save(BaseModel):
     flags: dict[str, FlagValue]
     spent: list[tuple[str, NonNegativeInt]]
     after_init: str | None
+    callers: list[tuple[str, str, NonNegativeInt]] = []  # the outermost first
 
 
 def state_to_json(state: State) -> str:
     flags, spent = dict(sorted(state.flags.items())), sorted(state.spent)
-    return _Save(**state.position._asdict(), flags=flags, spent=spent, after_init=state.after_init).model_dump_json()
+    graph, node, instruction, edge, _ = state.position
+    callers = [caller[:3] for caller in _stack(state.position)[:0:-1]]
+    where = {"graph": graph, "node": node, "instruction": instruction, "edge": edge, "callers": callers}
+    return _Save.model_validate(
+        where | {"flags": flags, "spent": spent, "after_init": state.after_init}
+    ).model_dump_json()
+
+
+def _stack(position: Position) -> list[Position]:
+    """It and its callers, the innermost first."""
+    stack = [position]
+    while stack[-1].caller:
+        stack.append(stack[-1].caller)
+    return stack
 
 
 def state_from_json(text: str | bytes, story: Story) -> State:
     """Raises ValueError if it is no state, or names something that the story lacks."""
     save = _Save.model_validate_json(text)
-    position = Position(save.graph, save.node, save.instruction, save.edge)
-    state = State(position, FrozenFlags(save.flags), frozenset(save.spent), save.after_init)
+    caller = None
+    for graph, node, instruction in save.callers:
+        caller = Position(graph, node, instruction, None, caller)
+    position = Position(save.graph, save.node, save.instruction, save.edge, caller)
+    state = State(position, FrozenFlags(story.starting_values | save.flags), frozenset(save.spent), save.after_init)
     if missing := _missing_part(state, story):
         raise ValueError(f"this state is of another story: there is no {missing}")
     return state
@@ -36,13 +53,14 @@ def state_from_json(text: str | bytes, story: Story) -> State:
 
 def _missing_part(state: State, story: Story) -> str | None:
     position, graphs = state.position, story.graphs
-    if not story.has_node(position):
-        return f"node {position.place}"
-    if position.instruction > len(story.body(position)):
-        return f"instruction {position.instruction} in {position.place}"
+    for frame in _stack(position):
+        if not story.has_node(frame):
+            return f"node {frame.place}"
+        if frame.instruction > len(story.body(frame)):
+            return f"instruction {frame.instruction} in {frame.place}"
     if position.edge is not None and position.edge not in dict(story.edges_from(position)):
         return f"edge {position.edge} from {position.place}"
-    if state.after_init is not None and state.after_init not in graphs:
+    if state.after_init is not None and state.after_init.partition("#")[0] not in graphs:
         return f"graph {state.after_init}"
     for graph_id, index in sorted(state.spent):
         edges = graphs[graph_id]["edges"] if graph_id in graphs else []

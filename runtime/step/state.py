@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...middle.graph.flags import apply
 from ...middle.graph.ir import FlagValue, Json
+from ...middle.rich.model import written_node
 
 EdgeKey = tuple[str, int]  # a graph's id, and a position in its `edges`
 
@@ -14,10 +15,11 @@ class Position(NamedTuple):
     node: str
     instruction: int = 0  # the next to run. Past the last, the node's edges are tried
     edge: int | None = None  # the one by which the play is leaving the node
+    caller: "Position | None" = None  # where a `return` goes on
 
     @property
     def place(self) -> str:
-        return f"{self.graph}#{self.node}"
+        return f"{self.graph}#{written_node(self.node)}"
 
 
 class FrozenFlags(Mapping[str, FlagValue]):

@@ -5,15 +5,17 @@ flags, with their effects applied to a copy. Player applies the same effects in 
 """
 
 from collections.abc import Mapping, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...middle.diagnostics import PexgraphError
 from ...middle.graph import core, ir
-from ...middle.graph.flags import FlagError, holds
-from ...middle.graph.ir import Edge, FlagValue, Graph, Json, Step, Text
+from ...middle.graph.flags import FlagError, filled, holds
+from ...middle.graph.ir import Document, Edge, FlagValue, Graph, Json, Step, Text
+from ...middle.rich import model
+from ...middle.rich.link import Linked, link
 from . import events, faults
 from .events import Choice, Draw, Event, Option
-from .state import EdgeKey, Position, State
+from .state import EdgeKey, FrozenFlags, Position, State
 
 Flags = Mapping[str, FlagValue]
 Transition = tuple[Position, Event]
@@ -26,18 +28,22 @@ class _Index(NamedTuple):
 
 
 class Story:
-    """Valid graphs, by id, and the rules by which a stock engine plays them."""
+    """Valid graphs, and the rules by which a stock engine plays them. Raises PexgraphError if they do not link."""
 
-    def __init__(self, graphs: Mapping[str, Graph]) -> None:
-        self.graphs = graphs
+    def __init__(self, graphs: Mapping[str, Graph] | Linked) -> None:
+        if isinstance(graphs, Mapping) and any(map(model.is_rich, graphs.values())):
+            graphs = link([Document(graph) for graph in graphs.values()])
+        self.starting_values = graphs.starting_values if isinstance(graphs, Linked) else {}
+        self.graphs = {d.graph["id"]: d.graph for d in graphs.documents} if isinstance(graphs, Linked) else graphs
         self._indexes: dict[str, _Index] = {}
 
     def start(self, graph_id: str) -> State:
-        """Before anything has run, `<ns>:init` included. Raises PexgraphError if there is no such graph."""
+        """Before anything has run, `<ns>:init` included. Raises PexgraphError as `entry` does."""
         entry, init = self.entry(graph_id), ir.init_id(ir.namespace_of(graph_id))
-        return (
-            State(self.entry(init), after_init=graph_id) if init in self.graphs and init != graph_id else State(entry)
-        )
+        flags = FrozenFlags(self.starting_values)
+        if init in self.graphs and init != entry.graph:
+            return State(self.entry(init), flags, after_init=graph_id)
+        return State(entry, flags)
 
     def step(self, state: State, answer: int | None = None) -> tuple[State, Event]:
         """Runs one instruction, or takes or follows one edge.
@@ -66,10 +72,13 @@ class Story:
         return State(position, flags, spent, after_init), event
 
     def entry(self, graph_id: str) -> Position:
-        """Raises PexgraphError if there is no such graph."""
+        """Of a graph, or of `graph#node`. Raises PexgraphError if there is none."""
+        graph_id, _, node = graph_id.partition("#")
         if graph_id not in self.graphs:
             raise PexgraphError(faults.no_graph(graph_id, self.graphs))
-        return Position(graph_id, self.graphs[graph_id]["entry"])
+        if node and node not in self.graphs[graph_id]["nodes"]:
+            raise PexgraphError(faults.no_node(graph_id, node))
+        return Position(graph_id, node or self.graphs[graph_id]["entry"])
 
     def has_node(self, position: Position) -> bool:
         return position.graph in self.graphs and position.node in self.graphs[position.graph]["nodes"]
@@ -82,27 +91,43 @@ class Story:
 
     def advance(self, here: Position, flags: Flags, spent: Set[EdgeKey]) -> Transition:
         """What happens next, and where the play is after it. The caller applies a SetFlags and a Take."""
-        graph_id, node, at, edge = here
+        try:
+            return self._advance(here, flags, spent)
+        except FlagError as error:
+            return here, events.Fault(faults.flag_type(error, here.place))
+
+    def _advance(self, here: Position, flags: Flags, spent: Set[EdgeKey]) -> Transition:
+        graph_id, node, at, edge, caller = here
         if edge is not None:
             return self._follow(here, edge)
         body = self.body(here)
         if at == len(body):
             return self._leave(here, flags, spent)
-        instruction = body[at]
-        op, args = instruction["op"], instruction.get("args", {})
-        if op == core.END:
+        instruction: Mapping[str, Any] = body[at]
+        op, args, following = (
+            instruction["op"],
+            instruction.get("args", {}),
+            Position(graph_id, node, at + 1, None, caller),
+        )
+        if op == model.LABEL or not _is_open(instruction, flags):
+            return following, events.Jump(False)
+        if op == core.END or (op == model.RETURN and caller is None):
             return here, events.End()
+        if op == model.RETURN and caller:
+            return caller, events.Jump(True)
+        if op == model.CALL:
+            return Position(*ir.split_target(graph_id, args["to"]), caller=following), events.Enter()
         if op == core.CHOICE:
             return here, self._offer(here, args, flags, spent)
         if op == core.JUMP or (op == core.JUMP_IF and holds(args["when"], flags)):
-            return Position(graph_id, node, self._index(graph_id).labels[node, args["to"]]), events.Jump(True)
-        return Position(graph_id, node, at + 1), _event(op, args, instruction.get("optional", False))
+            return here._replace(instruction=self._index(graph_id).labels[node, args["to"]]), events.Jump(True)
+        return following, _event(op, args, instruction.get("optional", False), flags)
 
     def resolve(self, here: Position, question: Choice | Draw, answer: int) -> Transition:
         """Goes by the question as it was put, whatever has become of the flags since."""
         edge = question.edges[answer]
         if edge is None:
-            return Position(here.graph, here.node, here.instruction + 1), events.Continue()
+            return here._replace(instruction=here.instruction + 1), events.Continue()
         return self._take(here, edge)
 
     def _index(self, graph_id: str) -> _Index:
@@ -114,15 +139,16 @@ class Story:
         return self._indexes[graph_id]
 
     def _offer(self, here: Position, args: Json, flags: Flags, spent: Set[EdgeKey]) -> Event:
-        choice, by_id = Choice(_unless_empty(args.get("prompt")), [], []), self._index(here.graph).by_id
+        choice, by_id = Choice(_unless_empty(filled(args.get("prompt"), flags)), [], []), self._index(here.graph).by_id
         for option in args["options"]:
             index, edge = (None, None) if option["edge"] == ir.CONTINUE else by_id[option["edge"]]
             if (here.graph, index) in spent:
                 continue
             if edge is None or _is_open(edge, flags):
-                choice.options.append(Option(option["text"]))
+                choice.options.append(Option(filled(option["text"], flags)))
             elif edge.get("unmet") == "disable":
-                choice.options.append(Option(option["text"], False, edge.get("unmetText", ir.DEFAULT_UNMET_TEXT)))
+                hint = filled(edge.get("unmetText", ir.DEFAULT_UNMET_TEXT), flags)
+                choice.options.append(Option(filled(option["text"], flags), False, hint))
             else:
                 continue
             choice.edges.append(index)
@@ -141,22 +167,26 @@ class Story:
         return self._take(here, next(iter(candidates)))
 
     def _take(self, here: Position, index: int) -> Transition:
-        graph_id, node, at, _ = here
-        return Position(graph_id, node, at, index), events.Take(index, self.graphs[graph_id]["edges"][index])
+        graph_id, node, at, _, caller = here
+        return Position(graph_id, node, at, index, caller), events.Take(index, self.graphs[graph_id]["edges"][index])
 
     def _follow(self, here: Position, index: int) -> Transition:
-        target = Position(*ir.split_target(here.graph, self.graphs[here.graph]["edges"][index]["to"]))
+        target = Position(
+            *ir.split_target(here.graph, self.graphs[here.graph]["edges"][index]["to"]), caller=here.caller
+        )
         if not self.has_node(target):
             return here, events.Fault(faults.dead_link(here.place, target.place))
         return target, events.Enter()
 
 
-def _event(op: str, args: Json, is_optional: bool) -> Event:
+def _event(op: str, args: Json, is_optional: bool, flags: Flags) -> Event:
     """For an instruction after which the next one runs."""
     if op == core.SET:
         return events.SetFlags(args["ops"])
     if op == core.SAY:
-        return events.Say(_unless_empty(args.get("speaker")), args["text"], args.get("voice"))
+        return events.Say(
+            _unless_empty(filled(args.get("speaker"), flags)), filled(args["text"], flags), args.get("voice")
+        )
     if op == core.JUMP_IF:
         return events.Jump(False)
     if op == core.WAIT:
@@ -164,7 +194,7 @@ def _event(op: str, args: Json, is_optional: bool) -> Event:
     return events.Direction(op, args) if op in core.STAGE_OPS else events.Extension(op, args, is_optional)
 
 
-def _is_open(edge: Edge, flags: Flags) -> bool:
+def _is_open(edge: Mapping[str, Any], flags: Flags) -> bool:
     return "when" not in edge or holds(edge["when"], flags)
 
 

@@ -18,7 +18,7 @@ import pexgraph.cli
 import pexgraph.runtime.player
 
 SCRIPTS = ROOT / "corpus/expected/papyrus"
-STORY = ROOT / "corpus/ferry/main.story"
+STORY = ROOT / "tests/format_1/ferry/story/main.story"
 NOWHERE = type(pexgraph.Diagnostic("CODE", "message").place)()
 
 

@@ -5,7 +5,7 @@ import json
 from pexgraph import PexgraphError, Player, read_pex, read_story, write_pex
 from pexgraph.cli.json_events import JsonStage
 from pexgraph.middle.bytecode.games import SKYRIM
-from pexgraph.middle.lower.story import lower_story
+from pexgraph.middle.lower.story.lowering import lower_story
 from pexgraph.runtime.compiled_story import CompiledPlayer
 from pexgraph.runtime.player import StopPlay
 

@@ -6,7 +6,7 @@ from golden import ROOT
 
 from pexgraph import Options, view
 
-FERRY = ROOT / "corpus/ferry"
+FERRY = ROOT / "tests/format_1/ferry/story"
 PAPYRUS = ROOT / "corpus/papyrus"
 TOLL_BRIDGE = PAPYRUS / "TollBridge.pas"
 EVERY_LOOK = ROOT / "tests/backend/view/cases/every_look.story"

@@ -1,14 +1,7 @@
-"use strict";
 // Plays graphs by the rules of runtime/player.py. tests/runtime/player_cases.json holds the two together.
 
 const MAX_SILENT_STEPS = 2_000_000;
-
-class Fault extends Error {
-  constructor(code, message) {
-    super(message);
-    this.code = code;
-  }
-}
+const RETURNED = Symbol("returned");
 
 const namespaceOf = id => id.slice(0, id.indexOf(":"));
 
@@ -21,46 +14,13 @@ function splitTarget(graphId, target) {
   return [mark > 0 ? target.slice(0, mark) : graphId, target.slice(mark + 1)];
 }
 
-function holds(condition, flags) {
-  if (condition.not) return !holds(condition.not, flags);
-  if (condition.all) return condition.all.every(part => holds(part, flags));
-  if (condition.any) return condition.any.some(part => holds(part, flags));
-  const value = flags.get(condition.flag),
-    wanted = condition.value;
-  switch (condition.op) {
-    case "set":
-      return value !== undefined;
-    case "unset":
-      return value === undefined;
-    case "eq":
-      return value === wanted;
-    case "ne":
-      return value !== wanted;
-  }
-  const orderings = { lt: value < wanted, le: value <= wanted, gt: value > wanted, ge: value >= wanted };
-  return typeof value === "number" && orderings[condition.op];
-}
-
-function applyOperation({ flag, op, value }, flags) {
-  if (op === "set") return flags.set(flag, value);
-  if (op === "unset") return flags.delete(flag);
-  const empty = op === "toggle" ? false : 0,
-    old = flags.get(flag) ?? empty;
-  const next = op === "toggle" ? !old : old + value;
-  if (typeof old !== typeof empty || Math.abs(next) === Infinity) {
-    const verb = op === "toggle" ? "toggle" : `add ${value} to`;
-    throw new Fault("PLAY_FLAG_TYPE", `Cannot ${verb} ${flag}: it holds ${JSON.stringify(old)}.`);
-  }
-  return flags.set(flag, next);
-}
-
 class Player {
-  flags = new Map();
   #spent = new Set();
   #leaving = new Map();
   #silentSteps = 0;
 
-  constructor(graphs, random) {
+  constructor(graphs, random, startingValues = []) {
+    this.flags = new Map(startingValues);
     this.graphs = graphs;
     this.random = random;
   }
@@ -75,13 +35,17 @@ class Player {
   }
 
   *#run(graphId) {
-    let graph = this.graphs.get(graphId),
-      node = graph.entry;
     this.#silentSteps = 0;
+    yield* this.#runFrom(graphId, this.graphs.get(graphId).entry);
+  }
+
+  // Returns whether it stopped at a `return`.
+  *#runFrom(graphId, node) {
+    let graph = this.graphs.get(graphId);
     for (;;) {
       yield { event: "enter", graph: graph.id, node };
       const edge = yield* this.#visit(graph, node);
-      if (!edge) return;
+      if (!edge || edge === RETURNED) return edge === RETURNED;
       if (edge.once) this.#spent.add(edge);
       yield { event: "take", edge };
       [graphId, node] = splitTarget(graph.id, edge.to);
@@ -105,8 +69,13 @@ class Player {
     for (let at = 0; at < body.length; at++) {
       const { op, args = {}, optional } = body[at];
       this.#tick(op === "core:set" ? args.ops.length : 1);
+      if (op === "label" || !this.#isOpen(body[at])) continue;
       if (op === "core:end") return null;
-      if (op === "core:jump" || op === "core:jump-if") {
+      if (op === "return") return RETURNED;
+      if (op === "call") {
+        if (!(yield* this.#runFrom(...splitTarget(graph.id, args.to)))) return null;
+        yield { event: "enter", graph: graph.id, node };
+      } else if (op === "core:jump" || op === "core:jump-if") {
         labels ??= new Map(body.map((step, position) => [step.label, position]));
         if (op === "core:jump" || holds(args.when, this.flags)) at = labels.get(args.to) - 1;
       } else if (op === "core:choice") {
@@ -116,7 +85,7 @@ class Player {
         for (const operation of args.ops) applyOperation(operation, this.flags);
       } else if (op === "core:say") {
         this.#silentSteps = 0;
-        yield { event: "say", ...args };
+        yield { event: "say", ...args, speaker: filled(args.speaker, this.flags), text: filled(args.text, this.flags) };
       } else if (op.startsWith("core:") || optional) {
         yield { event: op.startsWith("core:") ? "direction" : "skip", op, args };
       } else {
@@ -140,12 +109,13 @@ class Player {
   *#choose({ prompt, options }, edges) {
     for (;;) {
       const shown = options
-        .map(({ text, edge }) => ({ text, edge: edges.find(each => each.id === edge) }))
+        .map(({ text, edge }) => ({ text: filled(text, this.flags), edge: edges.find(each => each.id === edge) }))
         .map(option => ({ ...option, enabled: this.#isOpen(option.edge) }))
+        .map(option => ({ ...option, hint: filled(option.edge?.unmetText, this.flags) }))
         .filter(({ edge, enabled }) => !this.#spent.has(edge) && (enabled || edge.unmet === "disable"));
       if (!shown.some(option => option.enabled)) throw new Fault("PLAY_NO_OPTION", "The choice has no option to pick.");
       this.#silentSteps = 0;
-      const chosen = yield { event: "choice", prompt, options: shown };
+      const chosen = yield { event: "choice", prompt: filled(prompt, this.flags), options: shown };
       if (chosen !== undefined) return shown[chosen].edge;
     }
   }
@@ -174,11 +144,11 @@ class Session {
   taken = new Set();
   #events;
 
-  constructor(graphs, start, moves = [], draws = []) {
+  constructor(graphs, start, moves = [], draws = [], startingValues = []) {
     let drawn = 0;
     this.start = start;
     this.draws = draws;
-    this.player = new Player(graphs, () => (draws[drawn++] ??= Math.random()));
+    this.player = new Player(graphs, () => (draws[drawn++] ??= Math.random()), startingValues);
     this.#events = this.player.play(start);
     this.#advance({});
     for (const move of moves) this.make(move);

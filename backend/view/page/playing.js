@@ -16,17 +16,17 @@ function parseFlag(typed) {
   }
 }
 
-function flagsOf(graph) {
+// The author's flags that a graph uses, and the graphs that it leads to or calls.
+function usedBy(graph) {
+  const steps = Object.values(graph.nodes).flatMap(node => node.body),
+    calls = steps.filter(step => step.op === "call").map(step => step.args);
   const flags = new Set(),
-    waiting = graph.edges.map(edge => edge.when);
-  for (const { op, args } of Object.values(graph.nodes).flatMap(node => node.body)) {
-    if (op === "core:set" || op === "core:jump-if") waiting.push(args.when, ...(args.ops ?? []));
-  }
+    waiting = [...graph.edges, ...steps.map(step => (/^core:(set|jump-if|say|choice)$/.test(step.op) ? step : step.when))];
   for (const part of waiting) {
-    if (part?.flag) flags.add(part.flag);
-    else if (part) for (const inner of part.all ?? part.any ?? [part.not]) waiting.push(inner);
+    if (typeof part?.flag === "string" && !part.flag.includes(":@-")) flags.add(part.flag);
+    if (part && typeof part === "object") for (const inner of Object.values(part)) waiting.push(inner);
   }
-  return flags;
+  return { flags, graphs: [...graph.edges, ...calls].map(({ to }) => splitTarget(graph.id, to)[0]) };
 }
 
 class Playing {
@@ -48,13 +48,15 @@ class Playing {
 
   async begin(start) {
     this.#graphs ??= await this.pack.allGraphs();
-    const reached = new Set([start]);
-    for (const id of reached)
-      for (const edge of this.#graphs.get(id)?.edges ?? []) reached.add(splitTarget(id, edge.to)[0]);
-    this.#flags = [
-      ...new Set([...reached].flatMap(id => (this.#graphs.has(id) ? [...flagsOf(this.#graphs.get(id))] : []))),
-    ];
-    this.session = new Session(this.#graphs, start);
+    const reached = new Set([start]),
+      flags = new Set();
+    for (const id of reached) {
+      const used = this.#graphs.has(id) && usedBy(this.#graphs.get(id));
+      for (const other of used.graphs ?? []) reached.add(other);
+      for (const flag of used.flags ?? []) flags.add(flag);
+    }
+    this.#flags = [...flags];
+    this.session = new Session(this.#graphs, start, [], [], this.pack.startingValues);
     this.#render();
   }
 
@@ -63,7 +65,7 @@ class Playing {
   }
 
   #replay(moves, draws) {
-    this.session = new Session(this.#graphs, this.session.start, moves, draws);
+    this.session = new Session(this.#graphs, this.session.start, moves, draws, this.pack.startingValues);
     this.#moved();
     this.focus();
   }
@@ -131,10 +133,10 @@ class Playing {
     }
     return [
       ...this.#prompt(prompt),
-      ...options.map(({ text, enabled, edge }, at) => {
+      ...options.map(({ text, enabled, hint }, at) => {
         const element = button(at + 1, richText(text), () => this.#go(at));
         element.disabled = !enabled;
-        if (!enabled) element.append(make("small", {}, richText(edge.unmetText ?? this.pack.unmetText)));
+        if (!enabled) element.append(make("small", {}, richText(hint ?? this.pack.unmetText)));
         return element;
       }),
     ];

@@ -3,7 +3,8 @@
 class Source {
   static STRING_OR_NUMBER = String.raw`(?<string>"(?:\\.|[^"\\])*")|(?<number>(?<![^\s=])-?\d[\d.]*(?![^\s,]))`;
   static STORY_WORDS =
-    "graph choice set unset toggle jump label end if else and or not is once weight continue optional";
+    "graph choice set unset toggle jump label end if else and or not is once weight continue optional " +
+    "elif var const in call return cycle sequence shuffle";
   static STORY = new RegExp(
     String.raw`(?<heading>^== .*)|${Source.STRING_OR_NUMBER}|(?<keyword>(?<!\S)(?:->|\*|${Source.STORY_WORDS.replaceAll(" ", "|")})(?!\S))`,
     "g",
@@ -44,9 +45,10 @@ class Source {
   }
 
   select(node) {
+    const written = node?.split("@-")[0]; // of which a block is a part
     for (const listing of this.#listings) {
       const chosen = [...listing.children].filter(block =>
-        block.classList.toggle("selected", block.nodes.includes(node)),
+        block.classList.toggle("selected", block.nodes.includes(node) || block.nodes.includes(written)),
       );
       const top = listing.scrollTop,
         bottom = top + listing.clientHeight;

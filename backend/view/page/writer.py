@@ -8,7 +8,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import fields
 from importlib.resources import files
+from typing import Any
 
 from ....middle.bytecode.opcodes import PEX_PREFIX
 from ....middle.diagnostics import printable
@@ -22,10 +24,16 @@ from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
 
-_SCRIPTS = ("player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
+_SCRIPTS = ("expressions.js", "player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
 
 
-def write_page(title: str, graphs: Mapping[str, AnnotatedGraph], opening: str | None, jobs: int) -> str:
+def write_page(
+    title: str,
+    graphs: Mapping[str, AnnotatedGraph],
+    opening: str | None,
+    jobs: int,
+    starting_values: Mapping[str, ir.FlagValue],
+) -> str:
     """`opening` is the graph to show first, in place of the map."""
     by_script: dict[str, list[AnnotatedGraph]] = defaultdict(list)
     for item in graphs.values():
@@ -39,6 +47,7 @@ def write_page(title: str, graphs: Mapping[str, AnnotatedGraph], opening: str | 
         "opening": opening,
         "levels": LEVEL_TITLES,
         "unmetText": ir.DEFAULT_UNMET_TEXT,
+        "startingValues": list(starting_values.items()),
         "map": next(drawings),
         **_figures(graphs.values()),
         "scripts": [
@@ -67,8 +76,12 @@ def _asset(name: str) -> str:
 
 def _packed(data: Json) -> str:
     """As Base64, no text of a script can be taken for markup."""
-    raw = json.dumps(data, separators=(",", ":")).encode()
+    raw = json.dumps(data, separators=(",", ":"), default=_expression_json).encode()
     return base64.b64encode(gzip.compress(raw, 6, mtime=0)).decode()
+
+
+def _expression_json(part: Any) -> Json:
+    return {"kind": type(part).__name__, **{field.name: getattr(part, field.name) for field in fields(part)}}
 
 
 def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
@@ -81,7 +94,7 @@ def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
 
 
 def _listed(item: AnnotatedGraph) -> Json:
-    targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.calls.values()])
+    targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.callees()])
     return {
         "id": item.graph["id"],
         "name": item.name,
@@ -94,16 +107,17 @@ def _listed(item: AnnotatedGraph) -> Json:
 
 
 def _details(item: AnnotatedGraph, drawing: Json) -> Json:
-    nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in item.graph["nodes"].items()}
+    written, flat = item.linked or (item.graph, item.graph)
+    nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in flat["nodes"].items()}
     blockers: dict[str, Blocker] = {}  # the first of each kind
     for blocker in item.status.blockers if item.status else ():
         blockers.setdefault(blocker.what, blocker)
     listing = code_lines(item.function) if item.function else []
     lines = [instruction.line for instruction in item.function.code] if item.function else []
     return {
-        "graph": {**item.graph, "nodes": nodes},
+        "graph": {**flat, "nodes": nodes},
         "drawing": drawing,
-        "story": story_lines(item.graph),
+        "story": story_lines(written),
         "code": [(at, text, None if at is None else lines[at]) for at, text in listing],
         "origins": [(node, list(positions)) for node, positions in item.origins.items()],
         "calls": list(item.calls.items()),

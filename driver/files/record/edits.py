@@ -17,10 +17,11 @@ from ...frontend.pas.reader import read_pas
 from ...frontend.sidecar import read_sidecar
 from ...frontend.story.reader import read_story
 from ...middle.bytecode.games import GAMES
-from ...middle.diagnostics import PexgraphError
+from ...middle.diagnostics import PexgraphError, Place, refusal
 from ...middle.diff3 import merge_lines
 from ...middle.graph.ir import Graph, namespace_of
 from ...middle.names import SIDECARS_FOLDER, other_form
+from ...middle.rich.model import is_rich
 from ...middle.saved_text import plain, saved_like
 from ...options import Options
 
@@ -47,7 +48,12 @@ class Edits:
             return data
         if target.endswith(".json"):
             return write_story(read_ir(data, target).graph).encode()
-        return write_ir(read_story(data, target)[0].graph, self.options.wrap)
+        if is_rich(graph := read_story(data, target)[0].graph):
+            message = "you have edited this, and its story now has what the IR has not, so the two cannot be merged"
+            raise refusal(
+                "PACK_GRAPH_TWICE", message, Place(form), "compile --to ir, or give --force, which keeps a backup"
+            )
+        return write_ir(graph, self.options.wrap)
 
     def merge(self, target: str, base: bytes | None, theirs: bytes, ours: bytes) -> bytes:
         """Their file with our changes. Raises Unmergeable."""

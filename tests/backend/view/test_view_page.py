@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from random import Random
 from urllib.parse import quote
 
 import pytest
 from golden import ROOT
 from packs import compile_to
+from playing import Recorder
+from random_rich_stories import random_rich_story
 from viewed import (
     EVERY_LOOK,
     FERRY,
@@ -21,6 +24,7 @@ from viewed import (
     say,
 )
 
+import pexgraph
 from pexgraph import Options
 from pexgraph.middle.graph.ir import DEFAULT_UNMET_TEXT
 from pexgraph.middle.lift.status import LEVEL_TITLES
@@ -279,3 +283,36 @@ def test_hostile_text_stays_text(visit, tmp_path):
     page.keyboard.press("1")
     expect(titles(page, "current")).to_have_text(["__proto__"])
     expect(page.locator("img, b:not(.title > b)")).to_have_count(0)
+
+
+PLAY_IN_PAGE = """async ([picks, draws]) => {
+  const pack = await Pack.open(), seen = [];
+  const session = new Session(await pack.allGraphs(), "t:main", [], draws, pack.startingValues);
+  session.make({});
+  for (const pick of picks) if (session.pause.event === "choice") session.make({ option: pick });
+  return session.transcript.filter(line => !line.op).map(line => plainText(line.text));
+}"""
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_player_agrees_on_random_rich_stories(visit, seed, tmp_path):
+    (tmp_path / "t.story").write_text("".join(random_rich_story(Random(seed))), "utf-8")
+    stage, rng = Recorder(rng=Random(seed), patience=40), Random(seed)
+    pexgraph.play(tmp_path / "t.story", stage, seed=seed)
+    picks = [event["chosen"] - 1 for event in stage.events if event["event"] == "choice"]
+    shown = (event for event in stage.events if event["event"] in ("say", "choice"))
+    expected = [event["text"] if "text" in event else event["options"][event["chosen"] - 1] for event in shown]
+    assert pexgraph.view(tmp_path / "t.story", tmp_path / "t.html").ok
+    lines = visit(tmp_path / "t.html").evaluate(PLAY_IN_PAGE, [picks, [rng.random() for _ in range(200)]])
+    assert expected and lines[: len(expected)] == expected
+
+
+def test_a_call_is_followed_and_only_the_authors_flags_show(visit, tmp_path):
+    page = visit(drawn(ROOT / "corpus/light", tmp_path / "light.html"), "#main")
+    start_play(page)
+    for text, graph in (("pen has ink", "main"), ("chandler", "shop"), ("A crowbar (5s)", "shop"), ("Leave", "main")):
+        option(page, text).click()
+        expect(page.locator("h1")).to_have_text(f"light:{graph}")
+    expect(flag(page, "purse")).to_have_value("4")
+    expect(page.locator("#options .prompt")).to_have_text("It is 1 o'clock.")
+    expect(page.locator("body")).not_to_contain_text("@-", use_inner_text=True)

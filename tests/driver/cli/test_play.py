@@ -65,7 +65,7 @@ def test_the_ferry_plays_alike_compiled(form):
     assert run(f"compile {source} --to {form} -o out --game fallout4").exit_code == 0
     for seed in range(4):
         typed = "".join(f"{number}\n" for number in Random(seed).choices("1234f", k=400))
-        options = f"--json --seed {seed} --set nerve={seed} --set key=Mill"
+        options = f"--json --seed {seed} --set nerve={seed} --set has_key=true"
         expected, actual = (run(f"play {given} {options}", typed) for given in (source, "out"))
         assert (actual.stdout, actual.stderr) == (expected.stdout, "")
         assert "Eight days" in actual.stdout
@@ -123,7 +123,7 @@ def test_set_reads_values_and_warns_of_unknown_flags():
     assert "PLAY_CHOICES_LEFT" in result.stderr
 
 
-@pytest.mark.parametrize("options", ["--choose 0", "--choose 1,b", "--set gold", "--set =1", "--seed x"])
+@pytest.mark.parametrize("options", ["--choose 0", "--choose 1,-2", "--set gold", "--set =1", "--seed x"])
 def test_a_wrong_call(options):
     assert play("end", options).exit_code == 2
 

@@ -11,7 +11,7 @@ from packs import GRAPHS, PAPYRUS, codes, compile_to, put
 import pexgraph
 from pexgraph import Options
 
-FERRY = ROOT / "corpus/ferry"
+FERRY = ROOT / "tests/format_1/ferry/story"
 LINES = [(path.name, line) for path in sorted(FERRY.glob("*.story")) for line in path.read_text("utf-8").splitlines()]
 
 

@@ -11,6 +11,7 @@ from pexgraph import Interpreter, Options, write_pex
 from pexgraph.commands.host import skyrim_host, story_files
 from pexgraph.middle.bytecode.check import find_faults
 from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM
+from pexgraph.middle.rich.link import link
 
 
 class Skyrim:
@@ -86,7 +87,7 @@ def test_a_modders_script_reads_and_sets_flags():
 
 def files_for(text, game=SKYRIM, given=(), output=""):
     warnings = []
-    scripts, others = story_files(story(text), game, game, set(given), Options(), warnings, str(output))
+    scripts, others = story_files(link(story(text)), game, game, set(given), Options(), warnings, str(output))
     return [each.name for each in scripts], others, [warning.code for warning in warnings]
 
 

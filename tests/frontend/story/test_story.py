@@ -1,6 +1,7 @@
 import json
 import pickle
 import re
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -18,7 +19,7 @@ from pexgraph.middle.graph import ir
 from pexgraph.middle.lint.checks import lint
 from pexgraph.runtime.player import Player, Stage
 
-FERRY = sorted((ROOT / "corpus/ferry").glob("*.story"))
+FERRY = sorted((ROOT / "tests/format_1/ferry/story").glob("*.story"))
 HEAD = "graph t:g\n== a\n"
 
 
@@ -45,10 +46,10 @@ def ferry():
     return [document for path in FERRY for document in read_story(path.read_bytes(), path.name)]
 
 
-def test_the_ferry_compiles_to_its_expected_ir_and_is_clean():
+def test_the_ferry_of_release_1_compiles_to_the_ir_that_it_gave_then():
     for document in ferry():
         name = document.graph["id"].removeprefix("ferry:")
-        assert_golden(ROOT / f"corpus/expected/ferry/{name}.json", write_ir(document.graph))
+        assert write_ir(document.graph) == (ROOT / f"tests/format_1/ferry/ir/{name}.json").read_bytes()
     assert lint(ferry()) == []
     assert [format_story(path.read_bytes(), path.name) for path in FERRY] == [path.read_bytes() for path in FERRY]
 
@@ -121,6 +122,8 @@ def test_not_binds_tighter_than_and_which_binds_tighter_than_or():
         ('x:y{"a":[1,{}]}', 'x:y {"a": [1, {}]}'),
         ('optional  pex:assign  a\t"x  #y"   # why', 'optional pex:assign a "x  #y"  # why'),
         ("pex:assign\u2003a\f:\x1c", "pex:assign a :"),
+        ("set a=-b*( c -1 )if visits ( a )>2", "set a = -b * (c - 1) if visits(a) > 2"),
+        ("船夫：cycle $「{a}枚」|“b”", '船夫: cycle $"{a}枚" | "b"'),
         ("end\n\f\n\u2003# why\nend", "end\n\n# why\nend"),
         ("end\n# about b\n===b===\n\n\n\nend\n\n", "end\n\n# about b\n== b\n\nend"),
     ],
@@ -166,6 +169,33 @@ def test_indents_mean_nothing():
     for _ in range(20):
         indented = [rng.choice(["", " ", "\t", "      ", "\u3000"]) + line for line in lines]
         assert graph("\n".join(indented)) == graph("\n".join(lines))
+
+
+def test_the_words_of_blocks_and_calls_are_still_speakers_and_names():
+    speakers = ["call me", "if", "if only", "else", "elif", "var x", "const", "return", "cycle Tom", "$", "visits"]
+    lines = "".join(f'{"  " * at}{speaker}: "{{x}}"\n' for at, speaker in enumerate(speakers))
+    assert [step["args"] for step in body(lines)] == [{"speaker": name, "text": "{x}"} for name in speakers]
+    plain = graph(
+        "effect if\noptional transition if\ncast hide if a/b\nlabel if\n"
+        "set if = 1, in = 2\njump if if visits\n-> a if call"
+    )
+    assert "declarations" not in plain and plain["nodes"]["a"]["body"][2]["args"]["id"] == "if"
+    assert body("effect if if met")[0]["args"] == {"name": "t:if"}
+
+
+def test_a_heading_ends_every_block_wherever_it_stands():
+    text = 'if a\n  choice\n    * "x"\n      == b\nchoice\n* "y"\n  graph h\n== c\nif a\n "z"'
+    documents = read_story((HEAD + text).encode(), "f")
+    assert [[*document.graph["nodes"]] for document in documents] == [["a", "b"], ["c"]]
+    assert [fault.place.line for fault in refused((HEAD + text).replace('"y"', '"y" oops').encode())] == [8]
+
+
+@pytest.mark.parametrize("indent", [" ", "    ", "\t", "\u3000", "\u00a0\u00a0"])
+def test_any_kind_of_indent_makes_a_block(indent):
+    clean = 'if a\n  choice\n    * "x"\n      "y"\n\n      # why\n      "z"\n    * "w" -> a\n  "v"\nelse\n  end\n"u"'
+    typed = clean.replace("  ", indent).replace("\n\n", f"\n{indent}\n").replace(f"{indent * 3}#", "#")
+    assert graph(typed) == graph(clean)
+    assert format_story((HEAD + typed).encode(), "f").decode() == f"graph t:g\n\n== a\n{clean}\n"
 
 
 NESTED = {
@@ -308,7 +338,8 @@ def read_damaged(data):
         assert "f:" in str(error)
         return False
     graphs = [document.graph for document in documents]
-    lint(documents)
+    with suppress(PexgraphError):  # a slip may have made a name of a value
+        lint(documents)
     formatted = format_story(data, "f")
     assert format_story(formatted, "f") == formatted
     for text in (formatted, "".join(map(write_story, graphs)).encode()):
@@ -319,4 +350,5 @@ def read_damaged(data):
 def test_damaged_stories_give_a_result_or_a_diagnostic():
     rng = Random(3)
     samples = [write_story(random_graph(rng)).encode() for _ in range(20)] + [FERRY[2].read_bytes()]
+    samples += [(ROOT / f"corpus/light/{name}.story").read_bytes() for name in ("main", "shop")]
     assert {read_damaged(data) for sample in samples for data in mutations(sample, rng, 40)} == {True, False}

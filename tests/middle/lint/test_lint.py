@@ -17,7 +17,7 @@ def read(name):
     return read_story((CASES / name).read_bytes(), name)
 
 
-@pytest.mark.parametrize("name", ["assembly", "choices", "flags", "flow"])
+@pytest.mark.parametrize("name", ["assembly", "choices", "flags", "flow", "rich"])
 def test_warnings_read_as_expected(name):
     assert_golden(CASES / f"{name}.txt", "".join(f"{found}\n" for found in lint(read(f"{name}.story"))))
 

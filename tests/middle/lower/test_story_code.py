@@ -14,8 +14,9 @@ from pexgraph.middle.bytecode.check import find_faults
 from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM, STARFIELD
 from pexgraph.middle.bytecode.values import BOOL, FLOAT, INT, NAME, NULL, STRING
 from pexgraph.middle.graph.ir import Document
-from pexgraph.middle.lower import parts
-from pexgraph.middle.lower.story import first_graph, lower_story
+from pexgraph.middle.lower.story import parts
+from pexgraph.middle.lower.story.lowering import lower_story
+from pexgraph.middle.rich.start import first_graph
 from pexgraph.runtime.compiled_story import CompiledPlayer
 
 STORIES = int(os.environ.get("PEXGRAPH_STORIES", "30"))

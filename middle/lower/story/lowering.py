@@ -1,26 +1,32 @@
 """Graphs that never were PEX, as one quest script per namespace.
 
-All graphs become one run of code, in which a position is an address. `story_script` cuts it into functions.
+All graphs become one run of code, in which a position is an address. `parts` cuts it into functions.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, cast
 
-from ..bytecode import opcodes as ops
-from ..bytecode.games import Game
-from ..bytecode.script import U16_MAX, Script
-from ..bytecode.values import Value, literal, name
-from ..diagnostics import Diagnostic, refusal
-from ..graph import core, ir
-from ..graph.ir import Document, Edge, Step
-from ..names import UniqueNames
-from .cells import Cell, Unlowerable
-from .code import Code, Label, identifier
-from .flag_layout import flag_layouts
-from .flags import Flag
-from .flow import FlowLowering, compact_json
-from .parts import STOPPED, THE_END, Segment, cut_into_parts
-from .story_script import REQUIRE, StoryScript
+from ...bytecode import opcodes as ops
+from ...bytecode.games import Game
+from ...bytecode.script import U16_MAX, Script
+from ...bytecode.values import Value, literal, name
+from ...diagnostics import Diagnostic, refusal
+from ...graph import core, ir
+from ...graph.expressions import Assignment, Comparison, Condition, Truth
+from ...graph.ir import Document, Edge, Json, Step, Text
+from ...names import UniqueNames
+from ...rich import model
+from ...rich.link import Linked, link
+from ...rich.start import first_graph
+from ..cells import Cell, Unlowerable
+from ..code import Code, Label, identifier
+from ..flag_layout import story_layouts
+from ..flags import Flag
+from ..flow import FlowLowering, Outgoing, compact_json
+from .expressions import Expressions, pieces_of
+from .parts import RETURNED, STOPPED, THE_END, Segment, cut_into_parts
+from .script import CALL, REQUIRE, StoryScript
 
 _MAX_GRAPHS_APART = 1000  # past this, graphs share functions, of which a script may have 2,047
 
@@ -35,25 +41,18 @@ def script_name(namespace: str) -> str:
     return f"PexGraph_{identifier(namespace)}"
 
 
-def first_graph(graphs: Sequence[ir.Graph]) -> str:
-    """Where a story starts if nobody says: `main` or `start`, or else the first graph that no other leads to."""
-    ids = [graph["id"] for graph in graphs]
-    ids = [graph_id for graph_id in ids if graph_id != ir.init_id(ir.namespace_of(graph_id))] or ids
-    targets = ((g["id"], ir.split_target(g["id"], edge["to"])[0]) for g in graphs for edge in g["edges"])
-    entered = {target for source, target in targets if source != target}
-    return min(ids, key=lambda graph_id: (graph_id.partition(":")[2] not in ("main", "start"), graph_id in entered))
-
-
-def lower_story(documents: Sequence[Document], game: Game) -> CompiledStory:
-    lowering = _StoryLowering(documents, game)
+def lower_story(documents: Sequence[Document] | Linked, game: Game) -> CompiledStory:
+    lowering = _StoryLowering(link(documents), game)
     return CompiledStory(lowering.run(), lowering.warnings)
 
 
 class _StoryLowering(FlowLowering):
     script: StoryScript  # the one being written
 
-    def __init__(self, documents: Sequence[Document], game: Game) -> None:
+    def __init__(self, story: Linked, game: Game) -> None:
         super().__init__(Code(), [])
+        documents = story.documents
+        self.expressions = Expressions(self.code, self.flag, story.strings)
         self.documents = sorted(documents, key=lambda document: document.graph["id"].partition(":")[::2])
         by_namespace: dict[str, list[Document]] = {}
         for document in documents:
@@ -65,7 +64,7 @@ class _StoryLowering(FlowLowering):
         }
         self.main = first_graph([document.graph for document in documents])
         self.scripts[ir.namespace_of(self.main)].first_graph = self.main
-        self.layouts = flag_layouts(self.documents, lambda flag_id: True)
+        self.layouts = story_layouts(replace(story, documents=self.documents))
         self.homes: dict[str, StoryScript] = {}
         self.flags: dict[tuple[str, str], Flag] = {}
 
@@ -85,7 +84,7 @@ class _StoryLowering(FlowLowering):
                 self.boundary()
                 self.node(node, outgoing[node])
         for flag_id in sorted(self.layouts.keys() - self.homes.keys()):
-            self._home(flag_id).flag(flag_id, self.layouts[flag_id])  # one that only unreachable edges test
+            self._home(flag_id).flag(flag_id, self.layouts[flag_id])  # one that only unreachable edges test, or none
         entries = {d.graph["id"]: self.labels[d.graph["id"], d.graph["entry"]].at for d in self.documents}
         parts = cut_into_parts(self.code, segments, entries.values())
         return [script.finish(parts, entries, self.main) for script in self.scripts.values()]
@@ -112,6 +111,62 @@ class _StoryLowering(FlowLowering):
             flag = home.flag(flag_id, self.layouts[flag_id])
             self.flags[key] = flag if home is self.script else home.share(flag, self.code)
         return self.flags[key]
+
+    def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
+        skipped, when = Label(), cast(Json, step).get("when")
+        if when is not None:
+            self.jump_if(when, False, skipped)
+        goes_on = step["op"] != model.RETURN
+        if step["op"] == model.RETURN:
+            self.code.emit(ops.RETURN, literal(RETURNED))
+        elif step["op"] == model.CALL:
+            self._call(self.labels[ir.split_target(self.document.graph["id"], step["args"]["to"])])
+        elif step["op"] != model.LABEL:
+            goes_on = super().step(step, labels, outgoing)
+        self.code.place(skipped)
+        return goes_on or when is not None
+
+    def _call(self, callee: Label) -> None:
+        """On Papyrus's own stack. If the play ends inside, each caller passes that on."""
+        code, outcome = self.code, self.code.temp("Int")
+        self.script.has_calls = True
+        code.addresses[len(code.instructions)] = callee
+        code.emit(ops.CALLMETHOD, name(CALL), name("self"), outcome)
+        code.compare(ops.CMP_EQ, outcome, literal(RETURNED), True, back := Label())
+        code.emit(ops.RETURN, outcome)
+        code.place(back)
+
+    def change(self, operation: Json | Assignment) -> None:
+        if not isinstance(operation, Assignment):
+            super().change(operation)
+        elif isinstance(operation.value, Truth):
+            self.jump_if(operation.value.condition, False, otherwise := Label())
+            super().change({"flag": operation.flag, "op": "set", "value": True})
+            self.code.jump(done := Label())
+            self.code.place(otherwise)
+            super().change({"flag": operation.flag, "op": "set", "value": False})
+            self.code.place(done)
+        else:
+            self.expressions.assign(operation.flag, operation.value, operation.bounds)
+
+    def jump_if(self, condition: Condition, truth: bool, label: Label) -> None:
+        if isinstance(condition, Comparison):
+            self.boundary()
+            self.expressions.jump_if(condition, truth, label)
+        else:
+            super().jump_if(condition, truth, label)
+
+    def text(self, text: Text | None, purpose: str) -> Value:
+        pieces = pieces_of(text)
+        return self.expressions.text(pieces, purpose) if pieces else super().text(text, purpose)
+
+    def hint_fields(self, hint: Text) -> Value:
+        if not (pieces := pieces_of(hint)):
+            return super().hint_fields(hint)
+        fields = self.expressions.text(pieces, "text", in_json=True)
+        self.code.emit(ops.STRCAT, fields, literal(',"text":"'), fields)
+        self.code.emit(ops.STRCAT, fields, fields, literal('"}'))
+        return fields
 
     def _home(self, flag_id: str) -> StoryScript:
         return self.homes.setdefault(flag_id, self.scripts.get(ir.namespace_of(flag_id), self.script))

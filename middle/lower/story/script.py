@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from ..bytecode import opcodes as ops
-from ..bytecode.games import Game
-from ..bytecode.script import (
+from ...bytecode import opcodes as ops
+from ...bytecode.games import Game
+from ...bytecode.script import (
     AUTO,
     READABLE,
     STATE,
@@ -19,19 +19,22 @@ from ..bytecode.script import (
     TypedName,
     Variable,
 )
-from ..bytecode.values import NONE, SELF, TRUE, Value, literal, name
-from ..diagnostics import Place, refusal
-from ..graph import ir
-from ..graph.ir import Document
-from ..names import UniqueNames
-from .cells import CalledCell, Cell
-from .code import Code, Label, identifier
-from .flag_layout import FlagLayout
-from .flags import KINDS, UNSET_KIND, Flag
-from .flow import ERROR_OP, HOST, compact_json
-from .parts import ADDRESS, STOPPED, THE_END, Part, search
+from ...bytecode.values import NONE, SELF, TRUE, Value, literal, name
+from ...diagnostics import Place, refusal
+from ...graph import ir
+from ...graph.ir import Document
+from ...names import UniqueNames, digest
+from ...rich.model import is_generated
+from ..cells import CalledCell, Cell
+from ..code import Code, Label, identifier
+from ..flag_layout import FlagLayout
+from ..flags import KINDS, UNSET_KIND, Flag
+from ..flow import ERROR_OP, HOST, compact_json
+from .expressions import clamp
+from .parts import ADDRESS, STOPPED, Part, search
 
 PLAY, BEGIN, FIRST_GRAPH, IS_MAIN, REQUIRE = "Play", "Begin", "FirstGraph", "IsMain", "Require"
+CALL = "Call"
 IS_SET = "_IsSet"  # ends the name of the property that says whether a flag is set
 
 _HIDDEN = 1  # the user flag that keeps a property out of the Creation Kit
@@ -50,17 +53,23 @@ class StoryScript:
         self.cells: dict[str, Cell] = {}
         self.flags: dict[str, Flag] = {}
         self.shared: dict[Value, Value] = {}
+        self.has_calls = False
 
-    def cell(self, key: str, wanted: str, type_name: str) -> Cell:
+    def cell(self, key: str, wanted: str, type_name: str, start: Value = NONE) -> Cell:
         if key not in self.cells:
-            variable = Variable(f"::{self.variable_names.claim(identifier(wanted))}_var", type_name)
+            variable = Variable(f"::{self.variable_names.claim(identifier(wanted))}_var", type_name, start)
             self.object.variables.append(variable)
             self.cells[key] = Cell(type_name, name(variable.name))
         return self.cells[key]
 
     def flag(self, flag_id: str, layout: FlagLayout) -> Flag:
-        if flag_id not in self.flags:
-            stem = identifier(flag_id.removeprefix(f"{self.namespace}:"))
+        if flag_id in self.flags:
+            return self.flags[flag_id]
+        stem = identifier(flag_id.removeprefix(f"{self.namespace}:"))
+        if layout.start is not None and is_generated(flag_id):  # nothing else reads it, and it is always set
+            cell = self.cell(flag_id, f"own_{stem[:40]}_{digest(flag_id, 8)}", layout.types[0], literal(layout.start))
+            self.flags[flag_id] = Flag(flag_id, {cell.type: cell}, None, layout)
+        else:
             stems = {t: f"{stem}_{t}" if len(layout.types) > 1 else stem for t in layout.types}
             cells = {t: self.cell(f"{flag_id} {t}", f"flag_{stems[t]}", t) for t in layout.types}
             kind = self.cell(flag_id, f"kind_{stem}", "Int")
@@ -68,11 +77,17 @@ class StoryScript:
             for cell in cells.values():
                 self._value_property(f"Flag_{stems[cell.type]}", flag, cell)
             self._is_set_property(f"Flag_{stem}{IS_SET}", flag, kind)
+            if layout.start is not None:
+                (cell,), (value_variable, kind_variable) = cells.values(), self.object.variables[-2:]
+                value_variable.default = flag.constant(cell, layout.start)
+                kind_variable.default = flag.kind_of(cell, layout.start)
         return self.flags[flag_id]
 
     def _value_property(self, wanted: str, flag: Flag, cell: Cell) -> None:
         getter, setter = Code(), Code()
         getter.emit(ops.RETURN, cell.variable)
+        if flag.layout.range:
+            clamp(setter, name(_VALUE.name), flag.layout.range)
         cell.store(setter, name(_VALUE.name))
         flag.mark_set(setter, literal(KINDS[cell.type]))
         self._property(wanted, cell.type, _flag_doc(flag, cell), getter, setter)
@@ -82,9 +97,10 @@ class StoryScript:
         getter.emit(ops.CMP_GT, getter.temp("Bool"), kind.variable, literal(UNSET_KIND))
         getter.emit(ops.RETURN, getter.temp("Bool"))
         setter.jump_if(name(_VALUE.name), True, done)
-        flag.apply(setter, {"op": "unset"}, lambda message: None)
+        _reset(setter, flag)
         setter.place(done)
-        self._property(wanted, "Bool", f"Whether {flag.id} is set. False unsets it.", getter, setter)
+        effect = "unsets it" if flag.layout.start is None else "gives it its starting value"
+        self._property(wanted, "Bool", f"Whether {flag.id} is set. False {effect}.", getter, setter)
 
     def _property(self, wanted: str, type_name: str, doc: str, getter: Code, setter: Code) -> None:
         prop = Property(self.property_names.claim(wanted), type_name, READABLE | WRITABLE, user_flags=_HIDDEN, doc=doc)
@@ -120,6 +136,7 @@ class StoryScript:
         functions += _state_functions() if self.game.defines_state_functions else []
         init = entries.get(ir.init_id(self.namespace))
         functions += [self._play(entries), self._begin(init), _run(), self._resume(parts), _require()]
+        functions += [_nested_run()] * self.has_calls
         functions += [
             _constant(FIRST_GRAPH, "String", self.first_graph, "The graph that this script's story starts with."),
             _constant(IS_MAIN, "Bool", main == self.first_graph, "Whether the whole story starts in this script."),
@@ -158,6 +175,11 @@ class StoryScript:
 
     def _begin(self, init: int | None) -> Function:
         code, done = Code(), Label()
+        for flag in self.flags.values():
+            if flag.layout.start is not None and flag.kind:  # a save may have it from before it was declared
+                flag.jump_if(code, {"op": "set"}, True, is_set := Label())
+                _reset(code, flag)
+                code.place(is_set)
         if init is not None:
             begun = self.cell("begun", "story_begun", "Bool")
             code.jump_if(begun.variable, True, done)
@@ -191,6 +213,11 @@ class StoryScript:
         return _function("Resume", code, "Int", [ADDRESS])
 
 
+def _reset(code: Code, flag: Flag) -> None:
+    start = flag.layout.start
+    flag.apply(code, {"op": "unset"} if start is None else {"op": "set", "value": start}, lambda message: None)
+
+
 def _flag_doc(flag: Flag, cell: Cell) -> str:
     """The flag's id, and after a space what `play` must know to give it a value as its source would."""
     notes: ir.Json = {}
@@ -198,8 +225,10 @@ def _flag_doc(flag: Flag, cell: Cell) -> str:
         notes = {"texts": sorted(text for alike in flag.layout.spellings.values() for text in alike)}
     elif cell.type == "Float" and flag.layout.bounds:
         notes = {"summed": True}
+    if flag.layout.range:
+        notes["range"] = flag.layout.range
     if flag.layout.is_stepped and len(flag.cells) == 1:
-        notes["unchecked"] = True  # `add` and `toggle` take the type for granted
+        notes["unchecked"] = True  # `add`, `toggle` and expressions take the type for granted
     note = compact_json(notes)
     return f"{flag.id} {note}" if notes and len(note) <= _MAX_NOTE_LENGTH else flag.id
 
@@ -227,8 +256,8 @@ def _sibling(code: Code, script_name: str) -> Value:
     return code.temp(script_name)
 
 
-def _run() -> Function:
-    """Parts return to this loop and never call each other, so no story grows the stack."""
+def _resuming() -> Code:
+    """Parts return to this loop, so nothing but a `call` grows the stack."""
     code, address, again, done = Code(), name(ADDRESS.name), Label(), Label()
     code.place(again)
     code.compare(ops.CMP_GE, address, literal(0), False, done)
@@ -236,9 +265,21 @@ def _run() -> Function:
     code.emit(ops.ASSIGN, address, code.temp("Int"))
     code.jump(again)
     code.place(done)
-    code.emit(ops.CMP_EQ, code.temp("Bool"), address, literal(THE_END))
-    code.emit(ops.RETURN, code.temp("Bool"))
+    return code
+
+
+def _run() -> Function:
+    code = _resuming()
+    code.emit(ops.CMP_EQ, result := code.temp("Bool"), name(ADDRESS.name), literal(STOPPED))
+    code.emit(ops.NOT, result, result)
+    code.emit(ops.RETURN, result)
     return _function("Run", code, "Bool", [ADDRESS])
+
+
+def _nested_run() -> Function:
+    code = _resuming()
+    code.emit(ops.RETURN, name(ADDRESS.name))
+    return _function(CALL, code, "Int", [ADDRESS])
 
 
 def _require() -> Function:

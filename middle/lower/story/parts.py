@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..bytecode import opcodes as ops
-from ..bytecode.script import Function, TypedName
-from ..bytecode.values import NAME, literal, name
-from ..graph.ir import Document
-from .code import Code, Label
+from ...bytecode import opcodes as ops
+from ...bytecode.script import Function, Instruction, TypedName
+from ...bytecode.values import NAME, literal, name
+from ...graph.ir import Document
+from ..code import Code, Label
 
-THE_END, STOPPED = -1, -2  # the addresses that end a play: as it should, and after a fault
+THE_END, STOPPED, RETURNED = -1, -2, -3  # the addresses that end a play as it should, and after a fault; and a call
 ADDRESS = TypedName("address", "Int")
 
 # Each instruction may bring an entry point (three more) and an exit (one more), and 65,535 is the most in all.
@@ -45,7 +45,10 @@ def cut_into_parts(story: Code, segments: list[Segment], entries: Iterable[int])
     crossings = (
         label.at for at, label in story.jumps.items() if bisect_right(starts, at) != bisect_right(starts, label.at)
     )
-    for address in (*entries, *crossings):
+    for at, label in story.addresses.items():
+        op, args, line = story.instructions[at]
+        story.instructions[at] = Instruction(op, (*args, literal(label.at)), line)
+    for address in (*entries, *crossings, *(label.at for label in story.addresses.values())):
         entry_points[bisect_right(starts, address) - 1].add(address)
     parts = []
     for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], entry_points, strict=True):

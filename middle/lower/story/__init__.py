@@ -1,0 +1,1 @@
+"""Lowers a written story, which never was PEX, to quest scripts."""

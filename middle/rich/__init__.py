@@ -1,0 +1,1 @@
+"""Rich graphs: the IR with blocks, calls, declarations and expressions. `link` makes a story of them playable."""

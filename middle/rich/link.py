@@ -1,0 +1,78 @@
+"""Joins a story's graphs: resolves their names, checks their types and calls, and flattens their blocks.
+
+What comes out is what plays, and what is drawn, linted, lowered and expanded. Beyond the IR, its steps may be `call`,
+`return` and `label`, and may have a `when`, and expressions stand where they were written.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, cast
+
+from ..diagnostics import Diagnostic, JsonPath, Place
+from ..graph import ir
+from ..graph.ir import Document, FlagValue
+from . import model
+from .calls import Calls
+from .declarations import declare
+from .faults import Findings
+from .flatten import flatten
+from .model import Variable
+from .resolve import Resolver
+from .scope import Scope
+
+
+@dataclass
+class Linked:
+    documents: list[Document]  # flat, and pointing at what was written
+    variables: dict[str, Variable] = field(default_factory=dict)
+    strings: dict[str, list[str]] = field(default_factory=dict)  # those that can get into each variable
+    calls: Calls = field(default_factory=lambda: Calls([]))
+    warnings: list[Diagnostic] = field(default_factory=list)
+    is_rich: bool = False  # if not, the documents are those that were given
+
+    @property
+    def starting_values(self) -> dict[str, FlagValue]:
+        return {flag: variable.start for flag, variable in self.variables.items() if variable.is_declared}
+
+
+def link(story: Sequence[Document] | Linked) -> Linked:
+    """Raises PexgraphError with every fault found."""
+    if isinstance(story, Linked):
+        return story
+    if not any(model.is_rich(document.graph) for document in story):
+        return Linked(list(story))
+    scope, findings = Scope(story), Findings()
+    declare(story, scope, findings)
+    known, undeclared = scope.strings, dict.fromkeys(map(ir.namespace_of, scope.variables), True)
+    resolved = [Resolver(scope, document, findings, undeclared).graph() for document in story]
+    findings.raise_errors()
+    flat = [
+        cast(ir.Graph, flatten(graph, document, scope, findings))
+        for graph, document in zip(resolved, story, strict=True)
+    ]
+    findings.raise_errors()
+    documents = [Document(graph, d.file, partial(_place, graph, d)) for graph, d in zip(flat, story, strict=True)]
+    # A flag that is not declared counts as "" while it is unset, and passes that on to its copies.
+    blank = {""} if any(not v.is_declared and v.start == "" for v in scope.variables.values()) else set()
+    strings = {
+        flag: sorted(known.get(flag, set()) | blank) for flag, v in scope.variables.items() if type(v.start) is str
+    }
+    return Linked(documents, scope.variables, strings, Calls(documents), findings.warnings, is_rich=True)
+
+
+def _place(flat: Any, written: Document, path: JsonPath) -> Place:
+    match path:
+        case ("nodes", str(node), "body", int(at), *rest) if "origin" in flat["nodes"][node]["body"][at]:
+            return written.place(*flat["nodes"][node]["body"][at]["origin"], *rest)
+        case ("nodes", str(node), *_) if node not in written.graph["nodes"]:
+            inside = [*flat["nodes"][node]["body"], *(e for e in flat["edges"] if node in (e["from"], e["to"]))]
+            origins = (part["origin"] for part in inside if "origin" in part)
+            return written.place(*next(origins, ("nodes", model.written_node(node))))
+        case ("nodes", node, *_):
+            return written.place("nodes", node)
+        case ("edges", int(at), *rest):
+            edge = flat["edges"][at]
+            origin = edge.get("target_origin") if rest == ["to"] and "target_origin" in edge else edge.get("origin")
+            return written.place(*origin, *rest) if origin else _place(flat, written, ("nodes", edge["from"]))
+    return written.place(*path)
