@@ -69,19 +69,19 @@ class NodeExpander:
             if step["op"] == core.CHOICE and has_expression([step, edges]):
                 self._choice(step, edges)  # the last step, and these are its edges
                 return
-            self._begin(step.get("site") or words_of([step.get("when"), step.get("args")]))
+            self._begin(words_of([step.get("when"), step.get("args")]), step.get("site"))
             self._conditional(step)
         self._path = ("nodes", self._node)
         for edge in self._opened(edges):
             self._edge(edge)
 
-    def _begin(self, topic: str) -> None:
-        self._topic = topic
+    def _begin(self, words: str, site: str | None = None) -> None:
+        """Starts a statement. The nodes that it needs are named after its words, or for a call after its site."""
+        self._topic = site or f"{self._node.partition(model.MARK)[2]}/{words}".lstrip("/")
         self.calculator.forget()
 
     def _new_node(self, suffix: str = "") -> str:
-        part = self._node.partition(model.MARK)[2]
-        node = self.out.claim(self._node, "/".join(filter(None, (part, self._topic, suffix))))
+        node = self.out.claim(self._node, "/".join(filter(None, (self._topic, suffix))))
         self.sources[node] = self._path
         return node
 

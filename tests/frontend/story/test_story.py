@@ -9,6 +9,7 @@ from golden import ROOT, assert_golden
 from mutate import mutations
 from random_graphs import random_graph
 
+from pexgraph import expand
 from pexgraph.backend.ir import write_ir
 from pexgraph.backend.story.printer import story_lines, write_story
 from pexgraph.frontend.story.format import format_story
@@ -326,7 +327,10 @@ def test_the_manuals_examples_compile():
     assert len(examples) > 8
     for example in examples:
         text = example if re.search("^graph ", example, re.MULTILINE) else f"graph ferry:example\n\n== start\n{example}"
-        assert read_story(text.encode(), "stories.md")
+        documents = read_story(text.encode(), "stories.md")
+        assert expand(documents)
+        if example in examples[:4]:  # the tutorial's, which a reader will try
+            assert lint(documents) == []
         assert format_story(text.encode(), "stories.md").decode() == text
 
 
