@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 import psutil
 from large_story import large_story, many_choices
+from rich_story import most_steps, rich_story
 from workloads import IF_SHAPES, deep_calls, deep_inheritance, long_function, many_ifs, renamed_copies
 
 import pexgraph
@@ -96,17 +97,16 @@ class Bench:
 
     def cold_start(self) -> Iterator[Row]:
         imports: Command = [sys.executable, "-c", "import networkx; from pydantic import BaseModel"]
-        story, assembly = CORPUS / "ferry" / "main.story", CORPUS / "papyrus" / "TollBridge.pas"
+        story, assembly = CORPUS / "ferry", CORPUS / "papyrus" / "TollBridge.pas"
         script = self.scratch / "TollBridge.pex"
         script.write_bytes(pexgraph.write_pex(pexgraph.read_pas(assembly.read_bytes(), assembly.name).script))
-        graph = self.scratch / "main.json"
-        graph.write_bytes(pexgraph.write_ir(pexgraph.read_story(story.read_bytes(), story.name)[0].graph))
+        graph = CORPUS / "expected" / "ferry" / "far_bank.json"
         commands: dict[str, Command] = {
-            f"check a {path.suffix}": [*PEXGRAPH, "check", path] for path in (script, assembly, graph, story)
+            f"check a {path.suffix or 'story'}": [*PEXGRAPH, "check", path] for path in (script, assembly, graph, story)
         }
         commands |= {
-            "compile a story to IR": self.compile(story.parent, "ir"),
-            "compile a story to PEX": self.compile(story.parent, "pex"),
+            "compile a story to IR": self.compile(story, "ir"),
+            "compile a story to PEX": self.compile(story, "pex"),
             "compile a .pex to exact IR": self.compile(script, "ir", "--exact"),
             "compile a .pex to ported IR": self.compile(script, "ir"),
         }
@@ -155,6 +155,22 @@ class Bench:
             for work, command in self.pack_commands().items():
                 yield self.ratio(f"{10 * size:,} {unit} / {size:,}, {work}", command(large), command(small), 10, 3)
 
+    def expansion(self) -> Iterator[Row]:
+        for statement in ("set c = a + b", "set a += b", "set c = a", "set c = 1 if a < b"):
+            steps = most_steps(statement)
+            yield Row(f"`{statement}` in the IR, at most", f"{steps} steps", "500", steps < 500)
+        large, small, sizes = self.scratch / "large.story", self.scratch / "small.story", []
+        for path, scenes in ((large, 1_000), (small, 100)):
+            path.write_bytes(rich_story(scenes))
+            self.seconds(self.compile(path, "ir"))
+            sizes.append(sum(graph.stat().st_size for graph in (self.out / "data").rglob("*.json")) / 1e6)
+        growth = sizes[0] / sizes[1]
+        yield Row("1,000 scenes / 100, IR", f"{growth:.2f} ({sizes[0]:.1f} MB / {sizes[1]:.1f} MB)", "11", growth <= 11)
+        yield self.ratio(
+            "1,000 scenes / 100, compile to IR", self.compile(large, "ir"), self.compile(small, "ir"), 11, 3
+        )
+        yield self.ratio("1,000 scenes / 100, check", [*PEXGRAPH, "check", large], [*PEXGRAPH, "check", small], 11, 3)
+
     def depth(self) -> Iterator[Row]:
         for what, make in (("calls", deep_calls), ("inheritance", deep_inheritance)):
             commands: list[Command] = []
@@ -184,6 +200,7 @@ SUITES = (
     "long_functions",
     "many_ifs",
     "large_stories",
+    "expansion",
     "depth",
     "parsers",
 )

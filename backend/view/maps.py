@@ -45,7 +45,7 @@ def _pairs(references: Iterable[tuple[AnnotatedGraph, str]], positions: dict[str
 
 
 def _graph_box(place: Destination, item: AnnotatedGraph, is_one_script: bool) -> Box:
-    nodes = len(item.graph["nodes"])
+    nodes = len((item.linked[0] if item.linked else item.graph)["nodes"])
     fact = Row("note", f"{nodes:,} node{'s' * (nodes != 1)}")
     if item.status and item.script:
         fact = Row(_LEVEL_ROWS[item.status.level], LEVEL_TITLES[item.status.level])

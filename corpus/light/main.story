@@ -15,6 +15,7 @@ var knows_cargo = false
 bg bg/quay.png ms=600
 "On the ninth of November the light at Skerrow went out for fifty minutes, and the schooner Constance used them to climb onto a reef."
 "Nobody drowned. Forty pianos did. The Northern Mutual has sent you to find out whose fault that was, because if it was anybody's, the Northern Mutual would like to hear it from you first."
+"You have brought your pen. It has ended eleven careers, and it has never once blotted."
 Mate: $"We sail at {BOAT_LEAVES}. With you or with your luggage."
 choice
   * "\"I shan't need half that.\""
@@ -22,7 +23,7 @@ choice
   * "Ask what he makes of the wreck"
     Mate: "I make it a very calm night to lose a ship in."
   * "Check that your pen has ink"
-    "It has. You have ended eleven careers with it, and it has never once blotted."
+    "It has. It always has."
 "You step ashore. Along the whole length of the quay, curtains settle."
 -> quay
 

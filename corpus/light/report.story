@@ -18,13 +18,13 @@ if knows_oil
 end
 
 == owner
-"You write small, and go on round the edge: the watered oil, the gift, the turnips."
+"You write small, and go on round the edge: the watered oil, who sent it, the turnips."
 "Mr Crane is arrested in his mourning, which saves time."
 if knows_blind
   choice "There is one more box. IS THE KEEPER COMPETENT?"
     * "\"The light is well kept.\""
       "You read it over twice. There is not a false word in it."
-    * "\"Recommend one assistant, aged twelve, paid.\""
+    * "\"Recommend one assistant, aged twelve, paid.\"" if visits(girl#)
       "The Board, which does not read to the ends of things, approves."
 "From the stern of the mail boat you watch Skerrow go grey. Then the lamp comes up, steady as a held breath, exactly on time."
 [success "Someone very short is waving from the gallery."]
@@ -33,11 +33,11 @@ end
 == god
 "He is named in a third of the Mutual's files, and has never contested one."
 if knows_blind
-  "It costs the company forty pianos. It leaves an old woman her stairs, and a child her lamp. You have made worse bargains on its behalf."
-elif knows_oil or knows_cargo
+  "It costs the company forty pianos, and it leaves an old woman her stairs. You have made worse bargains on its behalf."
+elif knows_oil or knows_seller or knows_cargo
   "You had hold of one end of something. You feel it slide out of your hand with the mooring rope."
 else
-  "Nobody on Skerrow did anything, and you have met them all."
+  "Nobody on Skerrow did anything, and it has saved you a good deal of walking."
 "Mr Crane buys a larger schooner. In the spring you see her name on a new proposal, with a cargo of harps."
 [warning "For the first time, the pen blots."]
 end

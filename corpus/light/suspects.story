@@ -52,7 +52,10 @@ graph girl
 == slipway
 bg bg/slipway.png ms=300
 "Pia is twelve, and is tarring a boat that is not hers. There is a lamp burn on her wrist." if visits(slipway) == 1
-Pia: sequence "I don't know anything." | "I still don't." | "You again."
+if knows_seller and visits(slipway) > 1
+  Pia: "You again. Have you arrested him?"
+else
+  Pia: sequence "I don't know anything." | "I still don't."
 choice
   * "Ask about the burn"
     if knows_blind

@@ -61,6 +61,7 @@ class GraphBuilder:
         self.is_whole = False  # no refused line may have defined a name, so the references can be checked
         self.declarations: list[model.Declaration] = []
         self.is_rich = False
+        self.vias: dict[str, tree.Option] = {}  # the first of each node
         self._start_node()
 
     def _start_node(self) -> None:
@@ -85,8 +86,18 @@ class GraphBuilder:
             self._give_up(self.first, _misplaced("this graph has no node", "write == start below it"))
         if self.is_rich or self.declarations or has_expression(self.graph):
             cast(Json, self.graph)[model.DECLARATIONS] = self.declarations
+            self._refuse_shared_edges()
         self.graph["entry"] = self.graph["entry"] or next(iter(self.graph["nodes"]), "")
         self.graph["ir"] = self.graph["ir"] or least_version(step for _, step in model.all_steps(self.graph))
+
+    def _refuse_shared_edges(self) -> None:
+        """An edge leaves from one place, and such a node becomes several."""
+        computing = {edge["from"] for edge in self.graph["edges"] if has_expression(edge)}
+        for node, option in self.vias.items():
+            body = self.graph["nodes"].get(node, {"body": []})["body"]
+            if node in computing or any(model.needs_a_cut(step["op"], step) for step in body):
+                message = "'via' cannot stand in a node that has a block, a call, a variation or an expression"
+                self._give_up(option, _misplaced(message, "give the option an edge of its own, with ->"))
 
     def _visit_preamble(self, preamble: list[tree.Statement]) -> None:
         for at, statement in enumerate(preamble):
@@ -260,13 +271,20 @@ class GraphBuilder:
         body = self.body
         if body.options is None:
             body.options = []
-            raise _misplaced("this option is not under a choice", "write choice on the line above the options")
+            remedy = "write choice on the line above the options"
+            if any(step["op"] == core.CHOICE for step in body.steps):
+                remedy += (
+                    "; or, if it goes with the choice above, indent the lines between under an option with no target"
+                )
+            raise _misplaced("this option is not under a choice", remedy)
         edge, index = statement.edge, self._index(statement)
         option = {"text": translate.text(statement.text, self.namespace)}
         if statement.block is not None:
             option |= translate.edge_fields(statement.clauses, self.namespace)
         else:
             option["edge"] = edge.text if isinstance(edge, tree.Name) else ir.CONTINUE
+        if isinstance(edge, tree.Name):
+            self.vias.setdefault(self.node, statement)
         if isinstance(edge, tree.Edge):
             self.option_edges.append((option, translate.edge(edge, self.namespace), index))
         if body.steps and body.steps[-1]["op"] == core.CHOICE:

@@ -38,7 +38,20 @@ _HABITS = (
     (r"end\s*if|fi|[{}]", "a block has no closing line", "remove this: a block ends where its indent does"),
     (r"~\s*\w.*", "a line of logic does not start with ~", "write it like: set coins = coins - 1"),
     (r"\*\s*\*.*", "an option has one star", "to nest options, write choice in the body of the outer one"),
-    (r"-\s*(?:\(.*\))?", "options meet again without a mark", "remove this, and start the next line at the left"),
+    (r"\*\s*->.*", "an option needs a text", 'write * "Leave" -> node; to leave unasked, put the edge under an if'),
+    (r"\*\s*(?:cycle|sequence|shuffle)\b.*", "an option's text cannot vary so", "write an option for each, with if"),
+    (
+        rf"\+\s*{_STRING}(?!.*(?:->|continue)).*",
+        "an option starts with a star",
+        "write *; it stays unless it says once",
+    ),
+    (rf"-\s*(?:\(.*\)|{_STRING})?", "options meet again without a mark", "remove the -, and line this up with choice"),
+    (r"set .*?\w\s*[*/%]=.*", "only += and -= are short forms", "write it like: set coins = coins * 2"),
+    (
+        r"(?i)(?:set|if) .*\brandom\s*\(.*",
+        "there are no random numbers",
+        "draw among edges with weight, or use shuffle",
+    ),
     (r"->\s*\S+\s*->|->->", "there are no tunnels", "write call graph, and return where it is done"),
 )
 _LONGEST = 500  # characters of a line that is guessed at

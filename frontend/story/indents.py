@@ -47,13 +47,25 @@ def misleading_indents(body: Sequence[tree.Statement], source: list[str]) -> Ite
                 yield statement, LineFault("STORY_INDENT", message, remedy="give the two the same indent")
         elif isinstance(above, tree.Choice) and any(option.block is not None for option in above.options):
             last = above.options[-1]
-            if isinstance(last, tree.Option) and last.block is None and indent(statement).is_under(indent(last)):
-                remedy = "take the target off the option, and end its lines with -> node; or move this line to the left"
-                yield (
-                    statement,
-                    LineFault("STORY_INDENT", "an option with a target has no lines under it", remedy=remedy),
-                )
+            if isinstance(last, tree.Option) and (
+                fault := _below_the_last_option(last, *map(indent, (above, last, statement)))
+            ):
+                yield statement, fault
     for statement in body:
         for owner in statement.options if isinstance(statement, tree.Choice) else [statement]:
             if owner.block:
                 yield from misleading_indents(owner.block, source)
+
+
+def _below_the_last_option(
+    option: tree.Option, of_choice: Indent, of_option: Indent, of_line: Indent
+) -> LineFault | None:
+    if option.block is None and of_line.is_under(of_option):
+        remedy = "take the target off the option, and end its lines with -> node; or move this line to the left"
+        return LineFault("STORY_INDENT", "an option with a target has no lines under it", remedy=remedy)
+    if option.block == [] and of_line.is_under(of_choice):
+        remedy = "indent it further if it is the option's; or line it up with choice, to play it after any option"
+        return LineFault(
+            "STORY_INDENT", "this line is neither under the option above nor below the choice", remedy=remedy
+        )
+    return None

@@ -54,8 +54,11 @@ def _in_story_terms(faults: list[Diagnostic], locator: Locator) -> list[Diagnost
 def _story_remedy(path: JsonPath, locator: Locator, remedy: str) -> str | None:
     match path, locator.value(path):
         case (("entry",) | (*_, "edges", _, "from" | "to"), str(node)):
-            as_graph = f"if that is a graph, write -> {node[:60]}#" if path[-1] == "to" and not remedy else None
+            target = node[:60].replace(".", "#", 1) if "." in node else f"{node[:60]}#"
+            as_graph = f"if that is another graph, write -> {target}" if path[-1] == "to" and not remedy else None
             return _NODE_REMEDIES.get(node.lower(), as_graph)
+        case (("nodes", *_, "args", "ms" | "fadeMs" | "volume"), str()):
+            return "write the number itself: a direction takes no flag or constant"
         case (("nodes", *_, "args", "options"), []) if locator.value((*path[:-2], "op")) == core.CHOICE:
             return 'put options below it, like: * "Pay" -> aboard'
     return None

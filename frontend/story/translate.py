@@ -1,12 +1,13 @@
 """Turns one statement or part of the syntax tree into IR, with its names in full. Raises LineFault."""
 
+import re
 from typing import Any
 
 from lark import Token
 
 from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, COMPARISONS, qualify
 from ...middle.diagnostics import did_you_mean
-from ...middle.graph import core, expressions
+from ...middle.graph import core, expressions, ir
 from ...middle.graph.ir import Json
 from ...middle.rich import model
 from . import tree
@@ -76,6 +77,10 @@ def step(statement: tree.Step, namespace: str) -> Json:
         if args or (isinstance(statement, tree.Command) and statement.arguments):
             made["args"] = args
         if statement.condition and not isinstance(statement, tree.Jump):
+            if op in (core.JUMP, core.JUMP_IF):
+                raise LineFault(
+                    "STORY_ARGUMENT", "a jump has one condition", statement.condition.span, "write jump label if …"
+                )
             made["when"] = condition(statement.condition, namespace)
     if statement.is_optional:
         if ":" not in made["op"]:
@@ -88,7 +93,10 @@ def _id(attribute: tree.Attribute, op: str) -> str:
     """The only argument that a call or a variation takes by name."""
     if attribute.name != "id" or op == model.RETURN:
         raise LineFault("STORY_ARGUMENT", f"this line takes no {shown(attribute.name)}", attribute.span, "leave it out")
-    return _name(attribute.value, attribute.span)
+    name = _name(attribute.value, attribute.span)
+    if not re.fullmatch(ir.ID_PATTERN, name):
+        raise LineFault("STORY_ARGUMENT", f"{shown(name)} is not an id", attribute.span, "leave out spaces and #")
+    return name
 
 
 def _op_and_args(statement: tree.Step, namespace: str) -> tuple[str, Json]:

@@ -12,9 +12,9 @@ from ..bytecode.semantics import wrap as wrapped
 from ..bytecode.values import INT_MAX, INT_MIN
 from ..graph.expressions import MIRRORED, Arithmetic, Assignment, Bounds, Comparison, Expression, Read
 from ..graph.flags import compute, holds
-from ..graph.ir import Json
-from ..rich.flatten import is_increment
-from ..rich.model import Variable
+from ..graph.ir import RESERVED_NAMESPACES, Json, namespace_of
+from ..rich.faults import LinkFault
+from ..rich.model import Variable, escaped, is_increment
 from . import moves, routines
 from .helpers import Helpers
 from .moves import INT_BOUNDS, fits
@@ -191,6 +191,9 @@ class Calculator:
     def _load(self, total: Sum) -> None:
         self.out.set({self.total: total.constant})
         for flag, factor in total.factors.items():
+            if namespace_of(flag) in RESERVED_NAMESPACES:
+                message = f"the IR reads a number by changing it, and {flag} is the engine's"
+                raise LinkFault("LINT_RESERVED_FLAG", (), message, "compare it with constants only")
             name = {1: "add", -1: "subtract"}.get(factor, f"add-times-{factor}")
             self._call(
                 self._graph_of(flag),
@@ -207,7 +210,7 @@ class Calculator:
         self._call(self._graph_of(flag), "store", partial(routines.store, flag=flag, variable=variable))
 
     def _graph_of(self, flag: str) -> str:
-        return f"flags/{flag.removeprefix(f'{self.out.namespace}:').replace('%', '%25').replace('/', '%2f')}"
+        return f"flags/{escaped(flag.removeprefix(f'{self.out.namespace}:'))}"
 
     def _call(self, graph: str, routine: str, write: Callable[[Writer], None]) -> None:
         self.helpers.call(self.out, self.new_node(), graph, routine, write)

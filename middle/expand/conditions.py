@@ -26,6 +26,10 @@ class Conditions:
             return condition
         return self._normalised(condition, truth)
 
+    def values_of(self, flag: str) -> Sequence[FlagValue]:
+        """For a flag that holds no number."""
+        return self.strings.get(flag) or (False, True)
+
     def _needs_more(self, part: object) -> bool:
         return isinstance(part, Comparison) or (isinstance(part, dict) and self._is_declared(part.get("flag")))
 
@@ -67,15 +71,15 @@ class Conditions:
 
     def _comparison(self, comparison: Comparison, truth: bool) -> Json:
         left, right = comparison.left, comparison.right
-        if isinstance(left, Read) and isinstance(right, Read) and left.flag in self.strings:
-            return self._strings(left.flag, right.flag, truth == (comparison.op == "eq"))
+        if isinstance(left, Read) and isinstance(right, Read) and type(left.default) is not int:
+            return self._by_value(left.flag, right.flag, truth == (comparison.op == "eq"))
         result = self.calculator.out.scratch(f"test/{words_of(comparison)}~{digest(repr(comparison), 8)}")
         self.variables[result] = Variable(False, is_declared=False)
         outcome = self.calculator.compare(comparison, result)
         return self._constant(outcome == truth) if isinstance(outcome, bool) else self._of_variable(outcome, truth)
 
-    def _strings(self, one: str, other: str, are_equal: bool) -> Json:
-        shared = sorted({*self.strings[one]} & {*self.strings[other]})
+    def _by_value(self, one: str, other: str, are_equal: bool) -> Json:
+        shared = sorted({*self.values_of(one)} & {*self.values_of(other)})
         if not shared:
             return self._constant(not are_equal)
         inner, outer = ("all", "any") if are_equal else ("any", "all")

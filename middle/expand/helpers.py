@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from ..bytecode.values import INT_MAX
 from ..graph import ir
-from ..names import shorten
 from ..rich import model
 from .writer import Writer, test
 
@@ -27,7 +26,7 @@ class Helpers:
 
     def call(self, out: Writer, back: str, graph: str, routine: str, write: Callable[[Writer], None]) -> None:
         """Leaves the node of `out`, and goes on in its new node `back`."""
-        graph_id = model.generated(self.namespace, shorten(graph))
+        graph_id = model.generated(self.namespace, graph)
         if graph_id not in self._helpers:
             self._helpers[graph_id] = _Helper(Writer(graph_id, routine, []))
         helper, target = self._helpers[graph_id], f"{out.id}#{back}"

@@ -50,8 +50,10 @@ def _move_digit(out: Writer, source: str, worth: int, greatest: int, amounts: di
         if digit < greatest:
             out.jump(done)
 
-    out.jump(done := Label(), test(source, "lt" if worth > 0 else "gt", worth))
-    search(out, 1, greatest, lambda digit: test(source, "ge" if worth > 0 else "le", digit * worth), take)
+    done, least = Label(), int(greatest == 1)
+    if least:
+        out.jump(done, test(source, "lt" if worth > 0 else "gt", worth))
+    search(out, least, greatest, lambda digit: test(source, "ge" if worth > 0 else "le", digit * worth), take)
     out.place(done)
 
 

@@ -2,25 +2,24 @@
 
 import math
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 from ..diagnostics import JsonPath
 from ..graph import core, ir
-from ..graph.expressions import Assignment, Fill, Read, Truth, has_expression
+from ..graph.expressions import Assignment, Read, Truth, has_expression
 from ..graph.ir import Document, FlagValue, Json
-from ..names import digest, shorten
 from ..rich import model
-from ..rich.faults import Findings
-from ..rich.flatten import needs_a_cut
+from ..rich.faults import Findings, LinkFault
 from ..rich.link import Linked
 from ..rich.model import Variable
 from ..rich.naming import words_of
 from .arithmetic import Calculator
 from .conditions import Conditions
 from .helpers import Helpers
+from .hints import OptionEdges
 from .returns import Returns
 from .texts import Values, Variants, with_values
-from .writer import Label, Writer, is_set
+from .writer import Label, Writer
 
 _EDGE_KEYS = ir.Edge.__annotations__.keys() - {"from", "to"}
 _CROWDED = 2000  # instructions, after which a node has no sure room for all the variants of a line
@@ -46,32 +45,31 @@ class NodeExpander:
         self._positions: dict[int, int] = {}  # of the author's edges in the flat graph, by those in the one written
 
     def expand(self, findings: Findings) -> None:
-        for self._node, edges in ir.edges_by_node(self.document.graph).items():  # noqa: B020
-            self.out.start(self._node)
-            self.sources[self._node] = ("nodes", self._node)
-            self._labels = defaultdict(Label)
+        for node, edges in ir.edges_by_node(self.document.graph).items():
             with findings.noting(self.document):
-                self._expand_node(
-                    self.document.graph["nodes"][self._node]["body"], [{**edge, "position": at} for at, edge in edges]
-                )
-
+                try:
+                    self._expand_node(node, [{**edge, "position": at} for at, edge in edges])
+                except LinkFault as fault:
+                    fault.path = self._path
+                    raise
         written = self.out.graph["edges"]
-        written[:] = [
-            written[at] for at in sorted(range(len(written)), key=lambda at: self._positions.get(at, math.inf))
-        ]
+        order = sorted(range(len(written)), key=lambda at: self._positions.get(at, math.inf))
+        written[:] = [written[at] for at in order]
 
-    def _expand_node(self, body: list[Any], edges: list[Json]) -> None:
-        for at, step in enumerate(body):
-            self._path = ("nodes", self._node, "body", at)
+    def _expand_node(self, node: str, edges: list[Json]) -> None:
+        self._node, self._labels, self.sources[node] = node, defaultdict(Label), ("nodes", node)
+        self.out.start(node)
+        for at, step in enumerate(cast(list[Json], self.document.graph["nodes"][node]["body"])):
+            self._path = ("nodes", node, "body", at)
             if "label" in step:
                 self._labels[step["label"]].name = step["label"]
                 self.out.place(self._labels[step["label"]])
             if step["op"] == core.CHOICE and has_expression([step, edges]):
                 self._choice(step, edges)  # the last step, and these are its edges
                 return
-            self._begin(words_of([step.get("when"), step.get("args")]), step.get("site"))
+            computed = step["args"] if step["op"] in (core.SET, core.SAY) else None
+            self._begin(words_of([step.get("when"), computed]), step.get("site"))
             self._conditional(step)
-        self._path = ("nodes", self._node)
         for edge in self._opened(edges):
             self._edge(edge)
 
@@ -88,7 +86,7 @@ class NodeExpander:
     def _conditional(self, step: Json) -> None:
         if "when" not in step:
             self._step(step)
-        elif not needs_a_cut(step["op"], step.get("args")):
+        elif not model.needs_a_cut(step["op"], step.get("args")):
             with self.out.unless(self.conditions.expanded(step["when"], truth=False)):
                 self._step(step)
         else:
@@ -118,11 +116,15 @@ class NodeExpander:
             self.out.body.append(_plain(step))
 
     def _say(self, step: Json) -> None:
-        variants = Variants(self.conditions, step["args"], self._path)
-        if variants.cases and len(self.out.body) > _CROWDED:
-            self.out.edge(node := self._new_node(ir.slug(ir.plain_text(step["args"]["text"]))))
-            self.out.start(node)
+        variants = self._variants(step["args"])
         variants.write(lambda values: self.out.body.append(with_values(_plain(step), values)))
+
+    def _variants(self, shown: Any) -> Variants:
+        variants = Variants(self.conditions, shown)
+        if variants.cases and len(self.out.body) > _CROWDED:
+            self.out.edge(node := self._new_node())
+            self.out.start(node)
+        return variants
 
     def _changes(self, step: Json) -> None:
         waiting: list[Json] = []  # those that can share an instruction
@@ -157,7 +159,7 @@ class NodeExpander:
                 give(False)
             self.out.set({flag: True})
         elif isinstance(value, Read) and type(value.default) is str:
-            self.conditions.switch(value.flag, self.conditions.strings[value.flag], give)
+            self.conditions.switch(value.flag, self.conditions.values_of(value.flag), give)
         else:
             self.calculator.assign(assignment, value)
         self.out.place(done)
@@ -166,6 +168,7 @@ class NodeExpander:
         """With their conditions worked out."""
         opened = []
         for edge in edges:
+            self._path = ("edges", edge["position"])
             self._begin(words_of(edge.get("when")))
             opened.append(edge | {"when": self.conditions.expanded(edge["when"])} if "when" in edge else edge)
         return opened
@@ -178,46 +181,20 @@ class NodeExpander:
         self.out.edge(edge["to"], **fields)
 
     def _choice(self, step: Json, edges: list[Json]) -> None:
-        """A hint belongs to an edge, so one with values in it needs an edge for each variant."""
-        by_id, written = {edge["id"]: edge for edge in self._opened(edges)}, dict[str, Json]()
-        hints = {id_: edge["unmetText"] for id_, edge in by_id.items() if has_expression(edge.get("unmetText"))}
-        taken = {id_: self._own_record(by_id[id_]) for id_ in hints if by_id[id_].get("once")}
+        path, options = self._path, OptionEdges(self.out, self._opened(edges), self.variables)
+        self._path = path
         self._begin("choice")
-        variants = Variants(self.conditions, [step["args"], hints, Fill(tuple(taken.values()))], self._path)
-        if variants.cases and len(self.out.body) > _CROWDED:
-            self.out.edge(node := self._new_node())
-            self.out.start(node)
-
-        def edge_for(id_: str, values: Values) -> Json:
-            if id_ not in hints:
-                return by_id[id_]
-            edge = by_id[id_] | {"unmetText": with_values(hints[id_], values)}
-            if id_ in taken and values[taken[id_]]:
-                edge = {"to": edge["to"], "when": is_set(taken[id_].flag, False)}
-            return edge | {"id": f"{shorten(id_, 100)}~{digest(repr(edge.get('unmetText')), 12)}"}
 
         def offer(values: Values) -> None:
             choice = with_values(_plain(step), values)
             for option in choice["args"]["options"]:
-                edge = edge_for(option["edge"], values)
-                option["edge"] = written.setdefault(edge["id"], edge)["id"]
+                option["edge"] = options.id_for(option["edge"], values)
             self.out.body.append(choice)
 
-        records = {id_: (self.out.claim(self._node, f"take-{id_}"), by_id[id_]["to"]) for id_ in taken}
-        by_id |= {id_: by_id[id_] | {"to": node, "once": False} for id_, (node, _) in records.items()}
-        variants.write(offer, runs_on=False)
-        for edge in written.values():
+        self._variants([step["args"], options.texts]).write(offer, runs_on=False)
+        for edge in options.used.values():
             self._edge(edge)
-        for id_, (node, target) in records.items():
-            self.out.start(node)
-            self.out.set({taken[id_].flag: True})
-            self.out.edge(target)
-
-    def _own_record(self, edge: Json) -> Read:
-        """Of whether a `once` option was taken, since the engine keeps one for each of its edges."""
-        flag = self.out.scratch(shorten(f"taken/{self.out.id.partition(':')[2]}/{edge['id']}"))
-        self.variables[flag] = Variable(False)
-        return Read(flag, False)
+        options.write_ways_out()
 
 
 def _plain(step: Json) -> Json:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from ..graph import core, ir
-from ..names import shorten
 from ..rich import model
 from ..rich.calls import Calls, Point
 from .writer import Writer, is_set, test
@@ -13,8 +12,7 @@ _MOST_TESTED = 8  # callees at one `return`. Past that, all such returns share o
 
 def caller_flag(callee: Point) -> str:
     """While the callee runs, it names the node to go back to."""
-    namespace, _, graph = callee[0].partition(":")
-    return model.generated(namespace, shorten(f"caller/{graph}/{callee[1]}"))
+    return model.node_flag("caller", *callee)
 
 
 class Returns:

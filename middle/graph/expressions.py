@@ -42,7 +42,7 @@ Expression: TypeAlias = bool | int | float | str | Read | Visits | Arithmetic
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """A leaf of a condition. Once linked, it is of two whole numbers or two strings, and is no core test."""
+    """A leaf of a condition. Once linked, its two sides have one type, and only whole numbers are ordered."""
 
     op: str
     left: Expression

@@ -46,11 +46,11 @@ FlagValue = bool | int | float | str
 # Names and plain values. A TypeAliasType gets one validator for all its uses, and its own entry in the JSON schema.
 
 _SPACE = r"\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"  # JavaScript's, as in the engine
-_ID = f"[^{_SPACE}#]{{1,{MAX_ID_LENGTH}}}"
+ID_PATTERN = f"[^{_SPACE}#]{{1,{MAX_ID_LENGTH}}}"
 _QUALIFIED = f"{NAMESPACE}:[^{_SPACE}#]{{1,{MAX_LOCAL_NAME_LENGTH}}}"
 _NAMESPACE_RULE = "a namespace is up to 64 of a-z, 0-9, '_', '.' and '-', and starts with a letter or digit"
 
-_IS_ID = Matches(_ID, "an id", f"an id is 1 to {MAX_ID_LENGTH} characters, with no space and no '#'")
+_IS_ID = Matches(ID_PATTERN, "an id", f"an id is 1 to {MAX_ID_LENGTH} characters, with no space and no '#'")
 _IS_QUALIFIED = Matches(
     _QUALIFIED,
     "a name with a namespace",
@@ -58,7 +58,7 @@ _IS_QUALIFIED = Matches(
     + _NAMESPACE_RULE,
 )
 _IS_TARGET = Matches(
-    f"(?:{_QUALIFIED}#)?{_ID}", "a target", "write a node's id, or namespace:graph#node, with no spaces"
+    f"(?:{_QUALIFIED}#)?{ID_PATTERN}", "a target", "write a node's id, or namespace:graph#node, with no spaces"
 )
 _IS_VPATH = Matches(
     f"assets/{NAMESPACE}/{NAMESPACE}/[^{_SPACE}]{{1,512}}",

@@ -9,7 +9,7 @@ from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..rich import model
 from .dataflow import EVERY_FACT, surviving
-from .story import Node, Story, step_graph
+from .story import Node, Story, may_branch, step_graph
 
 _Point = tuple[Node, int]  # before the instruction at that position
 
@@ -69,10 +69,6 @@ def _shows(args: ir.Json) -> bool:
     return args["action"] in ("show", "change") and "asset" in args
 
 
-def _may_branch(step: ir.Step) -> bool:
-    return step["op"] == core.JUMP_IF or ("when" in step and step["op"] in (core.END, model.RETURN))
-
-
 def _after(facts: dict[_Point, int]) -> dict[_Point, int]:
     return {(node, at + 1): bits for (node, at), bits in facts.items()}
 
@@ -84,7 +80,7 @@ def _flow(story: Story, is_certain: bool) -> "nx.DiGraph[_Point]":
     for node in story.nodes.values():
         steps = step_graph(node.body).edges
         flow.add_edges_from(
-            ((node, at), (node, to)) for at, to in steps if not (is_certain and _may_branch(node.body[at]))
+            ((node, at), (node, to)) for at, to in steps if not (is_certain and may_branch(node.body[at]))
         )
         edges = node.certain_edges() if is_certain else node.feasible_edges()
         options = {edge.data["id"]: edge.target for edge in edges if edge.is_option}

@@ -14,7 +14,7 @@ from ..graph import core, ir
 from ..graph.expressions import Assignment, Comparison, flags_read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
-from ..rich.model import Variable, is_generated
+from ..rich.model import MARK, Variable, is_generated
 from ..rich.scope import kind_of
 from ..validation import show
 from .dataflow import surviving
@@ -215,6 +215,8 @@ class Flags:
         for node, path, leaf in self._tests:
             flag, value, found = leaf["flag"], leaf.get("value"), self.writes.get(leaf["flag"])
             if found is None or value is None or node.is_lifted or flag in seen:
+                continue
+            if MARK in node.document.graph["entry"]:  # expanded, with a test for each value of a range
                 continue
             # There for the host to change. A declared flag that is meant never to change would be a constant.
             is_setting = found.is_initialised and len(found.values) == 1 and flag not in self.variables

@@ -11,7 +11,7 @@ from ..graph.expressions import Comparison, parts_of
 from ..graph.ir import Condition
 from ..rich import model
 from .flags import Flags, parts
-from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, step_graph
+from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, may_branch, step_graph
 
 
 def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
@@ -113,13 +113,15 @@ def _choices(node: Node, story: Story, flags: Flags) -> Iterator[Diagnostic]:
     has_once = any(edge.data.get("once") for _, edges in doubtful for edge in edges)
     loop = story.components[node] if has_once else frozenset()
     known, is_guarded = [] if node in story.callees else _known_at(node), _is_guarded(node, loop)
+    is_called_again = bool(story.callees) and node in story.called_again and not any(map(may_branch, node.body))
     for at, edges in doubtful:
         # A `once` option is lost only if the play can come back after it, and does so without counting the visits.
-        lasting = [edge.data.get("when") for edge in edges if not (edge.data.get("once") and edge.target in loop)]
+        lost = [edge for edge in edges if edge.data.get("once") and (is_called_again or edge.target in loop)]
+        lasting = [edge.data.get("when") for edge in edges if edge not in lost]
         conditions = [condition for condition in lasting if condition]
         if len(conditions) < len(lasting):
             continue
-        if len(lasting) < len(edges) and (is_guarded or _changes_in(loop, conditions, flags)):
+        if lost and (bool(conditions) if is_called_again else is_guarded or _changes_in(loop, conditions, flags)):
             continue
         if not conditions or can_hold({"all": [*known, {"not": {"any": conditions}}]}, flags.narrow):
             message = "this choice can be left with no option to pick, which stops the play"

@@ -8,6 +8,7 @@ import networkx as nx
 
 from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, JsonPath, warning
+from ..digraphs import cyclic_components, reachable_from
 from ..graph import core, ir
 from ..graph.conditions import always_holds, never_holds
 from ..graph.ir import Condition, Document, Step
@@ -69,11 +70,18 @@ class Node:
 
     def certain_edges(self) -> list[Edge]:
         """Those that a reader can take whatever the flags hold."""
-        if self.has_call or any(step["op"] == core.JUMP_IF or "when" in step for step in self.body):
+        if self.has_call or any(map(may_branch, self.body)):
             return []
         is_plain = not self.branches and not any(edge.data.get("once") for edge in self.outgoing if edge.is_default)
         unconditional = (edge for edge in self.outgoing if "when" not in edge.data)
         return [edge for edge in unconditional if edge.is_option or (edge.is_default and is_plain)]
+
+    def lasting_edges(self) -> list[Edge]:
+        """Those that a reader can take again and again, if each call comes back."""
+        if any(map(may_branch, self.body)):
+            return []
+        open_ = (edge for edge in self.outgoing if "when" not in edge.data and not edge.data.get("once"))
+        return [edge for edge in open_ if edge.is_option or (edge.is_default and not self.branches)]
 
     def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
         for at, step in enumerate(self.body):
@@ -87,6 +95,10 @@ class Node:
 
     def warn(self, code: str, path: JsonPath, message: str, remedy: str) -> Diagnostic:
         return warning(code, message, self.document.place(*path), remedy)
+
+
+def may_branch(step: Step) -> bool:
+    return step["op"] == core.JUMP_IF or ("when" in step and step["op"] in (core.END, model.RETURN))
 
 
 def is_never_open(edge: ir.Edge) -> bool:
@@ -170,6 +182,20 @@ class Story:
     def feasible(self) -> "nx.DiGraph[Node]":
         """With only the edges that a play can take."""
         return self.digraph(edge for node in self.nodes.values() for edge in node.feasible_edges())
+
+    @cached_property
+    def called_again(self) -> set[Node]:
+        """The nodes of scenes that a reader can surely have called any number of times."""
+        sure = self.digraph(edge for node in self.nodes.values() for edge in node.lasting_edges())
+        looping = {node for part in cyclic_components(sure.edges) for node in part}
+        calls = [
+            (node, self.nodes[ir.split_target(graph_id, step["args"]["to"])])
+            for (graph_id, _), node in self.nodes.items()
+            for _, step in node.live_steps(model.CALL)
+            if "when" not in step and ir.split_target(graph_id, step["args"]["to"]) in self.nodes
+        ]
+        sure.add_edges_from(calls)
+        return reachable_from(sure, {callee for node, callee in calls if node in looping})
 
     @cached_property
     def components(self) -> dict[Node, frozenset[Node]]:

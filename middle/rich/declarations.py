@@ -44,6 +44,7 @@ def declare(documents: Sequence[Document], scope: Scope, findings: Findings) -> 
                 start = _constant(entry, entry.declaration.value, ("value",), scope, findings)
                 scope.variables[flag] = Variable(start, _bounds(entry, start, scope, findings))
     findings.raise_errors()
+    scope.declarations, scope.declaring = [*entries], set(map(ir.namespace_of, scope.variables))
 
 
 def _check_name(entry: _Entry, first: _Entry) -> None:
@@ -83,7 +84,7 @@ def _constant(entry: _Entry, written: Expression, keys: JsonPath, scope: Scope, 
                 remedy = scope.suggest(part.flag, scope.constants, ir.namespace_of(part.flag))
             remedy = remedy or 'write a number, true, false, a "string" or a const'
             raise LinkFault("STORY_TYPE", path, f"a declaration needs a constant, and {what} is not one", remedy)
-    values = Values(scope, entry.document, findings, {})
+    values = Values(scope, entry.document, findings)
     value = values.expression(written, path)
     if type(value) is int:
         values.whole(value, written, path)

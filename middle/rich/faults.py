@@ -12,6 +12,8 @@ KINDS = {bool: "true or false", int: "a whole number", float: "a fraction", str:
 
 
 class LinkFault(Exception):
+    """Expansion leaves the path empty, for whoever knows the statement."""
+
     def __init__(self, code: str, path: JsonPath, message: str, remedy: str) -> None:
         super().__init__(message)
         self.code, self.path, self.message, self.remedy = code, path, message, remedy

@@ -5,28 +5,29 @@ choice stands last and has the part's edges to itself. So expansion can cut such
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
 from ..diagnostics import JsonPath
 from ..graph import core, ir
-from ..graph.expressions import Arithmetic, Assignment, Comparison, Fill, Read, Truth, parts_of
+from ..graph.expressions import Comparison, parts_of
 from ..graph.ir import Document, Json
-from ..names import UniqueNames, shorten
+from ..names import UniqueNames
 from . import model
 from .faults import Findings, LinkFault
 from .model import Variable
 from .naming import option_id, part_names, part_node
 from .scope import Scope
-from .values import visits_flag
 
-_CUTTING_OPS = frozenset({model.IF, model.GO, model.CALL, model.RETURN, model.VARY})
 _CLAUSES = ("when", "once", "unmet", "unmetText", "origin")
 
 
 def flatten(graph: Json, written: Document, scope: Scope, findings: Findings) -> Json:
     flat: Json = graph | {"nodes": {}, "edges": []}
-    names, ids = UniqueNames(*graph["nodes"]), {edge["id"] for edge in graph["edges"] if "id" in edge}
+    given = (part for part in parts_of(graph) if isinstance(part, dict) and "origin" in part and "id" in part)
+    names, ids = UniqueNames(*graph["nodes"]), {part["id"] for part in given if isinstance(part["id"], str)}
+    own_ids = {edge["id"] for edge in graph["edges"] if "id" in edge}
     leaving: dict[str, list[Json]] = {node: [] for node in graph["nodes"]}
     for edge in graph["edges"]:
         leaving[edge["from"]].append(edge)
@@ -34,9 +35,9 @@ def flatten(graph: Json, written: Document, scope: Scope, findings: Findings) ->
     for name, node in graph["nodes"].items():
         body = node["body"]
         if (graph["id"], name) in scope.counted:
-            body = [_set({"flag": visits_flag(scope, graph["id"], name), "op": "add", "value": 1}), *body]
-        if any(needs_a_cut(part.get("op", ""), part) for part in (*body, *leaving[name])):
-            part_name = part_names(name, written.graph["nodes"][name]["body"], ids)
+            body = [_set({"flag": scope.visits(graph["id"], name), "op": "add", "value": 1}), *body]
+        if any(model.needs_a_cut(part.get("op", ""), part) for part in (*body, *leaving[name])):
+            part_name = part_names(name, written.graph["nodes"][name]["body"], own_ids)
             with findings.noting(written):
                 _Cutter(flat, name, part_name, names, ids, scope).cut(body, leaving[name])
         else:
@@ -44,23 +45,6 @@ def flatten(graph: Json, written: Document, scope: Scope, findings: Findings) ->
             whole.add(name)
     flat["edges"][:0] = [edge for edge in graph["edges"] if edge["from"] in whole]
     return flat
-
-
-def is_increment(assignment: Assignment) -> bool:
-    """Whether it adds a constant to its flag, which the IR can do in place."""
-    match assignment.value:
-        case Arithmetic("+" | "-", Read(flag), int()):
-            return flag == assignment.flag
-    return False
-
-
-def needs_a_cut(op: str, data: Any) -> bool:
-    """Whether a step with this in it has a block, or may have to leave its node in the IR."""
-    return op in _CUTTING_OPS or any(
-        isinstance(part, model.Block | Comparison | Fill)
-        or (isinstance(part, Assignment) and not is_increment(part) and not isinstance(part.value, Truth))
-        for part in parts_of(data)
-    )
 
 
 def _set(*operations: Json, **fields: Any) -> Json:
@@ -71,28 +55,26 @@ def _is_always_open(edge: Json) -> bool:
     return "when" not in edge and not edge.get("once")
 
 
+@dataclass
 class _Cutter:
     """At any time the play is in the part `current`, or on the `loose` edges, which wait for a part to lead to."""
 
-    def __init__(
-        self, flat: Json, node: str, part_names: dict[JsonPath, str], names: UniqueNames, ids: set[str], scope: Scope
-    ) -> None:
-        self.flat, self.node, self.part_names, self.names, self.ids, self.scope = (
-            flat,
-            node,
-            part_names,
-            names,
-            ids,
-            scope,
-        )
-        self.current: str | None = node
-        self.loose: list[Json] = []
-        self.next_name = ""  # for the part that the next step starts
-        self.labels: dict[str, str] = {}
-        self.by_id: dict[str, Json] = {}
-        flat["nodes"][node] = {"body": []}
+    flat: Json
+    node: str
+    part_names: dict[JsonPath, str]
+    names: UniqueNames  # of the graph's nodes
+    ids: set[str]  # of its edges
+    scope: Scope
+    current: str | None = None
+    loose: list[Json] = field(default_factory=list)
+    next_name: str = ""  # for the part that the next step starts
+    origin: JsonPath = ()  # of the step or edge that is being added
+    labels: dict[str, str] = field(default_factory=dict)  # the part that each starts
+    by_id: dict[str, Json] = field(default_factory=dict)  # the edges that options name
 
     def cut(self, body: list[Json], edges: list[Json]) -> None:
+        self.origin = ("nodes", self.node)
+        self._enter(self.node)
         steps = [step for _, step in model.walk(body)]
         targets = (step["args"]["to"] for step in steps if step["op"] in (core.JUMP, core.JUMP_IF))
         self.labels = {label: self._claim(f"label-{label}") for label in dict.fromkeys(targets)}
@@ -113,7 +95,7 @@ class _Cutter:
         """The part that the play is in, which is a new one if it is in none."""
         if self.current is None:
             self.current = part or self._claim(self.next_name or "unreachable")
-            self.flat["nodes"][self.current] = {"body": []}
+            self.flat["nodes"][self.current] = {"body": [], "origin": self.origin}
             for edge in self.loose:
                 edge["to"] = self.current
             self.loose, self.next_name = [], ""
@@ -123,6 +105,7 @@ class _Cutter:
         self.flat["nodes"][self._enter()]["body"].append(step)
 
     def _edge(self, fields: Json) -> Json:
+        self.origin = fields.get("origin", self.origin)
         edge = fields | {"from": self._enter()}
         if edge.get("once") and "id" not in edge:  # the engine's record of it must not rest on its position
             edge["id"] = self._new_id(option_id(self.node, f"to-{ir.slug(edge['to'])}"))
@@ -145,6 +128,7 @@ class _Cutter:
 
     def _body(self, body: list[Json]) -> None:
         for step in body:
+            self.origin = step.get("origin", self.origin)
             if step.get("label") in self.labels:
                 self._go_on(self._exits(), "")
                 self._enter(self.labels[step["label"]])
@@ -152,7 +136,7 @@ class _Cutter:
 
     def _step(self, step: Json, name: str) -> None:
         op, args = step["op"], step.get("args", {})
-        if "when" in step and op in (core.CHOICE, core.JUMP, core.JUMP_IF, model.VARY):
+        if "when" in step and op in (core.CHOICE, model.VARY):
             bare = {key: value for key, value in step.items() if key not in ("when", "label")}
             self._branches(
                 [{"when": step["when"], "body": [bare], "origin": step["origin"]}], f"end-{name}", f"if-{name}"
@@ -227,8 +211,7 @@ class _Cutter:
             self._go_on([self._edge({"when": {"all": [negated(edge["when"]) for edge in edges]}})], after)
 
     def _memory(self, name: str, variable: Variable) -> str:
-        namespace, _, graph = self.flat["id"].partition(":")
-        return self.scope.generate(namespace, shorten(f"{graph}/{self.node}/{name}"), variable)
+        return self.scope.generate(model.node_flag("turn", self.flat["id"], self.node, name), variable)
 
     def _lines(self, step: Json) -> Iterator[list[Json]]:
         """For each text of a variation. An empty one shows nothing."""

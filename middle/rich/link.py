@@ -44,20 +44,17 @@ def link(story: Sequence[Document] | Linked) -> Linked:
         return Linked(list(story))
     scope, findings = Scope(story), Findings()
     declare(story, scope, findings)
-    known, undeclared = scope.strings, dict.fromkeys(map(ir.namespace_of, scope.variables), True)
-    resolved = [Resolver(scope, document, findings, undeclared).graph() for document in story]
+    resolved = [Resolver(scope, document, findings).graph() for document in story]
     findings.raise_errors()
-    flat = [
-        cast(ir.Graph, flatten(graph, document, scope, findings))
-        for graph, document in zip(resolved, story, strict=True)
-    ]
+    documents = []
+    for graph, written in zip(resolved, story, strict=True):
+        flat = cast(ir.Graph, flatten(graph, written, scope, findings))
+        documents.append(Document(flat, written.file, partial(_place, flat, written)))
     findings.raise_errors()
-    documents = [Document(graph, d.file, partial(_place, graph, d)) for graph, d in zip(flat, story, strict=True)]
+    texts = {flag: variable for flag, variable in scope.variables.items() if type(variable.start) is str}
     # A flag that is not declared counts as "" while it is unset, and passes that on to its copies.
-    blank = {""} if any(not v.is_declared and v.start == "" for v in scope.variables.values()) else set()
-    strings = {
-        flag: sorted(known.get(flag, set()) | blank) for flag, v in scope.variables.items() if type(v.start) is str
-    }
+    blank = {"" for variable in texts.values() if not variable.is_declared}
+    strings = {flag: sorted(scope.strings.get(flag, set()) | blank) for flag in texts}
     return Linked(documents, scope.variables, strings, Calls(documents), findings.warnings, is_rich=True)
 
 
@@ -65,12 +62,8 @@ def _place(flat: Any, written: Document, path: JsonPath) -> Place:
     match path:
         case ("nodes", str(node), "body", int(at), *rest) if "origin" in flat["nodes"][node]["body"][at]:
             return written.place(*flat["nodes"][node]["body"][at]["origin"], *rest)
-        case ("nodes", str(node), *_) if node not in written.graph["nodes"]:
-            inside = [*flat["nodes"][node]["body"], *(e for e in flat["edges"] if node in (e["from"], e["to"]))]
-            origins = (part["origin"] for part in inside if "origin" in part)
-            return written.place(*next(origins, ("nodes", model.written_node(node))))
         case ("nodes", node, *_):
-            return written.place("nodes", node)
+            return written.place(*flat["nodes"][node].get("origin", ("nodes", node)))
         case ("edges", int(at), *rest):
             edge = flat["edges"][at]
             origin = edge.get("target_origin") if rest == ["to"] and "target_origin" in edge else edge.get("origin")

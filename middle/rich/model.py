@@ -11,8 +11,9 @@ from typing import Any, Final, cast
 
 from ..diagnostics import JsonPath
 from ..graph import core
-from ..graph.expressions import Assignment, Bounds, Expression, Truth
+from ..graph.expressions import Arithmetic, Assignment, Bounds, Comparison, Expression, Fill, Read, Truth, parts_of
 from ..graph.ir import FlagValue, Json
+from ..names import shorten
 from ..validation import member
 
 IF: Final = "if"  # `branches`, each with a `body` and, but for the last, a `when`
@@ -59,7 +60,17 @@ def declarations(graph: Mapping[str, Any]) -> list[Declaration]:
 
 def generated(namespace: str, name: str) -> str:
     """The id of a flag or graph that no author wrote."""
-    return f"{namespace}:{MARK}{name}"
+    return f"{namespace}:{MARK}{shorten(name)}"
+
+
+def escaped(name: str) -> str:
+    """As one piece of a generated name."""
+    return name.replace("%", "%25").replace("/", "%2f")
+
+
+def node_flag(purpose: str, graph_id: str, node: str, *rest: str) -> str:
+    namespace, _, graph = graph_id.partition(":")
+    return generated(namespace, "/".join([purpose, escaped(graph), escaped(node), *rest]))
 
 
 def is_generated(qualified: str) -> bool:
@@ -81,6 +92,23 @@ def conditions_of(step: Mapping[str, Any]) -> Iterator[tuple[JsonPath, Any]]:
         for at, operation in enumerate(step["args"]["ops"]):
             if isinstance(operation, Assignment) and isinstance(operation.value, Truth):
                 yield ("args", "ops", at, "value", "condition"), operation.value.condition
+
+
+def is_increment(assignment: Assignment) -> bool:
+    """Whether it adds a constant to its flag, which the IR can do in place."""
+    match assignment.value:
+        case Arithmetic("+" | "-", Read(flag), int()):
+            return flag == assignment.flag
+    return False
+
+
+def needs_a_cut(op: str, data: Any) -> bool:
+    """Whether a step with this in it has a block, or may have to leave its node in the IR."""
+    return op in (IF, GO, CALL, RETURN, VARY) or any(
+        isinstance(part, Block | Comparison | Fill)
+        or (isinstance(part, Assignment) and not is_increment(part) and not isinstance(part.value, Truth))
+        for part in parts_of(data)
+    )
 
 
 def blocks(step: Json) -> Iterator[tuple[JsonPath, Json]]:

@@ -95,7 +95,7 @@ def _parts(body: list[Any], path: JsonPath, scope: str, outer: Any) -> Iterator[
 
 def _step_name(op: str, args: Json) -> str | None:
     if op == model.VARY:
-        return f"{args['mode']}-{ir.slug(ir.plain_text(args['texts'][0]))}"
+        return f"{args['mode']}-{ir.slug(next(filter(None, map(ir.plain_text, args['texts'])), ''))}"
     if op == model.CALL:
         return f"call-{ir.slug(args['to'].rpartition(':')[2])}"
     if op in (model.GO, core.JUMP_IF):

@@ -20,9 +20,9 @@ _TEXT_KEYS = {core.SAY: ("speaker", "text"), core.CHOICE: ("prompt",), model.VAR
 
 
 class Resolver:
-    def __init__(self, scope: Scope, document: Document, findings: Findings, undeclared: dict[str, bool]) -> None:
+    def __init__(self, scope: Scope, document: Document, findings: Findings) -> None:
         self.scope, self.document, self.findings = scope, document, findings
-        self.values = Values(scope, document, findings, undeclared)
+        self.values = Values(scope, document, findings)
 
     def graph(self) -> Json:
         graph = self.document.graph
@@ -47,7 +47,10 @@ class Resolver:
     def _args(self, op: str, args: Json, path: JsonPath) -> Json:
         for key in args.keys() & _TEXT_KEYS.get(op, ()):
             args[key] = self.values.text(args[key], (*path, key))
-        if op == core.SET:
+        if op in core.STAGE_OPS:
+            for key in (key for key, value in args.items() if isinstance(value, str) and key not in ("id", "target")):
+                self.values.hint_at_argument(args[key], (*path, key))
+        elif op == core.SET:
             args["ops"] = [self._operation(each, (*path, "ops", at)) for at, each in enumerate(args["ops"])]
         elif op == core.JUMP_IF:
             args["when"] = self.values.condition(args["when"], (*path, "when"))

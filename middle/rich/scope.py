@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import networkx as nx
 
+from ..bytecode.values import INT_MAX
 from ..diagnostics import JsonPath
 from ..graph import core, ir
 from ..graph.expressions import Assignment, Read, Truth, flag_changed
@@ -19,6 +20,11 @@ from .model import Variable
 T = TypeVar("T", bound=Hashable)
 
 
+class _Writes(NamedTuple):
+    values: dict[str, set[tuple[type, FlagValue]]]  # or one like each that is computed; with types, since True == 1
+    copies: "nx.DiGraph[str]"
+
+
 class Scope:
     """The declarations are entered first, since what is inferred rests on them."""
 
@@ -27,15 +33,23 @@ class Scope:
         self.constants: dict[str, FlagValue] = {}
         self.variables: dict[str, Variable] = {}
         self.counted: set[tuple[str, str]] = set()  # the nodes whose visits are asked for
+        self.declarations: list[str] = []  # the names of both, as they were written
+        self.declaring: set[str] = set()  # the namespaces that declare a flag
+        self.undeclared: set[str] = set()  # the flags of those that have been warned of
         self.suggest = Suggestions()
 
     def declared(self, flag: str) -> Variable | None:
         variable = self.variables.get(flag)
         return variable if variable and variable.is_declared else None
 
-    def generate(self, namespace: str, name: str, variable: Variable) -> str:
-        self.variables[flag := model.generated(namespace, name)] = variable
+    def generate(self, flag: str, variable: Variable) -> str:
+        self.variables[flag] = variable
         return flag
+
+    def visits(self, graph_id: str, node: str) -> str:
+        """The flag that counts them, from now on."""
+        self.counted.add((graph_id, node))
+        return self.generate(model.node_flag("visits", graph_id, node), Variable(0, (0, INT_MAX)))
 
     def node(self, target: str, here: str, path: JsonPath, prefers_graph: bool = False) -> tuple[str, str]:
         """`graph#node`, `graph#`, or a bare name, which is either a node of the graph `here` or a graph."""
@@ -45,8 +59,7 @@ class Scope:
             if target in own and not (prefers_graph and graph_id in self.graphs):
                 return here, target
         if graph_id not in self.graphs:
-            names = [*self.graphs, *(() if mark else self.graphs[here]["nodes"])]
-            remedy = self.suggest(graph_id, names, ir.namespace_of(here)) or "give all of the story's files together"
+            remedy = self._meant_graph(graph_id, here, not mark)
             what = f"graph {graph_id}" if mark else f"graph or node '{target}'"
             raise LinkFault("LINT_DEAD_LINK", path, f"there is no {what} in the written story", remedy)
         graph = self.graphs[graph_id]
@@ -55,26 +68,38 @@ class Scope:
             raise LinkFault("LINT_DEAD_LINK", path, f"there is no node '{node}' in {graph_id}", remedy)
         return graph_id, node or graph["entry"]
 
+    def _meant_graph(self, graph_id: str, here: str, may_be_a_node: bool) -> str:
+        name = graph_id.partition(":")[2]
+        if twin := next((other for other in self.graphs if other.partition(":")[2] == name), None):
+            return f"there is {twin}: the first graph of each file needs its namespace, as in graph {graph_id}"
+        names = [*self.graphs, *(self.graphs[here]["nodes"] if may_be_a_node else ())]
+        otherwise = "give all of the story's files together; a script's graph is reached only by -> graph#start"
+        return self.suggest(graph_id, names, ir.namespace_of(here)) or otherwise
+
     @cached_property
     def kinds(self) -> dict[str, set[type]]:
         """The types that each flag is given anywhere."""
-        seeds = {flag: {kind_of(value) for _, value in values} for flag, values in self._writes[0].items()}
+        seeds = {flag: {kind_of(value) for _, value in values} for flag, values in self._writes.values.items()}
         seeds |= {flag: {type(variable.start)} for flag, variable in self.variables.items()}
-        return _along(self._writes[1], seeds, fixed=set(self.variables))
+        return _along(self._writes.copies, seeds, fixed=set(self.variables))
+
+    @cached_property
+    def names(self) -> dict[str, None]:
+        """Of the constants, and of the flags that are given a value."""
+        return dict.fromkeys([*self.kinds, *self.constants])
 
     @cached_property
     def strings(self) -> dict[str, set[str]]:
         """Those that can get into each flag."""
-        seeds = {flag: {v for _, v in values if type(v) is str} for flag, values in self._writes[0].items()}
+        seeds = {flag: {v for _, v in values if type(v) is str} for flag, values in self._writes.values.items()}
         for flag, variable in self.variables.items():
             if type(variable.start) is str:
                 seeds.setdefault(flag, set()).add(variable.start)
-        return _along(self._writes[1], seeds, fixed=set())
+        return _along(self._writes.copies, seeds, fixed=set())
 
     @cached_property
-    def _writes(self) -> tuple[dict[str, set[tuple[type, FlagValue]]], "nx.DiGraph[str]"]:
-        """The constants that each flag is given, or one like each value that is computed; and what is copied where."""
-        values: dict[str, set[tuple[type, FlagValue]]] = defaultdict(set)  # with their types, since True == 1
+    def _writes(self) -> _Writes:
+        values: dict[str, set[tuple[type, FlagValue]]] = defaultdict(set)
         copies: nx.DiGraph[str] = nx.DiGraph()
         for operation in self._operations():
             if not isinstance(operation, Assignment):
@@ -85,7 +110,7 @@ class Scope:
                 copies.add_edge(source.flag, operation.flag)
             if value is not None:
                 values[flag_changed(operation)].add((type(value), value))
-        return values, copies
+        return _Writes(values, copies)
 
     def _operations(self) -> Iterator[Json | Assignment]:
         for graph in self.graphs.values():

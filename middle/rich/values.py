@@ -9,13 +9,13 @@ from ..graph import ir
 from ..graph.expressions import MIRRORED, Arithmetic, Comparison, Condition, Expression, Fill, Read, Visits
 from ..graph.flags import compute, holds, spelled
 from ..graph.ir import Document, FlagValue, Json
-from ..names import shorten
 from .faults import KINDS, Findings, LinkFault, short
-from .model import ALWAYS, Variable
+from .model import ALWAYS, Variable, generated
 from .scope import Scope, kind_of
 
 _GLUED_OPERATOR = re.compile(r"(?<=.)([-+/%])(?=.)")
-_BRACED_NAME = re.compile(r"\{\s*([^\s{}]+)\s*\}")
+_BRACES = re.compile(r"\{([^{}]++)\}")
+_NAMES = re.compile(r"\w[\w.@/-]*+(?::\w[\w.@/-]*+)?")
 _ORDERINGS = ("lt", "le", "gt", "ge")
 
 
@@ -30,9 +30,8 @@ def is_constant(expression: Expression) -> bool:
 class Values:
     """For one graph. Every method raises LinkFault."""
 
-    def __init__(self, scope: Scope, document: Document, findings: Findings, undeclared: dict[str, bool]) -> None:
+    def __init__(self, scope: Scope, document: Document, findings: Findings) -> None:
         self.scope, self.document, self.findings = scope, document, findings
-        self.undeclared = undeclared  # the namespaces that declare flags, and the flags that have been warned of
         self.namespace = ir.namespace_of(document.graph["id"])
 
     def expression(self, expression: Expression, path: JsonPath, wanted: type | None = None) -> Expression:
@@ -41,9 +40,7 @@ class Values:
             case Read(flag):
                 return self.scope.constants[flag] if flag in self.scope.constants else self._read(flag, path, wanted)
             case Visits(target):
-                graph_id, node = self.scope.node(target, self.document.graph["id"], path)
-                self.scope.counted.add((graph_id, node))
-                return Read(visits_flag(self.scope, graph_id, node), 0)
+                return Read(self.scope.visits(*self.scope.node(target, self.document.graph["id"], path)), 0)
             case Arithmetic(sign, left, right):
                 left, right = self.number(left, (*path, "left")), self.number(right, (*path, "right"))
                 if sign in "/%" and right == 0:
@@ -107,16 +104,19 @@ class Values:
         )
 
     def _meant(self, flag: str) -> str:
-        known, name = [*self.scope.kinds, *self.scope.constants], flag.partition(":")[2]
+        name, known = flag.partition(":")[2], self.scope.names
         words = _GLUED_OPERATOR.split(name)
-        if len(words) > 1 and all(w.isdecimal() or f"{self.namespace}:{w}" in known for w in words[::2]):
+        if len(words) > 1 and all(word.isdecimal() or f"{self.namespace}:{word}" in known for word in words[::2]):
             return f"a name can hold {words[1]}, so put spaces around an operator: {' '.join(words)[:80]}"
-        return self.scope.suggest(flag, [other for other in known if other != flag], self.namespace)
+        if flag not in known and (name in self.document.graph["nodes"] or flag in self.scope.graphs):
+            return f"to ask whether the play has been there, write visits({name[:60]})"
+        return self.scope.suggest(flag, self.scope.declarations if flag in known else known, self.namespace)
 
     def mention(self, flag: str, path: JsonPath) -> None:
         """Warns of the first use of a flag that is not declared, where others are."""
-        if ir.namespace_of(flag) in self.undeclared and flag not in self.undeclared and not self.scope.declared(flag):
-            self.undeclared[flag] = True
+        scope = self.scope
+        if ir.namespace_of(flag) in scope.declaring and flag not in scope.undeclared and not scope.declared(flag):
+            scope.undeclared.add(flag)
             remedy = self._meant(flag) or "declare it with var, below a graph's line"
             self.findings.warn("LINT_UNDECLARED", self.document, path, f"{flag} is not declared", remedy)
 
@@ -156,16 +156,9 @@ class Values:
         self._check_comparable(op, (written.left, type_of(left)), (written.right, type_of(right)), (*path, "left"))
         if is_constant(left) and is_constant(right):
             return self._truth(holds(Comparison(op, left, right), {}))
-        if type_of(left) is bool:
-            both = [{"flag": side.flag, "op": "eq", "value": True} for side in (left, right) if isinstance(side, Read)]
-            first, second = both[0], both[1] if op == "eq" else {"not": both[1]}
-            neither = [{"not": first}, {"not": both[1]} if op == "eq" else both[1]]
-            return {"any": [{"all": [first, second]}, {"all": neither}]}
-        if type_of(left) is not str:
-            left, right = (
-                self.whole(left, written.left, (*path, "left")),
-                self.whole(right, written.right, (*path, "right")),
-            )
+        if type_of(left) not in (bool, str):
+            left = self.whole(left, written.left, (*path, "left"))
+            right = self.whole(right, written.right, (*path, "right"))
         if isinstance(left, Read) and type(right) is int and self.scope.declared(left.flag):
             return {"flag": left.flag, "op": op, "value": right}
         return Comparison(op, left, right)
@@ -203,7 +196,11 @@ class Values:
 
     def _truth(self, truth: bool) -> Json:
         """The IR has no constant condition."""
-        return {"flag": self.scope.generate(self.namespace, ALWAYS, Variable(True)), "op": "eq", "value": truth}
+        return {
+            "flag": self.scope.generate(generated(self.namespace, ALWAYS), Variable(True)),
+            "op": "eq",
+            "value": truth,
+        }
 
     def text(self, text: Any, path: JsonPath) -> Any:
         if isinstance(text, list):
@@ -217,18 +214,23 @@ class Values:
         return str(Fill(tuple(pieces))) if all(map(is_constant, pieces)) else Fill(tuple(pieces))
 
     def _hint_at_filling(self, text: str, path: JsonPath) -> None:
-        for name in _BRACED_NAME.findall(text):
-            flag = name if ":" in name else f"{self.namespace}:{name}"
-            if self.scope.declared(flag) or flag in self.scope.constants:
-                message = f"this shows {{{name}}} as it is written, since only a string with $ is filled in"
-                remedy = f'write $"…" to show its value, or $"{{{{{name}}}}}" if the braces are meant'
-                self.findings.warn("LINT_UNFILLED", self.document, path, message, remedy)
-                return
+        if braces := next(filter(self._names_a_value, _BRACES.findall(text)), None):
+            message = f"this shows {{{braces[:40]}}} as it is written, since only a string with $ is filled in"
+            remedy = 'write $"…" to show the value, or $"{{…}}" if the braces are meant'
+            self.findings.warn("LINT_UNFILLED", self.document, path, message, remedy)
 
+    def hint_at_argument(self, argument: str, path: JsonPath) -> None:
+        """Of a stage direction."""
+        is_constant_name = f"{self.namespace}:{argument}" in self.scope.constants
+        if is_constant_name or any(map(self._names_a_value, _BRACES.findall(argument))):
+            message = f"a direction takes no flag or constant, so the engine gets '{argument[:60]}' as it is written"
+            self.findings.warn(
+                "LINT_UNFILLED", self.document, path, message, "write the value, or a line for each under if"
+            )
 
-def visits_flag(scope: Scope, graph_id: str, node: str) -> str:
-    namespace, _, graph = graph_id.partition(":")
-    return scope.generate(namespace, shorten(f"visits/{graph}/{node}"), Variable(0, (0, INT_MAX)))
+    def _names_a_value(self, braces: str) -> bool:
+        flags = (name if ":" in name else f"{self.namespace}:{name}" for name in _NAMES.findall(braces))
+        return "visits(" in braces or any(self.scope.declared(flag) or flag in self.scope.constants for flag in flags)
 
 
 def _named(written: Expression) -> str:

@@ -25,10 +25,11 @@ class Expressions:
         self.code, self.flag, self.strings = code, flag, strings
 
     def number(self, expression: Expression, depth: int = 0) -> Value:
-        """It may use the temporaries from `depth` on."""
+        """Or a flag that is true or false. It may use the temporaries from `depth` on."""
         code = self.code
         if isinstance(expression, Read):
-            return self.flag(expression.flag).cells["Int"].load(code, f"operand {depth}")
+            cell = self.flag(expression.flag).cells["Bool" if type(expression.default) is bool else "Int"]
+            return cell.load(code, f"operand {depth}")
         if not isinstance(expression, Arithmetic):
             assert type(expression) is int
             return literal(expression)

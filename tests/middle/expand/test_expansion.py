@@ -130,7 +130,7 @@ def test_an_edit_renames_nothing_that_it_does_not_touch():
   set a = b;   "Paid."; * "Go"; if a > b;   cycle "a" | "b"
 else;   shuffle "c" | "d"; "On."; == y; return; == z; return"""
     before = names(story.format("", ""))
-    assert {"x/pay", "t:main#x@-pay", "t:@-caller/main/y", "t:@-main/x/cycle-a"} < before
+    assert {"x/pay", "t:main#x@-pay", "t:@-caller/main/y", "t:@-turn/main/x/cycle-a"} < before
     assert before < names(story.format('if a > 1;   sequence "e" | "f"; call z; set b = a', '* "New" once;   call y'))
 
 
@@ -170,3 +170,24 @@ def test_ir_that_keeps_within_32_bits_can_go_on_to_pex():
     assert (said(player), player.flags["t:n"]) == (["10"], MIN)
     with pytest.raises(PexgraphError, match=r"compile the \.story itself"):
         lower_story(expand(written(f"{text}; set n = n + n")), SKYRIM)
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ('"a" if not x; effect fog params={"flag": 1, "op": "x"}; optional q:mark flag=3 op=raise', ["a"]),
+        ('choice; * "x"; -> e; == e; choice; * "z" id=start/x;   "z"', ["z"]),
+        ('call b/c; "back"; == b/c; call main/b#c; "mid"; return; graph main/b; == c; return', ["mid", "back"]),
+        ('set a = true, b = false; "differ" if a != b; "same" if a == b', ["differ"]),
+    ],
+)
+def test_odd_arguments_and_names_are_not_taken_for_generated_ones(text, lines):
+    assert said(played(as_ir(written(text)), choices=[1, 1])) == lines
+
+
+def test_a_text_with_many_values_that_cannot_change():
+    declared, shown = (
+        "".join(f"var n{at} = 1 in 1..1; " for at in range(400)),
+        "".join(f"{{n{at}}}" for at in range(400)),
+    )
+    assert said(played(as_ir(written(f'graph t:main; {declared}== a; $"{shown}"')))) == ["1" * 400]

@@ -158,3 +158,10 @@ def test_verdicts_on_conditions_agree_with_trying_every_value():
 def test_a_condition_too_hard_to_decide_is_unknown():
     either = [{"any": [{"flag": f"f{at}", "op": op} for op in ("set", "unset")]} for at in range(40)]
     assert can_hold({"all": [*either, {"flag": "z", "op": "set"}, {"flag": "z", "op": "unset"}]}) is None
+
+
+@pytest.mark.parametrize(("how", "lines"), [("", [9]), (" once", []), (" if visits(scene) < 2", [])])
+def test_a_scene_that_can_be_called_again_runs_out_of_once_options(how, lines):
+    hub = f'choice; * "Talk"{how};   call scene; * "Bye";   end; -> start'
+    found = found_in(f'{hub}; ; == scene; choice; * "A" once; * "B" once; return')
+    assert found == [("NO_OPTION", line) for line in lines]

@@ -144,3 +144,22 @@ def test_what_stands_in_a_block_is_validated_and_located(line):
         story(f'"One."\nif met\n  {line}\n')
     fault = caught.value.diagnostics[0]
     assert fault.code in ("LOADER_MANIFEST_INVALID", "GUARD_BUDGET_EXCEEDED") and fault.place.line in (5, 6)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('choice; * "Yes" -> start id=a; * "Sure" via a; * "No"', "'via' cannot stand"),
+        ('choice; * "Yes" via a; -> start if x > y id=a', "'via' cannot stand"),
+        ('cycle "a" | "b" id=x#y', "is not an id"),
+        ('label l; core:jump {"to": "l"} if x', "a jump has one condition"),
+        ("set n = core:day + 1", "is the engine's"),
+        ('choice;   * "A";   "level"', "neither under the option"),
+        ("call shop; graph u:shop; == a", "there is u:shop"),
+        ("wait PAUSE", "takes no flag or constant"),
+    ],
+)
+def test_what_would_go_wrong_in_silence_is_refused(text, words):
+    with pytest.raises(PexgraphError, match=words) as caught:
+        expand(story(text.replace("; ", "\n")))
+    assert caught.value.diagnostics[0].place.line > 2

@@ -9,6 +9,9 @@ var copy = ""
 == start
 "You have {coins} coins."
 $"Braces: {{coins}}"
+"Sums too: {coins - 1}"
+bg "bg/{mood}.png"
+"Been there." if hub
 "Switched off." if DEBUG
 "Rich." if coins > 200
 "Owing." if coins > debt
