@@ -124,7 +124,7 @@ def walk(body: list[Any], path: JsonPath = ()) -> Iterator[tuple[JsonPath, Json]
     """Each step, and then those inside it."""
     for at, step in enumerate(body):
         yield (*path, at), step
-        for inner, owner in blocks(step):
+        for inner, owner in blocks(step) if step["op"] in (IF, core.CHOICE) else ():
             yield from walk(owner["body"], (*path, at, *inner, "body"))
 
 
