@@ -1,4 +1,5 @@
 ; Shows a compiled story in Skyrim, in message boxes made by SkyMessage (the SKSE library Papyrus MessageBox).
+; Its code is given a compiler's shape when it is loaded, so each loop has one way out.
 .info ;pexgraph game skyrim
   .source "PexGraphHost.pas"
   .modifyTime 0
@@ -60,13 +61,14 @@
           .localTable
             .local ::temp0 Bool
             .local ::temp1 Int
+            .local ::temp2 String
             .local buttons String[]
           .endLocalTable
           .code
             COMPAREEQ ::temp0 speaker ""
             JUMPT ::temp0 show
-            STRCAT speaker speaker ": "
-            STRCAT text speaker text
+            STRCAT ::temp2 speaker ": "
+            STRCAT text ::temp2 text
           show:
             ARRAYCREATE buttons 1
             ARRAYSETELEMENT buttons 0 "Continue"
@@ -84,6 +86,8 @@
           .endParamTable
           .localTable
             .local ::temp0 Bool
+            .local ::temp1 String
+            .local ::temp2 Int
             .local total Int
             .local at Int
             .local filled Int
@@ -102,9 +106,9 @@
             ARRAYGETELEMENT ::temp0 enabled at
             JUMPT ::temp0 listed
             ARRAYGETELEMENT text options at
-            STRCAT prompt prompt "\n("
-            STRCAT prompt prompt text
-            STRCAT prompt prompt ")"
+            STRCAT ::temp1 prompt "\n("
+            STRCAT ::temp1 ::temp1 text
+            STRCAT prompt ::temp1 ")"
           listed:
             IADD at at 1
             JUMP listNext
@@ -118,10 +122,13 @@
           fillNext:
             COMPARELT ::temp0 at total
             JUMPF ::temp0 full
+            COMPARELT ::temp0 filled 9
+            JUMPT ::temp0 fits
+            ARRAYGETELEMENT ::temp0 enabled at
+            JUMPT ::temp0 full
+          fits:
             ARRAYGETELEMENT ::temp0 enabled at
             JUMPF ::temp0 passed
-            COMPARELT ::temp0 filled 9
-            JUMPF ::temp0 overflow
             ARRAYGETELEMENT text options at
             COMPAREEQ ::temp0 text ""
             JUMPF ::temp0 named
@@ -133,9 +140,11 @@
           passed:
             IADD at at 1
             JUMP fillNext
-          overflow:
-            ASSIGN isPaged True
           full:
+            COMPARELT ::temp0 at total
+            JUMPF ::temp0 last
+            ASSIGN isPaged True
+          last:
             JUMPF isPaged ask
             ARRAYSETELEMENT buttons filled "More..."
           ask:
@@ -144,10 +153,11 @@
             JUMPT ::temp0 picked
             COMPARELT ::temp0 at total
             JUMPT ::temp0 page
-            JUMP firstPage
+            ASSIGN at 0
+            JUMP page
           picked:
-            ARRAYGETELEMENT at meanings pressed
-            RETURN at
+            ARRAYGETELEMENT ::temp2 meanings pressed
+            RETURN ::temp2
           .endCode
         .endFunction
         .function Perform static
@@ -161,12 +171,12 @@
           .localTable
             .local ::temp0 Bool
             .local ::NoneVar None
-            .local text String
+            .local ::temp1 String
           .endLocalTable
           .code
-            STRCAT text op " "
-            STRCAT text text argsJson
-            CALLSTATIC Debug Trace ::NoneVar text 0
+            STRCAT ::temp1 op " "
+            STRCAT ::temp1 ::temp1 argsJson
+            CALLSTATIC Debug Trace ::NoneVar ::temp1 0
             COMPAREEQ ::temp0 op "pexgraph:error"
             JUMPF ::temp0 done
             CALLSTATIC PexGraphHost Say ::NoneVar "The story has stopped" argsJson

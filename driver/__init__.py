@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .backend.ir import write_ir as write_ir
     from .backend.pas import write_pas as write_pas
     from .backend.pex import write_pex as write_pex
+    from .backend.psc.script import write_psc as write_psc
     from .backend.story.printer import write_story as write_story
     from .commands.check import check as check
     from .commands.compile import compile as compile
@@ -62,6 +63,7 @@ _HOMES = {
     "write_ir": "backend.ir",
     "write_pas": "backend.pas",
     "write_pex": "backend.pex",
+    "write_psc": "backend.psc.script",
     "write_story": "backend.story.printer",
 }
 __all__ = list(_HOMES)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .backend.pas import write_pas as write_pas
+    from .backend.psc.script import write_sources as write_sources
     from .backend.story.printer import write_story as write_story
     from .cli.json_events import JsonStage as JsonStage
     from .cli.terminal import TerminalStage as TerminalStage
@@ -56,6 +57,7 @@ _HOMES = {
     "stale_copies": "middle.lower.copies",
     "story_files": "commands.host",
     "write_pas": "backend.pas",
+    "write_sources": "backend.psc.script",
     "write_story": "backend.story.printer",
 }
 

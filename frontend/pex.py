@@ -45,6 +45,11 @@ def read_pex(data: bytes, file: str = "<pex>", encoding: str = text.DEFAULT_ENCO
     return _Reader(data, file, encoding).script()
 
 
+def read_pex_head(data: bytes, file: str, encoding: str) -> ScriptObject | None:
+    """Its first object, no further than the variables, in a fraction of the time. Raises as `read_pex` does."""
+    return next(iter(_Reader(data, file, encoding).script(is_head_only=True).objects), None)
+
+
 class _BadValue(Exception):
     """Carries a fault out of a cache, which does not know the offset: (code, message)."""
 
@@ -118,7 +123,7 @@ class _Reader:
         message = f"the file is cut off: it ends in {self.section}" if self.data else "the file is empty"
         return self.fault("PEX_CUT_OFF", message, len(self.data))
 
-    def script(self) -> Script:
+    def script(self, is_head_only: bool = False) -> Script:
         try:
             script = self.header()
             self.section = "the string table"
@@ -129,6 +134,9 @@ class _Reader:
             self.section = "the user flags"
             script.user_flags = self.counted(lambda: (self.string(), self.u8()))
             self.section = "the objects"
+            if is_head_only:
+                script.objects = [self.head(self.object_start()[0])] if self.u16() else []
+                return script
             script.objects = self.counted(lambda: self.script_object(script))
         except (IndexError, struct.error):
             raise self.cut_off() from None
@@ -218,9 +226,12 @@ class _Reader:
         owner, name, doc, user_flags = self.string(), self.string(), self.string(), self.u32()
         return PropertyGroup(owner, name, self.counted(self.string), user_flags, doc)
 
-    def script_object(self, script: Script) -> ScriptObject:
-        result = ScriptObject(self.string())
-        size, start = self.u32(), self.at
+    def object_start(self) -> tuple[str, int]:
+        """Its name and size."""
+        return self.string(), self.u32()
+
+    def head(self, name: str) -> ScriptObject:
+        result = ScriptObject(name)
         result.parent, result.doc = self.string(), self.string()
         result.const = self.const()
         result.user_flags, result.auto_state = self.u32(), self.string()
@@ -228,6 +239,11 @@ class _Reader:
         if self.game.has_structs:
             result.structs = self.counted(lambda: Struct(self.string(), self.counted(self.struct_member)))
         result.variables = self.counted(self.variable)
+        return result
+
+    def script_object(self, script: Script) -> ScriptObject:
+        (name, size), start = self.object_start(), self.at
+        result = self.head(name)
         if self.game.has_guards:
             result.guards = self.counted(self.string)
         result.properties = self.counted(lambda: self.property(result.name))

@@ -32,7 +32,7 @@ def cli() -> None:
 @click.option(
     "--to",
     required=True,
-    type=click.Choice(["ir", "story", "pex", "pas"], case_sensitive=False),
+    type=click.Choice(["ir", "story", "pex", "pas", "psc"], case_sensitive=False),
     help="The form to write.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")

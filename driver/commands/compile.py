@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, cast, get_args
 
 from .. import deferred
 from ..backend.pex import write_pex
+from ..backend.psc.library import Library
 from ..backend.sidecar import write_sidecar
 from ..files.graph_file import graph_file
 from ..files.inputs import Inputs, Source, find_inputs
@@ -31,13 +32,14 @@ from ..middle.rich.model import is_rich
 from ..middle.sidecar import Sidecar
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import run_all
+from .library import read_library
 from .lift import Lifter, make_lifter
 
 if TYPE_CHECKING:
     from ..middle.lift.report import ScriptReport
     from ..middle.rich.link import Linked
 
-Form = Literal["ir", "story", "pex", "pas"]
+Form = Literal["ir", "story", "pex", "pas", "psc"]
 
 _NO_PART_OF_A_STORY = (".pex", ".pas", ".psc", ".bsa", ".ba2", ".esp", ".esm", ".esl")
 
@@ -63,6 +65,7 @@ class _Job:
     options: Options
     staging: Staging
     packs: PackReader
+    library: Library | None = None  # for source
 
     @property
     def makes_graphs(self) -> bool:
@@ -71,13 +74,13 @@ class _Job:
     def script(self, lifter: Lifter, source: Source) -> _Compiled:
         identity, script, findings = read_script(source, self.options)
         compiled = _Compiled(identity, as_warnings(findings) + misnamed(source, script))
-        if source.suffix == ".pex" and (self.form == "pas" or (self.form == "story" and self.options.exact)):
+        if source.suffix == ".pex" and (self.form in ("pas", "psc") or (self.form == "story" and self.options.exact)):
             compiled.warnings += undecoded(source, script)  # porting warns by itself, of the lines that are shown
         if self.makes_graphs:
             lifted, compiled.report = lifter(script, source.file, compiled.warnings)
             self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
         else:
-            compiled.files = self.stage([self.script_file(script, source.file, self.options.exact)])
+            compiled.files = self.stage(self.script_files(script, source.file, compiled.warnings, self.options.exact))
         return compiled
 
     def packed_script(self, source: Source) -> _Compiled:
@@ -88,7 +91,8 @@ class _Job:
             self._stage_pack(compiled, packed.sidecar, [document.graph for document in documents.values()])
         else:
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
-            compiled.files = self.stage([self.script_file(script, source.file, packed.sidecar.mode == "exact")])
+            is_exact = packed.sidecar.mode == "exact"
+            compiled.files = self.stage(self.script_files(script, source.file, compiled.warnings, is_exact))
             compiled.host_game = script.game if uses_host else None
         compiled.warnings += unsettled(source, packed)
         return compiled
@@ -98,11 +102,16 @@ class _Job:
         compiled.files = self.stage([*files, (sidecar_path(sidecar.script.name), write_sidecar(sidecar))])
         compiled.init = sidecar.init
 
-    def script_file(self, script: Script, file: str, exact: bool = False) -> tuple[str, bytes]:
+    def script_files(
+        self, script: Script, file: str, warnings: list[Diagnostic], exact: bool = False
+    ) -> list[tuple[str, bytes]]:
+        if self.library:
+            sources = deferred.write_sources(script, self.library, file, warnings)
+            return [(script_path(name, ".psc"), data) for name, data in sources]
         data = write_pex(script, file)  # for .pas too, so that we never print what could not be assembled
         if self.form == "pas":
             data = deferred.write_pas(script, exact)
-        return script_path(script.name, f".{self.form}"), data
+        return [(script_path(script.name, f".{self.form}"), data)]
 
     def stage(self, files: list[tuple[str, bytes]]) -> Batch | list[Staged]:
         return [self.staging.stage(*file) for file in files] if self.form == "pex" else stage_batch(self.staging, files)
@@ -119,6 +128,7 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     try:
         with open_output(root, protected, alone=True) as opened:
             job = _Job(to, options, opened.staging, PackReader(found, options))
+            job.library = read_library(found, options) if to == "psc" else None
             try:
                 (_PackRun if job.makes_graphs else _ScriptRun)(job, found, opened, result).compile()
             finally:
@@ -234,7 +244,7 @@ class _PackRun(_Run):
 class _ScriptRun(_Run):
     def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
         super().__init__(job, inputs, output, result)
-        self.files = RecordedOutput(output, self.options, self.diagnostics) if job.form == "pas" else None
+        self.files = RecordedOutput(output, self.options, self.diagnostics) if job.form != "pex" else None
 
     def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
         """The game has one script of each name, though a pack may have one in each namespace."""
@@ -255,7 +265,7 @@ class _ScriptRun(_Run):
         files = staged.files if isinstance(staged, Batch) else staged
         files[:] = [Staged(self.output.as_spelled(target), temporary) for target, temporary in files]
         if self.files and isinstance(staged, Batch):
-            self.files.add({Owner("assembly", name=name): staged})
+            self.files.add({Owner("assembly" if self.job.form == "pas" else "source", name=name): staged})
         else:
             self.output.commit(files)
 
@@ -272,7 +282,8 @@ class _ScriptRun(_Run):
         scripts, others = deferred.story_files(
             linked, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
         )
-        files = [self.job.script_file(script, story[0].file if story else "") for script in scripts]
+        place = story[0].file if story else ""
+        files = [file for script in scripts for file in self.job.script_files(script, place, self.diagnostics)]
         if files or others:
             self._add("", self.job.stage([*files, *others.items()]))
 

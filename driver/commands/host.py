@@ -1,5 +1,6 @@
 """What is written for a story that is to run in a game."""
 
+import hashlib
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -8,13 +9,15 @@ from pathlib import Path
 
 from ..backend.pas import write_pas
 from ..backend.pex import write_pex
-from ..backend.psc import write_header
+from ..backend.psc.header import write_header
 from ..frontend.pas.reader import read_pas
 from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
+from ..middle.decompile.scope import member_types
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.lower.flow import HOST
+from ..middle.lower.shape import shape
 from ..middle.lower.story.lowering import lower_story
 from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, PLAY
 from ..middle.rich.link import Linked
@@ -23,10 +26,14 @@ from ..options import Options
 
 _HEADERS = "Source"
 _PUBLIC = (PLAY, BEGIN, FIRST_GRAPH, "Say", "Choose", "Perform")
+_EARLIER_HOSTS = ("3d17cfc46872d1b8", "9bc2c5642a7b349a")  # release 1's .pex and .pas, which are ours to replace
 
 
 def skyrim_host() -> Script:
-    return read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
+    host = read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
+    for _, function in host.functions():
+        shape(function, member_types(host.objects[0]))
+    return host
 
 
 def story_files(
@@ -50,11 +57,11 @@ def story_files(
     replaceable = (
         s for s in scripts if form != "pex" or options.force or _is_header_ours(s, output, options, warnings)
     )
-    others = {f"{_HEADERS}/{script.name}.psc": _header(script) for script in replaceable}
+    others = {f"{_HEADERS}/{script.name}.psc": _header(script) for script in replaceable if form != "psc"}
     if HOST.lower() in given:
         return scripts, others
     host = skyrim_host()
-    if not _existing(output, _HEADERS, f"{HOST}.psc"):
+    if not _existing(output, _HEADERS, f"{HOST}.psc") and (form != "psc" or host_game != SKYRIM):
         others[f"{_HEADERS}/{HOST}.psc"] = _header(host)
     there = _existing(output, f"{HOST}.{form}")
     if host_game != SKYRIM:
@@ -62,7 +69,7 @@ def story_files(
             message = f"the story needs a script {HOST}, and the one that pexgraph has is for Skyrim only"
             remedy = f"write Say, Choose and Perform for {host_game.title}: {_HEADERS}/{HOST}.psc declares them"
             warnings.append(warning("HOST_NEEDED", message, remedy=remedy))
-    elif there and not _holds(there, host, form):
+    elif there and form != "psc" and not _holds(there, host, form):  # the record keeps the edits of a source
         message = f"this is not the {HOST} that pexgraph would write, so it is kept"
         warnings.append(
             warning("HOST_KEPT", message, Place(there), "if it is not your own, delete it and compile again")
@@ -112,4 +119,5 @@ def _holds(path: str, host: Script, form: str) -> bool:
         data = Path(path).read_bytes()
     except OSError:
         return False
-    return plain(data) == write_pas(host) if form == "pas" else data == write_pex(host)
+    data, ours = (plain(data), write_pas(host)) if form == "pas" else (data, write_pex(host))
+    return data == ours or hashlib.sha256(data).hexdigest()[:16] in _EARLIER_HOSTS

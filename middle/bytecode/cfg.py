@@ -18,15 +18,21 @@ class BasicBlock(NamedTuple):
     next: int | None  # where it falls through
 
 
-def basic_blocks(code: Sequence[Instruction], max_length: int | None = None) -> list[BasicBlock]:
-    """Blocks in code order, dead ones too. A jump past the last instruction leads to a final, empty block."""
+def basic_blocks(
+    code: Sequence[Instruction], max_length: int | None = None, returns_end: bool = True
+) -> list[BasicBlock]:
+    """Blocks in code order, dead ones too. A jump past the last instruction leads to a final, empty block.
+
+    Without `returns_end`, a return falls through like any other statement, as it does on the page of a source.
+    """
+    ending = RETURN if returns_end else None
     leaders = {0, *range(0, len(code), max_length)} if max_length else {0}
     for index, instruction in enumerate(code):
         if (op := instruction[0]).is_jump:
             leaders.add(index + instruction.args[-1].data)
             if op is not JMP or index + 1 < len(code):
                 leaders.add(index + 1)
-        elif op is RETURN and index + 1 < len(code):
+        elif op is ending and index + 1 < len(code):
             leaders.add(index + 1)
     if len(leaders) == 1 and not (code and code[-1].op.is_jump):
         return [BasicBlock(0, len(code), None, None)]
@@ -38,7 +44,7 @@ def basic_blocks(code: Sequence[Instruction], max_length: int | None = None) -> 
         if start < end:
             op, args, _ = code[end - 1]
             jump = positions[end - 1 + args[-1].data] if op.is_jump else None
-            following = None if op is JMP or op is RETURN else positions.get(end)
+            following = None if op is JMP or op is ending else positions.get(end)
         blocks.append(BasicBlock(start, end, jump, following))
     return blocks
 

@@ -63,6 +63,12 @@ class Code:
         self.locals.append(TypedName(self.names.claim(wanted), type_name))
         return name(self.locals[-1].name)
 
+    def local(self, type_name: str, wanted: str) -> Value:
+        """The same variable for the same name, which a reader of the shaped code will see."""
+        if (key := (type_name.lower(), f"::{wanted}")) not in self._temps:
+            self._temps[key] = self.declare(f"::{wanted}", type_name)
+        return self._temps[key]
+
     def temp(self, type_name: str, purpose: str = "") -> Value:
         """The same variable for the same type and purpose."""
         key = (type_name.lower(), "" if type_name.lower() == "none" else purpose)

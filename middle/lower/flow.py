@@ -252,7 +252,7 @@ class FlowLowering(ABC):
         code, routes = self.code, [self._routes.get(option["edge"]) for option in args["options"]]
         self._in_choice = True
         slots, enabled, count = self._show_options(routes)
-        texts, flags = code.temp("String[]"), code.temp("Bool[]")
+        texts, flags = code.local("String[]", "options"), code.local("Bool[]", "enabled")
         self._make_arrays(texts, flags, count, len(routes))
         for option, slot, is_enabled in zip(args["options"], slots, enabled, strict=True):
             hidden = Label()
@@ -261,22 +261,35 @@ class FlowLowering(ABC):
             code.emit(ops.ARRAY_SET, texts, slot, self.text(option["text"], "text"))
             code.emit(ops.ARRAY_SET, flags, slot, is_enabled)
             code.place(hidden)
-        ask, onward, picked = Label(), Label(), code.temp("Int", "picked")
-        code.place(ask)
-        self.host("Choose", self.text(args.get("prompt"), "text"), texts, flags, dest=picked)
-        for route, slot, is_enabled in zip(routes, slots, enabled, strict=True):
-            code.compare(ops.CMP_EQ, picked, slot, False, other := Label())
-            if is_enabled != TRUE:
-                code.jump_if(is_enabled, False, other)
+        picked, onward = self._ask(args.get("prompt"), texts, flags, count, any(map(_can_be_disabled, routes))), Label()
+        for number, (route, slot) in enumerate(zip(routes, slots, strict=True), 1):
+            other = Label()
+            if number < len(routes):
+                code.compare(ops.CMP_EQ, picked, slot, False, other)
             if route:
                 self.take(*route)
             else:
                 code.jump(onward)
             code.place(other)
-        code.jump(ask)  # the host answered with something that cannot be picked
         code.place(onward)
         self._in_choice = False
         return None in routes
+
+    def _ask(self, prompt: Text | None, texts: Value, flags: Value, count: Value, has_disabled: bool) -> Value:
+        """Again and again, until the host answers with an option that can be picked."""
+        code, picked, test, ask, done = self.code, self.code.local("Int", "picked"), Label(), Label(), Label()
+        code.emit(ops.ASSIGN, picked, literal(-1))
+        code.place(test)
+        code.compare(ops.CMP_LT, picked, literal(0), True, ask)
+        code.compare(ops.CMP_GE, picked, count, has_disabled, ask if has_disabled else done)
+        if has_disabled:
+            code.emit(ops.ARRAY_GET, is_enabled := code.temp("Bool"), flags, picked)
+            code.jump_if(is_enabled, True, done)
+        code.place(ask)
+        self.host("Choose", self.text(prompt, "text"), texts, flags, dest=picked)
+        code.jump(test)
+        code.place(done)
+        return picked
 
     def _show_options(self, routes: list[tuple[int, Edge] | None]) -> tuple[list[Value], list[Value], Value]:
         """Each option's position among those shown (-1 if hidden) and whether it is enabled; and how many show."""
@@ -284,15 +297,15 @@ class FlowLowering(ABC):
         tested = [route if route and not _is_always_open(route[1]) else None for route in routes]
         if not any(tested):
             return [literal(at) for at in range(len(routes))], [TRUE] * len(routes), literal(len(routes))
-        slots = [code.temp("Int", f"slot {at}") for at in range(len(routes))]
-        enabled = [code.temp("Bool", f"enabled {at}") if route else TRUE for at, route in enumerate(tested)]
-        code.emit(ops.ASSIGN, count := code.temp("Int", "count"), literal(0))
+        slots = [code.local("Int", f"place{at + 1}") for at in range(len(routes))]
+        enabled = [code.local("Bool", f"canPick{at + 1}") if route else TRUE for at, route in enumerate(tested)]
+        code.emit(ops.ASSIGN, count := code.local("Int", "shown"), literal(0))
         for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
             shown, hidden = Label(), Label()
             if route:
                 code.emit(ops.ASSIGN, slot, literal(-1))
                 code.emit(ops.ASSIGN, is_enabled, FALSE)
-                self.unless_open(*route, hidden, shown if _is_disabled_when_unmet(route[1]) else hidden)
+                self.unless_open(*route, hidden, shown if _can_be_disabled(route) else hidden)
                 code.emit(ops.ASSIGN, is_enabled, TRUE)
             code.place(shown)
             code.emit(ops.ASSIGN, slot, count)
@@ -305,7 +318,7 @@ class FlowLowering(ABC):
             self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
             code.place(can_pick)
         for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
-            if route and _is_disabled_when_unmet(route[1]):
+            if route and _can_be_disabled(route):
                 self._hint(route[1], slot, is_enabled)
         return slots, enabled, count
 
@@ -344,5 +357,5 @@ def _is_always_open(edge: Edge) -> bool:
     return "when" not in edge and not edge.get("once")
 
 
-def _is_disabled_when_unmet(edge: Edge) -> bool:
-    return "when" in edge and edge.get("unmet") == "disable"
+def _can_be_disabled(route: tuple[int, Edge] | None) -> bool:
+    return route is not None and "when" in route[1] and route[1].get("unmet") == "disable"

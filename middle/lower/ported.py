@@ -122,7 +122,7 @@ class PortedLowering(FunctionLowering):
                 operands[at] = _slot_operand(args[key], operands[at], scale)
         dest_type = note.call["args"].get("type")
         if note.buttons and call.op.dest is not None:
-            operands[call.op.dest], dest_type = self.code.temp("Int", "button"), None
+            operands[call.op.dest], dest_type = self.code.local("Int", "button"), None
         self.emit(call._replace(args=tuple(operands)), dest_type)
         return self._buttons(args, note, outgoing) if note.buttons and step["op"] == core.CHOICE else True
 
@@ -136,7 +136,7 @@ class PortedLowering(FunctionLowering):
                 edge_id = named[index]
             other = Label()
             if index < len(note.buttons) - 1:
-                self.code.compare(ops.CMP_EQ, self.code.temp("Int", "button"), literal(index), False, other)
+                self.code.compare(ops.CMP_EQ, self.code.local("Int", "button"), literal(index), False, other)
             if edge_id not in named:
                 self.end()
             elif edge_id in by_id:

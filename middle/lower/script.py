@@ -1,10 +1,11 @@
 """A script's graphs and sidecar, back to the script."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..bytecode.script import Script
+from ..decompile.scope import member_types
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph.ir import Document
 from ..sidecar import Origins, Sidecar, numbered_functions
@@ -12,6 +13,7 @@ from .copies import stale_copies
 from .function import FunctionLowering
 from .members import Members
 from .ported import PortedLowering
+from .shape import shape
 
 
 class Lowered(NamedTuple):
@@ -45,10 +47,22 @@ def lower_script(
             lowering.run()
         function.locals, function.code = lowering.code.locals, lowering.code.finish()
         starts = [*(label.at for label in lowering.labels.values()), len(function.code)]
-        for (part, node), (start, end) in zip(lowering.labels, pairwise(starts), strict=True):
-            origins.setdefault(part, {})[node] = range(start, end)
+        spans: list[Sequence[int]] = [range(start, end) for start, end in pairwise(starts)]
+        if note.ported:
+            spans = _moved(spans, shape(function, member_types(lowering.members.object)))
+        for (part, node), span in zip(lowering.labels, spans, strict=True):
+            origins.setdefault(part, {})[node] = span
         warnings += lowering.warnings
         uses_host |= lowering.uses_host
     if sidecar.init and script.objects:
         members[script.objects[0].name].set_defaults(documents[sidecar.init], warnings)
     return Lowered(script, warnings, uses_host, origins)
+
+
+def _moved(spans: list[Sequence[int]], earlier: list[int]) -> list[Sequence[int]]:
+    """`earlier` has the position that each instruction had in the spans."""
+    moved: list[list[int]] = [[] for _ in spans]
+    homes = {position: home for span, home in zip(spans, moved, strict=True) for position in span}
+    for position, was in enumerate(earlier):
+        homes.get(was, []).append(position)
+    return [*moved]

@@ -51,7 +51,7 @@ def test_only_an_open_option_can_be_picked(make_player, number):
 
 @pytest.mark.parametrize(
     ("make_player", "places"),
-    [(source_player, "t:main#again, t:main#spin"), (compiled_player, "t:main (t.story:5), t:main (t.story:6)")],
+    [(source_player, "t:main#again, t:main#spin"), (compiled_player, "t:main (t.story:5)")],
 )
 def test_a_silent_loop_is_named_without_the_way_to_it(make_player, places):
     documents = story("-> spin\n== spin\ntoggle x\n-> again\n== again\n-> spin")

@@ -8,7 +8,7 @@ _CHILDREN = {
         Keyword LeveledActor LeveledItem LeveledSpell Light Location MagicEffect Message MiscObject MusicType
         ObjectReference Outfit Package Perk Potion Projectile Quest Race Scene Scroll Shout Sound SoundCategory Spell
         Static Terminal TextureSet Topic TopicInfo VisualEffect VoiceType Weapon Weather WorldSpace""",
-    "ObjectReference": "Actor",
+    "ObjectReference": "Actor SpaceshipReference",
 }
 
 # The commonest members of the classes that others extend, with those that the script extenders add.
@@ -44,6 +44,11 @@ _DECLARED = {(owner.lower(), member) for owner, members in _MEMBERS.items() for 
 
 def is_game_class(lower_case_name: str) -> bool:
     return lower_case_name in _SPELLINGS
+
+
+def game_spelling(lower_case_name: str) -> str:
+    """Empty for a script that is not known as a game's."""
+    return _SPELLINGS.get(lower_case_name, "")
 
 
 def game_lineage(lower_case_name: str) -> list[str]:

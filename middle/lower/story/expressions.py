@@ -34,7 +34,7 @@ class Expressions:
             assert type(expression) is int
             return literal(expression)
         left, right = self.number(expression.left, depth), self.number(expression.right, depth + 1)
-        result, done = code.temp("Int", f"result {depth}"), Label()
+        result, done = code.local("Int", f"result{depth or ''}"), Label()
         if expression.sign in "/%" and type(expression.right) is not int:  # the game leaves this case undefined
             code.compare(ops.CMP_EQ, right, literal(0), False, divides := Label())
             code.emit(ops.ASSIGN, result, literal(0))
@@ -53,7 +53,7 @@ class Expressions:
             return
         number = self.number(expression)
         if bounds:
-            if number != (result := code.temp("Int", "result 0")):
+            if number != (result := code.local("Int", "result")):
                 code.emit(ops.ASSIGN, result, number)
             clamp(code, number := result, bounds)
         flag.cells["Int"].store(code, number)
@@ -75,7 +75,7 @@ class Expressions:
         """Its text, and its kind, which tells apart the spellings that Papyrus takes for one."""
         code, flag = self.code, self.flag(read.flag)
         assert flag.kind
-        code.emit(ops.ASSIGN, kind := code.temp("Int", f"result {depth}"), flag.kind.load(code))
+        code.emit(ops.ASSIGN, kind := code.local("Int", f"result{depth or ''}"), flag.kind.load(code))
         code.compare(ops.CMP_LT, kind, literal(STRING_KIND), False, is_set := Label())
         code.emit(ops.ASSIGN, kind, literal(STRING_KIND))
         code.place(is_set)

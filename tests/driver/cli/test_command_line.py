@@ -47,7 +47,7 @@ def mod(tmp_path_factory):
         ("compile Door.pex -o out", 2, "--to"),
         ("compile Door.pex --to ir", 2, "-o"),
         ("compile --to ir -o out", 2, "INPUT"),
-        ("compile Door.pex --to psc -o out", 2, "psc"),
+        ("compile Door.pex --to esp -o out", 2, "esp"),
         ("compile Door.pex --to ir -o out -j 0", 2, "--jobs"),
         ("compile Door.pex --to ir -o out --namespace Core!", 2, "namespace"),
         ("compile Door.pex --to ir -o out --namespace core", 2, "reserved"),

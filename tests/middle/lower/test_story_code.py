@@ -52,6 +52,8 @@ def assert_well_typed(scripts):
                     found, wanted = args[1].kind == INT and 1 <= args[1].data <= 128, True
                 elif op is ops.ARRAY_SET:
                     found, wanted = types, [f"{types[2]}[]", "Int", types[2]]
+                elif op is ops.ARRAY_GET:
+                    found, wanted = types, [types[0], f"{types[0]}[]", "Int"]
                 elif op in (ops.PROPGET, ops.PROPSET):
                     found, wanted = types[2], properties[types[1], args[0].data]
                 elif op is ops.RETURN:

@@ -2,7 +2,7 @@
 
 import re
 
-from ..middle.bytecode.script import GLOBAL, Function, Property, Script
+from ...middle.bytecode.script import GLOBAL, Function, Property, Script
 
 # Braces would end a doc comment, and a backslash joins lines. The compilers read their input in a code page.
 _UNSAFE = re.compile(r"[^ -~]|[{}\\]")
