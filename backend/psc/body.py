@@ -32,7 +32,7 @@ class Line(NamedTuple):
 class BodyPrinter:
     def __init__(self, function: Function, members: Members, warn: Warn) -> None:
         scope = Scope.of(function, members.types)
-        scope.objects_last = members.is_capricas
+        scope.code = function.code
         self.tree = tree = decompile(function, scope)
         if members.item.guards or any(instruction[0] in _LOCKS for instruction in function.code):
             GuardPairer(scope).pair(tree.body)

@@ -1,6 +1,6 @@
 """The names of variables, as source has them."""
 
-from ...middle.bytecode.script import STATE, Script, ScriptObject
+from ...middle.bytecode.script import STATE, ScriptObject
 from ...middle.bytecode.values import NAME, Value
 from ...middle.decompile.scope import Scope
 from ...middle.names import UniqueNames
@@ -11,8 +11,7 @@ _STATE_WORD = "__state"  # as Fallout 4's ScriptObject names it
 
 
 class Members:
-    def __init__(self, script: Script, item: ScriptObject, library: Library) -> None:
-        self.is_capricas = "exclusive" in script.layout.sizes  # no other compiler counts an object's size so
+    def __init__(self, item: ScriptObject, library: Library) -> None:
         self.item, self.library, self.types = item, library, library.members(item)
         self.properties = {prop.auto_var.lower(): prop.name for prop in item.properties if prop.auto_var}
         own = [variable.name for variable in item.variables if variable.name.lower() not in self.properties]

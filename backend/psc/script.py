@@ -74,7 +74,7 @@ def write_psc(script: Script, others: Iterable[Script] = (), warnings: list[Diag
 
 class ScriptPrinter:
     def __init__(self, script: Script, item: ScriptObject, library: Library) -> None:
-        self.script, self.item, self.members = script, item, Members(script, item, library)
+        self.script, self.item, self.members = script, item, Members(item, library)
         self.doubts: dict[str, str] = {}  # what source cannot say, with the first place that has it
         self.place = item.name
         self.events: dict[str, str] = {}

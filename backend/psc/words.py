@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
 
-from ...middle.bytecode.values import BOOL, FLOAT, INT, STRING, Value, bits_float, shortest
+from ...middle.bytecode.values import BOOL, FLOAT, INT, INT_MIN, STRING, Value, bits_float, shortest
 
 Warn = Callable[[str], None]
 
@@ -47,7 +47,7 @@ def constant(value: Value, warn: Warn) -> str:
     if kind == STRING:
         return quoted(data, warn)
     if kind == INT:
-        return str(data)
+        return "0x80000000" if data == INT_MIN else str(data)  # whose digits alone are too many for an int
     if kind == FLOAT:
         return _float(bits_float(data), warn)
     return str(bool(data)) if kind == BOOL else "None"

@@ -15,6 +15,7 @@ from ...middle.lift.status import Status
 from ...middle.lift.tally import Tally, tally
 from ...middle.rich import model
 from ...middle.rich.start import is_idle
+from ..psc.script import ScriptPrinter
 
 _PART = "@-part"
 
@@ -31,6 +32,9 @@ class AnnotatedGraph:
     calls: dict[int, str] = field(default_factory=dict)  # the graph that each instruction of `function` calls
     knows_text: bool = True  # a pack of release 1 does not say which required calls would show text
     linked: tuple[ir.Graph, ir.Graph] | None = None  # of a rich story, whose `graph` is only to draw: written, and flat
+    printer: ScriptPrinter | None = None  # of the owner
+    flag_types: dict[str, str] = field(default_factory=dict)  # of the script's flags
+    is_whole: bool = True  # its function has no other graph
 
     @property
     def name(self) -> str:

@@ -16,6 +16,7 @@ LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
 PROSE = frozenset(get_args(ProseKind))  # the other rows are in a fixed-width font
 _MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
+CODE_CELLS = 96  # of a statement
 _LINE_CELLS = 58
 _WRAP_CELLS = 42
 _WRAP_LINES = 6
@@ -24,7 +25,8 @@ _WRAP_LINES = 6
 class Row(NamedTuple):
     kind: RowKind
     text: str
-    line: str = ""  # in the script's source
+    line: str = ""  # in the author's source
+    listed: int = 0  # its line in the source that we print, counted from 1
 
 
 class Destination(NamedTuple):

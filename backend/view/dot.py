@@ -115,7 +115,7 @@ def _font(text: str, colour: str, size: int, face: str = "", style: str = "") ->
 
 def _row_cells(rows: Iterable[Row]) -> Iterable[str]:
     previous = ""
-    for kind, text, line in rows:
+    for kind, text, line, _ in rows:
         colour, style = _ROW_STYLES.get(kind, (INK, ""))
         cell = _font(text, colour, 12, style=style) if kind in PROSE else _font(text, colour, 10, _MONO, style)
         yield (_font(f"{line if line != previous else '':>{len(line)}}  ", FAINT, 10, _MONO) if line else "") + cell

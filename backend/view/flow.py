@@ -17,6 +17,7 @@ from .annotated import AnnotatedGraph
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
 from .folding import folded_calls
 from .rows import Wording
+from .script_flow import script_flow
 
 _ID_CELLS = 36
 _OPTION_CELLS = 24
@@ -43,10 +44,13 @@ class FlowDrawer:
                 self.entry_points[graph_id].append(node)
 
     def diagram(self, graph_id: str) -> Diagram:
+        """An exact graph's is its function's plain CFG."""
         annotated = self.graphs[graph_id]
+        if annotated.status is None and (plain := script_flow(annotated)):
+            return plain.diagram()
         graph, diagram = annotated.graph, Diagram(clip(annotated.title, 120))
         own = [f"{graph_id.partition(':')[2]}.", f"{script_id(annotated.script)}."] if annotated.script else []
-        wording, leaving = Wording(graph_id, own), ir.edges_by_node(graph)
+        wording, leaving = Wording(annotated, own), ir.edges_by_node(graph)
         reached = _reached(graph, [graph["entry"], *self.entry_points[graph_id]])
         folded = folded_calls(graph) if annotated.script else {}
         groups: dict[str, list[str]] = defaultdict(list)

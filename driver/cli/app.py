@@ -79,7 +79,11 @@ def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) 
 @click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
 @with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs")
 def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **given: Any) -> None:
-    """Draw control flow, or make a page to explore and play it."""
+    """Draw control flow, or make a page to explore and play it.
+
+    To understand a script, give --exact: each function is then drawn as it was written, a statement to a row. The
+    page has that view either way, with the Papyrus source beside it.
+    """
     if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
         raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
     finish(pexgraph.view(inputs, output, make_options(**given), graph))

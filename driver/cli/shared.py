@@ -20,7 +20,7 @@ inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INP
 PORTING = ("plugins", "plugin_encoding", "plugin_language", "bindings")  # the options of every command that ports
 
 _OPTIONS = {
-    "exact": click.option("--exact", is_flag=True, help="Keep the bytecode as it is, in place of porting it."),
+    "exact": click.option("--exact", is_flag=True, help="Keep scripts as they are, in place of porting them."),
     "namespace": click.option(
         "--namespace", default=DEFAULT_NAMESPACE, show_default=True, metavar="NS", help="Of scripts' graphs and flags."
     ),

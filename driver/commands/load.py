@@ -29,6 +29,8 @@ class LoadedGraph:
     function: Function | None = None  # with the code that the graph came from or compiles to
     origins: dict[str, Sequence[int]] = field(default_factory=dict)  # each node's positions in that code
     owner: ScriptObject | None = None  # of the function
+    sidecar: Sidecar | None = None  # of the script
+    is_whole: bool = True  # the function has no other graph
     is_exact: bool = False
     calls_for_text: bool | None = False  # a required call in it would show text; None if the sidecar does not say
     written: ir.Graph | None = None  # what `document` was linked from, if that differs
@@ -100,12 +102,12 @@ def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) ->
     functions = {(site, occurrence): function for site, occurrence, function in numbered_functions(sidecar.script)}
     notes = {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
     owners = {item.name: item for item in sidecar.script.objects}
-    graphs = [LoadedGraph(document, sidecar.script.name) for document in documents]
+    graphs = [LoadedGraph(document, sidecar.script.name, sidecar=sidecar) for document in documents]
     text_callers = set(sidecar.text_callers or ())
     for loaded in graphs:
         if note := notes.get(graph_id := loaded.document.graph["id"]):
             loaded.site, loaded.function = note.site, functions[note.site, note.occurrence]
-            loaded.origins = origins.get(graph_id, {})
+            loaded.origins, loaded.is_whole = origins.get(graph_id, {}), not note.parts
             loaded.owner, loaded.is_exact = owners[note.site.object], sidecar.mode == "exact"
             loaded.calls_for_text = None if sidecar.text_callers is None else graph_id in text_callers
     return graphs

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from ..backend.psc.library import Library, head_of
+from ..backend.psc.script import ScriptPrinter
 from ..backend.view.annotated import AnnotatedGraph, find_calls
 from ..backend.view.diagram import Diagram
 from ..backend.view.dot import write_dot
@@ -69,6 +71,12 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
         },
         text_callers,
     )
+    owners = {id(each.owner): (each.sidecar, each.owner) for each in graphs.values() if each.sidecar and each.owner}
+    library = Library(head_of(owner) for _, owner in owners.values())
+    printers = {key: ScriptPrinter(sidecar.script, owner, library) for key, (sidecar, owner) in owners.items()}
+    flag_types: dict[int, dict[str, str]] = {
+        key: {flag: note.type for flag, note in sidecar.flags.items()} for key, (sidecar, _) in owners.items()
+    }
     annotated = {
         graph_id: AnnotatedGraph(
             as_written(loaded.document.graph, loaded.written) if loaded.written else loaded.document.graph,
@@ -80,6 +88,9 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
             loaded.origins,
             knows_text=loaded.calls_for_text is not None,
             linked=loaded.written and (loaded.written, loaded.document.graph),
+            printer=printers.get(id(loaded.owner)),
+            flag_types=flag_types.get(id(loaded.owner), {}),
+            is_whole=loaded.is_whole,
         )
         for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
     }

@@ -113,11 +113,14 @@ def _substitute(op: Opcode, args: list[Any], statements: list[Simple], waiting: 
         return depth_of(value)
     casts: dict[int, Operation] = {}  # of variables, just before the instruction
     filled: list[int] = []
-    rank, depth = evaluation_order(op, len(args), scope.objects_last).index, 0
+    rank, depth = evaluation_order(op, len(args)).index, 0
     while waiting and waiting[-1] in keys:
         position, assigned = keys.index(waiting[-1]), cast(Assign, statements[-1])
         value = assigned.value
-        if filled and not all(rank(other) > rank(position) or _commute(value, args[other], scope) for other in filled):
+        crossed = (other for other in filled if rank(other) < rank(position))
+        if op is ops.CALLMETHOD and scope.is_one_line(assigned.at, args[1]):
+            crossed = (other for other in crossed if other != 1)  # Caprica works out a call's object last
+        if not all(_commute(value, args[other], scope) for other in crossed):
             break
         if isinstance(value, Value) and not all(_commute(value, args[other], scope) for other in filled):
             # Named as it is, the variable would be read after the call that may change it.

@@ -51,6 +51,8 @@ def restructure(function: Function, scope: Scope) -> Decompiled:
     flow = statement_flow(function.code, scope)
     dead = _dead(flow, nx.descendants(flow.graph, flow.entry) | {flow.entry})
     flow, is_flat = simplify(flow, not scope.returns), False
+    if flow.entry is flow.end:
+        return Decompiled([], dead=dead)
     try:
         regions = find_regions(flow)
         fragment = _nested(flow, regions)

@@ -1,8 +1,8 @@
 """The variables that a function sees. Keys are in lower case."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from ..bytecode.script import STATE, Function, ScriptObject, TypedName
+from ..bytecode.script import STATE, Function, Instruction, ScriptObject, TypedName
 from ..bytecode.types import LITERAL_TYPES
 from ..bytecode.values import NAME
 from .tree import Expression, Operation
@@ -25,7 +25,7 @@ class Scope:
     ) -> None:
         """`members` may also give the types of a graph's flags, by their ids."""
         self.returns = returns  # whether the function has a result
-        self.objects_last = False  # as for `evaluation_order`
+        self.code: Sequence[Instruction] = ()  # set to trust its lines for what the author wrote as one statement
         self.own = {name.lower(): type_name for name, type_name in own}
         self.members, self.temporaries = members, set(temporaries)
 
@@ -48,6 +48,11 @@ class Scope:
             return LITERAL_TYPES.get(expression.kind) or self.members.get(expression.data, "")
         key = expression.data.lower()
         return self.own.get(key) or self.members.get(key, "")
+
+    def is_one_line(self, at: int, expression: Expression) -> bool:
+        if not (self.code and isinstance(expression, Operation)):
+            return False
+        return self.code[at].line is not None and self.code[at].line == self.code[expression.at].line
 
     def is_steady(self, expression: Expression) -> bool:
         """Whether it is a constant, or a variable that no call can change."""

@@ -30,7 +30,7 @@ class Structurer:
                 self.fragments[block] = self._code(block)
             if self.fragments[block].depth > MAX_DEPTH:
                 raise TooDeep
-        return self.fragments.get(regions.root) or Fragment()
+        return self.fragments[regions.root]
 
     def _code(self, block: Block) -> Fragment:
         fragment = Fragment(deque(block.statements), size=len(block.statements))

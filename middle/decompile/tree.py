@@ -97,10 +97,8 @@ Simple = Assign | Evaluate | Return
 Statement = Simple | If | While | Locked
 
 
-def evaluation_order(op: Opcode, count: int, objects_last: bool = False) -> Sequence[int]:
-    """An assignment's right side comes first. Caprica, unlike Bethesda's compiler, has a call's object last."""
-    if objects_last and op is ops.CALLMETHOD:
-        return (0, *range(2, count), 1)
+def evaluation_order(op: Opcode, count: int) -> Sequence[int]:
+    """The compilers work out an assignment's right side first."""
     return (count - 1, *range(count - 1)) if op in STORES else range(count)
 
 

@@ -53,9 +53,17 @@ class Canvas {
     this.#move({ x, y, zoom });
   }
 
-  select(node) {
+  // `line` is one of the Papyrus source.
+  select(node, line) {
     this.#mark(this.#boxOf(node));
     this.reveal(node);
+    const rows = [...this.#sheet.querySelectorAll(".listed")];
+    const [row] = rows.filter(row => row.classList.toggle("marked", row.listed === line));
+    if (row) {
+      const { offsetLeft, offsetTop } = row.parentElement;
+      const at = [offsetLeft + row.offsetWidth / 2, offsetTop + row.offsetTop];
+      this.#bringIn({ at, size: [row.offsetWidth, 4 * row.offsetHeight] });
+    }
   }
 
   // `nodes` and `edges` (positions) are the path so far.
@@ -107,9 +115,9 @@ class Canvas {
 
   #put(element, { at: [x, y], size: [width, height], rows }) {
     element.style.cssText = `left:${x - width / 2}px;top:${y - height / 2}px;width:${width}px;height:${height}px`;
-    rows.forEach(([kind, text, line], at) => {
+    rows.forEach(([kind, text, line, listed], at) => {
       const gutter = line && make("i", {}, line === rows[at - 1]?.[2] ? "" : line);
-      element.append(make("div", { className: `row ${kind}` }, gutter, text));
+      element.append(make("div", { className: `row ${kind}${listed ? " listed" : ""}`, listed }, gutter, text));
     });
     return element;
   }

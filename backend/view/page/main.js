@@ -1,9 +1,12 @@
 // Ties the views together. The address says what is shown: #graph, #graph#node, #script=Name, or nothing for the map.
+// A function as it was written is #graph#@, and in it #graph#@b2 is a box and #graph#@12 a line of its source.
 
 class Page {
   #canvas = new Canvas();
   #shown; // a graph's entry, a script, or the pack
   #node;
+  #isPlain = false; // the function on show is drawn as it was written
+  #prefersPlain = false;
   #turn = 0;
 
   constructor(pack) {
@@ -20,6 +23,8 @@ class Page {
         : matchMedia("(prefers-color-scheme: dark)").matches;
       style.colorScheme = isDark ? "light" : "dark";
     };
+    byId("plain-view").onclick = () => this.#switchView(true);
+    byId("ported-view").onclick = () => this.#switchView(false);
     byId("wide").onclick = () => this.#widen(!byId("sidebar").hidden);
     byId("sheet").onclick = event => this.#onBoxClick(event);
     onhashchange = () => this.#route();
@@ -60,18 +65,38 @@ class Page {
   }
 
   #show(subject, node) {
-    if (subject !== this.#shown) {
+    if (node && subject.plain && subject.drawing) this.#prefersPlain = node.startsWith("@");
+    const isPlain = Boolean(subject.plain) && (this.#prefersPlain || !subject.drawing);
+    if (isPlain && subject.drawing && !node) history.replaceState(null, "", addressOf(subject.id, "@"));
+    if (subject !== this.#shown || isPlain !== this.#isPlain) {
       this.#shown = subject;
+      document.body.classList.toggle("plain", (this.#isPlain = isPlain));
       const entry = this.#entry;
       byId("panel").hidden = !entry;
+      if (isPlain && subject.drawing) this.#markTab(false); // only the ported graph plays
       this.#describe();
       this.sidebar.mark(entry, entry?.script ?? subject);
-      this.#canvas.show(subject.drawing ?? subject.map, !entry);
-      if (entry) this.source.show(entry);
+      this.#canvas.show(isPlain ? subject.plain.drawing : (subject.drawing ?? subject.map), !entry);
+      if (entry) this.source.show(entry, isPlain);
     }
     this.#node = node;
-    this.#canvas.select(node);
-    if (this.#entry) this.source.select(node);
+    this.#select();
+  }
+
+  #select() {
+    const { node, line } = this.#entry ? this.source.find(this.#node) : { node: this.#node };
+    this.#canvas.select(node, line);
+    if (this.#entry) this.source.select(node, line);
+  }
+
+  // What is selected stays so, as nearly as the other view has it.
+  #switchView(isPlain) {
+    if (!this.#entry?.plain || !this.#entry.drawing || isPlain === this.#isPlain) return;
+    this.#prefersPlain = isPlain;
+    const node = this.source.counterpart(this.#node) ?? (isPlain ? "@" : "");
+    history.pushState(null, "", addressOf(this.#entry.id, node));
+    this.#show(this.#entry, node);
+    this.#light();
   }
 
   #describe() {
@@ -83,6 +108,9 @@ class Page {
     document.title = this.#shown === pack ? packName : `${entry?.title ?? name} · ${packName}`;
     fill(byId("name"), [script && make("a", { href: addressOf("", "", script) }, `${script} › `), name]);
     fill(byId("status"), [entry && pack.badge(entry.level, ` ${pack.levels[entry.level]}`)]);
+    byId("views").hidden = !(entry?.plain && entry.drawing);
+    byId("plain-view").ariaPressed = this.#isPlain;
+    byId("ported-view").ariaPressed = !this.#isPlain;
     fill(byId("facts"), entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown));
   }
 
@@ -97,7 +125,7 @@ class Page {
     return [
       row(
         "Because it",
-        blockers.map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)]),
+        (this.#isPlain ? [] : blockers).map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)]),
       ),
       row("Leads to", named(leadsTo)),
       row("Comes from", named(comesFrom)),
@@ -116,11 +144,13 @@ class Page {
 
   // Picking a node of the graph on show is not worth a place in the browser's history.
   #onBoxClick(event) {
+    const line = event.target.closest(".listed")?.listed;
     const box = event.target.closest(".node[href], .stub[href]");
-    if (!box || !this.#entry || event.ctrlKey || event.metaKey) return;
+    if (!(line || box) || !this.#entry || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    if (box.href === location.href) this.#route();
-    else location.replace(box.href);
+    const href = line ? new URL(addressOf(this.#entry.id, `@${line}`), location).href : box.href;
+    if (href === location.href) this.#route();
+    else location.replace(href);
   }
 
   #widen(isWide) {
@@ -139,10 +169,11 @@ class Page {
 
   async #openTab(isPlay) {
     if (!this.#entry) return;
+    if (isPlay) this.#switchView(false);
     this.#markTab(isPlay);
     await this.#keepPlayInStep();
     if (isPlay) this.playing.focus();
-    else this.source.select(this.#node);
+    else this.#select();
   }
 
   // A play goes on while the reader looks at graphs that it has been in. Any other graph starts a new one.
@@ -156,6 +187,7 @@ class Page {
   #followPlay() {
     const { graph, node } = this.playing.session.here;
     history.replaceState(null, "", addressOf(graph));
+    this.#prefersPlain = false;
     this.#show(this.pack.entries.get(graph));
     this.#light();
     this.#canvas.reveal(node);
@@ -180,6 +212,7 @@ class Page {
       "-": "zoom-out",
       0: "fit",
       p: "play-tab",
+      s: this.#isPlain ? "ported-view" : "plain-view",
       t: "text-tab",
       w: "wide",
     };

@@ -7,7 +7,7 @@ import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields
 from importlib.resources import files
 from typing import Any
@@ -23,6 +23,7 @@ from ..annotated import AnnotatedGraph, tally_of
 from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
+from ..script_flow import ScriptFlow, script_flow
 
 _SCRIPTS = ("expressions.js", "player.js", "pack.js", "sidebar.js", "canvas.js", "source.js", "playing.js", "main.js")
 
@@ -40,8 +41,13 @@ def write_page(
         by_script[item.script].append(item)
     drawer = FlowDrawer(graphs)
     diagrams = [pack_map(title, graphs.values())]
+    flows = {graph_id: script_flow(item) for graph_id, item in graphs.items()}
     for script, items in by_script.items():
-        diagrams += [pack_map(script, items), *(drawer.diagram(item.graph["id"]) for item in items)]
+        diagrams.append(pack_map(script, items))
+        for item in items:
+            flow = flows[item.graph["id"]]
+            diagrams += [drawer.diagram(item.graph["id"])] if item.status or not flow else []
+            diagrams += [flow.diagram()] if flow else []
     drawings = iter(lay_out(diagrams, jobs))
     index = {
         "opening": opening,
@@ -56,7 +62,9 @@ def write_page(
     }
     # One part for each script, so that the page opens without unpacking them all.
     parts = [
-        _packed({"map": next(drawings), "graphs": [_details(item, next(drawings)) for item in items]})
+        _packed(
+            {"map": next(drawings), "graphs": [_details(item, flows[item.graph["id"]], drawings) for item in items]}
+        )
         for items in by_script.values()
     ]
     code = "\n".join(map(_asset, _SCRIPTS))
@@ -106,7 +114,8 @@ def _listed(item: AnnotatedGraph) -> Json:
     }
 
 
-def _details(item: AnnotatedGraph, drawing: Json) -> Json:
+def _details(item: AnnotatedGraph, flow: ScriptFlow | None, drawings: Iterator[Json]) -> Json:
+    """An exact graph has no drawing but its plain one."""
     written, flat = item.linked or (item.graph, item.graph)
     nodes = {node_id: {"body": [*map(_played, node["body"])]} for node_id, node in flat["nodes"].items()}
     blockers: dict[str, Blocker] = {}  # the first of each kind
@@ -116,7 +125,9 @@ def _details(item: AnnotatedGraph, drawing: Json) -> Json:
     lines = [instruction.line for instruction in item.function.code] if item.function else []
     return {
         "graph": {**flat, "nodes": nodes},
-        "drawing": drawing,
+        "drawing": next(drawings) if item.status or not flow else None,
+        "plain": flow and {"drawing": next(drawings), "origins": list(flow.origins().items())},
+        "source": flow.source if flow else [],
         "story": story_lines(written),
         "code": [(at, text, None if at is None else lines[at]) for at, text in listing],
         "origins": [(node, list(positions)) for node, positions in item.origins.items()],
