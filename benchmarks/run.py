@@ -91,6 +91,7 @@ class Bench:
         yield self.ratio("to exact IR / peer", exact, self.peer, 0.5)
         yield self.memory("to exact IR", exact, 300)
         yield self.ratio("to ported IR / peer", self.compile(self.scripts, "ir", *self.plugins), self.peer, 1.0)
+        yield self.ratio("to Papyrus source / peer", self.compile(self.scripts, "psc"), self.peer, 0.75)
         self.seconds(exact)
         self.out.rename(pack)
         yield self.ratio("exact pack to PEX / peer", self.compile(pack, "pex"), self.peer, 1.0)

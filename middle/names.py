@@ -12,6 +12,12 @@ SIDECARS_FOLDER = PurePosixPath("pex")
 RECORD_FOLDER = ".pexgraph"
 CONFLICTS_FOLDER = f"{RECORD_FOLDER}/conflicts"
 GRAPH_SUFFIXES = (".json", ".story")
+# Those of every game. A later game's own are good names in Skyrim, and are not names in its own scripts.
+PAPYRUS_KEYWORDS = frozenset(
+    """as auto autoreadonly bool else elseif endevent endfunction endif endproperty endstate endwhile event extends
+    false float function global if import int length native new none parent property return scriptname self state string
+    true while""".split()  # noqa: SIM905
+)
 
 _IN_GRAPHS = f"{GRAPHS_FOLDER}/"
 _MAX_NAME_BYTES = 200  # leaves room for a suffix within both the IR's 256 and a file system's 255

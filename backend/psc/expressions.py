@@ -72,11 +72,8 @@ class ExpressionPrinter:
         if isinstance(statement, Assign):
             return self._assignment(self.spellings[statement.target], statement.value, statement.target)
         if isinstance(statement, Return):
-            return (
-                "Return"
-                if statement.value == NONE and not self.scope.returns
-                else f"Return {self.value(statement.value)}"
-            )
+            is_bare = statement.value == NONE and self.scope.returns in ("none", *PRIMITIVES)
+            return "Return" if is_bare else f"Return {self.value(statement.value)}"
         value = statement.value
         if isinstance(value, Operation) and value.op in STORES:
             place = self._place(value.op, value.args)

@@ -199,9 +199,13 @@ class ScriptPrinter:
         if not self.script.game.defines_state_functions or function.name.lower() not in _GENERATED:
             return False
         code = [(op, str(args[0].data).lower() if args else "") for op, args, _ in function.code]
-        if code != _GENERATED[function.name.lower()]:
+        # Ported and compiled back, GotoState lacks the calls of events that do nothing.
+        is_same = [
+            step for step in _GENERATED[function.name.lower()] if step in code or step[0] is not ops.CALLMETHOD
+        ] == code
+        if not is_same:
             self.warn(f"the compiler adds a {function.name} to every script, and this one differs from it")
-        return code == _GENERATED[function.name.lower()]
+        return is_same
 
     def function(self, site: Site, function: Function, indent: str = "") -> list[Line]:
         self.place = str(site)

@@ -7,15 +7,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ...middle.bytecode.values import BOOL, FLOAT, INT, INT_MIN, STRING, Value, bits_float, shortest
+from ...middle.names import PAPYRUS_KEYWORDS
 
 Warn = Callable[[str], None]
 
-# Every game's. The later games' own are fine as names in Skyrim, and so are in none of their scripts.
-_KEYWORDS = frozenset(
-    """as auto autoreadonly bool else elseif endevent endfunction endif endproperty endstate endwhile event extends
-    false float function global if import int length native new none parent property return scriptname self state string
-    true while""".split()  # noqa: SIM905
-)
 _ESCAPES = {"\n": "\\n", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
 _ESCAPED = re.compile(r'["\\\x00-\x1f]')
 
@@ -24,7 +19,7 @@ _ESCAPED = re.compile(r'["\\\x00-\x1f]')
 def legal(name: str) -> str:
     """The nearest name that source allows."""
     word = re.sub(r"[^A-Za-z0-9_]", "_", name.removeprefix("::"))
-    return f"_{word}" if not word or word[0].isdigit() or word.lower() in _KEYWORDS else word
+    return f"_{word}" if not word or word[0].isdigit() or word.lower() in PAPYRUS_KEYWORDS else word
 
 
 def identifier(name: str, warn: Warn) -> str:

@@ -40,9 +40,6 @@ class Opcode:
     def __repr__(self) -> str:
         return self.name
 
-    def __deepcopy__(self, memo: object) -> "Opcode":
-        return self
-
     def __reduce__(self) -> tuple[object, tuple[int]]:
         # Opcodes are compared by identity, which must survive the trip to a worker process.
         return _by_code, (self.code,)

@@ -30,6 +30,7 @@ Step = tuple[Opcode, Sequence[Any], int]
 
 _ARITHMETIC = frozenset({*OPERATIONS, ops.ASSIGN, ops.CAST, ops.IS, AND, OR})
 _READS = _ARITHMETIC | {ops.ARRAY_GET, ops.ARRAY_LENGTH, ops.ARRAY_FIND, ops.ARRAY_RFIND, ops.STRUCT_GET}
+_MOST_OPERANDS = 520  # a function has 511 parameters at most, and the work grows with their square
 _UNREAD, _READ_ONCE, _KEPT = range(3)
 _new = tuple.__new__  # in the hot loop, at a third of the cost of a NamedTuple's own
 
@@ -58,7 +59,7 @@ def rebuild(steps: Sequence[Step], scope: Scope, is_live_after: Callable[[str], 
     for (op, operands, at), fate in zip(steps, _fates(steps, scope.temporaries, is_live_after), strict=True):
         args = list(operands)
         target = None if op.dest is None else args.pop(op.dest)
-        depth = _substitute(op, args, statements, waiting, scope) if waiting else 0
+        depth = _substitute(op, args, statements, waiting, scope) if waiting and len(args) < _MOST_OPERANDS else 0
         if target is None or target[0] not in (NAME, FLAG):
             if op is ops.RETURN:
                 statements.append(Return(args[0], at))

@@ -50,7 +50,7 @@ def restructure(function: Function, scope: Scope) -> Decompiled:
     """By its flow alone, whatever order its code is in."""
     flow = statement_flow(function.code, scope)
     dead = _dead(flow, nx.descendants(flow.graph, flow.entry) | {flow.entry})
-    flow, is_flat = simplify(flow, not scope.returns), False
+    flow, is_flat = simplify(flow, scope.returns == "none"), False
     if flow.entry is flow.end:
         return Decompiled([], dead=dead)
     try:

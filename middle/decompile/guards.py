@@ -1,15 +1,15 @@
 """Pairs each lock of Starfield's guards with its unlocks, as a block. What has no pair stays as it is."""
 
-from copy import deepcopy
+from itertools import islice
+from typing import cast
 
 from ..bytecode import opcodes as ops
 from ..bytecode.opcodes import Opcode
-from ..bytecode.values import NAME, Value
 from .regions import MAX_DEPTH
 from .scope import Scope
 from .tree import Assign, Evaluate, Expression, If, Locked, Operation, Return, Statement, bodies
 
-_MOST_LOCKS = 1000  # in a function, since each looks through all that follows it
+_MOST_LOCKS = 100  # in a function, since each looks through all that follows it
 
 
 class GuardPairer:
@@ -38,59 +38,67 @@ class GuardPairer:
     def _held(self, statements: list[Statement], lock: Operation) -> tuple[list[Statement], int] | None:
         """The body without its unlocks, and how many of the statements that takes."""
         self.locks += 1
-        ends = [at for at, statement in enumerate(statements) if _unlocks(statement, lock)]
+        if self.locks > _MOST_LOCKS:
+            return None
+        guards = _guards(lock)
+        ends = [*islice((at for at, statement in enumerate(statements) if _unlocked(statement) == guards), 2)]
+        if not ends and _always_returns(statements):
+            ends = [len(statements)]
+        elif len(ends) == 1 and ends[0] and self._is_result(*statements[ends[0] - 1 : ends[0] + 2 : 2]):
+            ends.append(ends[0] + 2)  # an optimiser has dropped the unlock after the return
         # The compiler unlocks before a return, and again at the end of the block.
-        returning = ends and _returns_next(statements, ends[0])
-        for end in [*ends[1:2] * bool(returning), *ends[:1]] if self.locks <= _MOST_LOCKS else ():
-            if self._drop_unlocks(body := deepcopy(statements[:end]), lock):
-                return body, end + 1
-        if not ends and statements and self.locks <= _MOST_LOCKS and _always_returns(statements):
-            return (body, len(statements)) if self._drop_unlocks(body := deepcopy(statements), lock) else None
+        for end in reversed(ends):
+            if _unlocks_only_to_return(body := statements[:end], guards):
+                self._drop_unlocks(body, guards)
+                return body, end + (end < len(statements) and _unlocked(statements[end]) == guards)
         return None
 
-    def _drop_unlocks(self, statements: list[Statement], lock: Operation) -> bool:
-        """False unless there is one before each return, and no other."""
+    def _drop_unlocks(self, statements: list[Statement], guards: set[str]) -> None:
         kept: list[Statement] = []
-        is_unlocked = False
-        for position, statement in enumerate(statements):
-            if _unlocks(statement, lock):
-                if is_unlocked or not _returns_next(statements, position):
-                    return False
-                is_unlocked = True
-                continue
-            if isinstance(statement, Return):
-                if not is_unlocked:
-                    return False
-                if kept and isinstance(last := kept[-1], Assign) and self._is_result(last.target, statement.value):
-                    statement.value = last.value
-                    kept.pop()
-                is_unlocked = False
-            if not all(self._drop_unlocks(body, lock) for body in bodies(statement)):
-                return False
-            kept.append(statement)
+        for statement in statements:
+            if kept and isinstance(statement, Return) and self._is_result(kept[-1], statement):
+                kept[-1] = Return(cast(Assign, kept[-1]).value, statement.at)
+            elif _unlocked(statement) != guards:
+                kept.append(statement)
+            for body in bodies(statement):
+                self._drop_unlocks(body, guards)
         statements[:] = kept
-        return True
 
-    def _is_result(self, target: Value, returned: Expression) -> bool:
-        return target == returned and target.kind == NAME and target.data.lower() in self.scope.temporaries
+    def _is_result(self, first: Statement, second: Statement | None = None) -> bool:
+        """Whether the one works out a temporary that the other returns."""
+        if not (isinstance(first, Assign) and isinstance(second, Return)):
+            return False
+        return first.target == second.value and first.target.data.lower() in self.scope.temporaries
 
 
 def _operation(expression: Expression, op: Opcode) -> Operation | None:
     return expression if isinstance(expression, Operation) and expression.op is op else None
 
 
-def _unlocks(statement: Statement, lock: Operation | None = None) -> bool:
-    unlock = isinstance(statement, Evaluate) and _operation(statement.value, ops.UNLOCK_GUARDS)
-    return bool(unlock and (lock is None or _guards(unlock) == _guards(lock)))
+def _unlocked(statement: Statement) -> set[str] | None:
+    unlock = _operation(statement.value, ops.UNLOCK_GUARDS) if isinstance(statement, Evaluate) else None
+    return _guards(unlock) if unlock else None
 
 
 def _guards(operation: Operation) -> set[str]:
     return {str(guard[1]).lower() for guard in operation.args}
 
 
-def _returns_next(statements: list[Statement], position: int) -> bool:
-    following = (statements[at] for at in range(position, len(statements)) if not _unlocks(statements[at]))
-    return isinstance(next(following, None), Return)
+def _unlocks_only_to_return(statements: list[Statement], guards: set[str]) -> bool:
+    """Whether there is an unlock before each return, and no other."""
+    is_unlocked = False
+    for statement in statements:
+        if (unlocked := _unlocked(statement)) is not None:
+            if is_unlocked and unlocked == guards:
+                return False
+            is_unlocked |= unlocked == guards
+        elif is_unlocked != isinstance(statement, Return):
+            return False
+        else:
+            is_unlocked = False
+            if not all(_unlocks_only_to_return(body, guards) for body in bodies(statement)):
+                return False
+    return not is_unlocked
 
 
 def _always_returns(statements: list[Statement]) -> bool:

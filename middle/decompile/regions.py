@@ -8,7 +8,8 @@ import networkx as nx
 from .flow import Block, Flow
 
 MAX_DEPTH = 64  # of blocks within blocks
-_MOST_BLOCKS = 12_000  # past it, networkx may take minutes to find the dominators
+_MANY_BLOCKS = 5000
+_MOST_REACH = 25_000_000  # some seconds
 _MOST_ROUNDS = 4
 _FLAT_DEPTH = 16
 
@@ -23,9 +24,6 @@ class Regions:
     def __init__(self, flow: Flow, cases: Collection[Block] = ()) -> None:
         self.cases = cases
         graph, self.root = _dispatched(flow, cases) if cases else (flow.graph, flow.entry)
-        if len(graph) > _MOST_BLOCKS and not cases:
-            raise TooDeep
-        dominators = nx.immediate_dominators(graph, self.root)
         self.order = [block for block in nx.dfs_postorder_nodes(graph, self.root) if block is not flow.end][::-1]
         self.numbers = numbers = {block: number for number, block in enumerate(self.order)}
         self.latches: dict[Block, list[Block]] = defaultdict(list)  # by the loop's header
@@ -38,15 +36,21 @@ class Regions:
                     self.latches[target].append(block)
                 else:
                     arrivals[target] += 1
-        # The targets of back edges that can be reached around them. No `While` can start at one.
-        self.tangled = _undominating(self.latches, dominators, self.root) if self.latches else []
+        self.tangled: dict[Block, None] = {}  # the headers of loops that have another way in
         self.joins = {block for block, count in arrivals.items() if count > 1}.union(cases)
         self.loops: dict[Block, tuple[Block, ...]] = {}  # the headers of those around a block, outermost first
         self.inside: dict[Block, list[Block]] = defaultdict(list)  # the joins that follow a block's own code
         self.after: dict[Block, list[Block]] = defaultdict(list)  # those that follow a header's loop
-        if not self.tangled:
-            self._find_loops(graph)
-            self._place_joins(dominators)
+        self._find_loops(graph)
+        if not self.tangled:  # or networkx may need a round for each block
+            if len(graph) > _MANY_BLOCKS and self._reach(graph) > _MOST_REACH:
+                raise TooDeep
+            self._place_joins(nx.immediate_dominators(graph, self.root))
+
+    def _reach(self, graph: "nx.DiGraph[Block]") -> int:
+        """How far apart the ways into each block are, in all. Finding dominators takes about as many steps."""
+        sources = ([self.numbers[each] for each in graph.pred[block] if each in self.numbers] for block in self.order)
+        return sum(max(numbers) - min(numbers) for numbers in sources if numbers)
 
     def _find_loops(self, graph: "nx.DiGraph[Block]") -> None:
         """Inner loops first, so that an outer one takes each of them in at a step."""
@@ -59,10 +63,12 @@ class Regions:
                     block, depth = headers[block], depth + 1
                 if depth > MAX_DEPTH:
                     raise TooDeep
-                if block is not header:
+                if self.numbers[block] < self.numbers[header]:
+                    self.tangled[header] = None
+                elif block is not header:
                     headers[block] = header
                     waiting += (earlier for earlier in graph.predecessors(block) if earlier in self.numbers)
-        for block in self.order if self.latches else ():
+        for block in self.order if self.latches and not self.tangled else ():
             around = self.loops[headers[block]] if block in headers else ()
             self.loops[block] = (*around, block) if block in self.latches else around
             if len(around) > MAX_DEPTH:
@@ -106,12 +112,3 @@ def _dispatched(flow: Flow, cases: Collection[Block]) -> "tuple[nx.DiGraph[Block
     graph.remove_edges_from([*graph.in_edges(cases), *graph.in_edges([flow.end])])
     graph.add_edges_from((root, case) for case in sorted(cases, key=lambda case: -case.start))
     return graph, root
-
-
-def _undominating(latches: dict[Block, list[Block]], dominators: dict[Block, Block], root: Block) -> list[Block]:
-    def dominates(header: Block, block: Block) -> bool:
-        while block is not header and block is not root:
-            block = dominators[block]
-        return block is header
-
-    return [header for header, own in latches.items() if not all(dominates(header, latch) for latch in own)]

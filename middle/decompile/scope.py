@@ -21,10 +21,10 @@ def is_compilers_temporary(key: str) -> bool:
 
 class Scope:
     def __init__(
-        self, own: Iterable[TypedName], members: Mapping[str, str], temporaries: Iterable[str], returns: bool = False
+        self, own: Iterable[TypedName], members: Mapping[str, str], temporaries: Iterable[str], returns: str = "none"
     ) -> None:
         """`members` may also give the types of a graph's flags, by their ids."""
-        self.returns = returns  # whether the function has a result
+        self.returns = returns  # the function's type
         self.code: Sequence[Instruction] = ()  # set to trust its lines for what the author wrote as one statement
         self.own = {name.lower(): type_name for name, type_name in own}
         self.members, self.temporaries = members, set(temporaries)
@@ -37,7 +37,7 @@ class Scope:
         is_temporary: Callable[[str], bool] = is_compilers_temporary,
     ) -> "Scope":
         keys = {local.name.lower() for local in function.locals} - {param.name.lower() for param in function.params}
-        returns = function.return_type.lower() != "none"
+        returns = function.return_type.lower()
         return cls((*function.locals, *function.params), members, filter(is_temporary, keys), returns)
 
     def type_of(self, expression: Expression) -> str:

@@ -2,16 +2,17 @@
 
 import networkx as nx
 
-from ..bytecode.values import NONE
+from ..bytecode.values import NONE, Value
 from .conditions import joined, negated
 from .flow import Block, Flow, graph_of
-from .tree import AND, MAX_EXPRESSION_DEPTH, Return, depth_of
+from .tree import AND, MAX_EXPRESSION_DEPTH, Evaluate, Simple, depth_of
 
 
 def simplify(flow: Flow, is_void: bool) -> Flow:
     """Drops dead blocks. `flow` is used up."""
-    for block in flow.graph if is_void else ():
-        if not block.targets and block.statements and block.statements[-1] == Return(NONE, block.statements[-1].at):
+    for block in flow.graph:
+        block.statements = [each for each in block.statements if not _does_nothing(each)]
+        if is_void and not block.targets and block.statements and block.statements[-1].value == NONE:
             block.statements, block.targets = block.statements[:-1], [flow.end]
     flow = without_idle_blocks(flow)
     graph = graph_of([*nx.dfs_preorder_nodes(flow.graph, flow.entry)])
@@ -19,6 +20,10 @@ def simplify(flow: Flow, is_void: bool) -> Flow:
         while _merge_conditions(block, graph, flow.entry):
             pass
     return Flow(graph_of(sorted(graph, key=lambda block: block.start)), flow.entry, flow.end)
+
+
+def _does_nothing(statement: Simple) -> bool:
+    return isinstance(statement, Evaluate) and isinstance(statement.value, Value)
 
 
 def without_idle_blocks(flow: Flow) -> Flow:

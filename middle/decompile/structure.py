@@ -1,13 +1,16 @@
 """Nests a flow's blocks as branches and loops, from the leaves of the dominator tree to its root."""
 
 from collections import deque
+from copy import copy
 
 from ..bytecode.values import Value
 from .conditions import negated, negativity
 from .flow import Block, Flow
-from .fragments import Branch, Case, Fragment, Loop
+from .fragments import Branch, Case, Fragment, Loop, Piece
 from .regions import MAX_DEPTH, Regions, TooDeep
 from .tree import Expression
+
+_MOST_REPEATED = 4  # statements, to spare a loop a state variable
 
 
 class Structurer:
@@ -107,7 +110,7 @@ class Structurer:
     def _loop(self, header: Block) -> Fragment:
         regions, condition, follow = self.regions, None, None
         leaving = [header not in regions.loops.get(target, ()) for target in header.targets]
-        if header.condition is not None and not header.statements and any(leaving):
+        if header.condition is not None and any(leaving) and self._tests_first(header, header.targets[leaving[1]]):
             condition = negated(header.condition) if leaving[0] else header.condition
             inner, follow = header.targets[:: -1 if leaving[0] else 1]
             body = self._followed(self._edge(header, inner), regions.inside.get(header, []))
@@ -121,7 +124,11 @@ class Structurer:
             body.set_state()
             loop.state = header
         body.arrive(header)
-        fragment = Fragment(deque([loop]), has_loop=True)
+        repeated = header.statements if follow else []
+        if repeated:
+            again = deque[Piece](map(copy, repeated))
+            loop.body += [Case(header, again)] if loop.state else again
+        fragment = Fragment(deque([*repeated, loop]), size=len(repeated), has_loop=True)
         fragment.absorb(body, 1)
         if follow:
             onward = self._edge(header, follow, leaves_loop=True)
@@ -131,6 +138,14 @@ class Structurer:
             else:
                 fragment.extend(onward)
         return self._followed(fragment, sorted(regions.after.get(header, []), key=regions.numbers.__getitem__))
+
+    def _tests_first(self, header: Block, follow: Block) -> bool:
+        """Whether the header's test is to be the loop's. Its statements then stand before the loop and at its end."""
+        if not header.statements:
+            return True
+        rest = None if follow in self.regions.joins else self.fragments.get(follow)
+        can_return = follow is self.flow.end or (rest and rest.exits <= {self.flow.end} and not rest.has_loop)
+        return not (self.keeps_layout or can_return) and len(header.statements) <= _MOST_REPEATED
 
     def _dispatch(self) -> Fragment:
         start = Fragment.goto(self.flow.entry)

@@ -3,6 +3,7 @@
 Lowering emits whatever jumps are simplest. Here that code is decompiled to statements, and compiled again.
 """
 
+import re
 from collections.abc import Mapping
 
 from ..bytecode import opcodes as ops
@@ -24,13 +25,16 @@ from ..decompile.tree import (
     While,
     evaluation_order,
 )
-from ..names import UniqueNames
+from ..names import PAPYRUS_KEYWORDS, UniqueNames
 from .code import Code, Label, identifier
+
+_FLAG_PREFIX = re.compile("^::flag_[a-z]+_")
 
 
 def shape(function: Function, members: Mapping[str, str]) -> list[int]:
     """Replaces its code and locals. Returns the position that each instruction had before, or NOWHERE."""
-    if not (function.locals or any(instruction.op.is_jump for instruction in function.code)):
+    is_plain = not any(op.is_jump or args == (NONE,) for op, args, _ in function.code)
+    if is_plain and not function.locals:  # as most of a story's accessors are
         return [*range(len(function.code))]
     scope = Scope.of(function, members, lambda key: key.startswith("::"))
     compiler = _Compiler(function, scope)
@@ -46,7 +50,7 @@ class _Compiler:
         self.before, self.scope = function.code, scope
         self.params = {param.name.lower() for param in function.params}
         named = {value.data for _, args, _ in function.code for value in args if value.kind == NAME}
-        self.names = UniqueNames(*named, *scope.own, separator="_")
+        self.names = UniqueNames(*named, *scope.own, *scope.members, *PAPYRUS_KEYWORDS, separator="_")
         self.code = Code(taken=(key for key in map(str.lower, named) if key not in scope.temporaries))
         self.code.line = next((each.line for each in function.code if each.line is not None), None)
         self.variables: dict[str, Value] = {}
@@ -157,7 +161,7 @@ class _Compiler:
             return self.code.temp("None")
         if key not in self.variables:
             is_temporary = key in self.scope.temporaries
-            own = self.names.claim(identifier(variable.data).removeprefix("flag_")) if is_temporary else variable.data
+            own = self.names.claim(identifier(_FLAG_PREFIX.sub("", variable.data))) if is_temporary else variable.data
             self.code.locals.append(TypedName(own, self.scope.own[key]))
             self.variables[key] = name(own)
         return self.variables[key]

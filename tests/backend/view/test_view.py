@@ -10,8 +10,11 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
+from assembling import function, script
 from golden import assert_golden
+from packs import put
 from random_graphs import random_graph
+from random_jumps import random_jumps
 from viewed import (
     EVERY_LOOK,
     FERRY,
@@ -36,6 +39,7 @@ from pexgraph.backend.view.dot import write_dot
 from pexgraph.backend.view.flow import FlowDrawer
 from pexgraph.backend.view.maps import pack_map
 from pexgraph.backend.view.simplify import ATTEMPTS, WHOLE, Budget, simplify
+from pexgraph.middle.bytecode.values import name
 from pexgraph.middle.lift.status import Status
 
 EXACT = Options(exact=True)
@@ -66,7 +70,7 @@ def test_each_kind_is_told_in_words(tmp_path):
     shown = set(texts(drawn(EVERY_LOOK, tmp_path / "out.svg", graph="MAIN")))
     assert shown >= {"► entry  ♦ choice", "■ end  ! provider", "■ end  unreachable", "missing", "» inn:street"}
     assert shown >= {"once", "weight 3", "if coins >= 3, else disabled", "1. coins < 9", "2. coins == 9", "else"}
-    assert shown >= {'~ Debug.Trace("rolling")', "! rent = rent + 1", "coins += 3", "“A room, or a game?”"}
+    assert shown >= {'~ Debug.Trace("rolling")', "! rent += 1", "coins += 3", "“A room, or a game?”"}
 
 
 def test_a_node_that_only_another_graph_leads_to_is_reachable():
@@ -76,9 +80,28 @@ def test_a_node_that_only_another_graph_leads_to_is_reachable():
     assert [box.title for box in boxes if "unreachable" in box.marks] == ["lost"]
 
 
-def test_exact_blocks_have_instructions_and_source_lines(tmp_path):
+def test_a_function_as_written_has_statements_conditions_and_source_lines(tmp_path):
     text = drawn(TOLL_BRIDGE, tmp_path / "out.mmd", EXACT, "TollBridge.Approach").read_text("utf-8")
     assert_golden(EVERY_LOOK.with_name("approach_exact.mmd"), text)
+
+
+@pytest.mark.parametrize(("options", "mark"), [(EXACT, ""), (None, "~ ")])
+def test_a_statement_is_one_row(options, mark, tmp_path):
+    code = """CAST ::temp0 self; STRCAT ::temp0 "Door " ::temp0; STRCAT ::temp1 ::temp0 " opens"
+        CALLSTATIC Debug Trace ::NoneVar ::temp1 0"""
+    variables = "::temp0 String, ::temp1 String, ::NoneVar None"
+    source = put(tmp_path / "Door.pex", script("Door", function("Run", code, variables=variables)))
+    text = html.unescape(drawn(source, tmp_path / "out.mmd", options, "door.run").read_text().replace("#", "&#"))
+    assert f'<br>{mark}Debug.Trace("Door " + self + " opens", 0)"' in text and "temp" not in text
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_plain_cfg_of_any_jumps_has_every_call(seed, tmp_path):
+    tangled = random_jumps(seed)
+    source = put(tmp_path / "Sample.pex", tangled)
+    for each in tangled.objects[0].states[0].functions:
+        text = drawn(source, tmp_path / "out.dot", EXACT, f"sample.{each.name}").read_text()
+        assert text.count("World.Mark(") == sum(args[1:2] == (name("Mark"),) for _, args, _ in each.code)
 
 
 def test_a_pack_is_drawn_as_its_script_is(tmp_path):

@@ -158,16 +158,47 @@ def test_the_list_filters_by_porting_status(visit, scripts):
 def test_a_node_its_story_and_its_assembly_select_each_other(visit, tmp_path):
     page = visit(drawn(PAPYRUS, tmp_path / "exact.html", Options(exact=True), "tollbridge.showgatemenu"))
     expect(page.locator("h1")).to_have_text("TollBridge › ShowGateMenu")
-    box(page, "b0").click()
+    expect(page.locator("#views")).to_be_hidden()
+    for part in ("Story", "Assembly"):
+        page.get_by_role("button", name=part).click()
+    box(page, "b0").locator(".title").click()
     expect(page.locator("#story .selected")).to_contain_text("pex:callmethod Show ::GateMenu_var")
     expect(page.locator("#assembly .selected")).to_contain_text("CALLMETHOD Show ::GateMenu_var")
     page.locator("#story").get_by_text("== b2", exact=True).click()
     expect(titles(page, "selected")).to_have_text(["b2"])
     call = page.locator("#assembly p", has_text="CALLMETHOD ShowHaggleMenu")
     call.get_by_text("CALLMETHOD").click()
-    expect(page.locator("#sheet .selected")).to_contain_text("callmethod ShowHaggleMenu")
+    expect(page.locator("#sheet .selected")).to_contain_text("ShowHaggleMenu(")
     call.locator("a").click()
     expect(page.locator("h1")).to_have_text("TollBridge › ShowHaggleMenu")
+
+
+def test_a_function_as_written_is_linked_to_its_source_by_line(visit, scripts):
+    page = visit(scripts, "#TollBridge.ShowGateMenu")
+    page.get_by_role("button", name="As written").click()
+    expect(page.locator("#sheet .box.choice")).to_have_count(0)
+    page.locator("#sheet .row", has_text="GateMenu.Show(").click()
+    expect(page.locator("#papyrus .marked")).to_contain_text("GateMenu.Show(")
+    page.locator("#papyrus p", has_text="ElseIf").first.click()
+    condition = page.locator("#papyrus .marked").inner_text().partition("ElseIf ")[2]
+    expect(page.locator("#sheet .label .marked")).to_contain_text(condition)
+    assert page.url.rpartition("#@")[2].isdigit()
+    page.locator("#papyrus p", has_text="ShowHaggleMenu").locator("a").click()
+    expect(page.locator("h1")).to_have_text("TollBridge › ShowHaggleMenu")
+    expect(page.locator("#plain-view")).to_have_attribute("aria-pressed", "true")
+
+
+def test_the_selection_goes_from_one_view_to_the_other(visit, scripts):
+    page = visit(scripts, "#TollBridge.ShowGateMenu")
+    page.locator("#sheet .box.choice").first.click()
+    expect(page.locator("#papyrus .selected").first).to_contain_text("GateMenu.Show(")
+    page.keyboard.press("s")
+    expect(page.locator("#sheet .selected")).to_contain_text("GateMenu.Show(")
+    page.keyboard.press("s")
+    expect(page.locator("#sheet .selected.choice")).to_have_count(1)
+    page.keyboard.press("s")
+    start_play(page)
+    expect(page.locator("#sheet .current.choice")).to_have_count(1)
 
 
 def test_a_ported_menu_plays_and_knows_its_assembly(visit, scripts):

@@ -1,10 +1,13 @@
 """What is written beside a compiled story: the Skyrim host and the source headers."""
 
 import re
+import shutil
 
 import pytest
 from assembling import function, script
+from golden import ROOT
 from playing import compiled, story
+from shapes import assert_compilers_shape
 
 import pexgraph
 from pexgraph import Interpreter, Options, write_pex
@@ -38,7 +41,17 @@ class Skyrim:
 
 
 def test_the_host_is_sound():
-    assert find_faults(skyrim_host()) == []
+    host = skyrim_host()
+    assert find_faults(host) == []
+    for _, each in host.functions():
+        assert_compilers_shape(each)
+    assert b"nextStep" not in pexgraph.write_psc(host)
+
+
+def test_the_host_of_release_1_is_replaced(tmp_path):
+    shutil.copy(ROOT / "tests/format_1/PexGraphHost.pex", tmp_path)
+    assert pexgraph.compile(ROOT / "corpus/ferry", "pex", tmp_path).diagnostics == []
+    assert (tmp_path / "PexGraphHost.pex").read_bytes() == write_pex(skyrim_host())
 
 
 def test_lines_and_directions():

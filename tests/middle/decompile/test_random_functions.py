@@ -43,11 +43,12 @@ def assert_all_agree(script, seed):
     return trees[0].trees.values()
 
 
-def test_structured_programs_need_no_temporary_and_no_state():
+def test_structured_programs():
     for seed in range(PROGRAMS):
-        script = random_program(seed)
-        assert not any(tree.state for tree in assert_all_agree(script, seed))
-        assert b"temp" not in write_psc(script), f"seed {seed}"
+        assert_all_agree(random_program(seed), seed)
+        # One that asks the game also assigns in the middle of an expression, as no source can.
+        source = write_psc(random_program(seed, asks_game=False))
+        assert b"temp" not in source and b"nextStep" not in source, f"seed {seed}"
 
 
 def test_random_jumps():
@@ -56,9 +57,9 @@ def test_random_jumps():
     assert len(kinds) == 4 and min(kinds.values()) > 5
 
 
-@pytest.mark.parametrize(("module", "limit", "value"), [(regions, "_MOST_BLOCKS", 0), (regions, "_MOST_ROUNDS", 1)])
-def test_random_jumps_past_a_limit(module, limit, value, monkeypatch):
-    monkeypatch.setattr(module, limit, value)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_DEPTH", 0), ("_MOST_ROUNDS", 1)])
+def test_random_jumps_past_a_limit(limit, value, monkeypatch):
+    monkeypatch.setattr(regions, limit, value)
     monkeypatch.setattr(finish, "_MOST_CASES", 4)
     monkeypatch.setattr(regions, "_FLAT_DEPTH", 1)
     trees = [tree for seed in range(PROGRAMS // 3) for tree in assert_all_agree(random_jumps(f"{limit}{seed}"), seed)]

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from playing import Recorder, compiled, compiled_player, outcome, source_player, story, typed
 from random_stories import random_story
+from shapes import assert_compilers_shape
 
 from pexgraph import Interpreter, PexgraphError, read_ir, read_pas, write_ir, write_pas
 from pexgraph.middle.bytecode import opcodes as ops
@@ -41,6 +42,7 @@ def assert_well_typed(scripts):
         assert ("GotoState" in [site.name for site, _ in script.functions()]) == (script.game is SKYRIM)
         members = {"::State": "String"} | {variable.name: variable.type for variable in script.objects[0].variables}
         for site, function in script.functions():
+            assert_compilers_shape(function)
             declared = members | dict(function.params + function.locals)
             for op, args, _ in function.code:
                 types = [declared.get(arg.data) if arg.kind == NAME else LITERAL_TYPES[arg.kind] for arg in args]
