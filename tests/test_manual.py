@@ -24,12 +24,16 @@ from pexgraph.middle.graph.pex_steps import GRAPH_SLOTS, json_operand
 SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime")
 
 
-@pytest.mark.parametrize("name", ["README.md", "command-line.md", "pack-format.md", "pex-instructions.md"])
+@pytest.mark.parametrize("name", ["README.md", "command-line.md", "pack-format.md", "pex-instructions.md", "source.md"])
 def test_commands(name, in_a_clone):
     for line in "".join(blocks(name, "sh")).splitlines():
         if words := shlex.split(line, comments=True):
             assert words[0] == "pexgraph"
             run(words[1:])
+
+
+def test_the_example_of_source():
+    assert blocks("source.md", "papyrus")[0] in (ROOT / "corpus/expected/papyrus/TollBridge.psc").read_text("utf-8")
 
 
 def test_the_demo(in_a_clone):

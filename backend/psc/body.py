@@ -42,7 +42,7 @@ class BodyPrinter:
         declared = [
             local for local in (*function.locals, *filter(None, [tree.state])) if local[0].lower() not in params
         ]
-        self.locals = Declarations(tree.body, declared, scope, {*map(str.lower, self.params), *members.taken})
+        self.locals = Declarations(tree.body, declared, scope, members.reserved.union(map(str.lower, self.params)))
         self.names = params | self.locals.names
         spellings = Spellings(self.names, scope, members, warn)
         self.expressions = ExpressionPrinter(
@@ -82,7 +82,8 @@ class BodyPrinter:
                 self._block(statement.body, inner, lines)
                 self._close(statement.otherwise, f"End{head.partition(' ')[0]}", indent, lines)
             elif isinstance(statement, Assign) and id(statement) in self.locals.within:
-                text = f"{self._declaration(statement.target.data.lower())} = {printer.value(statement.value)}"
+                key = statement.target.data.lower()
+                text = f"{self._declaration(key)} = {printer.value(statement.value, self.locals.types[key])}"
                 lines.append(Line(indent + text, statement.at, statement.value))
             else:
                 lines.append(Line(indent + printer.statement(statement), statement.at, statement.value))

@@ -8,7 +8,8 @@ from ...middle.bytecode.opcodes import Opcode
 from ...middle.bytecode.types import PRIMITIVES
 from ...middle.bytecode.values import NONE, STRING, Value, literal
 from ...middle.decompile.scope import Scope
-from ...middle.decompile.tree import AND, OR, STORES, Assign, Expression, Operation, Return, Simple
+from ...middle.decompile.tree import AND, NOWHERE, OR, STORES, Assign, Expression, Operation, Return, Simple
+from .events import CUSTOM_EVENT_CALLS
 from .library import Library
 from .words import Warn, identifier
 
@@ -48,8 +49,7 @@ _ARRAY_METHODS = {
 _GUARD_WORDS = {ops.LOCK_GUARDS: "LockGuard", ops.UNLOCK_GUARDS: "UnlockGuard", ops.TRY_LOCK_GUARDS: "TryLockGuard"}
 _PLAIN_TYPES = ("Bool", "Float", "Int", "None", "String")  # keywords, which no other type can be called
 _BY_FORM_ID = ("getform", "getformex", "getformfromfile")
-# The positions of the sender and of the event's name, among a call's object and arguments.
-_CUSTOM_EVENTS = {"sendcustomevent": (0, 1), "registerforcustomevent": (1, 2), "unregisterforcustomevent": (1, 2)}
+_FLOAT_ARITHMETIC = (ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV)
 
 
 class ExpressionPrinter:
@@ -65,7 +65,6 @@ class ExpressionPrinter:
         """`hidden` has the lower-case names that mean a variable, and so need `self.` to mean a property."""
         self.script, self.scope, self.library = script.lower(), scope, library
         self.spellings, self.hidden, self.warn = spellings, hidden, warn
-        self.own_events: dict[str, str] = {}  # the custom events that the script must declare
         self._types: dict[str, str] = {}
 
     def statement(self, statement: Simple) -> str:
@@ -73,18 +72,18 @@ class ExpressionPrinter:
             return self._assignment(self.spellings[statement.target], statement.value, statement.target)
         if isinstance(statement, Return):
             is_bare = statement.value == NONE and self.scope.returns in ("none", *PRIMITIVES)
-            return "Return" if is_bare else f"Return {self.value(statement.value)}"
+            return "Return" if is_bare else f"Return {self.value(statement.value, self.scope.returns)}"
         value = statement.value
         if isinstance(value, Operation) and value.op in STORES:
             place = self._place(value.op, value.args)
             return self._assignment(place, value.args[-1])
         return self._ranked(value)[0]
 
-    def value(self, expression: Expression) -> str:
+    def value(self, expression: Expression, wanted: str = "") -> str:
         """Where the compiler knows which type is wanted: an argument, a result, or the right side of `=`."""
         if isinstance(expression, Value):
             return self.spellings[expression]
-        return self._ranked(self._uncast(expression))[0]
+        return self._ranked(self._uncast(expression, wanted))[0]
 
     def condition(self, expression: Expression) -> str:
         return self._ranked(self._truth(expression))[0]
@@ -98,18 +97,24 @@ class ExpressionPrinter:
         return self._types[name]
 
     def _assignment(self, place: str, value: Expression, target: Value | None = None) -> str:
-        value = self._uncast(value)
+        value = self._uncast(value, self.scope.type_of(target) if target else "")
         if target and isinstance(value, Operation) and value.op in _INFIXES and _is_same(value.args[0], target):
             sign, rank = _INFIXES[value.op]
             if rank > _COMPARISON:
                 return f"{place} {sign}= {self._ranked(self._balanced(*value.args)[1])[0]}"
         return f"{place} = {self._ranked(value)[0]}"
 
-    def _uncast(self, expression: Expression) -> Expression:
+    def _uncast(self, expression: Expression, wanted: str = "") -> Expression:
+        """`wanted` is the type of what takes it, where that is known. A Var takes any type as it is."""
         if isinstance(expression, Operation) and expression.op is ops.CAST:
+            if wanted.lower() == "var" != expression.type.lower():
+                return expression
             source = self.scope.type_of(expression.args[0])
             if expression.is_late and expression.type.lower() not in PRIMITIVES:
-                return expression.args[0]  # no other cast is late, whatever the scripts that were not given say
+                # Bethesda's compiler casts so late only by itself, whatever the scripts that were not given say.
+                if source.lower() not in self.library.lineage(expression.type):
+                    return expression.args[0]
+                self.warn("a variable is cast after a call that may change it, and source casts it before")
             # A cast to the same type is in the tree only where it makes a copy that matters.
             if source.lower() != expression.type.lower() and self.library.is_implicit(source, expression.type):
                 return expression.args[0]
@@ -169,6 +174,8 @@ class ExpressionPrinter:
     def _infix(self, op: Opcode, sign: str, args: Sequence[Expression]) -> _Ranked:
         rank = _INFIXES[op][1]
         left, right = self._joined(*args) if op is ops.STRCAT else self._balanced(*args)
+        if op in _FLOAT_ARITHMETIC and all(self.scope.type_of(arg).lower() == "int" for arg in args):
+            left = Operation(ops.CAST, [left], "Float", NOWHERE)  # or source would work in whole numbers
         is_chain = rank > _COMPARISON and (left is args[0] or op is not ops.STRCAT)
         return f"{self._operand(left, rank + (not is_chain))} {sign} {self._operand(right, rank + 1)}", rank
 
@@ -218,8 +225,8 @@ class ExpressionPrinter:
             owner, name, given = "parent", self._name(args[0]), args[1:]
         else:
             owner, name, given = self._operand(args[1], _ATOM), self._name(args[0]), args[2:]
-            if name.lower() in _CUSTOM_EVENTS:
-                given = self._with_event_name([*args[1:]], *_CUSTOM_EVENTS[name.lower()])[1:]
+            if name.lower() in CUSTOM_EVENT_CALLS:
+                given = self._with_event_name([*args[1:]], *CUSTOM_EVENT_CALLS[name.lower()])[1:]
         texts = [self.value(arg) for arg in given]
         if owner == "Game" and name.lower() in _BY_FORM_ID and texts and texts[0].isdigit():
             texts[0] = f"0x{int(texts[0]):08X}"
@@ -231,9 +238,11 @@ class ExpressionPrinter:
         if position < len(args) and isinstance(event := args[position], Value) and event.kind == STRING:
             lineage = self.library.lineage(self.scope.type_of(self._uncast(args[sender])))
             if owner := next((each for each in lineage if event.data.lower().startswith(f"{each}_")), None):
-                args[position] = literal(name := event.data[len(owner) + 1 :])
-                if owner == self.script:
-                    self.own_events.setdefault(name.lower(), name)
+                args[position] = literal(event.data[len(owner) + 1 :])
+            elif "_" in event.data:
+                self.warn(
+                    f"the custom event {self.spellings[event]} may keep the prefix of a script that was not given"
+                )
         return args
 
 

@@ -18,6 +18,7 @@ class Members:
         names = UniqueNames(*(name for name in own if name == legal(name)), *self.properties.values(), separator="_")
         self.variables = {name.lower(): name if name == legal(name) else names.claim(legal(name)) for name in own}
         self.taken = {name.lower() for name in self.variables.values()}
+        self.reserved = self.taken | {prop.name.lower() for prop in item.properties}  # which no local may be given
 
     def property_of(self, variable: str) -> str | None:
         """The auto property, perhaps a parent's, that keeps its value there."""

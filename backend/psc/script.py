@@ -1,6 +1,5 @@
 """A script as Papyrus source."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -26,13 +25,13 @@ from ...middle.bytecode.script import (
 from ...middle.bytecode.values import NAME, NONE, NULL
 from ...middle.diagnostics import Diagnostic, Place, refusal, warning
 from .body import INDENT, BodyPrinter, Line
+from .events import is_event, own_calls
 from .expressions import type_name
 from .library import Library, head_of
 from .members import Members
 from .words import comment, constant, doc_lines, identifier, quoted
 
 _REMOTE = "::remote_"  # starts the name of an event that another object sends
-_EVENT = re.compile("On[A-Z0-9]|on[A-Z]")
 _FLAG_WORDS = {word.lower(): word for word in ("CollapsedOnRef", "CollapsedOnBase", "DebugOnly", "BetaOnly")}
 # What Skyrim's compiler adds to every script: each instruction's opcode and first operand.
 _GENERATED = {
@@ -77,7 +76,7 @@ class ScriptPrinter:
         self.script, self.item, self.members = script, item, Members(item, library)
         self.doubts: dict[str, str] = {}  # what source cannot say, with the first place that has it
         self.place = item.name
-        self.events: dict[str, str] = {}
+        self.called = own_calls(item) if script.game.has_structs else ()  # only Skyrim lets any script add events
         self.variables = {variable.name.lower(): variable for variable in item.variables}
 
     def warn(self, message: str) -> None:
@@ -101,7 +100,7 @@ class ScriptPrinter:
         code = [part for state in sorted(item.states, key=_state_order) for part in self._state(state)]
         if item.auto_state and all(state.name.lower() != item.auto_state.lower() for state in item.states):
             code += self._state(State(item.auto_state))
-        events = [f"CustomEvent {self._name(name)}" for _, name in sorted(self.events.items())]
+        events = [f"CustomEvent {self._name(name)}" for name in self.members.library.declared_events(item.name)]
         return "\n\n".join("\n".join(part) for part in (*declarations, events, *code) if part) + "\n"
 
     def _name(self, name: str) -> str:
@@ -167,6 +166,11 @@ class ScriptPrinter:
         doc = self._doc(prop.doc, indent)
         if prop.auto_var is not None:
             variable = self.variables.get(prop.auto_var.lower()) or Variable(prop.auto_var, prop.type)
+            if prop.auto_var.lower() != f"::{prop.name}_var".lower():
+                kept = quoted(prop.auto_var, self.warn)
+                self.warn(
+                    f"the property {prop.name} keeps its value in {kept}, and source gives it a variable of its own"
+                )
             words = " Const" * bool(variable.const) + self._flags(flags | variable.user_flags)
             return [f"{head}{self._default(variable)} Auto{words}", *doc]
         match prop:
@@ -211,7 +215,7 @@ class ScriptPrinter:
         self.place = str(site)
         body = BodyPrinter(function, self.members, self.warn)
         lines = self.lines(site, function, body, indent)
-        self.place, self.events = self.item.name, body.expressions.own_events | self.events
+        self.place = self.item.name
         return lines
 
     def lines(self, site: Site, function: Function, body: BodyPrinter, indent: str = "") -> list[Line]:
@@ -232,8 +236,7 @@ class ScriptPrinter:
         name = function.name
         if function.params and name.lower().startswith(sender := f"{_REMOTE}{function.params[0].type}_".lower()):
             return "Event", f"{self._type(function.params[0].type)}.{self._name(name[len(sender) :])}"
-        is_event = _EVENT.match(name) and function.return_type.lower() == "none" and not function.flags & GLOBAL
-        return "Event" if is_event else "Function", self._name(name)
+        return "Event" if is_event(function, self.called) else "Function", self._name(name)
 
 
 def _first_line(functions: Sequence[Function]) -> float:

@@ -20,8 +20,8 @@ def read_library(inputs: Inputs, options: Options) -> Library:
 
 
 def _heads(options: Options, source: Source) -> list[Head]:
-    if source.suffix == ".pex":
-        item = read_pex_head(source.read(), source.file, options.encoding)
+    if source.suffix == ".pex" and b"customevent" not in (data := source.read()).lower():  # only code names those
+        item = read_pex_head(data, source.file, options.encoding)
         return [head_of(item)] if item else []
     return [*map(head_of, read_script(source, options).script.objects)]
 

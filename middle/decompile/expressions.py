@@ -142,9 +142,17 @@ def _substitute(op: Opcode, args: list[Any], statements: list[Simple], waiting: 
         filled.append(position)
         del statements[-1], waiting[-1]
     for position, (_, _, type_name, at, *_) in casts.items():
-        is_late = any(rank(other) > rank(position) and acts(args[other]) for other in filled)
+        is_late = not _is_fixed(args[position], scope) and any(
+            rank(other) > rank(position) and acts(args[other]) for other in filled
+        )
         args[position] = Operation(ops.CAST, [args[position]], type_name, at, depth_of(args[position]) + 1, is_late)
     return depth + bool(casts)
+
+
+def _is_fixed(expression: Expression, scope: Scope) -> bool:
+    """Whether no later call can change what a cast of it gives."""
+    is_value = isinstance(expression, Operation) or scope.is_steady(expression)
+    return is_value and not scope.type_of(expression).endswith("[]")
 
 
 def acts(expression: Expression) -> bool:

@@ -5,6 +5,7 @@ Lowering emits whatever jumps are simplest. Here that code is decompiled to stat
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from ..bytecode import opcodes as ops
 from ..bytecode.script import U16_MAX, Function, TypedName
@@ -50,12 +51,19 @@ class _Compiler:
         self.before, self.scope = function.code, scope
         self.params = {param.name.lower() for param in function.params}
         named = {value.data for _, args, _ in function.code for value in args if value.kind == NAME}
-        self.names = UniqueNames(*named, *scope.own, *scope.members, *PAPYRUS_KEYWORDS, separator="_")
+        self.named = named
         self.code = Code(taken=(key for key in map(str.lower, named) if key not in scope.temporaries))
         self.code.line = next((each.line for each in function.code if each.line is not None), None)
         self.variables: dict[str, Value] = {}
         self.origins: list[int] = []
         self.busy = 0  # how many temporaries this statement and the conditions around it have taken
+
+    @cached_property
+    def names(self) -> UniqueNames:
+        """For locals, which a source could not name like a variable or a property."""
+        variables = [*self.named, *self.scope.own, *self.scope.members]
+        properties = (variable[2:-4] for variable in variables if variable.lower().endswith("_var"))
+        return UniqueNames(*variables, *properties, *PAPYRUS_KEYWORDS, separator="_")
 
     def block(self, statements: list[Statement]) -> None:
         busy = self.busy

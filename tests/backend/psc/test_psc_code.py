@@ -63,8 +63,10 @@ def body(made_script, warnings=None):
             "CALLMETHOD A self $I; CALLMETHOD B self $J; CAST $F $I; CAST $G $J; CALLMETHOD Go self _ $F $G",
             "Go(A(), B())",
         ),
-        ("CALLMETHOD B self $J; CAST $P far; CALLMETHOD Go self _ $P $J", "Go(far, B())"),
+        ("CALLMETHOD B self $J; CAST $P ::Near_var; CALLMETHOD Go self _ $P $J", "Go(Near, B())"),
         # Casts that it would not add
+        ("CALLMETHOD B self $J; CAST $P far; CALLMETHOD Go self _ $P $J", "Go(far as Base, B())"),
+        ("FDIVIDE f 1 2", "f = (1 as Float) / 2"),
         (
             "CAST $P far; CAST $I f; CAST $A self; CALLMETHOD Go self _ $P $I $A",
             "Go(far as Base, f as Int, self as Actor)",
@@ -154,6 +156,8 @@ def test_lines_show_what_was_one_statement():
             "Int n = 1; If b; Int n_2 = n; EndIf",
         ),
         ("top:; JUMPF b out; IADD n n 1; JUMP top; out:", "n Int", "Int n; While b; n += 1; EndWhile"),
+        ("CAST $S i; ASSIGN v $S; CAST $B i; ASSIGN v $B", "v Var", "Var v = i as String; v = i as Bool"),
+        ("ASSIGN ::mangled_size_0 1", "::mangled_size_0 Int", "Int size_2 = 1"),
         ("ASSIGN size 1; ASSIGN ::Size_var size", "size Int", "Int size = 1; self.Size = size"),
         ("ASSIGN ::mangled_count_0 count", "::mangled_count_0 Int", "Int count_2 = count"),
     ],
@@ -177,6 +181,7 @@ def test_flow_that_no_source_gives_is_a_loop_over_a_state_variable():
         ("LOCKGUARDS G; JUMPF b out; RETURN None; out:; UNLOCKGUARDS G", "do not pair"),
         ('ASSIGN ::State "Busy"', "cannot name the variable ::State"),
         ("CALLMETHOD `a b` self _", 'the name "a b", so it is a_b'),
+        ('CALLMETHOD RegisterForCustomEvent self _ far "kin_Rang"', "the prefix of a script that was not given"),
         ("CAST ::Other_var who", "only a parent that was not given knows its type"),
     ],
 )

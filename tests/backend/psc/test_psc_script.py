@@ -1,5 +1,6 @@
 """Whole scripts as source, and `compile --to psc`."""
 
+import re
 from random import Random
 
 import pytest
@@ -79,6 +80,29 @@ def test_other_given_scripts_show_which_casts_are_the_compilers(jobs, tmp_path, 
         assert pexgraph.compile(tmp_path / "in", "psc", tmp_path / "out", Options(jobs=jobs)).diagnostics == []
         assert call in (tmp_path / "out/Door.psc").read_text()
         put(tmp_path / "in/Child.pex", script("Child Base"))
+
+
+def test_a_custom_event_is_declared_for_another_scripts_sake(tmp_path):
+    listen = function("Run", 'CALLMETHOD RegisterForCustomEvent self ::NoneVar k "base_Rang"')
+    for made in (script("Base", game=FALLOUT4), script("Child Base", listen, game=FALLOUT4)):
+        put(tmp_path / f"in/{made.name}.pex", made)
+    assert pexgraph.compile(tmp_path / "in", "psc", tmp_path / "out").diagnostics == []
+    sources = tree(tmp_path / "out")
+    assert b"CustomEvent Rang" in sources["Base.psc"] and b'(k, "Rang")' in sources["Child.psc"]
+
+
+def test_which_functions_are_events():
+    calls = "CALLMETHOD OnMyWay self ::NoneVar; CALLMETHOD OnInit self ::NoneVar"
+    functions = [function(name, calls) for name in ("OnInit", "ontimer", "OnShipDock", "OnMyWay", "Online")]
+    events = re.findall(r"^Event (\w+)", write_psc(script("Door", *functions, game=FALLOUT4)).decode(), re.MULTILINE)
+    assert events == ["OnInit", "OnShipDock", "ontimer"]
+
+
+def test_a_property_with_a_variable_of_another_name_is_warned_of():
+    declarations = """.variableTable\n.variable store Int\n.endVariable\n.endVariableTable
+        .propertyTable\n.property Gold Int auto\n.autoVar store\n.endProperty\n.endPropertyTable"""
+    write_psc(script("Door", declarations=declarations), (), warnings := [])
+    assert 'Gold keeps its value in "store"' in warnings[0].message
 
 
 def test_an_authors_source_is_not_overwritten(tmp_path):

@@ -39,12 +39,12 @@ def test_ported_scripts(seed, tmp_path):
             assert_compilers_shape(function)
 
 
-def test_a_hub_is_one_loop_around_an_else_if_chain():
+def test_a_hub_is_a_loop_without_a_state_variable():
     text = (
         '-> hub\n== hub\nchoice\n* "A" once\n  "a"\n* "B" if x else disable\n  "b"\n* "Leave"\n  end\n"again"\n-> hub'
     )
     source = write_psc(compiled(story(text))[0]).decode()
-    assert "nextStep" not in source and "ElseIf picked == " in source and "While True" in source
+    assert "nextStep" not in source and "If picked == " in source and "While True" in source
 
 
 def test_a_loop_with_two_ways_in_gets_a_dispatch_loop():
@@ -64,6 +64,13 @@ def test_a_host_that_answers_wrongly_is_asked_again():
     machine = Interpreter(compiled(story(text)), natives | {"PexGraphHost.Perform": lambda *_: None})
     machine.call(machine.new("PexGraph_t"), "Play", "t:main")
     assert (answers, said, machine.errors) == ([], ["b"], [])
+
+
+def test_a_new_local_is_not_named_like_a_property():
+    code = [Instruction(ops.IADD, (name("::flag_query_gold"), name("::flag_query_gold"), literal(1)))] * 2
+    function = Function("Run", locals=[TypedName("::flag_query_gold", "Int")], code=code)
+    shape(function, {"::gold_var": "Int"})
+    assert TypedName("gold_2", "Int") in function.locals
 
 
 def test_code_that_would_outgrow_a_file_stays_as_it_is():
