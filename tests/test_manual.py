@@ -33,7 +33,7 @@ def test_commands(name, in_a_clone):
 
 
 def test_the_example_of_source():
-    assert blocks("source.md", "papyrus")[0] in (ROOT / "corpus/expected/papyrus/TollBridge.psc").read_text("utf-8")
+    assert blocks("source.md", "papyrus")[0] in (ROOT / "corpus/expected/source/TollBridge.psc").read_text("utf-8")
 
 
 def test_the_demo(in_a_clone):

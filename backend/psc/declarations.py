@@ -41,12 +41,15 @@ class Declarations:
     def _visit(self, statements: list[Statement], path: tuple[_Step, ...]) -> None:
         block = id(statements)
         for statement in statements:
+            keys, inner = variables(*expressions(statement)) & self.types.keys(), bodies(statement)
+            if not (keys or inner):
+                continue
             here = (*path, (block, statement))
-            for key in variables(*expressions(statement)) & self.types.keys():
+            for key in keys:
                 first = self._paths.setdefault(key, here)
                 while len(first) > len(here) or first[-1][0] != here[len(first) - 1][0]:
                     first = self._paths[key] = first[:-1]
-            for body in bodies(statement):
+            for body in inner:
                 self._visit(body, here)
 
     def _place(self, key: str) -> tuple[_Step, ...]:

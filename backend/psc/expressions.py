@@ -6,7 +6,7 @@ from typing import Any
 from ...middle.bytecode import opcodes as ops
 from ...middle.bytecode.opcodes import Opcode
 from ...middle.bytecode.types import PRIMITIVES
-from ...middle.bytecode.values import NONE, STRING, Value, literal
+from ...middle.bytecode.values import NAME, NONE, STRING, Value, literal
 from ...middle.decompile.scope import Scope
 from ...middle.decompile.tree import AND, NOWHERE, OR, STORES, Assign, Expression, Operation, Return, Simple
 from .events import CUSTOM_EVENT_CALLS
@@ -137,6 +137,8 @@ class ExpressionPrinter:
         return left, right
 
     def _operand(self, expression: Expression, least: int) -> str:
+        if type(expression) is Value and expression.kind == NAME:
+            return self.spellings[expression]
         text, rank = self._ranked(expression)
         return text if rank >= least else f"({text})"
 
@@ -227,7 +229,7 @@ class ExpressionPrinter:
             owner, name, given = self._operand(args[1], _ATOM), self._name(args[0]), args[2:]
             if name.lower() in CUSTOM_EVENT_CALLS:
                 given = self._with_event_name([*args[1:]], *CUSTOM_EVENT_CALLS[name.lower()])[1:]
-        texts = [self.value(arg) for arg in given]
+        texts = [self.spellings[arg] if type(arg) is Value else self.value(arg) for arg in given]
         if owner == "Game" and name.lower() in _BY_FORM_ID and texts and texts[0].isdigit():
             texts[0] = f"0x{int(texts[0]):08X}"
         call = f"{name}({', '.join(texts)})"

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...middle.bytecode import opcodes as ops
-from ...middle.bytecode.script import TypedName
+from ...middle.bytecode.script import Instruction, TypedName
 from ...middle.bytecode.values import FLAG, NAME, Value
 from ...middle.decompile import expressions
 from ...middle.decompile.scope import Scope
@@ -49,13 +49,15 @@ class Statements:
                 declared.append(TypedName(dest, step["args"].get("type", "")))
         members = item.printer.members.types if item.printer else {}
         keys = {name.lower() for name, _ in declared}
-        temporaries = {key for key in keys if key.startswith("::") and not _MEMBER.fullmatch(key)}
+        temporaries = {
+            key for key in keys if key.startswith("::") and key not in members and not _MEMBER.fullmatch(key)
+        }
         own = [local for local in declared if local.name.lower() not in members]
         self.scope = Scope(own, ChainMap(item.flag_types, members), temporaries)
         library = item.printer.members.library if item.printer else Library()
         self.printer = ExpressionPrinter(item.script, self.scope, library, _Spellings(flag), (), _unheard)
         runs = (run for node in item.graph["nodes"].values() for is_code, run in self.runs(node["body"]) if is_code)
-        self._crossing = {key for run in runs for key in expressions.uses(self._steps(run), temporaries)[0]}
+        self._crossing = {key for run in runs for key in expressions.exposed(self._steps(run))}
 
     def runs(self, body: Sequence[Step]) -> Iterator[tuple[bool, list[Step]]]:
         """The body cut where one statement cannot go on, each part with whether it is sound `pex:*` code."""
@@ -84,15 +86,14 @@ class Statements:
                 yield Statement(self.printer.statement(statement), step)
 
     def _steps(self, run: list[Step]) -> list[expressions.Step]:
-        steps = ((*self._read[id(step)], at) for at, step in enumerate(run))
-        return [step for step in steps if step[0] is not ops.JMP and step[0] is not ops.NOP]
+        return expressions.steps_of((self._read[id(step)] for step in run), 0, self.scope.temporaries)
 
 
-def _instruction(step: Step) -> tuple[ops.Opcode, tuple[Value, ...]] | None:
+def _instruction(step: Step) -> Instruction | None:
     if not step["op"].startswith(ops.PEX_PREFIX) or "when" in step:
         return None
     try:
-        return read_step(step)[:2]
+        return read_step(step)
     except StepError:
         return None
 

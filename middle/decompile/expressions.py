@@ -1,6 +1,6 @@
 """Rebuilds the expressions of straight code, by putting each temporary's value where it is read."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, cast
 
 from ..bytecode import opcodes as ops
@@ -25,103 +25,117 @@ from .tree import (
     parts,
 )
 
-# An instruction with its position. A conditional jump has only its value, and AND's right operand is an expression.
-Step = tuple[Opcode, Sequence[Any], int]
+# An instruction: its opcode; its operands without the destination, and the temporary that each is, if it is one; the
+# destination, likewise; and its position. A conditional jump has only its value. AND's right operand is an expression.
+Step = tuple[Opcode, Sequence[Any], list[str | None], Value | None, str | None, int]
 
 _ARITHMETIC = frozenset({*OPERATIONS, ops.ASSIGN, ops.CAST, ops.IS, AND, OR})
 _READS = _ARITHMETIC | {ops.ARRAY_GET, ops.ARRAY_LENGTH, ops.ARRAY_FIND, ops.ARRAY_RFIND, ops.STRUCT_GET}
 _MOST_OPERANDS = 520  # a function has 511 parameters at most, and the work grows with their square
 _UNREAD, _READ_ONCE, _KEPT = range(3)
+never_live = frozenset[str]().__contains__
 _new = tuple.__new__  # in the hot loop, at a third of the cost of a NamedTuple's own
 
 
-def uses(steps: Iterable[Step], temporaries: set[str]) -> tuple[set[str], set[str]]:
-    """The temporaries that are read before they are written, and those that are written."""
+def steps_of(code: Iterable[Sequence[Any]], start: int, temporaries: Container[str]) -> list[Step]:
+    """`start` is the position of the first instruction."""
+    steps: list[Step] = []
+    for at, (op, args, _) in enumerate(code, start):
+        if op is ops.JMP or op is ops.NOP:
+            continue
+        operands = list(args[:1] if op.is_jump else args)
+        keys = [key if kind == NAME and (key := data.lower()) in temporaries else None for kind, data in operands]
+        if op.dest is None:
+            steps.append((op, operands, keys, None, None, at))
+        else:
+            steps.append((op, operands, keys, operands.pop(op.dest), keys.pop(op.dest), at))
+    return steps
+
+
+def exposed(steps: Iterable[Step]) -> set[str]:
+    """The temporaries that are read before they are written."""
     read: set[str] = set()
-    written: set[str] = set()
-    for op, args, _ in steps:
-        result = None
-        for position, arg in enumerate(args):
-            if arg[0] == NAME and (key := arg[1].lower()) in temporaries:
-                if position == op.dest:
-                    result = key
-                elif key not in written:
-                    read.add(key)
-        if result:
-            written.add(result)
-    return read, written
+    written: set[str | None] = {None}
+    for _, _, keys, _, result, _ in steps:
+        if not written.issuperset(keys):
+            read.update(key for key in keys if key and key not in written)
+        written.add(result)
+    return read
 
 
 def rebuild(steps: Sequence[Step], scope: Scope, is_live_after: Callable[[str], object]) -> list[Simple]:
     """A conditional jump comes out as an Evaluate of its condition."""
     statements: list[Simple] = []
     waiting: list[str] = []  # the temporaries of the last statements, if they are each read once
-    for (op, operands, at), fate in zip(steps, _fates(steps, scope.temporaries, is_live_after), strict=True):
-        args = list(operands)
-        target = None if op.dest is None else args.pop(op.dest)
-        depth = _substitute(op, args, statements, waiting, scope) if waiting and len(args) < _MOST_OPERANDS else 0
-        if target is None or target[0] not in (NAME, FLAG):
+    fates = _fates(steps, is_live_after)
+    for op, args, keys, target, key, at in steps:
+        fate, depth = fates.pop(), 0
+        if waiting and waiting[-1] in keys and len(args) < _MOST_OPERANDS:
+            args = list(args)
+            if len(waiting) == 1:  # as mostly, so there is no order to mind
+                inner = args[keys.index(waiting.pop())] = statements.pop().value
+                depth = inner.depth if type(inner) is Operation else 0
+            else:
+                depth = _substitute(op, args, [*keys], statements, waiting, scope)
+        if target is None or not (key or target[0] in (NAME, FLAG)):
             if op is ops.RETURN:
                 statements.append(Return(args[0], at))
             else:
                 statements.append(Evaluate(args[0] if op.is_jump else Operation(op, args, "", at, depth + 1), at))
             waiting.clear()
             continue
-        type_name = scope.type_of(target)
+        type_name = scope.own[key] if key else scope.type_of(target)
         if op is ops.ASSIGN or op is ops.CAST:
-            source = scope.type_of(value := args[0]).lower()
+            value = args[0]
             # An assignment converts too, which would be lost with its temporary.
-            converts = op is ops.CAST or (fate == _READ_ONCE and source and type_name.lower() in PRIMITIVES)
-            if converts and (source != type_name.lower() or not source):
-                value = Operation(ops.CAST, args, type_name, at, depth + 1)
+            if op is ops.CAST or (fate == _READ_ONCE and type_name.lower() in PRIMITIVES):
+                source = scope.type_of(value).lower()
+                if source != type_name.lower() if source else op is ops.CAST:
+                    value = _new(Operation, (ops.CAST, args, type_name, at, depth := depth + 1, False))
         else:
             depth = max(depth, depth_of(args[1])) if op is AND or op is OR else depth
-            value = _new(Operation, (op, args, type_name, at, depth + 1, False))
+            value = _new(Operation, (op, args, type_name, at, depth := depth + 1, False))
         statements.append(Evaluate(value, at) if fate == _UNREAD else Assign(target, value, at))
-        if fate == _READ_ONCE and depth_of(value) < MAX_EXPRESSION_DEPTH:
-            waiting.append(target.data.lower())
-        else:
+        if key and fate == _READ_ONCE and depth < MAX_EXPRESSION_DEPTH:
+            waiting.append(key)
+        elif waiting:
             waiting.clear()
     return statements
 
 
-def _fates(steps: Sequence[Step], temporaries: set[str], is_live_after: Callable[[str], object]) -> list[int]:
-    """What becomes of each step's result."""
+def _fates(steps: Sequence[Step], is_live_after: Callable[[str], object]) -> list[int]:
+    """What becomes of each step's result, the last step's first."""
     fates = []
     reads: dict[str, int] = {}  # by the steps that follow, until one writes it
     overwritten: set[str] = set()
-    for op, args, _ in reversed(steps):
-        fate, dest = _KEPT, op.dest
-        if dest is not None and args[dest][0] == NAME and (key := args[dest][1].lower()) in temporaries:
-            count = reads.pop(key, 0)
-            if count < _KEPT and (key in overwritten or not is_live_after(key)):
+    for _, _, keys, _, result, _ in reversed(steps):
+        fate = _KEPT
+        if result:
+            count = reads.pop(result, 0)
+            if count < _KEPT and (result in overwritten or not is_live_after(result)):
                 fate = count
-            overwritten.add(key)
+            overwritten.add(result)
         fates.append(fate)
-        for position, arg in enumerate(args):
-            if arg[0] == NAME and position != dest and (key := arg[1].lower()) in temporaries:
+        for key in keys:
+            if key:
                 reads[key] = reads.get(key, 0) + 1
-    return fates[::-1]
+    return fates
 
 
-def _substitute(op: Opcode, args: list[Any], statements: list[Simple], waiting: list[str], scope: Scope) -> int:
+def _substitute(
+    op: Opcode, args: list[Any], keys: list[str | None], statements: list[Simple], waiting: list[str], scope: Scope
+) -> int:
     """Moves the values of the last statements into `args`. Returns the greatest depth among them."""
-    keys = [arg[1].lower() if arg[0] == NAME else None for arg in args]
-    if waiting[-1] not in keys:
-        return 0
-    if len(waiting) == 1:  # as mostly, so there is no order to mind
-        value = args[keys.index(waiting.pop())] = statements.pop().value
-        return depth_of(value)
     casts: dict[int, Operation] = {}  # of variables, just before the instruction
     filled: list[int] = []
     rank, depth = evaluation_order(op, len(args)).index, 0
     while waiting and waiting[-1] in keys:
         position, assigned = keys.index(waiting[-1]), cast(Assign, statements[-1])
         value = assigned.value
-        crossed = (other for other in filled if rank(other) < rank(position))
-        if op is ops.CALLMETHOD and scope.is_one_line(assigned.at, args[1]):
-            crossed = (other for other in crossed if other != 1)  # Caprica works out a call's object last
-        if not all(_commute(value, args[other], scope) for other in crossed):
+        crossed = [other for other in filled if rank(other) < rank(position)] if filled else ()
+        # Caprica works out a call's object last.
+        is_excused = crossed and op is ops.CALLMETHOD and scope.is_one_line(assigned.at, args[1])
+        if crossed and not all((is_excused and other == 1) or _commute(value, args[other], scope) for other in crossed):
             break
         if isinstance(value, Value) and not all(_commute(value, args[other], scope) for other in filled):
             # Named as it is, the variable would be read after the call that may change it.

@@ -1,8 +1,6 @@
 """Makes statements of a fragment, in which a state variable does what a Goto cannot do by falling."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from typing import cast
 
 from ..bytecode import opcodes as ops
 from ..bytecode.values import NONE, TRUE, Value, literal
@@ -22,18 +20,23 @@ class Finisher:
 
     def statements(self, pieces: Iterable[Piece]) -> list[Statement]:
         statements: list[Statement] = []
-        for kind, run in groupby(pieces, type):
-            if kind is Case:
-                statements += self._cases(cast(list[Case], [*run]))
-            elif kind is Branch:
-                statements += map(self._if, cast(Iterable[Branch], run))
-            elif kind is Loop:
-                statements += (made for loop in cast(Iterable[Loop], run) for made in self._while(loop))
-            elif kind is Goto:
-                statements += (self._goto(goto) for goto in cast(Iterable[Goto], run) if goto.fate != "falls")
+        cases: list[Case] = []
+        for piece in pieces:
+            if type(piece) is Case:
+                cases.append(piece)
+                continue
+            if cases:
+                statements += self._cases(cases)
+                cases = []
+            if type(piece) is Goto:
+                statements += [] if piece.fate == "falls" else [self._goto(piece)]
+            elif type(piece) is Branch:
+                statements.append(self._if(piece))
+            elif type(piece) is Loop:
+                statements += self._while(piece)
             else:
-                statements += cast(Iterable[Statement], run)
-        return statements
+                statements.append(piece)  # type: ignore[arg-type]
+        return statements + self._cases(cases) if cases else statements
 
     def _goto(self, goto: Goto) -> Statement:
         if goto.fate == "sets":

@@ -9,8 +9,7 @@ import networkx as nx
 from ..bytecode import opcodes as ops
 from ..bytecode.cfg import basic_blocks
 from ..bytecode.script import Instruction
-from ..bytecode.values import NAME
-from .expressions import Step, acts, rebuild, uses
+from .expressions import Step, acts, exposed, never_live, rebuild, steps_of
 from .scope import Scope
 from .tree import (
     AND,
@@ -55,12 +54,12 @@ def statement_flow(code: Sequence[Instruction], scope: Scope, returns_end: bool 
     blocks, end = [Block(cut.start) for cut in cuts], Block(len(code))
     steps = {end: deque[Step]()}
     for block, (start, stop, jump, following) in zip(blocks, cuts, strict=True):
-        steps[block] = deque(steps_of(code, start, stop))
+        steps[block] = deque(steps_of(code[start:stop], start, scope.temporaries))
         block.targets = [blocks[target] for target in (following, jump) if target is not None]
         if not block.targets and not (returns_end and start < stop and code[stop - 1].op is ops.RETURN):
             block.targets = [end]
     graph = graph_of([*blocks, end])
-    liveness = _Liveness(graph, steps, scope)
+    liveness = _Liveness(graph, steps)
     for block in reversed(blocks) if liveness.bits else ():
         while block in graph and _merge_short_circuit(block, graph, steps, liveness, scope):
             pass
@@ -73,17 +72,9 @@ def statement_flow(code: Sequence[Instruction], scope: Scope, returns_end: bool 
             block.at = test.at
         elif block.targets == [end] and block.statements and type(block.statements[-1]) is Return:
             graph.remove_edge(block, block.targets.pop())
-    for block in [block for block in graph if block.statements and block.condition is not None]:
+    for block in [block for block in graph if block.condition is not None and block.statements]:
         _merge_assigned_short_circuit(block, graph, code, scope)
     return Flow(graph, blocks[0], end)
-
-
-def steps_of(code: Sequence[Instruction], start: int, stop: int) -> list[Step]:
-    return [
-        (op, args[:1] if op.is_jump else args, at)
-        for at, (op, args, _) in enumerate(code[start:stop], start)
-        if op is not ops.JMP and op is not ops.NOP
-    ]
 
 
 def graph_of(blocks: Sequence[Block]) -> "nx.DiGraph[Block]":
@@ -98,20 +89,18 @@ def graph_of(blocks: Sequence[Block]) -> "nx.DiGraph[Block]":
 class _Liveness:
     """Of the few temporaries that some block reads without having written them."""
 
-    def __init__(self, graph: "nx.DiGraph[Block]", steps: dict[Block, deque[Step]], scope: Scope) -> None:
-        self.uses = {block: uses(own, scope.temporaries) for block, own in steps.items()}
-        crossing = {key for read, _ in self.uses.values() for key in read}
-        self.bits = {key: 1 << number for number, key in enumerate(crossing)}
-        self.before = dict.fromkeys(steps, 0)
-        if not crossing:
-            return
-        written = {block: self._mask(keys) for block, (_, keys) in self.uses.items()}
-        self.before = {block: self._mask(keys) for block, (keys, _) in self.uses.items()}
-        waiting = deque(block for block in reversed(list(graph)) if self.before[block])
+    def __init__(self, graph: "nx.DiGraph[Block]", steps: dict[Block, deque[Step]]) -> None:
+        read = {block: keys for block, own in steps.items() if own and (keys := exposed(own))}
+        self.bits = {key: 1 << number for number, key in enumerate(set[str]().union(*read.values()))}
+        self.before = dict.fromkeys(steps, 0) | {block: self._mask(keys) for block, keys in read.items()}
+        written: dict[Block, int] = {}
+        waiting = deque(reversed(read))
         queued = set(waiting)
         while waiting:
             queued.remove(block := waiting.popleft())
             for earlier in graph.predecessors(block):
+                if earlier not in written:
+                    written[earlier] = self._mask({step[4] for step in steps[earlier] if step[4]})
                 if gained := self.before[block] & ~written[earlier] & ~self.before[earlier]:
                     self.before[earlier] |= gained
                     if earlier not in queued:
@@ -121,11 +110,11 @@ class _Liveness:
     def _mask(self, keys: set[str]) -> int:
         return sum([self.bits.get(key, 0) for key in keys])
 
-    def after(self, block: Block) -> Callable[[str], int]:
+    def after(self, block: Block) -> Callable[[str], object]:
         live = 0
         for target in block.targets:
             live |= self.before[target]
-        return (lambda key: live & self.bits.get(key, 0)) if live else (lambda key: 0)
+        return (lambda key: live & self.bits.get(key, 0)) if live else never_live
 
 
 def _merge_short_circuit(
@@ -134,17 +123,16 @@ def _merge_short_circuit(
     """Makes `t = t && right` of a jump on t around a block that does nothing but give t another value."""
     if len(block.targets) != 2:
         return False
-    (right, join), (jump, (tested,), at) = block.targets, steps[block][-1]
-    if right.targets != [join] or tested.kind != NAME or join is block or right is join:
+    (right, join), (jump, (tested,), (key,), _, _, at) = block.targets, steps[block][-1]
+    if right.targets != [join] or not key or join is block or right is join:
         return False
-    key = tested.data.lower()
     if not liveness.before[join] & liveness.bits.get(key, 0) or scope.type_of(tested).lower() != "bool":
         return False
-    if len(graph.pred[right]) != 1 or uses(steps[right], scope.temporaries)[0]:
+    if len(graph.pred[right]) != 1 or exposed(steps[right]):
         return False
     match rebuild(steps[right], scope, liveness.after(right)):
         case [Assign(target, value)] if target.data.lower() == key and depth_of(value) < MAX_EXPRESSION_DEPTH:
-            steps[block][-1] = (AND if jump is ops.JMPF else OR, (tested, tested, value), at)
+            steps[block][-1] = (AND if jump is ops.JMPF else OR, (tested, value), [key, None], tested, key, at)
         case _:
             return False
     graph.remove_node(right)

@@ -1,6 +1,7 @@
 """Nested code in the making, in which a way out is still a Goto."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -68,6 +69,10 @@ class Fragment:
         """Above 0 if it is one Branch, which can go on another's else-if chain."""
         return self.depth if len(self.pieces) == 1 and type(self.pieces[0]) is Branch else 0
 
+    def prepend(self, statements: Sequence[Piece]) -> None:
+        self.pieces.extendleft(reversed(statements))
+        self.size += len(statements)
+
     def extend(self, other: "Fragment") -> None:
         """Uses the other up. Here and below the smaller goes into the larger, or long functions would be quadratic."""
         if len(other.pieces) > len(self.pieces):
@@ -85,9 +90,10 @@ class Fragment:
         if len(other.gotos) > len(self.gotos):
             self.gotos, other.gotos = other.gotos, self.gotos
         for target, gotos in other.gotos.items():
-            fewer, more = sorted((gotos, self.gotos.get(target, [])), key=len)
-            more += fewer
-            self.gotos[target] = more
+            if (own := self.gotos.setdefault(target, gotos)) is not gotos:
+                fewer, more = (own, gotos) if len(own) < len(gotos) else (gotos, own)
+                more += fewer
+                self.gotos[target] = more
         self.depth, self.size = max(self.depth, other.depth + depth), self.size + other.size + depth
         self.has_loop |= other.has_loop
         self.has_state |= other.has_state

@@ -8,9 +8,9 @@ import networkx as nx
 from ..bytecode.script import Function, TypedName
 from ..bytecode.values import NAME, name
 from ..names import UniqueNames
-from .expressions import rebuild
+from .expressions import never_live, rebuild, steps_of
 from .finish import Finisher
-from .flow import Block, Flow, statement_flow, steps_of
+from .flow import Block, Flow, statement_flow
 from .fragments import Fragment
 from .regions import Regions, TooDeep, find_regions, flat_regions
 from .scope import Scope
@@ -32,7 +32,7 @@ def decompile(function: Function, scope: Scope) -> Decompiled:
     """As its author wrote it, if a compiler made the code, down to an empty `Else` or a line after a `Return`."""
     code = function.code
     if not any(instruction[0].is_jump for instruction in code):
-        return Decompiled([*rebuild(steps_of(code, 0, len(code)), scope, lambda key: False)])
+        return Decompiled([*rebuild(steps_of(code, 0, scope.temporaries), scope, never_live)])
     flow = statement_flow(code, scope, returns_end=False)
     try:
         regions = Regions(flow)

@@ -36,12 +36,13 @@ class Structurer:
         return self.fragments[regions.root]
 
     def _code(self, block: Block) -> Fragment:
-        fragment = Fragment(deque(block.statements), size=len(block.statements))
         if block.condition is not None:
-            fragment.extend(self._branch(block, block.condition))
-        elif block.targets:
-            fragment.extend(self._edge(block, block.targets[0]))
-        return self._followed(fragment, self.regions.inside.get(block, []))
+            fragment = self._branch(block, block.condition)
+        else:
+            fragment = self._edge(block, block.targets[0]) if block.targets else Fragment()
+        fragment.prepend(block.statements)
+        joins = self.regions.inside.get(block)
+        return self._followed(fragment, joins) if joins else fragment
 
     def _edge(self, block: Block, target: Block, leaves_loop: bool = False) -> Fragment:
         regions = self.regions
@@ -78,7 +79,7 @@ class Structurer:
                 self.adds_returns = True
 
     def _branch(self, block: Block, condition: Expression) -> Fragment:
-        then, otherwise = (self._edge(block, target) for target in block.targets)
+        then, otherwise = self._edge(block, block.targets[0]), self._edge(block, block.targets[1])
         is_guard = False
         if not self.keeps_layout:
             self._end_early(then, otherwise)
@@ -86,17 +87,15 @@ class Structurer:
             is_guard = not (then.exits and otherwise.exits)
             if _reads_better_swapped(condition, then, otherwise):
                 condition, then, otherwise = negated(condition), otherwise, then
-        arm, fragment = (condition, then.pieces, block.at), Fragment()
-        fragment.absorb(then, 1)
+        arm, fragment = (condition, then.pieces, block.at), otherwise
         if is_guard:
-            fragment.pieces.append(Branch(deque([arm]), deque()))
-            fragment.extend(otherwise)
-        elif otherwise.chain_depth and isinstance(chain := otherwise.pieces[0], Branch):
+            fragment.pieces.appendleft(Branch(deque([arm]), deque()))
+        elif fragment.chain_depth and isinstance(chain := fragment.pieces[0], Branch):
             chain.arms.appendleft(arm)
-            fragment.extend(otherwise)
         else:
-            fragment.pieces.append(Branch(deque([arm]), otherwise.pieces))
-            fragment.absorb(otherwise, 1)
+            fragment.pieces = deque([Branch(deque([arm]), fragment.pieces)])
+            fragment.depth, fragment.size = fragment.depth + 1, fragment.size + 1
+        fragment.absorb(then, 1)
         return fragment
 
     def _end_early(self, arm: Fragment, other: Fragment) -> None:

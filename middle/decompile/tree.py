@@ -122,12 +122,13 @@ def parts(expression: Expression) -> Iterator[Expression]:
 def variables(*expressions: Expression) -> set[str]:
     """Those that they read, in lower case."""
     found = set()
-    waiting: list[Any] = [*expressions]
-    while waiting:
-        if type(part := waiting.pop()) is Operation:
-            waiting += part.args[_VALUES.get(part.op, _ALL)]
-        elif part[0] == NAME:
-            found.add(part[1].lower())
+    waiting: list[Sequence[Any]] = [expressions]
+    for operands in waiting:
+        for part in operands:
+            if type(part) is Operation:
+                waiting.append(part.args[_VALUES.get(part.op, _ALL)])
+            elif part[0] == NAME:
+                found.add(part[1].lower())
     return found
 
 
@@ -141,6 +142,8 @@ def bodies(statement: Statement) -> list[list[Statement]]:
 
 def expressions(statement: Statement) -> list[Expression]:
     """Those that are not in its bodies. An assignment's target is among them."""
+    if type(statement) is Evaluate:
+        return [statement.value]
     if isinstance(statement, If):
         return [arm.condition for arm in statement.arms]
     if isinstance(statement, While):

@@ -42,6 +42,7 @@ class FunctionLowering(FlowLowering):
         self.owner_of, self.keeps_truth = owner_of, keeps_truth
         self.hiding = {variable.name.lower() for variable in (*function.params, *function.locals)}
         self.declared = set(self.hiding)
+        self.member_types: dict[str, str] = {}  # as instructions note them, which is all that is known of a parent's
         self.local_flags: dict[str, Flag] = {}
         self.scratch = scratch_flag(self.sidecar.namespace)
         self.finish = Label()
@@ -152,6 +153,7 @@ class FunctionLowering(FlowLowering):
     def _declare(self, variable: str, type_name: str) -> None:
         self.declared.add(variable.lower())
         if self.members.is_member(variable):
+            self.member_types[variable.lower()] = type_name
             return
         if variable.lower() == "::nonevar":
             self.code.temp("None")

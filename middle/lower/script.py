@@ -49,7 +49,7 @@ def lower_script(
         starts = [*(label.at for label in lowering.labels.values()), len(function.code)]
         spans: list[Sequence[int]] = [range(start, end) for start, end in pairwise(starts)]
         if note.ported:
-            spans = _moved(spans, shape(function, member_types(lowering.members.object)))
+            spans = _moved(spans, shape(function, lowering.member_types | member_types(lowering.members.object)))
         for (part, node), span in zip(lowering.labels, spans, strict=True):
             origins.setdefault(part, {})[node] = span
         warnings += lowering.warnings

@@ -14,7 +14,7 @@ from pexgraph import Options, write_psc
 from pexgraph.middle.bytecode.games import FALLOUT4, GAMES
 from pexgraph.middle.bytecode.script import ScriptObject
 
-EXPECTED = ROOT / "corpus/expected/papyrus"
+EXPECTED = ROOT / "corpus/expected/source"
 
 
 def test_the_corpus_of_all_three_games(tmp_path):

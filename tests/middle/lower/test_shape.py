@@ -1,5 +1,6 @@
 """What is lowered has a compiler's shape, with a state variable only where the graph has no other."""
 
+import assembling
 import pytest
 from golden import ROOT
 from packs import PAPYRUS, PLUGIN, put
@@ -37,6 +38,18 @@ def test_ported_scripts(seed, tmp_path):
     for script in scripts_in(tmp_path / "out"):
         for _, function in script.functions():
             assert_compilers_shape(function)
+
+
+def test_a_new_array_for_a_parents_property_goes_through_a_temporary(tmp_path):
+    declarations = """.variableTable\n.variable ::Slots_var Int[]\n.endVariable\n.endVariableTable
+        .propertyTable\n.property Slots Int[] auto\n.autoVar ::Slots_var\n.endProperty\n.endPropertyTable"""
+    put(tmp_path / "in/Base.pex", assembling.script("Base", declarations=declarations))
+    fill = assembling.function("Fill", "ARRAYCREATE ::temp0 2; ASSIGN ::Slots_var ::temp0", variables="::temp0 Int[]")
+    put(tmp_path / "in/Child.pex", assembling.script("Child Base", fill))
+    assert pexgraph.compile(tmp_path / "in", "ir", tmp_path / "pack").ok
+    assert pexgraph.compile(tmp_path / "pack", "pex", tmp_path / "out").ok
+    ((_, back),) = read_pex((tmp_path / "out/Child.pex").read_bytes()).functions()
+    assert [op for op, _, _ in back.code] == [ops.ARRAY_CREATE, ops.ASSIGN]
 
 
 def test_a_hub_is_a_loop_without_a_state_variable():
