@@ -101,7 +101,7 @@ def _beyond_pex(story: "Linked", options: Options) -> list[Diagnostic]:
     if not story.documents or any(is_generated(document.graph["id"]) for document in story.documents):
         return []
     try:
-        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM)).scripts:
+        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM), is_shaped=False).scripts:
             write_pex(
                 replace(script, encoding=options.encoding), story.documents[0].file
             )  # for the format's own limits

@@ -14,10 +14,9 @@ from ..frontend.pas.reader import read_pas
 from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
-from ..middle.decompile.scope import member_types
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.lower.flow import HOST
-from ..middle.lower.shape import shape
+from ..middle.lower.shape import shape_script
 from ..middle.lower.story.lowering import lower_story
 from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, PLAY
 from ..middle.rich.link import Linked
@@ -31,8 +30,7 @@ _EARLIER_HOSTS = ("3d17cfc46872d1b8", "9bc2c5642a7b349a")  # release 1's .pex an
 
 def skyrim_host() -> Script:
     host = read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
-    for _, function in host.functions():
-        shape(function, member_types(host.objects[0]))
+    shape_script(host)
     return host
 
 

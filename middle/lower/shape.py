@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ..bytecode import opcodes as ops
-from ..bytecode.script import U16_MAX, Function, TypedName
+from ..bytecode.script import U16_MAX, Function, Script, TypedName
 from ..bytecode.values import NAME, NONE, Value, name
 from ..decompile.function import restructure
-from ..decompile.scope import Scope
+from ..decompile.scope import Scope, member_types
 from ..decompile.tree import (
     AND,
     NOWHERE,
@@ -30,6 +30,13 @@ from ..names import PAPYRUS_KEYWORDS, UniqueNames
 from .code import Code, Label, identifier
 
 _FLAG_PREFIX = re.compile("^::flag_[a-z]+_")
+
+
+def shape_script(script: Script) -> None:
+    for item in script.objects:
+        members = member_types(item)
+        for _, function in item.functions():
+            shape(function, members)
 
 
 def shape(function: Function, members: Mapping[str, str]) -> list[int]:

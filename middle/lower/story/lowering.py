@@ -24,6 +24,7 @@ from ..code import Code, Label, identifier
 from ..flag_layout import story_layouts
 from ..flags import Flag
 from ..flow import FlowLowering, Outgoing, compact_json
+from ..shape import shape_script
 from .expressions import Expressions, pieces_of
 from .parts import RETURNED, STOPPED, THE_END, Segment, cut_into_parts
 from .script import CALL, REQUIRE, StoryScript
@@ -41,9 +42,13 @@ def script_name(namespace: str) -> str:
     return f"PexGraph_{identifier(namespace)}"
 
 
-def lower_story(documents: Sequence[Document] | Linked, game: Game) -> CompiledStory:
+def lower_story(documents: Sequence[Document] | Linked, game: Game, is_shaped: bool = True) -> CompiledStory:
+    """Shaping takes most of the time, and finds no fault."""
     lowering = _StoryLowering(link(documents), game)
-    return CompiledStory(lowering.run(), lowering.warnings)
+    scripts = lowering.run()
+    for script in scripts if is_shaped else ():
+        shape_script(script)
+    return CompiledStory(scripts, lowering.warnings)
 
 
 class _StoryLowering(FlowLowering):

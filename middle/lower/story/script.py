@@ -20,7 +20,6 @@ from ...bytecode.script import (
     Variable,
 )
 from ...bytecode.values import NONE, SELF, TRUE, Value, literal, name
-from ...decompile.scope import member_types
 from ...diagnostics import Place, refusal
 from ...graph import ir
 from ...graph.ir import Document
@@ -31,7 +30,6 @@ from ..code import Code, Label, identifier
 from ..flag_layout import FlagLayout
 from ..flags import KINDS, UNSET_KIND, Flag
 from ..flow import ERROR_OP, HOST, compact_json
-from ..shape import shape
 from .expressions import clamp
 from .parts import ADDRESS, STOPPED, Part, search
 
@@ -148,9 +146,6 @@ class StoryScript:
         self._hold_to(_MAX_VARIABLES, len(self.object.variables), "variables", remedy)
         self._hold_to(_MAX_PROPERTIES, len(self.object.properties), "properties", remedy)
         self._hold_to(_MAX_FUNCTIONS, len(functions), "functions", "move some graphs to another namespace")
-        members = member_types(self.object)
-        for _, function in self.object.functions():
-            shape(function, members)
         source = min(PurePath(document.file).name for document in self.documents)
         script = Script(self.game, self.game.version, [self.object], source, debug=DebugInfo())
         script.user_flags = [("hidden", 0), ("conditional", 1)]
