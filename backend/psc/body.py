@@ -34,7 +34,7 @@ class BodyPrinter:
         scope = Scope.of(function, members.types)
         scope.code = function.code
         self.tree = tree = decompile(function, scope)
-        if members.item.guards or any(instruction[0] in _LOCKS for instruction in function.code):
+        if any(instruction[0] in _LOCKS for instruction in function.code):
             GuardPairer(scope).pair(tree.body)
         unique = UniqueNames(separator="_")
         self.params = [unique.claim(identifier(param.name, warn)) for param in function.params]

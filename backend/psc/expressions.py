@@ -183,8 +183,7 @@ class ExpressionPrinter:
 
     def _joined(self, left: Expression, right: Expression) -> tuple[Expression, Expression]:
         """One side of `+` must be a string for the other to become one."""
-        if (bare := self._uncast(right)) is not right and self._uncast(left) is left:
-            return left, bare
+        bare = self._uncast(right)
         return (self._uncast(left), right) if bare is right else (left, bare)
 
     def _rare(self, operation: Operation) -> _Ranked:

@@ -98,11 +98,9 @@ class Wording:
         text = statement or self._text(step)
         if is_exact:
             return [Row("code", clip(text, CODE_CELLS), clip(line, 6))]
-        return (
-            [Row("optional", clip(f"~ {text}", CODE_CELLS))]
-            if "optional" in step
-            else [Row("required", clip(f"! {text}", CODE_CELLS))]
-        )
+        if "optional" in step:
+            return [Row("optional", clip(f"~ {text}", CODE_CELLS))]
+        return [Row("required", clip(f"! {text}", CODE_CELLS))]
 
     def _text(self, step: Step) -> str:
         bare = Step(op=step["op"])

@@ -4,14 +4,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
-import networkx as nx
-
 from ...middle.bytecode.cfg import basic_blocks
 from ...middle.bytecode.script import Function, Site
 from ...middle.decompile.flow import Block, statement_flow
-from ...middle.decompile.scope import Scope
 from ...middle.decompile.simplify import without_idle_blocks
 from ...middle.decompile.tree import NOWHERE, Expression, Operation, parts
+from ...middle.digraphs import reachable_from
 from ..psc.body import BodyPrinter
 from ..psc.script import ScriptPrinter
 from .annotated import AnnotatedGraph
@@ -39,24 +37,17 @@ class ScriptFlow:
             for text in line.text.split("\n")
         ]
         self._lines = {at: number for number, line in enumerate(self.source, 1) for at in line.positions}
-        scope = Scope.of(function, printer.members.types)
-        scope.code = function.code
-        self.flow = without_idle_blocks(statement_flow(function.code, scope))
+        self.flow = flow = without_idle_blocks(statement_flow(function.code, self.expressions.scope))
         # The end needs a box only where a branch leads straight to it.
-        flow = self.flow
         has_end = flow.entry is flow.end or any(each.condition is not None for each in flow.graph.pred[flow.end])
         self.blocks = [block for block in dict.fromkeys([flow.entry, *flow.graph]) if has_end or block is not flow.end]
         self.names = self._names()
 
     def _names(self) -> dict[Block, str]:
         """An exact graph's own names, so that a box and its node have one address."""
-        item = self.item
-        names = {
-            cut.start: f"{PLAIN * bool(item.status)}b{number}" for number, cut in enumerate(basic_blocks(self.code))
-        }
-        if not item.status:
-            names = {at: f"{PLAIN}{name}" for at, name in names.items()}
-            names |= {positions[0]: node for node, positions in item.origins.items() if positions}
+        names = {cut.start: f"{PLAIN}b{number}" for number, cut in enumerate(basic_blocks(self.code))}
+        if not self.item.status:
+            names |= {positions[0]: node for node, positions in self.item.origins.items() if positions}
         return {block: f"{PLAIN}end" if block is self.flow.end else names[block.start] for block in self.blocks}
 
     def origins(self) -> dict[str, list[int]]:
@@ -69,7 +60,7 @@ class ScriptFlow:
 
     def diagram(self) -> Diagram:
         flow, diagram = self.flow, Diagram(clip(self.item.title, 120))
-        reached = nx.descendants(flow.graph, flow.entry) | {flow.entry}
+        reached = reachable_from(flow.graph, [flow.entry])
         boxes = {block: diagram.add(self._box(block, block in reached)) for block in self.blocks}
         for block in self.blocks:
             labels: list[tuple[Row, ...]] = [()]

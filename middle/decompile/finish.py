@@ -71,8 +71,8 @@ class Finisher:
         if len(cases) <= _MOST_CASES:
             tests = (boolean(ops.CMP_EQ, self.state, self.numbers[case.block]) for case in cases)
             return [If([Arm(test, self.statements(case.body))], []) for test, case in zip(tests, cases, strict=True)]
-        size, groups = -(-len(cases) // _MOST_CASES), list[Statement]()
-        for group in (cases[first : first + max(size, 4)] for first in range(0, len(cases), max(size, 4))):
+        size, groups = max(4, -(-len(cases) // _MOST_CASES)), list[Statement]()
+        for group in (cases[first : first + size] for first in range(0, len(cases), size)):
             numbers = [self.numbers[case.block] for case in group]
             ends = (boolean(ops.CMP_GE, self.state, min(numbers)), boolean(ops.CMP_LE, self.state, max(numbers)))
             groups.append(If([Arm(boolean(AND, *ends), self._cases(group))], []))

@@ -3,10 +3,9 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-import networkx as nx
-
 from ..bytecode.script import Function, TypedName
 from ..bytecode.values import NAME, name
+from ..digraphs import reachable_from
 from ..names import UniqueNames
 from .expressions import never_live, rebuild, steps_of
 from .finish import Finisher
@@ -49,7 +48,7 @@ def decompile(function: Function, scope: Scope) -> Decompiled:
 def restructure(function: Function, scope: Scope) -> Decompiled:
     """By its flow alone, whatever order its code is in."""
     flow = statement_flow(function.code, scope)
-    dead = _dead(flow, nx.descendants(flow.graph, flow.entry) | {flow.entry})
+    dead = _dead(flow, reachable_from(flow.graph, [flow.entry]))
     flow, is_flat = simplify(flow, scope.returns == "none"), False
     if flow.entry is flow.end:
         return Decompiled([], dead=dead)

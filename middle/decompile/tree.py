@@ -142,12 +142,10 @@ def bodies(statement: Statement) -> list[list[Statement]]:
 
 def expressions(statement: Statement) -> list[Expression]:
     """Those that are not in its bodies. An assignment's target is among them."""
-    if type(statement) is Evaluate:
+    if isinstance(statement, (Evaluate, Return)):
         return [statement.value]
+    if isinstance(statement, Assign):
+        return [statement.value, statement.target]
     if isinstance(statement, If):
         return [arm.condition for arm in statement.arms]
-    if isinstance(statement, While):
-        return [statement.condition]
-    if isinstance(statement, Locked):
-        return []
-    return [statement.value, statement.target] if isinstance(statement, Assign) else [statement.value]
+    return [statement.condition] if isinstance(statement, While) else []

@@ -57,9 +57,8 @@ class _Compiler:
     def __init__(self, function: Function, scope: Scope) -> None:
         self.before, self.scope = function.code, scope
         self.params = {param.name.lower() for param in function.params}
-        named = {value.data for _, args, _ in function.code for value in args if value.kind == NAME}
-        self.named = named
-        self.code = Code(taken=(key for key in map(str.lower, named) if key not in scope.temporaries))
+        self.named = {value.data for _, args, _ in function.code for value in args if value.kind == NAME}
+        self.code = Code(taken=(key for key in map(str.lower, self.named) if key not in scope.temporaries))
         self.code.line = next((each.line for each in function.code if each.line is not None), None)
         self.variables: dict[str, Value] = {}
         self.origins: list[int] = []
