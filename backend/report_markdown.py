@@ -43,7 +43,7 @@ def _figures(data: Json, figures: Tally, template: str) -> Iterator[str]:
         group = data["summary"][key]
         shares = (f"{group[level]:,} ({group[level] / (group['functions'] or 1):.0%})" for level in LEVEL_TITLES)
         rows.append([title, f"{group['functions']:,}", *shares])
-    yield _table(["", "functions", *LEVEL_TITLES.values()], rows)
+    yield table(["", "functions", *LEVEL_TITLES.values()], rows)
     yield (
         "A function shows text if it, or what it leads to or must call, has a line or a menu. An empty one plays, but\n"
         "shows nothing and sets no flag. GetState, GotoState and functions without code are not counted."
@@ -62,7 +62,7 @@ def _playing_text(functions: list[Json]) -> Iterator[str]:
         yield "## Text that plays"
         yield f"The most text first{_cut(functions, _MOST_GRAPHS)}. Try one with `pexgraph play PACK --graph GRAPH`."
         rows = [[f["graph"], f["texts"], len(f["flagsToSet"])] for f in functions[:_MOST_GRAPHS]]
-        yield _table(["graph", "its own lines and menus", "flags to set"], rows)
+        yield table(["graph", "its own lines and menus", "flags to set"], rows)
 
 
 def _blocked_text(functions: list[Json], by_graph: dict[str, Json]) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _blocked_text(functions: list[Json], by_graph: dict[str, Json]) -> Iterator[
         "that lead to it. Rewrite what blocks it, or bind the call."
     )
     rows = [[graph, held[graph], texts[graph], _blockers(by_graph[graph])] for graph in culprits[:_MOST_GRAPHS]]
-    yield _table(["graph", "functions held up", "their lines and menus", "blocked by"], rows)
+    yield table(["graph", "functions held up", "their lines and menus", "blocked by"], rows)
 
 
 def _calls(calls: list[Json]) -> Iterator[str]:
@@ -94,7 +94,7 @@ def _calls(calls: list[Json]) -> Iterator[str]:
         "Each name is that of a table for `--bindings`."
     )
     rows = [[c["table"], c["wouldPlay"], c["blocks"], c["wouldBeCore"], c["uses"]] for c in shown]
-    yield _table(["call", "would play", "blocks", "would be all core", "uses"], rows)
+    yield table(["call", "would play", "blocks", "would be all core", "uses"], rows)
 
 
 def _script(script: Json) -> Iterator[str]:
@@ -110,7 +110,7 @@ def _script(script: Json) -> Iterator[str]:
     ]
     if rows:
         yield f"## {_text(script['name'])}"
-        yield _table(["function", "status", "blocked by", "flags that the story must set"], rows)
+        yield table(["function", "status", "blocked by", "flags that the story must set"], rows)
         if script["differences"]:
             yield "\n".join(f"- Known difference: {_text(difference)}" for difference in script["differences"])
 
@@ -137,7 +137,7 @@ def _cut(items: Sized, most: int) -> str:
     return f": {most} of {len(items):,}" if len(items) > most else ""
 
 
-def _table(heading: list[str], rows: Rows) -> str:
+def table(heading: list[str], rows: Rows) -> str:
     lines = [heading, ["---"] * len(heading), *([_text(str(cell)) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .backend.pex import write_pex as write_pex
     from .backend.psc.script import write_psc as write_psc
     from .backend.story.printer import write_story as write_story
+    from .commands.adapt import adapt as adapt
     from .commands.check import check as check
     from .commands.compile import compile as compile
     from .commands.fmt import fmt as fmt
@@ -47,6 +48,7 @@ _HOMES = {
     "Result": "options",
     "Stage": "runtime.player",
     "StopPlay": "runtime.player",
+    "adapt": "commands.adapt",
     "check": "commands.check",
     "compile": "commands.compile",
     "control_flow_graph": "middle.bytecode.cfg",

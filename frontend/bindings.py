@@ -102,6 +102,8 @@ def _binding(table: Any) -> Binding:
         raise _Fault(f"give exactly one of {', '.join(MEANINGS)}", _EXAMPLE)
     if (binding.args or binding.optional) and not binding.op:
         raise _Fault("'args' and 'optional' go with 'op'", _EXAMPLE)
+    if any((binding.quest, binding.after, binding.at, binding.before, binding.only_if)) and not binding.is_event():
+        raise _Fault("'quest', 'after', 'at', 'before' and 'only_if' go with 'sets_stage' or 'starts_scene'", "")
     if flag := binding.flag():
         if binding.type is None:
             raise _Fault("a flag needs its type", 'add type = "bool", "int", "float" or "string"')

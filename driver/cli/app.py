@@ -27,6 +27,19 @@ def cli() -> None:
     """
 
 
+@cli.command("adapt")
+@click.argument("inputs", nargs=-1, required=True, metavar="MOD...")
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write the story to.")
+@with_options("namespace", *PORTING, "encoding", "force")
+def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
+    """Adapt a whole mod into a story that plays.
+
+    A MOD is a mod's folder, or its plugins, archives and scripts. The plugins at the top of a folder are all adapted,
+    unless --plugin picks among them.
+    """
+    finish(pexgraph.adapt(inputs, output, make_options(**given)))
+
+
 @cli.command("compile")
 @inputs_argument
 @click.option(

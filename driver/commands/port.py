@@ -46,6 +46,7 @@ def make_program(
     """With each script's source, by its lower-case name."""
     file = str(options.bindings)
     own_bindings = read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
+    own_bindings = {key: entry for key, entry in own_bindings.items() if not entry[1].is_event()}  # those are for adapt
     plugins = [Path(plugin) for plugin in options.plugins]
     records = read_plugins(plugins, plugins_encoding(options), options.plugin_language, warnings)
     # A script that cannot be read is reported when its own turn comes.

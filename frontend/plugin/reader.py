@@ -61,6 +61,11 @@ def open_plugins(
             warnings += texts.warnings()
 
 
+def masters_of(path: Path, encoding: str | None = None) -> list[str]:
+    """Raises PexgraphError."""
+    return _read_header(path, encoding).masters
+
+
 class _Header(NamedTuple):
     path: Path
     record: Record

@@ -1,9 +1,10 @@
 """Gathers from plugins' trees the little that porting needs."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ..bytecode.values import shortest
+from .content.fields import outside_components
 from .ctda import read_conditions
 from .forms import FormId
 from .records import Attachment, Button, Global, Message, Records
@@ -12,7 +13,7 @@ from .vmad import AttachedScript, read_scripts
 
 _BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
 _MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
-_PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
+PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
 _READ_WHOLE = frozenset({b"MESG", b"GLOB"})
 _STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
 _FLOAT, _U32 = struct.Struct("<f"), struct.Struct("<I")
@@ -56,10 +57,10 @@ class _Extractor:
         if body.startswith(b"EDID") and (editor_id := record.string(next(fields)[1])):
             self.records.editor_ids[form] = editor_id
         if record.type == b"MESG":
-            self.records.messages[form] = _message(record, fields)
+            self.records.messages[form] = read_message(record, fields)
         elif record.type == b"GLOB":
-            self.records.globals[form] = _global(record, dict(fields))
-        elif record.type == b"QUST" or record.type in _PLACED or body.find(b"VMAD") >= 0:
+            self.records.globals[form] = read_global(record, dict(fields))
+        elif record.type == b"QUST" or record.type in PLACED or body.find(b"VMAD") >= 0:
             self.add_fields(record, fields)
 
     def add_fields(self, record: Record, fields: Iterable[Field]) -> None:
@@ -67,7 +68,7 @@ class _Extractor:
         for name, data in fields:
             if name == b"VMAD":
                 self.scripts[form] = read_scripts(record, data)
-            elif name == b"NAME" and record.type in _PLACED:
+            elif name == b"NAME" and record.type in PLACED:
                 self.records.bases[form] = record.link(data)
             elif name in _STARTS_ALIAS and record.type == b"QUST":
                 (alias,) = record.unpack(_U32, data)
@@ -95,15 +96,15 @@ def _attachment(script: AttachedScript, base: AttachedScript | None) -> Attachme
     return Attachment(script.owner, scalars)
 
 
-def _global(record: Record, fields: dict[bytes, bytes]) -> Global:
+def read_global(record: Record, fields: dict[bytes, bytes]) -> Global:
     (value,) = record.unpack(_FLOAT, fields.get(b"FLTV", bytes(_FLOAT.size)))
     return Global(shortest(value), is_whole=fields.get(b"FNAM") in (b"s", b"l", b"b"))
 
 
-def _message(record: Record, fields: Iterable[Field]) -> Message:
+def read_message(record: Record, fields: Iterable[Field]) -> Message:
     own: dict[bytes, bytes] = {}
     buttons: list[tuple[bytes, list[Field]]] = []  # each one's label, and the fields after it
-    for name, data in _outside_components(fields):
+    for name, data in outside_components(fields):
         own[name] = data
         if name == b"ITXT":
             buttons.append((data, []))
@@ -118,13 +119,3 @@ def _message(record: Record, fields: Iterable[Field]) -> Message:
             Button(record.text(b"ITXT", label), read_conditions(record, after, quest)) for label, after in buttons
         ),
     )
-
-
-def _outside_components(fields: Iterable[Field]) -> Iterator[Field]:
-    """Starfield's components, each from a BFCB to a BFCE, reuse the names of a record's own fields."""
-    in_component = False
-    for name, data in fields:
-        if in_component or name == b"BFCB":
-            in_component = name != b"BFCE"
-        else:
-            yield name, data

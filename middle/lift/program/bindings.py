@@ -36,6 +36,17 @@ class Binding:
     nothing: bool = False
     raises: str = ""
     require: bool = False
+    # What a script that is not given does on an event, for adapting. Each names one of its properties.
+    sets_stage: str = ""
+    starts_scene: str = ""
+    quest: str = ""
+    after: str = ""
+    at: str = ""
+    before: str = ""
+    only_if: dict[str, int] = field(default_factory=dict)
+
+    def is_event(self) -> bool:
+        return bool(self.sets_stage or self.starts_scene)
 
     def flag(self) -> str:
         return self.reads or self.writes or self.adds or self.raises or self.property
@@ -49,14 +60,32 @@ class Binding:
         return self.message or self.op in core.TEXT_OPS
 
 
-MEANINGS = ("op", "reads", "writes", "adds", "raises", "property", "roll", "message", "skip", "require", "nothing")
+MEANINGS: tuple[str, ...] = (
+    "op",
+    "reads",
+    "writes",
+    "adds",
+    "raises",
+    "property",
+    "roll",
+    "message",
+    "skip",
+    "require",
+    "nothing",
+)
+MEANINGS += ("sets_stage", "starts_scene")
 
 Bindings = dict[tuple[str, str], tuple[str, Binding]]  # by lower-case script and function: its spelling, its meaning
 
 
 @cache
 def default_bindings() -> Bindings:
-    tables = tomllib.loads(Path(__file__).with_name("default_bindings.toml").read_text(encoding="utf-8"))
+    return bindings_in(Path(__file__).with_name("default_bindings.toml"))
+
+
+def bindings_in(path: Path) -> Bindings:
+    """One of our own files, which needs no checking."""
+    tables = tomllib.loads(path.read_text(encoding="utf-8"))
     return {
         (script.lower(), function.lower()): (function, Binding(**table))
         for script, functions in tables.items()

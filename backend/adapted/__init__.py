@@ -1,0 +1,1 @@
+"""Writes an adapted story, and its report."""

@@ -1,0 +1,1 @@
+"""Adapts a whole mod, its records and its scripts, into one story."""

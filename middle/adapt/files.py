@@ -1,0 +1,121 @@
+"""Shares routines and flags out among files, and names them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from ..names import UniqueNames
+from .form.draft import Draft, slug
+from .form.statements import Routine, Set, callees, reachable, reads, walk
+from .form.terms import Flag, Kind
+from .hub import MAIN, WORLD
+from .passes.shapes import length
+
+SHARED = "shared"
+_LONGEST = 2500  # lines of a file, which keeps its graph within an engine's limits
+_NOT_RANKED = 1_000_000
+_ABOUT = {
+    MAIN: "The game's loop. A play starts here.",
+    WORLD: "What the game would decide, and the hub's menu for changing it.",
+    "talk": "Each speaker's greeting and menu of topics. The lines are in their quests' files.",
+    "journal": "What the hub shows as the journal.",
+    SHARED: "Functions that several files use.",
+    "unused": "Words that nothing in the mod can show. No play from main comes here.",
+}
+
+
+@dataclass(eq=False)
+class File:
+    graph: str
+    folder: str
+    about: str
+    routines: list[Routine] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+    neighbours: Container[str] = ()  # the story's graphs
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}{self.graph}.story"
+
+
+def share_out(roots: list[Routine], draft: Draft) -> list[File]:
+    """Afterwards each routine's `home` is its graph, and names are unique."""
+    routines = _in_reading_order(roots)
+    _find_homes(reachable(roots))
+    by_home: dict[str, list[Routine]] = {MAIN: [], WORLD: []}
+    for routine in sorted(routines, key=_ranks(routines).__getitem__):
+        by_home.setdefault(routine.home, []).append(routine)
+    graphs, files = UniqueNames(*by_home), dict[str, File]()
+    for home, own in by_home.items():
+        folder = "" if home in _ABOUT else "quests/" if home in draft.quest_homes else "menus/"
+        file = files[home] = File(home, folder, _ABOUT.get(home) or draft.titles[home])
+        lines = 0
+        for routine in own:
+            if file.routines and lines + length(routine.body) > _LONGEST:
+                file, lines = File(graphs.claim(home), folder, file.about), 0
+                files[file.graph] = file
+            file.routines.append(routine)
+            routine.home, lines = file.graph, lines + length(routine.body)
+    for file in files.values():
+        file.neighbours = files
+        _name_nodes(file.routines)
+    _declare(files)
+    return [file for file in files.values() if file.routines or file.flags]
+
+
+def _in_reading_order(roots: list[Routine]) -> list[Routine]:
+    """Each before those that it is the first to lead to."""
+    found: dict[Routine, None] = {}
+    waiting = [*reversed(roots)]
+    while waiting:
+        if (routine := waiting.pop()) not in found:
+            found[routine] = None
+            waiting += reversed(callees(routine.body))
+    return list(found)
+
+
+def _ranks(routines: list[Routine]) -> dict[Routine, int]:
+    """A node without a rank follows the first in its file that leads to it."""
+    ranks: dict[Routine, int] = {}
+    for routine in routines:
+        rank = ranks[routine] = routine.rank or ranks.get(routine, _NOT_RANKED)
+        ranks.update((own, ranks.get(own, rank)) for own in callees(routine.body) if own.home == routine.home)
+    return ranks
+
+
+def _find_homes(callees_first: list[Routine]) -> None:
+    callers: dict[Routine, list[Routine]] = defaultdict(list)
+    for routine in callees_first:
+        for callee in callees(routine.body):
+            callers[callee].append(routine)
+    for routine in reversed(callees_first):
+        if not routine.home:
+            homes = {caller.home for caller in callers[routine] if caller.home}
+            routine.home = homes.pop() if len(homes) == 1 and MAIN not in homes else SHARED
+
+
+def _name_nodes(routines: list[Routine]) -> None:
+    counts, unique = Counter(routine.name for routine in routines), UniqueNames()
+    for routine in routines:
+        is_told_apart = counts[routine.name] > 1 and routine.owner
+        name = f"{routine.name[:60]}-{slug(routine.owner)}" if is_told_apart else routine.name[:90]
+        routine.name = unique.claim(name)
+
+
+def _declare(files: dict[str, File]) -> None:
+    users: dict[Flag, dict[str, None]] = defaultdict(dict)
+    for file in files.values():
+        for statement in (own for routine in file.routines for own in walk(routine.body)):
+            for flag in (*reads(statement), *([statement.flag] if isinstance(statement, Set) else [])):
+                users[flag][file.graph] = None
+    unique = UniqueNames()
+    for flag in sorted(users, key=lambda flag: not flag.is_kept):
+        flag.name = unique.claim(flag.name)
+        own = [graph for graph in users[flag] if graph not in (MAIN, WORLD)] or [*users[flag]]
+        is_local = not flag.is_outside and (len(own) == 1 or flag.kind is Kind.LOCAL)
+        home = flag.home if flag.home in files else own[0] if is_local else WORLD
+        files[home].flags.append(flag)
+    for file in files.values():
+        file.flags.sort(
+            key=lambda flag: (flag.kind is Kind.LOCAL, [(len(p) * p.isdigit(), p) for p in flag.name.split(".")])
+        )

@@ -1,0 +1,1 @@
+"""The story while it is being made: flags, conditions, statements and routines."""

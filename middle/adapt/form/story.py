@@ -1,0 +1,58 @@
+"""The routines of a story that is being simplified, by the ways into them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import networkx as nx
+
+from .draft import Offer
+from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, callees, reachable, walk
+from .terms import Flag
+
+
+@dataclass
+class Story:
+    roots: list[Routine]  # that the hub runs unasked
+    offers: list[Offer] = field(default_factory=list)
+
+    def entries(self) -> list[Routine]:
+        return [*self.roots, *(offer.routine for offer in self.offers)]
+
+    def routines(self) -> list[Routine]:
+        """Each after those that it calls, but for cycles."""
+        return reachable(self.entries())
+
+    def statements(self) -> Iterator[Statement]:
+        return (statement for routine in self.routines() for statement in walk(routine.body))
+
+
+def call_graph(routines: list[Routine]) -> "nx.DiGraph[Routine]":
+    graph: nx.DiGraph[Routine] = nx.DiGraph()
+    graph.add_nodes_from(routines)
+    graph.add_edges_from((routine, callee) for routine in routines for callee in callees(routine.body))
+    return graph
+
+
+class Writes:
+    """The flags that code may change, with all that it calls."""
+
+    def __init__(self, routines: list[Routine]) -> None:
+        self._of: dict[Routine, set[Flag]] = {}
+        parts = nx.condensation(call_graph(routines))
+        for part in reversed([*nx.topological_sort(parts)]):
+            members, flags = parts.nodes[part]["members"], set[Flag]()
+            self._of.update(dict.fromkeys(members, flags))
+            for routine in members:
+                flags |= self.of(routine.body)
+
+    def of(self, block: Block) -> set[Flag]:
+        flags = set[Flag]()
+        for statement in walk(block):
+            if isinstance(statement, Set | Roll):
+                flags.add(statement.flag)
+            elif isinstance(statement, Call | Goto):
+                flags |= self._of[statement.routine]
+        return flags
+
+    def of_routine(self, routine: Routine) -> set[Flag]:
+        return self._of[routine]

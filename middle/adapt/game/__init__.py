@@ -1,0 +1,1 @@
+"""The game's own rules, as statements of the story."""

@@ -1,0 +1,198 @@
+"""Starting and stopping quests, their stages and their objectives."""
+
+from collections.abc import Iterator
+
+from ...plugin.content.quests import LogEntry, Quest, Stage
+from ...plugin.forms import AliasId, FormId
+from ..form.logic import all_of, compare, negate
+from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, Routine, Say, Set, Statement, when
+from ..form.terms import is_off, is_on
+from ..scripts.values import Value
+from .rules import Rules
+from .state import FAILED, OPEN
+
+JOURNAL, OBJECTIVE = ("Journal",), ("Objective",)
+_START_RANK, _STAGE_RANK, _STOP_RANK = 1, 10, 70_000
+_ON_START = ("oninit", "onquestinit", "onaliasinit")
+
+
+def entry_line(quest: FormId, stage: int, entry: int) -> Line:
+    return Line(quest, f"stage {stage}" + (f", entry {entry + 1}" if entry else ""))
+
+
+def objective_line(quest: FormId, number: int) -> Line:
+    return Line(quest, f"objective {number}")
+
+
+class Quests:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.state, self.mod, self.draft = rules, rules.state, rules.mod, rules.draft
+        self.all = [quest for form in self.mod.own(b"QUST") if (quest := self.mod.quest(form))]
+        self.scenes: dict[FormId | None, list[FormId]] = {}
+        for scene in filter(None, map(self.mod.scene, self.mod.own(b"SCEN"))):
+            self.scenes.setdefault(scene.quest, []).append(scene.form)
+        self._resets: dict[FormId, Routine] = {}
+
+    def record(self, form: FormId) -> Quest | None:
+        return self.mod.quest(form) if self.state.is_adapted(form) else None
+
+    def start(self, form: FormId, within: FormId | None = None) -> Block:
+        running, quest = self.state.running(form), self.record(form)
+        if quest is None or form == within:
+            return () if quest else (Set(running, True),)
+        return when(is_off(running), Call(self.start_routine(quest)))
+
+    def start_routine(self, quest: Quest) -> Routine:
+        def build() -> Iterator[Statement]:
+            if not quest.runs_once:
+                yield from when(is_on(self.state.outcome(quest.form, "stopped")), *self.reset(quest.form))
+            yield Set(self.state.running(quest.form), True)
+            yield Call(self.beginning(quest))
+
+        routine = self.draft.routine((quest.form, "start"), "start", self.state.home(quest.form), build)
+        routine.runs_once, routine.rank = True, _START_RANK
+        return routine
+
+    def beginning(self, quest: Quest) -> Routine:
+        def build() -> Iterator[Statement]:
+            yield from self.notify(quest, _ON_START)
+            for stage in quest.stages.values():
+                if stage.is_on_start:
+                    yield Call(self.stage_routine(quest, stage))
+            for scene in filter(None, map(self.mod.scene, self.scenes.get(quest.form, ()))):
+                if scene.begins_with_quest:
+                    yield Set(self.state.playing(scene.form), True)
+
+        routine = self.draft.routine((quest.form, "begin"), "begin", self.state.home(quest.form), build)
+        routine.rank = _START_RANK
+        return routine
+
+    def notify(self, quest: Quest, events: tuple[str, ...], *args: Value) -> Block:
+        """Sends events to its own scripts and its aliases'."""
+        block: Block = ()
+        for owner in (quest.form, *(AliasId(quest.form, number) for number in quest.aliases)):
+            for instance in self.rules.program.instances(owner):
+                for event in events:
+                    block += self.rules.run(
+                        lambda frame: self.rules.calls.method(frame, instance, event, list(args)),  # noqa: B023
+                        quest.form,
+                    )
+        return block
+
+    def stop(self, form: FormId) -> Block:
+        running, quest = self.state.running(form), self.record(form)
+        if quest is None:
+            return (Set(running, False),)
+
+        def build() -> Iterator[Statement]:
+            yield Set(running, False)
+            yield Set(self.state.outcome(form, "stopped"), True)
+            yield from (Set(self.state.playing(scene), False) for scene in self.scenes.get(form, ()))
+            for stage in quest.stages.values():
+                if stage.is_on_stop:
+                    yield from when(
+                        is_off(self.state.stage_done(form, stage.number)), Call(self.stage_routine(quest, stage))
+                    )
+            yield from self.notify(quest, ("onquestshutdown", "onaliasshutdown"))
+
+        routine = self.draft.routine((form, "stop"), "stop", self.state.home(form), build)
+        routine.runs_once, routine.rank = True, _STOP_RANK
+        return when(is_on(running), Call(routine))
+
+    def reset(self, form: FormId) -> Block:
+        return (Call(self._resets.setdefault(form, Routine("reset", self.state.home(form), rank=_STOP_RANK))),)
+
+    def finish(self) -> None:
+        """Only now are all of a quest's flags known."""
+        for form, routine in self._resets.items():
+            routine.body = tuple(Set(flag, flag.start) for flag in self.rules.slots.of_quests.get(form, ()))
+
+    def set_stage(self, form: FormId, number: int, within: FormId | None) -> Block:
+        if (quest := self.record(form)) is None:
+            return self._mark(form, number)
+        if number not in quest.stages:
+            return (Note(NoteKind.REMARK, f"{self.rules.names.title(form)} has no stage {number} to set."),)
+        return (*self.start(form, within), Call(self.stage_routine(quest, quest.stages[number])))
+
+    def _mark(self, form: FormId, number: int) -> Block:
+        stage = self.state.stage(form)
+        return (Set(self.state.stage_done(form, number), True), *when(compare("lt", stage, number), Set(stage, number)))
+
+    def stage_routine(self, quest: Quest, stage: Stage) -> Routine:
+        form, number = quest.form, stage.number
+
+        def build() -> Iterator[Statement]:
+            if not quest.repeats_stages:
+                yield from when(is_on(self.state.stage_done(form, number)), Return())
+            yield from self._mark(form, number)
+            for at, entry in enumerate(stage.entries):
+                rolls: list[Roll] = []
+                self.draft.origin = self.mod.place(form)
+                condition = self.rules.questions.condition(entry.conditions, rolls=rolls)
+                yield from (*rolls, *when(condition, *self._entry(form, number, at, entry)))
+            yield from self.notify(quest, ("onstageset",), number, 0)
+
+        rank = _STAGE_RANK + number
+        routine = self.draft.routine((form, number), f"stage-{number}", self.state.home(form), build, rank)
+        routine.runs_once = stage.is_on_stop or not quest.repeats_stages
+        return routine
+
+    def _entry(self, form: FormId, number: int, at: int, entry: LogEntry) -> Iterator[Statement]:
+        if entry.text:
+            yield Set(self.state.journal(form), line_key(number, at))
+            yield from self.rules.say(entry.text, entry_line(form, number, at), JOURNAL, form)
+        if entry.completes or entry.fails:
+            yield from self.conclude(form, "completed" if entry.completes else "failed")
+        yield from self.rules.fragment(form, "stage", number=number, entry=at)
+        if entry.next_quest:
+            yield from self.start(entry.next_quest)
+
+    def conclude(self, form: FormId, outcome: str) -> Block:
+        flag, quest = self.state.outcome(form, outcome), self.record(form)
+        if quest is None:
+            return (Set(flag, True),)
+        flag.is_kept = True
+        is_told = self.mod.full_name(form) and (quest.objectives or has_journal(quest))
+        title = self.rules.texts.fill(f"Quest {outcome}: {self.mod.full_name(form)}", form)
+        return when(is_off(flag), Set(flag, True), *[Say(title)] * bool(is_told))
+
+    def show_objective(self, form: FormId, number: int, is_forced: bool) -> Block:
+        flag, quest = self.state.objective(form, number), self.record(form)
+        objective = quest.objectives.get(number) if quest else None
+        told = self.rules.say(objective.text, objective_line(form, number), OBJECTIVE, form) if objective else ()
+        if is_forced:
+            return (*when(compare("eq", flag, ""), Set(flag, OPEN)), *told)
+        return when(compare("eq", flag, ""), Set(flag, OPEN), *told)
+
+    def change_objective(self, form: FormId, number: int, outcome: str, is_so: bool) -> Block:
+        """`outcome` is DONE, FAILED, or OPEN to hide it."""
+        flag = self.state.objective(form, number)
+        if is_so:
+            return (Set(flag, outcome),)
+        return when(compare("eq", flag, outcome), Set(flag, "" if outcome == OPEN else OPEN))
+
+    def close_objectives(self, form: FormId, outcome: str) -> Block:
+        flags = [self.state.objective(form, number) for number in getattr(self.record(form), "objectives", ())]
+        return tuple(step for flag in flags for step in when(compare("eq", flag, OPEN), Set(flag, outcome)))
+
+    def journal(self) -> Iterator[Statement]:
+        """The latest entry and the open objectives of each quest that is under way."""
+        for quest in self.all:
+            form, title, entries = quest.form, self.rules.texts.name(quest.form), list[Statement]()
+            for stage in quest.stages.values():
+                for at, entry in enumerate(stage.entries):
+                    said = self.rules.say(entry.text, entry_line(form, stage.number, at), title, form)
+                    entries += when(compare("eq", self.state.journal(form), line_key(stage.number, at)), *said)
+            for number, objective in quest.objectives.items():
+                said = self.rules.say(objective.text, objective_line(form, number), OBJECTIVE, form)
+                entries += when(compare("eq", self.state.objective(form, number), OPEN), *said)
+            is_over = (is_on(self.state.outcome(form, word)) for word in ("completed", FAILED))
+            yield from when(all_of(is_on(self.state.running(form)), *map(negate, is_over)), *entries)
+
+
+def line_key(stage: int, entry: int) -> str:
+    return f"{stage}.{entry + 1}" if entry else str(stage)
+
+
+def has_journal(quest: Quest) -> bool:
+    return any(entry.text for stage in quest.stages.values() for entry in stage.entries)

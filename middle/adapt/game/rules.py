@@ -1,0 +1,50 @@
+"""What every rule of the game needs at hand."""
+
+from collections.abc import Callable, Mapping
+
+from ...plugin.forms import FormId
+from ..form.statements import Block, Line, Note, NoteKind, Say
+from ..form.terms import Text
+from ..scripts.calls import Calls
+from ..scripts.frame import Frame
+from ..scripts.values import Instance, Value
+from .questions import Questions
+from .state import State
+from .texts import Texts, pages
+
+Voices = Mapping[tuple[FormId, int], Mapping[str, str]]  # by INFO and response: each voice type's file
+
+
+class Rules:
+    def __init__(self, calls: Calls, voices: Voices) -> None:
+        self.calls, self.voices = calls, voices
+        self.slots, self.program, self.operators, self.draft = calls.slots, calls.program, calls.operators, calls.draft
+        self.mod, self.names = self.program.mod, self.slots.names
+        self.state = State(self.slots)
+        self.questions = Questions(self.state)
+        self.texts = Texts(self.questions)
+
+    def run(self, action: Callable[[Frame], object], within: FormId | None = None) -> Block:
+        action(frame := Frame(self.operators, within))
+        return tuple(frame.out)
+
+    def fragment(self, form: FormId, event: str, *args: Value, number: int | None = None, entry: int = 0) -> Block:
+        """What the game runs when that happens to a record."""
+        block: Block = ()
+        for own in self.mod.fragments(form):
+            if (own.event, own.number, own.log_entry or 0) == (event, number, entry):
+                script, function = own.script.lower(), own.function.lower()
+                if function not in self.program.functions(script):
+                    what = f"{own.script} has no {own.function}" if script in self.program.scripts else None
+                    cause = what or f"the script {own.script} was not given, so its {own.function} does not run"
+                    block += (Note(NoteKind.GAP, cause, record=self.mod.place(form)),)
+                    continue
+                instance = self.program.instance(form, script) or Instance(form, script, {})
+                frame = Frame(self.operators, self.mod.quest_of(form))
+                self.calls.method(frame, instance, function, list(args))
+                block += tuple(frame.out)
+        return block
+
+    def say(self, text: str, line: Line, speaker: Text = (), quest: FormId | None = None, voice: str = "") -> Block:
+        parts = (self.texts.fill(page, quest) for page in pages(text))
+        return tuple(Say(part, speaker, voice, (line,)) for part in parts if part)

@@ -1,0 +1,1 @@
+"""Rewrites routines into what a writer would have written."""

@@ -1,0 +1,64 @@
+"""Makes one routine of those that have come out alike, as the copies of a function often do."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from ..form.statements import BRANCHING, Block, Call, Goto, Roll, Routine, Say, Set, Statement, reads, rewrite, walk
+from ..form.story import Story
+from ..form.terms import Flag, Kind
+
+
+def merge(story: Story) -> None:
+    routines, entries = story.routines(), set(story.entries())
+    users = Counter(flag for routine in routines for flag in _locals(routine.body))
+    firsts: dict[Any, Routine] = {}
+    replaced: dict[Routine, Routine] = {}
+    for routine in routines:
+        if not (routine.is_pinned or routine.runs_once or routine in entries):
+            private = {flag: at for at, flag in enumerate(f for f in _locals(routine.body) if users[f] == 1)}
+            first = firsts.setdefault((routine.home, _Shape(private, replaced).block(routine.body)), routine)
+            if first is not routine:
+                replaced[routine] = first
+
+    def redirect(statement: Statement) -> Block:
+        if isinstance(statement, Call | Goto) and statement.routine in replaced:
+            return (replace(statement, routine=replaced[statement.routine]),)
+        return (statement,)
+
+    for routine in routines if replaced else ():
+        routine.body = rewrite(routine.body, redirect)
+
+
+def _locals(block: Block) -> dict[Flag, None]:
+    flags = (
+        f for own in walk(block) for f in (*reads(own), *[getattr(own, "flag", None)] * isinstance(own, Set | Roll))
+    )
+    return {flag: None for flag in flags if flag and flag.kind is Kind.LOCAL}
+
+
+class _Shape:
+    """Code without what may differ between two routines that do the same."""
+
+    def __init__(self, private: dict[Flag, int], replaced: dict[Routine, Routine]) -> None:
+        self.private, self.replaced = private, replaced
+
+    def block(self, block: Block) -> tuple[Any, ...]:
+        return tuple(map(self.statement, block))
+
+    def statement(self, own: Statement) -> Any:
+        if isinstance(own, BRANCHING):
+            arms = ((self.value((a.condition, a.label)), a.lines, a.weight, self.block(a.body)) for a in own.arms)
+            return type(own), self.value(getattr(own, "prompt", ())), getattr(own, "lines", ()), *arms
+        if isinstance(own, Call | Goto):
+            return type(own), self.replaced.get(own.routine, own.routine)
+        if isinstance(own, Set):
+            return Set, self.value((own.flag, own.value))
+        if isinstance(own, Roll):
+            return Roll, self.value(own.flag), own.low, own.high, own.is_whole
+        return (Say, self.value((own.text, own.speaker)), own.voice, own.lines) if isinstance(own, Say) else own
+
+    def value(self, value: Any) -> Any:
+        if type(value) is Flag and value in self.private:
+            return Flag, self.private[value]
+        return tuple(map(self.value, value)) if self.private and isinstance(value, tuple) else value

@@ -1,0 +1,157 @@
+"""A story has no recursion, and must not spin. Calls that end their routines become edges, and other cycles are cut."""
+
+from collections.abc import Container
+
+import networkx as nx
+
+from ...digraphs import cyclic_components, reachable_from
+from ..form.logic import compare
+from ..form.statements import (
+    Block,
+    Call,
+    Choice,
+    Draw,
+    Goto,
+    If,
+    Note,
+    NoteKind,
+    Return,
+    Routine,
+    Say,
+    Set,
+    Statement,
+    Wait,
+    every_way,
+    reachable,
+    rewrite,
+    walk,
+    when,
+    with_arms,
+    with_body,
+)
+from ..form.story import Story, call_graph
+from ..form.terms import Flag, Kind, calculate
+from .shapes import has, length, weight
+
+_MOST_COPIED = 20_000  # lines
+_MOST_ROUNDS, _TOLD_ROUND = 200, 40  # a round that shows a line counts as many
+
+
+def cut_recursion(story: Story) -> None:
+    budget = _MOST_COPIED
+    while True:
+        routines = story.routines()
+        graph, order = call_graph(routines), {routine: at for at, routine in enumerate(routines)}
+        cycles = sorted(cyclic_components(graph.edges), key=lambda part: min(map(order.__getitem__, part)))
+        is_done = True
+        for part in cycles:
+            members = sorted(part, key=order.__getitem__, reverse=True)
+            for routine in members:
+                routine.body = _with_tail_calls(routine.body, part)
+            if callers := [routine for routine in members if _calls(routine.body, part)]:
+                is_done = False
+                budget -= _cut(graph.subgraph(part), members, callers, budget > 0)
+        if is_done:
+            return
+
+
+def _calls(block: Block, part: Container[Routine]) -> list[Routine]:
+    return [own.routine for own in walk(block) if isinstance(own, Call) and own.routine in part]
+
+
+def _with_tail_calls(block: Block, part: Container[Routine], is_last: bool = True) -> Block:
+    result: list[Statement] = []
+    notes: list[Statement] = []
+    for statement in reversed(block):
+        if isinstance(statement, Call) and is_last and statement.routine in part:
+            del result[len(result) - len(notes) :]
+            result += (Goto(statement.routine), *notes)
+        elif isinstance(statement, If | Choice | Draw):
+            arms = (with_body(arm, _with_tail_calls(arm.body, part, is_last)) for arm in statement.arms)
+            result += reversed(with_arms(statement, arms))
+        else:
+            result.append(statement)
+        is_idle = isinstance(statement, Note | Wait)
+        notes = [*notes, statement] if is_idle else []
+        is_last = isinstance(statement, Return) or (is_last and is_idle)
+    return tuple(reversed(result))
+
+
+def _cut(graph: "nx.DiGraph[Routine]", members: list[Routine], callers: list[Routine], may_copy: bool) -> int:
+    """One routine gets its own copy of what it calls, which cannot come back to it. Returns the lines copied."""
+
+    def closure(routine: Routine) -> set[Routine]:
+        callees = graph.successors(routine) if routine.runs_once else _calls(routine.body, graph)
+        others = graph.subgraph(own for own in graph if own is not routine)
+        return reachable_from(others, [callee for callee in callees if callee is not routine])
+
+    candidates = [routine for routine in members if routine.runs_once] or callers
+    head = min(candidates[:16], key=lambda routine: sum(weight(own.body, graph) for own in closure(routine)))
+    copied = closure(head) if may_copy else set()
+    copies = {
+        own: Routine(own.name, own.home, (), False, own.runs_once, own.rank, "within " + head.name) for own in copied
+    }
+
+    def redirect(statement: Statement, is_in_head: bool) -> Block:
+        if not isinstance(statement, Call | Goto) or statement.routine not in graph:
+            return (statement,)
+        if is_in_head and isinstance(statement, Goto) and not head.runs_once:
+            return (statement,)
+        if statement.routine in copies:
+            return (type(statement)(copies[statement.routine]),)
+        left: Block = ()
+        if not (statement.routine is head and head.runs_once):
+            cause = f"this would run {statement.routine.name} again before it has ended, which a story cannot"
+            left = (Note(NoteKind.GAP, cause, getattr(statement, "source", None)),)
+        return (*left, Return()) if isinstance(statement, Goto) else left
+
+    for original, copy in copies.items():
+        copy.body = rewrite(original.body, lambda own: redirect(own, False))
+    head.body = rewrite(head.body, lambda own: redirect(own, True))
+    return sum(length(own.body) for own in copied)
+
+
+def limit_rounds(roots: list[Routine]) -> Flag | None:
+    """Counts the rounds of each cycle that a play could go round without being asked. The hub must clear the flag."""
+    routines, asking = reachable(roots), set[Routine]()
+    silent: nx.DiGraph[Routine] = nx.DiGraph()
+    for routine in routines:
+        targets: list[Routine] = []
+        if not _is_silent(routine.body, asking, targets) and not any(own not in asking for own in targets):
+            asking.add(routine)
+        silent.add_edges_from((routine, target) for target in targets)
+    rounds, order = Flag("rounds", 0, Kind.OWN, home="main"), {routine: at for at, routine in enumerate(routines)}
+    rounds.remark = "ends a loop that would wait for the game for ever"
+    parts = cyclic_components(silent.edges)
+    for part in parts:
+        cost = _TOLD_ROUND if any(has(own.body, Say) for own in reachable(part)) else 1
+        for routine in part:
+
+            def count(own: Statement, routine: Routine = routine, part: set[Routine] = part, cost: int = cost) -> Block:
+                if isinstance(own, Choice):
+                    return Set(rounds, 0), own
+                if isinstance(own, Goto) and own.routine in part and order[own.routine] >= order[routine]:
+                    is_spent = compare("gt", rounds, _MOST_ROUNDS)
+                    return (Set(rounds, calculate("+", rounds, cost)), *when(is_spent, Return()), own)
+                return (own,)
+
+            routine.body = rewrite(routine.body, count)
+    return rounds if parts else None
+
+
+def _is_silent(block: Block, asking: set[Routine], targets: list[Routine], exits: list[bool] | None = None) -> bool:
+    """Whether a play can get through it, or out of it, without a choice. `targets` gains the edges that it can take."""
+    left = [] if exits is None else exits
+    for statement in block:
+        if isinstance(statement, Choice) or (isinstance(statement, Call) and statement.routine in asking):
+            break
+        if isinstance(statement, Goto | Return):
+            targets += [statement.routine] if isinstance(statement, Goto) else []
+            left += [True] * isinstance(statement, Return)
+            break
+        if isinstance(statement, If | Draw):
+            if not [arm for arm in every_way(statement) if _is_silent(arm.body, asking, targets, left)]:
+                break
+    else:
+        return True
+    return exits is None and bool(left)

@@ -1,0 +1,193 @@
+"""The steps from a mod to its story."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..bytecode.script import ScriptObject
+from ..lift.program.bindings import Bindings
+from ..plugin.content.mod import Mod
+from ..plugin.forms import FormId
+from .files import File, share_out
+from .form.draft import Draft, Section
+from .form.logic import all_of, given
+from .form.statements import Arm, Call, Line, Note, NoteKind, Routine, Set, lines_of, reachable, walk
+from .form.story import Story
+from .form.terms import Flag, Kind
+from .game.assumed import Assumptions
+from .game.conversations import Conversations
+from .game.events import MENU_SCRIPT, Events
+from .game.menus import Menus
+from .game.names import Names
+from .game.natives import Natives
+from .game.quests import Quests, has_journal
+from .game.rules import Rules, Voices
+from .game.scenes import Scenes
+from .game.stock import Stock
+from .game.topics import Topics
+from .hub import JOURNAL, MAIN, Hub
+from .passes.dice import expand_rolls
+from .passes.fold import fold
+from .passes.guards import Guards
+from .passes.layout import lay_out
+from .passes.merge import merge
+from .passes.numbers import make_whole
+from .passes.prune import live_flags, prune
+from .passes.recursion import cut_recursion, limit_rounds
+from .passes.shown import limit_values
+from .passes.uses import Uses
+from .scripts.calls import Calls
+from .scripts.operators import Operators
+from .scripts.program import Program
+from .scripts.slots import Lessons, Slots
+from .words import Words, all_words, unused_words
+from .world import world_options
+
+_MOST_ROUNDS = 3  # of learning what slots hold
+
+
+@dataclass
+class QuestEnd:
+    editor_id: str
+    title: str
+    flag: Flag | None  # None if nothing completes it
+
+
+@dataclass
+class Adapted:
+    files: list[File]
+    words: dict[Line, Words]
+    quests: list[QuestEnd]
+    world: set[Flag]  # that the hub can change
+    gaps: list[Note]  # those that have no place in the story
+    unused_bindings: list[str]
+
+
+class _Round:
+    """One translation of all that the mod has."""
+
+    def __init__(self, program: Program, names: Names, bindings: Bindings, voices: Voices, lessons: Lessons) -> None:
+        self.draft = draft = Draft()
+        calls = Calls(Slots(draft, program, names, Operators(draft, program, names), lessons))
+        self.rules = rules = Rules(calls, voices)
+        self.quests = quests = Quests(rules)
+        topics, menus = Topics(rules, quests), Menus(rules)
+        self.stock = Stock(quests, bindings)
+        scenes, events = Scenes(topics), Events(menus, self.stock)
+        calls.game = self.natives = Natives(topics, events, bindings)
+        Conversations(topics).offer()
+        events.offer()
+        menus.offer_terminals()
+        for scene in scenes.all:
+            if scene.repeats:
+                scenes.offer(scene)
+        begun = (Call(quests.beginning(quest)) for quest in quests.all if quest.is_start_enabled)
+        self.opening = Routine("opening", MAIN, (*begun, *events.opening()))
+        self.pending = Routine("scenes", MAIN, tuple(scenes.pending()))
+        self.journal = Routine("journal", "journal", tuple(quests.journal()), rank=1)
+        unsure = {scenes.routine(scene) for scene in scenes.all}
+        Assumptions(scenes).offer([self.opening, *(own.routine for own in draft.offers if own.routine not in unsure)])
+        quests.finish()
+        self.story = Story([self.opening, self.pending, self.journal], draft.offers)
+
+
+def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
+    program, lessons = Program(scripts, mod), Lessons()
+    names = Names(mod, program)
+    for _ in range(_MOST_ROUNDS):
+        learnt = lessons.count()
+        built = _Round(program, names, bindings, voices, lessons)
+        if lessons.count() == learnt:
+            break
+    lost = _simplify(built)
+    uses = Uses(built.story.statements(), (all_of(offer.condition, offer.presence) for offer in built.story.offers))
+    world = world_options(uses)
+    roots = [_add_hub(built, world)]
+    words = all_words(mod)
+    used = {line for routine in reachable(roots) for own in walk(routine.body) for line in lines_of(own)}
+    if unused := unused_words(mod, words, used):
+        lay_out(reachable([unused]))
+        roots.append(unused)
+    files = share_out(roots, built.draft)
+    declared = {flag for file in files for flag in file.flags}
+    ends = [
+        QuestEnd(mod.editor_id(quest.form), names.title(quest.form), flag if flag in declared else None)
+        for quest in built.quests.all
+        if (flag := built.rules.state.outcome(quest.form, "completed")) in declared or has_journal(quest)
+    ]
+    unbound = [f"{key[0]}.{name}" for key, (name, own) in bindings.items() if not _is_used(built, key, own.is_event())]
+    changed = {own.flag for option in world for own in option.body if isinstance(own, Set)}
+    return Adapted(files, words, ends, changed, [*_missing_scripts(built), *lost], unbound)
+
+
+def _simplify(built: _Round) -> list[Note]:
+    """Returns the gaps of the events that are not offered, since they can change nothing else."""
+    story = built.story
+    fold(story, inlines=False)
+    # Whether someone is there is the game's to change only if something other than the hub asks.
+    asked = live_flags(story, with_presence=False)
+    for flag in built.rules.state.presence_flags:
+        flag.kind = Kind.SHARED if flag in asked else Kind.OWN
+    for step in (_tidy, expand_rolls, _tidy, cut_recursion):
+        step(story)
+    gaps = _gaps(story)
+    guards = Guards()
+    story.offers = [own for own in story.offers if own.section is Section.TALK or guards.of(own.routine) is not False]
+    _tidy(story)
+    cut_recursion(story)
+    guards = Guards()
+    for offer in story.offers:
+        if offer.section is not Section.TALK and not offer.assumed:
+            offer.condition = all_of(offer.condition, given(offer.presence, guards.of(offer.routine)))
+    story.offers = [offer for offer in story.offers if all_of(offer.condition, offer.presence) is not False]
+    kept = _gaps(story)
+    return [gap for gap in gaps if gap not in kept]
+
+
+def _tidy(story: Story) -> None:
+    prune(story)
+    merge(story)
+    fold(story, inlines=True)
+    prune(story)
+
+
+def _gaps(story: Story) -> dict[Note, None]:
+    return {own: None for own in story.statements() if isinstance(own, Note) and own.kind is NoteKind.GAP}
+
+
+def _add_hub(built: _Round, world: list[Arm]) -> Routine:
+    story, hub = built.story, Hub()
+    has_entries = Guards().of(built.journal)
+    journal = Arm(has_entries, (Call(built.journal),), label=(JOURNAL,)) if has_entries is not False else None
+    opening, pending = ([Call(own)] * bool(own.body) for own in (built.opening, built.pending))
+    hub.build(tuple(opening), tuple(pending), journal, story.offers, world)
+    limit_values(reachable([hub.start]))
+    make_whole(reachable([hub.start]))
+    lay_out(reachable([hub.start]))
+    if rounds := limit_rounds([hub.start]):
+        hub.menu.body = (Set(rounds, 0), *hub.menu.body)
+    return hub.start
+
+
+def _is_used(built: _Round, key: tuple[str, str], is_event: bool) -> bool:
+    return bool(built.rules.program.instances_of(key[0])) if is_event else key in built.natives.bound.used
+
+
+def _missing_scripts(built: _Round) -> list[Note]:
+    program, mod = built.rules.program, built.rules.mod
+    owners: dict[tuple[str, str], list[FormId | None]] = {}
+    for instance in program.attached:
+        owner = instance.owner if isinstance(instance.owner, FormId) else instance.owner.quest
+        is_fragment = owner and any(own.script.lower() == instance.script for own in mod.fragments(owner))
+        if MENU_SCRIPT in program.lineage(instance.script):
+            owners.setdefault((instance.script, "is a SkyUI menu, which is left out"), []).append(owner)
+        elif not (instance.script in program.scripts or is_fragment or built.stock.knows(instance.script)):
+            owners.setdefault((instance.script, "was not given, so nothing that it does happens"), []).append(owner)
+    return [
+        Note(
+            NoteKind.GAP,
+            f"the script {script} {cause}",
+            record=mod.place(first) + f" and {len(rest)} more" * bool(rest),
+        )
+        for (script, cause), (first, *rest) in owners.items()
+        if first
+    ]

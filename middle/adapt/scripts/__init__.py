@@ -1,0 +1,1 @@
+"""Runs Papyrus on what the plugin fixes, and leaves the rest as statements of the story."""

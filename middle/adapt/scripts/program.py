@@ -1,0 +1,152 @@
+"""The scripts that were given, and the objects that they are attached to."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from ...bytecode import opcodes as ops
+from ...bytecode.script import NATIVE, Function, Property, ScriptObject, Variable
+from ...bytecode.values import NAME
+from ...decompile.function import decompile
+from ...decompile.scope import Scope, member_types
+from ...decompile.tree import Statement
+from ...lift.program.game_classes import game_lineage, is_game_class
+from ...plugin.content.mod import Mod
+from ...plugin.forms import AliasId, FormId
+from .values import Instance
+
+# Mods ship these with a script extender's additions. Their meaning is the game's.
+_GAME_LIBRARIES = frozenset({"debug", "game", "math", "utility"})
+
+
+class Code(NamedTuple):
+    script: ScriptObject
+    function: Function
+
+    @property
+    def place(self) -> str:
+        return f"{self.script.name}.{self.function.name}"
+
+
+class Program:
+    """Every name that it takes is in lower case."""
+
+    def __init__(self, scripts: Iterable[ScriptObject], mod: Mod) -> None:
+        self.mod = mod
+        named = ((script.name.lower(), script) for script in scripts)
+        self.scripts = {name: s for name, s in named if not (is_game_class(name) or name in _GAME_LIBRARIES)}
+        self._chains: dict[str, list[ScriptObject]] = {}
+        self._tables: dict[str, dict[str, dict[str, Code]]] = {}
+        self._members: dict[str, dict[str, tuple[ScriptObject, Variable]]] = {}
+        self._written: dict[str, set[str]] = {}
+        self._trees: dict[int, tuple[list[Statement], Scope]] = {}
+        self._instances: dict[FormId | AliasId, list[Instance]] = {}
+
+    def chain(self, script: str) -> list[ScriptObject]:
+        """It and its ancestors, as far as they were given."""
+        if script not in self._chains:
+            found: dict[str, ScriptObject] = {}
+            name = script
+            while name in self.scripts and name not in found:
+                found[name], name = self.scripts[name], self.scripts[name].parent.lower()
+            self._chains[script] = list(found.values())
+        return self._chains[script]
+
+    def lineage(self, script: str) -> list[str]:
+        chain = self.chain(script)
+        return [*(each.name.lower() for each in chain), *game_lineage(chain[-1].parent.lower() if chain else script)]
+
+    def functions(self, script: str) -> dict[str, dict[str, Code]]:
+        """By name, and then by state."""
+        if script not in self._tables:
+            table = self._tables[script] = {}
+            for owner in reversed(self.chain(script)):
+                for state in owner.states:
+                    for function in state.functions:
+                        if not function.flags & NATIVE:
+                            table.setdefault(function.name.lower(), {})[state.name.lower()] = Code(owner, function)
+        return self._tables[script]
+
+    def members(self, script: str) -> dict[str, tuple[ScriptObject, Variable]]:
+        if script not in self._members:
+            chain = reversed(self.chain(script))
+            self._members[script] = {own.name.lower(): (owner, own) for owner in chain for own in owner.variables}
+        return self._members[script]
+
+    def property(self, script: str, name: str) -> tuple[ScriptObject, Property] | None:
+        return next(((o, p) for o in self.chain(script) for p in o.properties if p.name.lower() == name), None)
+
+    def first_state(self, script: str) -> str:
+        return next((owner.auto_state.lower() for owner in self.chain(script) if owner.auto_state), "")
+
+    def is_written(self, script: str, variable: str) -> bool:
+        if script not in self._written:
+            chain = self.chain(script)
+            written = self._written[script] = {
+                args[op.dest].data.lower()
+                for owner in chain
+                for _, function in owner.functions()
+                for op, args, _ in function.code
+                if op.dest is not None and args[op.dest].kind == NAME
+            }
+            properties = (own for owner in chain for own in owner.properties if own.name.lower() in self._uses[0])
+            written.update(own.auto_var.lower() for own in properties if own.auto_var)
+        return variable in self._written[script]
+
+    def is_called(self, function: str) -> bool:
+        return function in self._uses[1]
+
+    @cached_property
+    def _uses(self) -> tuple[set[str], set[str]]:
+        """The properties that any script sets, and the methods that any calls."""
+        uses: dict[ops.Opcode, set[str]] = {ops.PROPSET: set(), ops.CALLMETHOD: set()}
+        for script in self.scripts.values():
+            for _, function in script.functions():
+                for op, args, _ in function.code:
+                    if op in uses:
+                        uses[op].add(str(args[0].data).lower())
+        return uses[ops.PROPSET], uses[ops.CALLMETHOD]
+
+    def tree(self, code: Code) -> tuple[list[Statement], Scope]:
+        if id(code.function) not in self._trees:
+            inherited = {name: own.type for name, (_, own) in self.members(code.script.name.lower()).items()}
+            scope = Scope.of(code.function, inherited | member_types(code.script))
+            self._trees[id(code.function)] = decompile(code.function, scope).body, scope
+        return self._trees[id(code.function)]
+
+    def instances(self, owner: FormId | AliasId) -> list[Instance]:
+        """A placed reference has its base object's too."""
+        if owner not in self._instances:
+            record = owner.quest if isinstance(owner, AliasId) else owner
+            found = {own.name: dict(own.properties) for own in self.mod.scripts(self.mod.base(owner))}
+            for own in self.mod.scripts(record):
+                if own.owner == owner:
+                    kept = {key: value for key, value in found.get(own.name, {}).items() if key not in own.cleared}
+                    found[own.name] = kept | own.properties
+            self._instances[owner] = [Instance(owner, name, properties) for name, properties in found.items()]
+        return self._instances[owner]
+
+    def instance(self, owner: FormId | AliasId, script: str) -> Instance | None:
+        instances = self.instances(owner)
+        exact = (each for each in instances if each.script == script)
+        return next(exact, None) or next((each for each in instances if script in self.lineage(each.script)), None)
+
+    def instances_of(self, script: str) -> list[Instance]:
+        return self._by_script.get(script, [])
+
+    @cached_property
+    def attached(self) -> list[Instance]:
+        """On the mod's own records, and on its references to scripted objects."""
+        owners: dict[FormId | AliasId, None] = {}
+        for form in self.mod.own():
+            for script in self.mod.scripts(form):
+                owners.update(dict.fromkeys([script.owner, *self.mod.placed.get(form, ())]))
+        return [instance for owner in owners for instance in self.instances(owner)]
+
+    @cached_property
+    def _by_script(self) -> dict[str, list[Instance]]:
+        found: dict[str, list[Instance]] = {}
+        for instance in self.attached:
+            for script in self.lineage(instance.script):
+                found.setdefault(script, []).append(instance)
+        return found
