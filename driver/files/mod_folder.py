@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from filecmp import cmp
 from os import PathLike
 from pathlib import Path
 from urllib.parse import quote
@@ -44,16 +43,16 @@ def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Dia
     tops = [_top(path) for path in given if path.is_dir()]
     found = [path for top in tops for path in _files(top, _PLUGINS)]
     picked = [_pick(Path(plugin), found) for plugin in options.plugins]
-    plugins = _without_twins([*named, *picked] or found, diagnostics)
-    own = [path for path in plugins if not _GAMES_OWN.fullmatch(path.name.lower())] or plugins
-    if not own:
+    if not (named or picked or found):
         remedy = "give the mod's Data folder, or its plugin; to port scripts that have no plugin, use compile"
-        raise refusal(
-            "ADAPT_NO_PLUGIN", "there is no .esp, .esm or .esl here", Place(str(given[0]) if given else ""), remedy
-        )
-    own = [path for path in own if _is_plugin(path, options, diagnostics)]
-    if not own:
+        place = Place(str(given[0]) if given else "")
+        raise refusal("ADAPT_NO_PLUGIN", "there is no .esp, .esm or .esl here", place, remedy)
+    chosen = [*named, *picked]
+    if all(map(_is_games_own, chosen)):  # those are given for their names, and pick nothing
+        chosen += found
+    if not (plugins := _without_twins(chosen, options, diagnostics)):
         raise PexgraphError()
+    own = [path for path in plugins if not _is_games_own(path)] or plugins
     files = ModFiles(own, _masters(own, [*plugins, *found], options, diagnostics))
     others = [path for path in given if not path.is_dir() and path not in named]
     archives = [path for top in tops for path in _files(top, _ARCHIVES) if not _is_anothers(path, own, found)]
@@ -70,6 +69,10 @@ def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Dia
             key, voice_type = (FormId(match[1], int(match[4], 16)), int(match[5])), match[2]
             files.voices.setdefault(key, {}).setdefault(voice_type, f"voice/{quote(voice_type)}/{quote(match[3])}")
     return files
+
+
+def _is_games_own(plugin: Path) -> bool:
+    return bool(_GAMES_OWN.fullmatch(plugin.name.lower()))
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -97,20 +100,17 @@ def _pick(plugin: Path, found: list[Path]) -> Path:
     return next((path for path in found if str(plugin).lower() == path.name.lower()), plugin)
 
 
-def _without_twins(plugins: list[Path], diagnostics: list[Diagnostic]) -> list[Path]:
+def _without_twins(plugins: list[Path], options: Options, diagnostics: list[Diagnostic]) -> list[Path]:
+    """Mods often ship one plugin twice, as an .esm and an .esp."""
     kept: list[Path] = []
-    for path in plugins:
-        twins = (
-            own
-            for own in kept
-            if own.name.lower() == path.name.lower()
-            or (path.is_file() and own.is_file() and cmp(own, path, shallow=False))
-        )
+    for path in (own for own in plugins if _is_plugin(own, options, diagnostics)):
+        masters = {name.lower() for name in masters_of(path, plugins_encoding(options))}
+        twins = (own for own in kept if own.stem.lower() == path.stem.lower() and own.name.lower() not in masters)
         if (first := next(twins, None)) is None:
             kept.append(path)
         elif os.path.realpath(first) != os.path.realpath(path):
-            message = f"this has the name or the bytes of {first}, so it is left out"
-            diagnostics.append(warning("ADAPT_PLUGIN_TWICE", message, Place(str(path)), "pick with --plugin"))
+            message = f"this is taken for another form of {first}, and is left out"
+            diagnostics.append(warning("ADAPT_PLUGIN_TWICE", message, Place(str(path)), "pick one with --plugin"))
     return kept
 
 

@@ -31,6 +31,7 @@ from .passes.guards import Guards
 from .passes.layout import lay_out
 from .passes.merge import merge
 from .passes.numbers import make_whole
+from .passes.pacing import pace
 from .passes.prune import live_flags, prune
 from .passes.recursion import cut_recursion, limit_rounds
 from .passes.shown import limit_values
@@ -82,10 +83,9 @@ class _Round:
                 scenes.offer(scene)
         begun = (Call(quests.beginning(quest)) for quest in quests.all if quest.is_start_enabled)
         self.opening = Routine("opening", MAIN, (*begun, *events.opening()))
+        Assumptions(scenes).offer(self.opening.body)
         self.pending = Routine("scenes", MAIN, tuple(scenes.pending()))
         self.journal = Routine("journal", "journal", tuple(quests.journal()), rank=1)
-        unsure = {scenes.routine(scene) for scene in scenes.all}
-        Assumptions(scenes).offer([self.opening, *(own.routine for own in draft.offers if own.routine not in unsure)])
         quests.finish()
         self.story = Story([self.opening, self.pending, self.journal], draft.offers)
 
@@ -104,7 +104,7 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
     roots = [_add_hub(built, world)]
     words = all_words(mod)
     used = {line for routine in reachable(roots) for own in walk(routine.body) for line in lines_of(own)}
-    if unused := unused_words(mod, words, used):
+    if unused := unused_words(names, words, used):
         lay_out(reachable([unused]))
         roots.append(unused)
     files = share_out(roots, built.draft)
@@ -127,6 +127,7 @@ def _simplify(built: _Round) -> list[Note]:
     asked = live_flags(story, with_presence=False)
     for flag in built.rules.state.presence_flags:
         flag.kind = Kind.SHARED if flag in asked else Kind.OWN
+    fold(story, inlines=False)
     for step in (_tidy, expand_rolls, _tidy, cut_recursion):
         step(story)
     gaps = _gaps(story)
@@ -139,6 +140,7 @@ def _simplify(built: _Round) -> list[Note]:
         if offer.section is not Section.TALK and not offer.assumed:
             offer.condition = all_of(offer.condition, given(offer.presence, guards.of(offer.routine)))
     story.offers = [offer for offer in story.offers if all_of(offer.condition, offer.presence) is not False]
+    pace(story, built.rules.state)
     kept = _gaps(story)
     return [gap for gap in gaps if gap not in kept]
 

@@ -10,6 +10,7 @@ from .form.draft import slug
 from .form.statements import Arm, Call, Line, Routine, Say
 from .game.choices import choice
 from .game.menus import words_of
+from .game.names import Names
 from .game.quests import entry_line, objective_line
 from .game.texts import pages, paragraphs
 from .game.topics import response_line
@@ -27,7 +28,7 @@ class Words(NamedTuple):
 
 
 def all_words(mod: Mod) -> dict[Line, Words]:
-    return {line: Words(kind, text) for line, kind, text in _texts(mod) if text}
+    return {line: Words(kind, text) for line, kind, text in _texts(mod) if any(map(str.isalnum, text))}
 
 
 def _texts(mod: Mod) -> Iterator[tuple[Line, str, str]]:
@@ -37,7 +38,8 @@ def _texts(mod: Mod) -> Iterator[tuple[Line, str, str]]:
                 yield from ((entry_line(form, stage.number, at), JOURNAL, e.text) for at, e in enumerate(stage.entries))
             yield from ((objective_line(form, n), OBJECTIVE, own.text) for n, own in quest.objectives.items())
     for form, infos in mod.infos.items():
-        if (topic := mod.topic(form)) and any(not (info.prompt or info.is_group) for info in infos):
+        topic = mod.topic(form)
+        if topic and topic.subtype != "SCEN" and any(not (info.prompt or info.is_group) for info in infos):
             yield Line(form, "prompt"), PROMPT, topic.prompt
         for info in infos:
             yield Line(info.form, "prompt"), PROMPT, info.prompt
@@ -57,12 +59,12 @@ def _texts(mod: Mod) -> Iterator[tuple[Line, str, str]]:
         yield Line(form, "text"), BOOK, "\n".join(paragraphs(mod.book(form)))
 
 
-def unused_words(mod: Mod, words: dict[Line, Words], used: Container[Line]) -> Routine | None:
+def unused_words(names: Names, words: dict[Line, Words], used: Container[Line]) -> Routine | None:
     """A graph of its own, which `main` does not lead to, with a node for each record."""
-    options = []
+    mod, options = names.mod, []
     for form, lines in groupby((line for line in words if line not in used), key=lambda line: _owner(mod, line.form)):
         texts = ((line, page.strip()) for line in lines for page in pages(words[line].text.replace("\r\n", "\n")))
-        name = mod.editor_id(form) or mod.place(form)
+        name = names.short(mod.editor_id(form)) or mod.place(form)
         node = Routine(
             slug(name, 60), UNUSED, tuple(Say((text,), lines=(line,)) for line, text in texts if text), rank=3
         )

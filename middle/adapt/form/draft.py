@@ -68,8 +68,8 @@ class Draft:
             self._unbuilt.append((self._routines[key], build))
         return self._routines[key]
 
-    def has_routine(self, key: Hashable) -> bool:
-        return key in self._routines
+    def routines(self) -> list[Routine]:
+        return [*self._routines.values(), *(offer.routine for offer in self.offers)]
 
     def build(self) -> None:
         while self._unbuilt:

@@ -173,6 +173,7 @@ class Routine:
     is_pinned: bool = False  # a writer would look for it by name, so it is never inlined
     runs_once: bool = False  # while it runs, a call of it does nothing
     rank: int = 0  # its place in its file
+    known: Condition = True  # holds whenever it is entered
     owner: str = ""  # of a function: tells it from others of its name
 
     def __repr__(self) -> str:

@@ -1,63 +1,94 @@
 """Options for the steps that nothing given takes: starting a quest, setting a stage, playing a scene."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
 from ...plugin.content.quests import Quest, Stage
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, compare
-from ..form.statements import Routine, Set, reachable, walk
-from ..form.terms import Flag, is_off, is_on
+from ..form.statements import Block, Call, Choice, Routine, Say, Set, callees, reachable, walk
+from ..form.terms import Condition, Kind, flags_in, is_off, is_on
+from ..passes.reach import Reach
 from .scenes import Scenes
+
+
+@dataclass(eq=False)
+class _Step:
+    routine: Routine
+    needs: Condition
+    has_cause: bool  # some code would take it, if a play could get there
+    take: Callable[[], None]
 
 
 class Assumptions:
     def __init__(self, scenes: Scenes) -> None:
         self.scenes, self.quests, self.rules = scenes, scenes.quests, scenes.rules
         self.mod, self.state, self.draft, self.names = scenes.mod, scenes.state, scenes.draft, scenes.rules.names
-        self._reached: set[Routine] = set()
-        self._raised: set[Flag] = set()
+        self.reach = Reach(lambda flag: flag.is_outside and flag not in self.state.presence_flags)
 
-    def offer(self, roots: list[Routine]) -> None:
-        """In the order of play, since what one step sets going may take the later ones."""
-        self._look(*roots)
+    def offer(self, opening: Block) -> None:
+        """One at a time and in the order of play, since what one step sets going may take the later ones."""
         for quest in self.quests.all:
-            if not quest.is_start_enabled and self.state.running(quest.form) not in self._raised:
-                self._start(quest)
-        for quest in self.quests.all:
-            self._scenes(quest, with_stages=True)
-            previous = None
+            self.quests.start_routine(quest)
             for stage in quest.stages.values():
-                routine = self.quests.stage_routine(quest, stage)
-                if routine not in self._reached and self._matters(quest, stage):
-                    self._stage(quest, stage, previous)
-                if routine in self._reached and not stage.ends_quest:
-                    previous = stage
-            self._scenes(quest, with_stages=False)
+                self.quests.stage_routine(quest, stage)
+        scenes = [(scene, self.scenes.routine(scene)) for scene in self.scenes.all]
         self.draft.build()
+        self._free_speakers()
+        self.reach.add(True, opening)
+        for offer in self.draft.offers:
+            self.reach.add_offer(offer)
+        for scene, routine in scenes:
+            self.reach.add(all_of(is_on(self.state.playing(scene.form)), self.scenes.is_due(scene)), (Call(routine),))
+        steps = [step for quest in sorted(self.quests.all, key=self._order) for step in self._steps(quest)]
+        # What some code would bring about is assumed only when nothing else is left that could lead to that code.
+        while step := next((own for own in sorted(steps, key=lambda own: own.has_cause) if self._is_needed(own)), None):
+            steps.remove(step)
+            step.take()
+            self.reach.add_offer(self.draft.offers[-1])
 
-    def _look(self, *roots: Routine) -> None:
-        self.draft.build()
-        for routine in reachable(roots, self._reached):
-            self._reached.add(routine)
-            self._raised.update(s.flag for s in walk(routine.body) if isinstance(s, Set) and s.value is True)
+    def _order(self, quest: Quest) -> tuple[bool, str]:
+        return not self.mod.is_new(quest.form), self.mod.editor_id(quest.form).lower()
+
+    def _is_needed(self, step: _Step) -> bool:
+        return step.routine not in self.reach.routines and self.reach.can_hold(step.needs)
+
+    def _steps(self, quest: Quest) -> Iterator[_Step]:
+        is_running = is_on(self.state.running(quest.form))
+        if not quest.is_start_enabled:
+            routine = self.quests.start_routine(quest)
+            yield _Step(routine, True, routine in self._called, partial(self._start, quest))
         for scene in self.scenes.all:
-            if self.state.playing(scene.form) in self._raised and self.scenes.routine(scene) not in self._reached:
-                self._look(self.scenes.routine(scene))
+            if scene.quest == quest.form:
+                routine, cause = self.scenes.routine(scene), "nothing that was given starts this scene"
+                has_cause = scene.form in self.state.started_scenes or routine in self._called
+                yield _Step(routine, is_running, has_cause, partial(self.scenes.offer, scene, cause))
+        for stage in quest.stages.values():
+            routine = self.quests.stage_routine(quest, stage)
+            if self._matters(quest, stage):
+                yield _Step(routine, is_running, routine in self._called, partial(self._stage, quest, stage))
 
-    def _scenes(self, quest: Quest, with_stages: bool) -> None:
-        """A scene that no script of the mod's could start comes before the stages that it may set."""
-        for scene in self.scenes.all:
-            is_started = self.state.playing(scene.form) in self._raised
-            if scene.quest == quest.form and not is_started and not (with_stages and self._is_named(scene.form)):
-                self.scenes.offer(scene, "nothing that was given starts this scene")
-                self._look(self.draft.offers[-1].routine)
+    @cached_property
+    def _called(self) -> set[Routine]:
+        return {callee for routine in reachable(self.draft.routines()) for callee in callees(routine.body)}
 
-    def _is_named(self, scene: object) -> bool:
-        program = self.rules.program
-        return any(own.script in program.scripts and scene in own.properties.values() for own in program.attached)
+    def _free_speakers(self) -> None:
+        """One who is absent at first, and whom nothing given brings in, is the game's to bring in."""
+        statements = (own for routine in reachable(self.draft.routines()) for own in walk(routine.body))
+        changed = {own.flag for own in statements if isinstance(own, Set) and own.value != own.flag.start}
+        for offer in self.draft.offers:
+            if offer.section is Section.TALK and not self.reach.can_hold(offer.presence):
+                for flag in flags_in(offer.presence):
+                    if flag not in changed and flag.name.startswith("disabled"):
+                        flag.kind = Kind.WORLD
+                        self.state.presence_flags.pop(flag, None)
 
     def _matters(self, quest: Quest, stage: Stage) -> bool:
-        has_fragment = any(own.number == stage.number for own in self.mod.fragments(quest.form))
-        is_told = stage.ends_quest or any(entry.text for entry in stage.entries)
-        return is_told or has_fragment or stage.number in self.rules.questions.stages_asked.get(quest.form, ())
+        if stage.ends_quest or stage.number in self.state.stages_asked.get(quest.form, ()):
+            return True
+        does = (own for routine in reachable([self.quests.stage_routine(quest, stage)]) for own in walk(routine.body))
+        return any(isinstance(own, Say | Choice) or (isinstance(own, Set) and _starts_scene(own)) for own in does)
 
     def _start(self, quest: Quest) -> None:
         form, title = quest.form, self.names.title(quest.form)
@@ -65,8 +96,12 @@ class Assumptions:
         routine, cause = self.quests.start_routine(quest), "nothing that was given starts this quest"
         self._add(quest, Offer(Section.ACT, f"Begin: {title}", routine, condition, True, title, cause))
 
-    def _stage(self, quest: Quest, stage: Stage, previous: Stage | None) -> None:
-        form, title, after = quest.form, self.names.title(quest.form), previous.number if previous else 0
+    def _stage(self, quest: Quest, stage: Stage) -> None:
+        earlier = (own for own in quest.stages.values() if own.number < stage.number and not own.ends_quest)
+        after = max(
+            (own.number for own in earlier if self.quests.stage_routine(quest, own) in self.reach.routines), default=0
+        )
+        form, title = quest.form, self.names.title(quest.form)
         asked = [
             own.text for number, own in sorted(quest.objectives.items()) if after <= number < stage.number and own.text
         ]
@@ -90,4 +125,7 @@ class Assumptions:
             offer.section = Section.WORLD
         offer.record = self.mod.place(quest.form)
         self.draft.offers.append(offer)
-        self._look(offer.routine)
+
+
+def _starts_scene(change: Set) -> bool:
+    return change.value is True and change.flag.name.startswith("scene.")

@@ -77,9 +77,13 @@ class Conversations:
         for opening in self._openings:
             for one in first[opening.topic.form]:
                 by_speaker.setdefault(one, []).append(opening)
+        alike: dict[object, list[Value]] = {}  # such as a dozen guards with one line
         for who, openings in by_speaker.items():
+            lines = ((c.info, c.passes) for topic, _ in openings for c in self.topics.candidates(topic.form, who))
+            alike.setdefault((self.rules.names.title(who), *lines), []).append(who)
+        for who, *others in alike.values():
             if who != self.rules.names.player:
-                self._offer(who, openings)
+                self._offer(who, by_speaker[who], any_of(*map(self.rules.state.is_present, [who, *others])))
 
     def _role(self, topic: Topic) -> Role | None:
         branch = self.mod.branch(topic.branch)
@@ -118,7 +122,7 @@ class Conversations:
                 used.update(value for value in instance.properties.values() if isinstance(value, FormId))
         return used
 
-    def _offer(self, who: Value, openings: list[_Opening]) -> None:
+    def _offer(self, who: Value, openings: list[_Opening], presence: Condition) -> None:
         def with_role(role: Role) -> list[Topic]:
             return sorted((topic for topic, own in openings if own is role), key=partial(self._priority, role))
 
@@ -158,9 +162,7 @@ class Conversations:
         menu_routine = self.draft.routine((who, "topics"), f"{names.id(who)}-topics", HOME, menu)
         routine = self.draft.routine((who, "talk"), names.id(who), HOME, talk, rank=1)
         is_open = any_of(is_blocked, has_topic, *(arm.condition for arm in (*greetings, *farewells)))
-        self.draft.offers.append(
-            Offer(Section.TALK, f"Talk to {title}", routine, is_open, self.rules.state.is_present(who))
-        )
+        self.draft.offers.append(Offer(Section.TALK, f"Talk to {title}", routine, is_open, presence))
 
     def _priority(self, role: Role, topic: Topic) -> float:
         quest = self.mod.quest(topic.quest)

@@ -145,7 +145,7 @@ class Events:
             seen, self.rules.operators.watched = self.rules.operators.watched, {}
             tried = [(at, value) for at, arg in watched.items() for value in seen[id(arg)] if value != arg]
             is_vague = any(type(args[at]) is Unknown for at, _ in tried)
-            if not is_vague or happening is LOOTING or happening.is_timer:
+            if not is_vague or happening.is_timer:
                 self._offer(thing, happening, listeners, None, body)
             for at, value in tried[:_MOST_TRIED]:
                 own = [value if place == at else self._other(arg) for place, arg in enumerate(args)]

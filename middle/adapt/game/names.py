@@ -15,7 +15,9 @@ from ..scripts.values import Array, Found, Instance, Unknown, Value, bare
 _MASTERS = {"skyrim": "skyrim.esm", "fallout4": "fallout4.esm", "starfield": "starfield.esm"}
 _PLAYER, _PLAYER_BASE, _MONEY = 0x14, 0x7, 0xF
 _MONEY_NAMES = {"skyrim": "gold", "fallout4": "caps", "starfield": "credits"}
-_FILLER = re.compile(r"^(?:alias_?|p(?=[A-Z])|my(?=[A-Z])|ak(?=[A-Z]))|_?(?:ref|script|alias|property)$", re.IGNORECASE)
+_FILLER = re.compile(
+    r"^(?:alias_?|p(?=[A-Z])|my(?=[A-Z])|ak(?=[A-Z]))|_?(?:ref|script|alias|property|trigger)$", re.IGNORECASE
+)
 _BASE_DATA = 0x80  # a template flag: the name is the template's
 _MOST_TEMPLATES = 8
 
@@ -36,7 +38,9 @@ class Names:
         if not isinstance(value, FormId | AliasId | Found):
             return self.id(value)
         if value not in self._titles:
-            self._titles[value] = " ".join(self._full_name(value).split()) or self.spaced(self._wanted_id(value))
+            name = " ".join(self._full_name(value).split())
+            is_for_players = name and ("_" not in name or " " in name)
+            self._titles[value] = name if is_for_players else self.spaced(self.short(name) or self._wanted_id(value))
         return self._titles[value]
 
     def id(self, value: Value) -> str:
@@ -71,12 +75,15 @@ class Names:
 
     def short(self, editor_id: str) -> str:
         """Without the prefix that the mod gives to most."""
-        prefix = next((own for own in self._prefixes if editor_id.lower().startswith(own)), "")
-        return editor_id[len(prefix) :].lstrip("_") or editor_id
+        for prefix in self._prefixes:
+            at = editor_id.lower().find(prefix)
+            if at == 0 or (at > 0 and prefix.endswith("_")):
+                return (editor_id[:at] + editor_id[at + len(prefix) :]).lstrip("_") or editor_id
+        return editor_id
 
     @staticmethod
     def spaced(name: str) -> str:
-        return " ".join(words_in(name))
+        return " ".join(words_in(re.sub(r"(?<=[a-z]{2})(?=\d)", " ", name))) or name
 
     def _wanted_id(self, value: FormId | AliasId | Found) -> str:
         if not isinstance(value, FormId):

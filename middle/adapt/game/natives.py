@@ -8,11 +8,11 @@ from ...lift.program.bindings import Bindings
 from ...plugin.forms import AliasId, FormId
 from ..form.logic import any_of, compare, negate
 from ..form.statements import Call, Roll, Say, Wait
-from ..form.terms import Constant, Flag, Sum, is_on
+from ..form.terms import Constant, Flag, Sum
 from ..scripts.arrays import Arrays
 from ..scripts.calls import Outside
-from ..scripts.frame import Frame, Way
-from ..scripts.values import SCALARS, Array, OneOf, Unknown, Value, bare
+from ..scripts.frame import Frame
+from ..scripts.values import Array, OneOf, Unknown, Value, bare
 from .bound import Bound
 from .events import Events
 from .object_calls import ObjectCalls

@@ -27,8 +27,10 @@ class QuestCalls:
         scene = call.target
         if not isinstance(scene, FormId):
             return frame.gap(CHOSEN) if call.name in ("start", "forcestart") else NotImplemented
-        if call.name in ("start", "forcestart", "stop"):
-            return frame.emit(Set(self.state.playing(scene), call.name != "stop", frame.source))
+        if call.name in ("start", "forcestart"):
+            return frame.emit(self.state.start_scene(scene, frame.source))
+        if call.name == "stop":
+            return frame.emit(Set(self.state.playing(scene), False, frame.source))
         if call.name == "getowningquest":
             return self.mod.quest_of(scene) or NotImplemented
         return {"isplaying": is_on(self.state.playing(scene)), "isactioncomplete": True}.get(call.name, NotImplemented)
@@ -47,6 +49,7 @@ class QuestCalls:
             return self._by_number(frame, call)
         match name:
             case "getstage" | "getcurrentstageid":
+                state.stages_asked.setdefault(quest, set())
                 return state.stage(quest)
             case "isrunning" | "isactive" | "isstopped":
                 return (is_off if name == "isstopped" else is_on)(state.running(quest))
@@ -95,6 +98,7 @@ class QuestCalls:
             frame.emit(*self.quests.set_stage(quest, number, frame.within))
             return number in getattr(self.quests.record(quest), "stages", [number])
         if "objective" not in name:
+            self.state.stages_asked.setdefault(quest, set()).add(number)
             return is_on(self.state.stage_done(quest, number))
         flag = self.state.objective(quest, number)
         if name not in _OBJECTIVES:

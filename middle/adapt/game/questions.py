@@ -43,7 +43,6 @@ class Questions:
     def __init__(self, state: State) -> None:
         self.state, self.mod, self.names, self.slots = state, state.mod, state.names, state.slots
         self.operators = state.slots.operators
-        self.stages_asked: dict[Value, set[Value]] = {}  # by quest: the stages that conditions name
 
     def condition(
         self, conditions: Iterable[Ctda], subject: Value = None, rolls: list[Roll] | None = None
@@ -70,7 +69,7 @@ class Questions:
             rolls.append(Roll(flag, 0, 99))
             return compare(condition.op, flag, value)
         if condition.function in ("GetStage", "GetStageDone"):
-            self.stages_asked.setdefault(condition.parameters[0], set()).add((*condition.parameters, value)[1])
+            self.state.stages_asked.setdefault(condition.parameters[0], set()).add((*condition.parameters, value)[1])
         who = {"": subject, "target": self.names.player}.get(condition.run_on)
         if who is None:
             is_named = condition.run_on in ("reference", "alias") and condition.reference

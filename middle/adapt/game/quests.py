@@ -9,7 +9,7 @@ from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, R
 from ..form.terms import is_off, is_on
 from ..scripts.values import Value
 from .rules import Rules
-from .state import FAILED, OPEN
+from .state import DONE, FAILED, OPEN
 
 JOURNAL, OBJECTIVE = ("Journal",), ("Objective",)
 _START_RANK, _STAGE_RANK, _STOP_RANK = 1, 10, 70_000
@@ -61,7 +61,7 @@ class Quests:
                     yield Call(self.stage_routine(quest, stage))
             for scene in filter(None, map(self.mod.scene, self.scenes.get(quest.form, ()))):
                 if scene.begins_with_quest:
-                    yield Set(self.state.playing(scene.form), True)
+                    yield self.state.start_scene(scene.form)
 
         routine = self.draft.routine((quest.form, "begin"), "begin", self.state.home(quest.form), build)
         routine.rank = _START_RANK
@@ -106,6 +106,13 @@ class Quests:
         """Only now are all of a quest's flags known."""
         for form, routine in self._resets.items():
             routine.body = tuple(Set(flag, flag.start) for flag in self.rules.slots.of_quests.get(form, ()))
+        for quest in self.all:
+            if not (has_journal(quest) or quest.objectives or quest.form in self.state.stages_asked):
+                for flag in (
+                    self.state.stage(quest.form),
+                    *(self.state.stage_done(quest.form, n) for n in quest.stages),
+                ):
+                    flag.is_quiet = True
 
     def set_stage(self, form: FormId, number: int, within: FormId | None) -> Block:
         if (quest := self.record(form)) is None:
@@ -116,7 +123,8 @@ class Quests:
 
     def _mark(self, form: FormId, number: int) -> Block:
         stage = self.state.stage(form)
-        return (Set(self.state.stage_done(form, number), True), *when(compare("lt", stage, number), Set(stage, number)))
+        raised = when(number > 0 and compare("lt", stage, number), Set(stage, number))
+        return (*raised, Set(self.state.stage_done(form, number), True))
 
     def stage_routine(self, quest: Quest, stage: Stage) -> Routine:
         form, number = quest.form, stage.number
@@ -143,7 +151,12 @@ class Quests:
             yield from self.rules.say(entry.text, entry_line(form, number, at), JOURNAL, form)
         if entry.completes or entry.fails:
             yield from self.conclude(form, "completed" if entry.completes else "failed")
-        yield from self.rules.fragment(form, "stage", number=number, entry=at)
+        yield from (fragment := self.rules.fragment(form, "stage", number=number, entry=at))
+        is_missing = any(isinstance(own, Note) and own.record for own in fragment)
+        if is_missing and number in getattr(self.record(form), "objectives", ()):
+            cause = "the missing fragment is taken to move on to the objective of this number"
+            yield Note(NoteKind.ASSUMED, cause, record=self.mod.place(form))
+            yield from (*self.close_objectives(form, DONE, number), *self.show_objective(form, number, False))
         if entry.next_quest:
             yield from self.start(entry.next_quest)
 
@@ -171,8 +184,8 @@ class Quests:
             return (Set(flag, outcome),)
         return when(compare("eq", flag, outcome), Set(flag, "" if outcome == OPEN else OPEN))
 
-    def close_objectives(self, form: FormId, outcome: str) -> Block:
-        flags = [self.state.objective(form, number) for number in getattr(self.record(form), "objectives", ())]
+    def close_objectives(self, form: FormId, outcome: str, below: int = 2**16) -> Block:
+        flags = [self.state.objective(form, n) for n in getattr(self.record(form), "objectives", ()) if n < below]
         return tuple(step for flag in flags for step in when(compare("eq", flag, OPEN), Set(flag, outcome)))
 
     def journal(self) -> Iterator[Statement]:

@@ -34,9 +34,8 @@ class Rules:
         for own in self.mod.fragments(form):
             if (own.event, own.number, own.log_entry or 0) == (event, number, entry):
                 script, function = own.script.lower(), own.function.lower()
-                if function not in self.program.functions(script):
-                    what = f"{own.script} has no {own.function}" if script in self.program.scripts else None
-                    cause = what or f"the script {own.script} was not given, so its {own.function} does not run"
+                if script not in self.program.scripts:
+                    cause = f"the script {own.script} was not given, so its {own.function} does not run"
                     block += (Note(NoteKind.GAP, cause, record=self.mod.place(form)),)
                     continue
                 instance = self.program.instance(form, script) or Instance(form, script, {})

@@ -45,7 +45,7 @@ class Scenes:
 
     def pending(self) -> Iterator[Statement]:
         for scene in self.all:
-            if not scene.repeats:
+            if scene.form in self.state.started_scenes and not scene.repeats:
                 yield from when(
                     all_of(is_on(self.state.playing(scene.form)), self.is_due(scene)), Call(self.routine(scene))
                 )

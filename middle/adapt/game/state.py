@@ -1,11 +1,13 @@
 """The flags that scripts and conditions have in common: quests' progress, globals, and the state of objects."""
 
+import re
 from functools import cached_property
 
 from ...plugin.content.quests import Alias
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import dotted
 from ..form.logic import all_of, negate
+from ..form.statements import Set, Source
 from ..form.terms import Condition, Constant, Flag, Kind, is_off, is_on, plain
 from ..scripts.slots import Slots
 from ..scripts.values import Found, OneOf, Slot, Unknown, Value, bare
@@ -13,6 +15,7 @@ from ..scripts.values import Found, OneOf, Slot, Unknown, Value, bare
 OPEN, DONE, FAILED = "open", "done", "failed"  # an objective, once it has been shown
 NO_RANK = -1
 _INITIALLY_DISABLED, _OPPOSITE_OF_PARENT = 0x800, 1
+_FOR_DEBUGGING = re.compile("debug|logging|loglevel")  # a reader has no use for what such a global switches on
 _MOST_ITEMS = 999_999
 _MOST_LINKS = 8  # from alias to alias, and from a reference to its enable parent
 
@@ -20,6 +23,8 @@ _MOST_LINKS = 8  # from alias to alias, and from a reference to its enable paren
 class State:
     def __init__(self, slots: Slots) -> None:
         self.slots, self.draft, self.names, self.mod = slots, slots.draft, slots.names, slots.program.mod
+        self.stages_asked: dict[Value, set[Value]] = {}  # by quest: the stages that conditions and scripts name
+        self.started_scenes: set[FormId] = set()  # by a script, or with their quests
         self.presence_flags: dict[Flag, None] = {}
 
     def home(self, quest: FormId | None) -> str:
@@ -69,10 +74,15 @@ class State:
         kind, name = Kind.OWN if self.mod.is_own(scene) else Kind.WORLD, dotted("scene", self.names.id(scene))
         return self.draft.flag((scene, "playing"), name, False, kind, f"{self.names.title(scene)}: playing")
 
+    def start_scene(self, scene: FormId, source: Source | None = None) -> Set:
+        self.started_scenes.add(scene)
+        return Set(self.playing(scene), True, source)
+
     def global_variable(self, form: FormId) -> Flag:
         record = self.mod.global_variable(form)
         start = self.slots.operators.cast(record.value, "float") if record else 0
         kind, name = Kind.SHARED if self.mod.is_own(form) else Kind.WORLD, f"global.{self.names.editor_id(form)}"
+        kind = Kind.OWN if record and _FOR_DEBUGGING.search(name) else kind
         return self.draft.flag((form, "value"), name, plain(start), kind, self.names.title(form))
 
     def actor(self, value: Value) -> Value:
@@ -104,6 +114,8 @@ class State:
             return self.alias_slot(record.fill, links - 1)
         if record and not record.is_found and not isinstance(record.fill, AliasId):
             start = self.actor(record.fill)
+        if start is None and (alias,) not in self.slots.lessons.objects:  # then something that was not given fills it
+            start = Found(alias)
         name = dotted("alias", self.names.id(alias.quest), self.names.title(alias))
         return Slot((alias,), name, "objectreference", start, alias.quest)
 

@@ -44,6 +44,8 @@ class Stock:
         owner = instance.owner.quest if isinstance(instance.owner, AliasId) else instance.owner
         quest = given(binding.quest, FormId) or (owner if self.state.mod.type_of(owner) == b"QUST" else None)
         tests: list[Condition] = []
+        if named := {given(name, int) for name in (binding.after, binding.at, binding.before)} - {None}:
+            self.state.stages_asked.setdefault(quest, set()).update(named)
         if quest and (after := given(binding.after, int)) is not None:
             tests.append(is_on(self.state.stage_done(quest, after)))
         for op, name in (("eq", binding.at), ("lt", binding.before)):
@@ -51,7 +53,7 @@ class Stock:
                 tests.append(compare(op, self.state.stage(quest), stage))
         if scene := given(binding.starts_scene, FormId):
             done = self.state.of_thing(instance.owner, "started", False, Kind.OWN, "", scene)
-            return when(all_of(*tests, is_off(done)), Set(done, True), Set(self.state.playing(scene), True))
+            return when(all_of(*tests, is_off(done)), Set(done, True), self.state.start_scene(scene))
         if quest and binding.sets_stage and instance.properties.get(binding.sets_stage.lower()) != -1:
             return when(all_of(*tests), *self.quests.set_stage(quest, given(binding.sets_stage, int) or 0, within))
         return ()

@@ -118,11 +118,15 @@ class Topics:
         """For a conversation. Whoever calls it has seen that it is open."""
 
         def build() -> Block:
-            return self.speak(topic, self.speakers.who(self.casts[topic]), is_open=True)
+            who = self.speakers.who(self.casts[topic])
+            routine.known = self.is_open(topic, who)
+            return self.speak(topic, who, is_open=True)
 
-        record, name = self.mod.topic(topic), self.rules.names.short(self.mod.editor_id(topic))
-        first = next((info.responses[0].text for info in self.mod.infos.get(topic, ()) if info.responses), "topic")
-        words = (record.prompt or name or (first if record.subtype == "CUST" else record.subtype)) if record else name
+        record, infos = self.mod.topic(topic), self.mod.infos.get(topic, [])
+        texts = [record.prompt if record else "", *(info.prompt for info in infos)]
+        texts += [self.rules.names.short(self.mod.editor_id(topic))] * bool(record and record.subtype != "CUST")
+        texts += (response.text for info in infos for response in info.responses)
+        words = next((text for text in texts if any(map(str.isalpha, text))), "topic")
         home = self.state.home(self.mod.quest_of(topic))
         routine = self.draft.routine((topic, "topic"), slug(words, 32), home, build)
         routine.rank = _RANK

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..form.logic import all_of, any_of, either, negate
+from ..form.logic import all_of, any_of, compare, either, negate
 from ..form.statements import (
     LEAVING,
     Arm,
@@ -29,6 +29,7 @@ from ..form.statements import (
     first_of,
     reachable,
     reads,
+    rewrite,
     walk,
     with_arms,
 )
@@ -66,7 +67,10 @@ def fold(story: Story, inlines: bool) -> None:
     folder = _Folder(story, constants_of(story), inlines)
     for routine in folder.routines:
         folder.routine = routine
-        routine.body = without_last_return(folder.block(routine.body, Facts(folder.constants), 0))
+        facts = Facts(folder.constants)
+        routine.known = facts.simplify(routine.known)
+        facts.assume(routine.known)
+        routine.body = without_last_return(folder.block(routine.body, facts, 0))
     facts = Facts(folder.constants)
     for offer in story.offers:
         offer.condition, offer.presence = facts.simplify(offer.condition), facts.simplify(offer.presence)
@@ -132,6 +136,10 @@ class _Folder:
         result = (*body, Return()) if isinstance(call, Goto) else None if has(body, Goto) else without_returns(body)
         if result is not None and not is_tiny:
             self.shared.add(callee)
+        if result and isinstance(call, Call) and call.source and not has(result, Say, Choice):
+            # Its notes name its own parameters, which mean nothing here.
+            bare = rewrite(result, lambda own: () if isinstance(own, Note) and own.kind is NoteKind.EFFECT else (own,))
+            return result if bare == result else (Note(NoteKind.EFFECT, source=call.source), *bare)
         return result
 
     def _set(self, statement: Set, facts: Facts) -> Block:
@@ -218,6 +226,9 @@ class _Folder:
         result = first_of(merged)
         only = result[0] if len(result) == 1 and isinstance(result[0], If) and len(result[0].arms) == 1 else None
         inner = only.arms[0].body if only else ()
+        if only and len(inner) == 1 and isinstance(own := inner[0], Set) and isinstance(own.value, Constant):
+            if only.arms[0].condition == compare("ne", own.flag, own.value):
+                return inner
         if only and len(inner) == 1 and isinstance(inner[0], If) and len(inner[0].arms) == 1:
             both = all_of(only.arms[0].condition, inner[0].arms[0].condition)
             return first_of([Arm(both, inner[0].arms[0].body, inner[0].arms[0].source)])

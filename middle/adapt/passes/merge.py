@@ -17,7 +17,9 @@ def merge(story: Story) -> None:
     for routine in routines:
         if not (routine.is_pinned or routine.runs_once or routine in entries):
             private = {flag: at for at, flag in enumerate(f for f in _locals(routine.body) if users[f] == 1)}
-            first = firsts.setdefault((routine.home, _Shape(private, replaced).block(routine.body)), routine)
+            first = firsts.setdefault(
+                (routine.home, routine.known, _Shape(private, replaced).block(routine.body)), routine
+            )
             if first is not routine:
                 replaced[routine] = first
 

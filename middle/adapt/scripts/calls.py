@@ -12,11 +12,12 @@ from ..form.draft import dotted, slug
 from ..form.logic import compare, either, size, substitute
 from ..form.statements import Block, Call, If, Note, Return, Routine, Set, Statement, every_way, rewrite, walk
 from ..form.terms import Condition, Expression, Flag, Kind, read
+from .budget import Exhausted
 from .evaluator import Evaluator
 from .frame import Frame, Way
 from .program import Code
 from .slots import Slots
-from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value
+from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, start_of
 
 _MOST_COPIES = 48  # of one function on one object. After that, numbers and strings are passed in flags
 _MOST_RECURSION, _DEEPEST = 4, 48
@@ -142,13 +143,31 @@ class Calls:
         def way(state: str) -> Way:
             condition = compare("eq", self.slots.state(instance), self.draft.spelling(state)) if state else True
             code = versions.get(state)
-            return Way(condition, lambda: self.invoke(frame, instance, code, args, state=state) if code else None)
+            return Way(condition, lambda: self.invoke(frame, instance, code, args) if code else None)
 
         return frame.branch([*map(way, filter(None, versions)), way("")], type_name)
 
-    def invoke(
-        self, frame: Frame, instance: Instance | None, code: Code, args: list[Value], name: str = "", state: str = ""
-    ) -> Value:
+    def invoke(self, frame: Frame, instance: Instance | None, code: Code, args: list[Value], name: str = "") -> Value:
+        budget, function = self.operators.budget, code.function
+        if id(function) not in self.slots.lessons.computations:
+            if budget.is_limited or self.program.tells(code):
+                return self._invoke(frame, instance, code, args, name or function.name)
+            known, running = len(self._copies), len(self._running)
+            try:
+                with budget.limited():
+                    return self._invoke(frame, instance, code, args, name or function.name)
+            except Exhausted:
+                del self._running[running:]
+                while len(self._copies) > known:
+                    self._copies.popitem()
+                self.slots.lessons.computations.add(id(function))
+        frame.gap("this computes too much to tell, so the game decides what it comes to")
+        for variable in self.program.changed_by(instance.script, code) if instance else ():
+            if instance and (slot := self.slots.member(instance, variable)) and slot.type in SCALARS:
+                self.slots.flag(slot).kind = Kind.WORLD
+        return Unknown((name or function.name,), function.return_type.lower())
+
+    def _invoke(self, frame: Frame, instance: Instance | None, code: Code, args: list[Value], name: str) -> Value:
         function, identity = code.function, (instance, id(code.function))
         returns, recursion = function.return_type.lower(), self._running.count(identity)
         types = [parameter.type.lower() for parameter in function.params]
@@ -160,11 +179,10 @@ class Calls:
         passed = [at for at, arg in enumerate(args) if type(arg) in DYNAMIC or (is_general and types[at] in SCALARS)]
         key = identity, frame.within, *(... if at in passed else _key(arg) for at, arg in enumerate(args))
         if key not in self._copies:
-            name = name or function.name
             subject = next((arg for arg in args if isinstance(arg, FormId | AliasId)), instance)
             owner = self.slots.names.id(subject) if subject else code.script.name
             flags = {at: self._flag(identity, name, function.params[at].name, types[at], recursion) for at in passed}
-            copy = self._copies[key] = _Copy(Routine(slug(f"{name} {state}"), ""), flags)
+            copy = self._copies[key] = _Copy(Routine(slug(name), ""), flags)
             copy.result_flag = self._flag(identity, name, "result", returns, 0) if returns in SCALARS else None
             copy.routine.owner = owner
             self._counts[identity] += 1
@@ -181,11 +199,10 @@ class Calls:
         assert frame.code
         statements, frame.scope = self.program.tree(frame.code)
         function, returns = frame.code.function, frame.scope.returns
-        frame.locals = {name: _start(type_name) for name, type_name in frame.scope.own.items()}
         for at, parameter in enumerate(function.params):
             frame.locals[parameter.name.lower()] = read(copy.parameters[at]) if at in copy.parameters else args[at]
         self.evaluator.block(frame, statements)
-        body = (*frame.out, *[Return(_start(returns))] * frame.is_live)
+        body = (*frame.out, *[Return(start_of(returns))] * frame.is_live)
         copy.is_finished = True
         if returns == "bool" and not copy.is_recursive and (condition := self._as_condition(body, {})) is not None:
             copy.result, copy.is_idle = condition, True
@@ -245,10 +262,6 @@ class Calls:
         if not copy.is_finished:
             return frame.keep_result(read(copy.result_flag)) if copy.result_flag else Unknown(("result",), returns)
         return frame.keep_result(_copied(copy.result, frame))
-
-
-def _start(type_name: str) -> Value:
-    return 0 if type_name.lower() == "float" else default(type_name)
 
 
 def _key(value: Value) -> object:

@@ -24,7 +24,7 @@ _COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT
 _NAMES = {ops.CALLMETHOD: (0,), ops.CALLPARENT: (0,), ops.CALLSTATIC: (0, 1), ops.PROPGET: (0,), ops.PROPSET: (0,)}
 _NAMES |= {ops.IS: (1,), ops.STRUCT_GET: (1,), ops.STRUCT_SET: (1,)}
 _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
-_MOST_ROUNDS, _MOST_OPEN_ROUNDS = 300, 16  # of a loop that is unrolled; of those that a flag may cut short
+_MOST_ROUNDS, _MOST_OPEN_ROUNDS = 300, 8  # of a loop that is unrolled; of those that a flag may cut short
 _FUEL = 20_000  # statements in one loop's rounds, with all that they call
 
 
@@ -43,6 +43,7 @@ class Evaluator:
             if not frame.is_live:
                 return
             self._statements += 1
+            self.operators.budget.spend(1)
             if isinstance(statement, tree.If):
                 self._if(frame, statement.arms, statement.otherwise)
             elif isinstance(statement, tree.While):
@@ -62,7 +63,7 @@ class Evaluator:
         key = name.lower()
         if key in frame.in_loops:
             frame.emit(*frame.store(frame.in_loops[key], value))
-        elif key in frame.locals:
+        elif frame.has_local(key):
             type_name = frame.type_of(key)
             frame.locals[key] = frame.keep(self.operators.truth(value) if type_name == "bool" else value, name)
         elif frame.instance and key == STATE.lower():
@@ -96,12 +97,12 @@ class Evaluator:
         del frame.out[written:]
         frame.locals, frame.is_live, outer = before, True, frame.in_loops
         frame.in_loops = dict(outer)
-        changed = [name for name in _assigned(loop.body) if name in before and name not in outer]
+        changed = [name for name in _assigned(loop.body) if frame.has_local(name) and name not in outer]
         for name in changed:
             if (type_name := frame.type_of(name)) in SCALARS:
                 flag = frame.in_loops[name] = frame.new_flag(name, type_name)
                 frame.changing.add(flag)
-                frame.emit(*frame.store(flag, before[name]))
+                frame.emit(*frame.store(flag, frame.local(name)))
             before[name] = read(flag) if type_name in SCALARS else Unknown((name,), type_name)
         self._loop(frame, loop)
         frame.in_loops = outer
@@ -183,8 +184,8 @@ class Evaluator:
             value = constant(operand)
             return self.operators.cast(shortest(value), "float") if operand.kind == FLOAT else value
         key = operand.data.lower()
-        if key in frame.locals:
-            return frame.locals[key]
+        if frame.has_local(key):
+            return frame.local(key)
         instance: Instance | None = frame.instance
         if key == "self" or instance is None:
             return instance

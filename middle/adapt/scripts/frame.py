@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...bytecode.semantics import default
 from ...decompile.scope import Scope
 from ...decompile.tree import Expression, Simple
 from ...plugin.forms import FormId
 from ..form.draft import dotted
 from ..form.logic import compare, substitute
 from ..form.statements import Arm, Block, Note, NoteKind, Set, Source, Statement, first_of
-from ..form.terms import Condition, Flag, Group, Kind, Test, flags_in, plain, read
+from ..form.terms import Condition, Flag, Group, Kind, Test, flags_in, read
 from .operators import Operators
 from .program import Code
-from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, cases_of, is_same
+from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, cases_of, is_same, start_of
 
 _MOST_CASES = 16
+_BRANCH_COST = 12  # in statements, since it leaves lines in the story
 
 
 class Way(NamedTuple):
@@ -63,11 +63,16 @@ class Frame:
     def type_of(self, local: str) -> str:
         return self.scope.own.get(local, "").lower() if self.scope else ""
 
+    def has_local(self, name: str) -> bool:
+        return self.scope is not None and name in self.scope.own
+
+    def local(self, name: str) -> Value:
+        return self.locals[name] if name in self.locals else start_of(self.type_of(name))
+
     def new_flag(self, name: str, type_name: str) -> Flag:
-        start = default(type_name) if type_name in SCALARS else ""
         owner = self.code.function.name if self.code else ""
         name = "value" if name.startswith("::") else name
-        return Flag(dotted(owner, name), plain(start) if type_name == "float" else start, Kind.LOCAL)
+        return Flag(dotted(owner, name), start_of(type_name) if type_name in SCALARS else "", Kind.LOCAL)
 
     def keep(self, value: Value, name: str = "value") -> Value:
         """As it is now, whatever happens to its flags later."""
@@ -114,6 +119,7 @@ class Frame:
         out, before, source = self.out, self.locals, self.source
         bodies, live = [], []
         self.depth += 1
+        self.operators.budget.spend(len(ways) * _BRANCH_COST)
         for way in ways:
             self.out, self.locals, self.is_live, self.source = [], dict(before), True, source
             result = way.run()
@@ -124,8 +130,9 @@ class Frame:
         self.out, self.locals, self.is_live, self.source, result = out, before, bool(live), source, None
         if live:
             ends = [body for body, _, _ in live]
-            for name in before:
-                before[name] = self.merge([own[name] for _, own, _ in live], ends, name, self.type_of(name))
+            for name in {name: None for _, own, _ in live for name in own if own[name] is not before.get(name, ...)}:
+                values = [own[name] if name in own else start_of(self.type_of(name)) for _, own, _ in live]
+                before[name] = self.merge(values, ends, name, self.type_of(name))
             result = self.merge([own for _, _, own in live], ends, "value", type_name) if type_name != "none" else None
         out += first_of(Arm(way.condition, tuple(body), way.source) for way, body in zip(ways, bodies, strict=True))
         return result

@@ -31,6 +31,7 @@ from ..form.terms import (
     read,
 )
 from ..game.names import Names
+from .budget import Budget
 from .program import Program
 from .values import SCALARS, Found, Instance, OneOf, Phrase, Unknown, Value, bare, cases_of
 
@@ -44,6 +45,7 @@ _MOST_CASES = 32
 class Operators:
     def __init__(self, draft: Draft, program: Program, names: Names) -> None:
         self.draft, self.program, self.names = draft, program, names
+        self.budget = Budget()
         self.watched: dict[int, dict[Value, None]] = {}  # by a value's identity: what it has been compared with
 
     def answer(self, question: Unknown, start: Constant | None = None) -> Flag:

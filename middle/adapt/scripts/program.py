@@ -1,8 +1,10 @@
 """The scripts that were given, and the objects that they are attached to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
+
+import networkx as nx
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import NATIVE, Function, Property, ScriptObject, Variable
@@ -10,6 +12,7 @@ from ...bytecode.values import NAME
 from ...decompile.function import decompile
 from ...decompile.scope import Scope, member_types
 from ...decompile.tree import Statement
+from ...digraphs import reachable_from
 from ...lift.program.game_classes import game_lineage, is_game_class
 from ...plugin.content.mod import Mod
 from ...plugin.forms import AliasId, FormId
@@ -17,6 +20,12 @@ from .values import Instance
 
 # Mods ship these with a script extender's additions. Their meaning is the game's.
 _GAME_LIBRARIES = frozenset({"debug", "game", "math", "utility"})
+
+_USING = frozenset({*ops.CALLS, ops.PROPGET, ops.PROPSET})
+_TELLING = (
+    *("show", "showashelpmessage", "say", "start", "forcestart", "setstage", "setcurrentstageid", "completequest"),
+    *("setobjectivedisplayed", "setobjectivecompleted"),
+)
 
 
 class Code(NamedTuple):
@@ -82,19 +91,26 @@ class Program:
     def is_written(self, script: str, variable: str) -> bool:
         if script not in self._written:
             chain = self.chain(script)
-            written = self._written[script] = {
-                args[op.dest].data.lower()
-                for owner in chain
-                for _, function in owner.functions()
-                for op, args, _ in function.code
-                if op.dest is not None and args[op.dest].kind == NAME
-            }
+            functions = (function for owner in chain for _, function in owner.functions())
+            written = self._written[script] = {name for function in functions for name in _assigned(function)}
             properties = (own for owner in chain for own in owner.properties if own.name.lower() in self._uses[0])
             written.update(own.auto_var.lower() for own in properties if own.auto_var)
         return variable in self._written[script]
 
     def is_called(self, function: str) -> bool:
         return function in self._uses[1]
+
+    def tells(self, code: Code) -> bool:
+        """Whether it may come to words or a quest, going by the names that it calls."""
+        return not self._telling.isdisjoint(_names_used(code.function))
+
+    def changed_by(self, script: str, code: Code) -> list[str]:
+        """The variables that it, or any function of that script that it calls, assigns to."""
+        codes, table = [code], self.functions(script)
+        for own in codes:
+            called = (version for name in _names_used(own.function) for version in table.get(name, {}).values())
+            codes += [other for other in called if all(other.function is not known.function for known in codes)]
+        return [*dict.fromkeys(name for own in codes for name in _assigned(own.function))]
 
     @cached_property
     def _uses(self) -> tuple[set[str], set[str]]:
@@ -106,6 +122,15 @@ class Program:
                     if op in uses:
                         uses[op].add(str(args[0].data).lower())
         return uses[ops.PROPSET], uses[ops.CALLMETHOD]
+
+    @cached_property
+    def _telling(self) -> set[str]:
+        callers: nx.DiGraph[str] = nx.DiGraph()
+        callers.add_nodes_from(_TELLING)
+        for script in self.scripts.values():
+            for site, function in script.functions():
+                callers.add_edges_from((name, site.name.lower()) for name in _names_used(function))
+        return reachable_from(callers, _TELLING)
 
     def tree(self, code: Code) -> tuple[list[Statement], Scope]:
         if id(code.function) not in self._trees:
@@ -150,3 +175,13 @@ class Program:
             for script in self.lineage(instance.script):
                 found.setdefault(script, []).append(instance)
         return found
+
+
+def _assigned(function: Function) -> Iterator[str]:
+    targets = (args[op.dest] for op, args, _ in function.code if op.dest is not None)
+    return (target.data.lower() for target in targets if target.kind == NAME)
+
+
+def _names_used(function: Function) -> Iterator[str]:
+    """Of functions and properties."""
+    return (str(args[op is ops.CALLSTATIC].data).lower() for op, args, _ in function.code if op in _USING)

@@ -20,7 +20,7 @@ from .operators import Operators
 from .program import Program
 from .values import SCALARS, Array, Found, Instance, OneOf, Phrase, Slot, Unknown, Value, cases_of
 
-_MOST_OBJECTS, _MOST_ELEMENTS = 12, 64
+_MOST_OBJECTS, _MOST_ELEMENTS = 12, 16
 _OTHER = "other"
 
 
@@ -29,6 +29,8 @@ class Lessons:
     objects: dict[tuple[Any, ...], dict[Value, None]] = field(default_factory=dict)  # by slot; _OTHER for the unknown
     lengths: dict[tuple[Any, ...], int] = field(default_factory=dict)  # of arrays that change; -1 if that does too
     changed_lists: set[FormId] = field(default_factory=set)
+
+    computations: set[int] = field(default_factory=set)  # the functions that are too long to follow
 
     def count(self) -> int:
         return (

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from ...bytecode.semantics import default
 from ...plugin.forms import AliasId, FormId
 from ..form.terms import Condition, Flag, Group, Sum, Test, Text
 
@@ -76,6 +77,10 @@ class Array:
     depth: int = 0  # of the branches in which it was made. A store from within others may or may not happen
     slot: Slot | None = None  # that holds it
     version: int = 0
+
+
+def start_of(type_name: str) -> Value:
+    return 0 if type_name == "float" else default(type_name)
 
 
 def bare(value: Value) -> Value:
