@@ -112,8 +112,7 @@ def _declare(files: dict[str, File]) -> None:
     for flag in sorted(users, key=lambda flag: not flag.is_kept):
         flag.name = unique.claim(flag.name)
         own = [graph for graph in users[flag] if graph not in (MAIN, WORLD)] or [*users[flag]]
-        is_local = not flag.is_outside and (len(own) == 1 or flag.kind is Kind.LOCAL)
-        home = flag.home if flag.home in files else own[0] if is_local else WORLD
+        home = flag.home if flag.home in files else WORLD if flag.is_outside else own[0]
         files[home].flags.append(flag)
     for file in files.values():
         file.flags.sort(

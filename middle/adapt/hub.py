@@ -11,7 +11,7 @@ from .form.statements import Arm, Block, Call, Choice, End, Goto, Note, NoteKind
 from .form.terms import Condition, Flag, Kind, is_on
 
 MAIN, WORLD = "main", "world"
-TALK, ACT, JOURNAL, CHANGE = "Talk to someone", "Do something", "Read the journal", "Change the world"
+TALK, ACT, CHANGE = "Talk to someone", "Do something", "Change the world"
 STOP, BACK = "Stop", "Back"
 
 _FEW = 8  # offers, which stand in the hub itself
@@ -26,16 +26,16 @@ class Hub:
         self.refresh = Routine("what-is-open", MAIN, rank=4)
         self._labels = UniqueNames(separator=" #")
 
-    def build(self, opening: Block, pending: Block, journal: Arm | None, offers: list[Offer], world: list[Arm]) -> None:
+    def build(self, opening: Block, pending: Block, offers: list[Offer], world: list[Arm]) -> None:
         """`world` has the options that set flags. Each one's label starts with its heading."""
-        talks, acts, others = ([own for own in offers if own.section is section] for section in Section)
+        talks, acts, journal, others = ([own for own in offers if own.section is section] for section in Section)
         talks.sort(key=lambda offer: offer.label.lower())
         if len(talks) + len(acts) <= _FEW:
             options = [*map(self._option, talks + acts)]
         else:
             options = self._submenu(TALK, [*map(self._option, talks)], MAIN)
             options += self._submenu(ACT, self._grouped(acts, MAIN), MAIN)
-        options += [replace(journal, condition=self._flagged("read journal", journal.condition))] if journal else []
+        options += map(self._option, journal)
         changes = self._submenu("The game's own quests, and failures", self._grouped(others, WORLD), WORLD)
         for heading, group in groupby(world, key=lambda arm: str(arm.label[0])):
             own = [replace(arm, label=arm.label[1:]) for arm in group]

@@ -8,9 +8,9 @@ from ..lift.program.bindings import Bindings
 from ..plugin.content.mod import Mod
 from ..plugin.forms import FormId
 from .files import File, share_out
-from .form.draft import Draft, Section
+from .form.draft import Draft
 from .form.logic import all_of, given
-from .form.statements import Arm, Call, Line, Note, NoteKind, Routine, Set, lines_of, reachable, walk
+from .form.statements import Arm, Call, Goto, Line, Note, NoteKind, Return, Routine, Set, lines_of, reachable, walk
 from .form.story import Story
 from .form.terms import Flag, Kind
 from .game.assumed import Assumptions
@@ -24,7 +24,7 @@ from .game.rules import Rules, Voices
 from .game.scenes import Scenes
 from .game.stock import Stock
 from .game.topics import Topics
-from .hub import JOURNAL, MAIN, Hub
+from .hub import MAIN, Hub
 from .passes.dice import expand_rolls
 from .passes.fold import fold
 from .passes.guards import Guards
@@ -34,6 +34,7 @@ from .passes.numbers import make_whole
 from .passes.pacing import pace
 from .passes.prune import live_flags, prune
 from .passes.recursion import cut_recursion, limit_rounds
+from .passes.shapes import has, without_returns
 from .passes.shown import limit_values
 from .passes.uses import Uses
 from .scripts.calls import Calls
@@ -85,9 +86,9 @@ class _Round:
         self.opening = Routine("opening", MAIN, (*begun, *events.opening()))
         Assumptions(scenes).offer(self.opening.body)
         self.pending = Routine("scenes", MAIN, tuple(scenes.pending()))
-        self.journal = Routine("journal", "journal", tuple(quests.journal()), rank=1)
+        quests.offer_journal()
         quests.finish()
-        self.story = Story([self.opening, self.pending, self.journal], draft.offers)
+        self.story = Story([self.opening, self.pending], draft.offers)
 
 
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
@@ -132,15 +133,20 @@ def _simplify(built: _Round) -> list[Note]:
         step(story)
     gaps = _gaps(story)
     guards = Guards()
-    story.offers = [own for own in story.offers if own.section is Section.TALK or guards.of(own.routine) is not False]
+    story.offers = [own for own in story.offers if not own.is_event or guards.of(own.routine) is not False]
     _tidy(story)
     cut_recursion(story)
     guards = Guards()
     for offer in story.offers:
-        if offer.section is not Section.TALK and not offer.assumed:
+        if offer.is_event:
             offer.condition = all_of(offer.condition, given(offer.presence, guards.of(offer.routine)))
     story.offers = [offer for offer in story.offers if all_of(offer.condition, offer.presence) is not False]
     pace(story, built.rules.state)
+    for offer in story.offers:
+        if offer.is_event:
+            offer.routine.known = all_of(offer.condition, offer.presence)
+    fold(story, inlines=False)
+    prune(story)
     kept = _gaps(story)
     return [gap for gap in gaps if gap not in kept]
 
@@ -158,10 +164,9 @@ def _gaps(story: Story) -> dict[Note, None]:
 
 def _add_hub(built: _Round, world: list[Arm]) -> Routine:
     story, hub = built.story, Hub()
-    has_entries = Guards().of(built.journal)
-    journal = Arm(has_entries, (Call(built.journal),), label=(JOURNAL,)) if has_entries is not False else None
-    opening, pending = ([Call(own)] * bool(own.body) for own in (built.opening, built.pending))
-    hub.build(tuple(opening), tuple(pending), journal, story.offers, world)
+    opening = without_returns(built.opening.body) or [Call(built.opening)] * bool(built.opening.body)
+    pending = built.pending.body if len(built.pending.body) < 2 and not has(built.pending.body, Return, Goto) else None
+    hub.build(tuple(opening), (Call(built.pending),) if pending is None else pending, story.offers, world)
     limit_values(reachable([hub.start]))
     make_whole(reachable([hub.start]))
     lay_out(reachable([hub.start]))

@@ -18,6 +18,7 @@ _LONGEST_NAME = 96
 class Section(Enum):
     TALK = auto()
     ACT = auto()
+    JOURNAL = auto()
     WORLD = auto()
 
 
@@ -33,6 +34,7 @@ class Offer:
     group: str = ""  # a heading, for when there are many
     assumed: str = ""  # why, if nothing given says that it can happen
     record: str = ""
+    is_event: bool = False  # its routine is its own, and it is offered only while that would change something
     aliases: list[AliasId] = field(default_factory=list)  # that its object is in
 
 

@@ -16,10 +16,9 @@ from ..form.statements import Arm, Block, Call, Goto, Note, NoteKind, Return, Ro
 from ..form.terms import Condition, is_off, is_on
 from ..scripts.values import Value
 from .choices import choice
-from .speakers import SOMEONE
+from .speakers import SOMEONE, TALK
 from .topics import Topics
 
-HOME = "talk"
 _SPOKEN_ELSEWHERE = ("SCEN", "IDAT")  # in scenes, and by the lines that share them
 _MOST_COPIED = 600  # options for the topics that anyone has. Past that, only someone has them
 _OCCASIONS = {
@@ -127,14 +126,16 @@ class Conversations:
             return sorted((topic for topic, own in openings if own is role), key=partial(self._priority, role))
 
         names, title = self.rules.names, self.rules.names.title(who)
-        blocking = [Arm(self.topics.is_open(topic.form, who), self._call(topic)) for topic in with_role(Role.BLOCKING)]
+        blocking = [
+            Arm(self.topics.is_open(topic.form, who), self._call(topic, who)) for topic in with_role(Role.BLOCKING)
+        ]
         for topic, _ in openings:
             if exclusive := self.topics.exclusive(topic.form):
                 blocking.insert(
-                    0, Arm(all_of(is_on(exclusive), self.topics.is_open(topic.form, who)), self._call(topic))
+                    0, Arm(all_of(is_on(exclusive), self.topics.is_open(topic.form, who)), self._call(topic, who))
                 )
         greetings, farewells = (
-            [Arm(self.topics.is_open(topic.form, who), self._call(topic)) for topic in with_role(role)]
+            [Arm(self.topics.is_open(topic.form, who), self._call(topic, who)) for topic in with_role(role)]
             for role in (Role.GREETING, Role.FAREWELL)
         )
         options = [option for topic in with_role(Role.MENU) for option in self._options(topic, who, "(Talk)")]
@@ -159,8 +160,8 @@ class Conversations:
             yield from first_of([*blocking, *greetings])
             yield Goto(menu_routine)
 
-        menu_routine = self.draft.routine((who, "topics"), f"{names.id(who)}-topics", HOME, menu)
-        routine = self.draft.routine((who, "talk"), names.id(who), HOME, talk, rank=1)
+        menu_routine = self.draft.routine((who, "topics"), f"{names.id(who)}-topics", TALK, menu)
+        routine = self.draft.routine((who, "talk"), names.id(who), TALK, talk, rank=1)
         is_open = any_of(is_blocked, has_topic, *(arm.condition for arm in (*greetings, *farewells)))
         self.draft.offers.append(Offer(Section.TALK, f"Talk to {title}", routine, is_open, presence))
 
@@ -168,13 +169,13 @@ class Conversations:
         quest = self.mod.quest(topic.quest)
         return -(topic.priority if role is Role.MENU else quest.priority if quest else 0)
 
-    def _call(self, topic: Topic) -> Block:
-        routine: Routine = self.topics.routine(topic.form)
+    def _call(self, topic: Topic, who: Value) -> Block:
+        routine: Routine = self.topics.routine(topic.form, who)
         routine.is_pinned = True
         return (Call(routine),)
 
     def _options(self, topic: Topic, who: Value, otherwise: str) -> list[Arm]:
-        return [replace(arm, body=self._call(topic)) for arm in self.topics.labels(topic.form, who, otherwise)]
+        return [replace(arm, body=self._call(topic, who)) for arm in self.topics.labels(topic.form, who, otherwise)]
 
     def _is_due(self, package: FormId, who: Value) -> Condition:
         conditions = self.mod.read(package, _package_conditions) or ()

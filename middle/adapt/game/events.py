@@ -215,7 +215,7 @@ class Events:
         if not happening.needs_presence and is_object:
             presence = negate(self.state.is_disabled(thing))
         condition = all_of(condition, self._is_possible(thing, happening, listeners, tried))
-        offer = Offer(Section.ACT, label, routine, condition, presence, self.draft.titles[home])
+        offer = Offer(Section.ACT, label, routine, condition, presence, self.draft.titles[home], is_event=True)
         offer.aliases = [each.instance.owner for each in listeners if isinstance(each.instance.owner, AliasId)]
         self.draft.offers.append(offer)
 

@@ -18,7 +18,7 @@ _MONEY_NAMES = {"skyrim": "gold", "fallout4": "caps", "starfield": "credits"}
 _FILLER = re.compile(
     r"^(?:alias_?|p(?=[A-Z])|my(?=[A-Z])|ak(?=[A-Z]))|_?(?:ref|script|alias|property|trigger)$", re.IGNORECASE
 )
-_BASE_DATA = 0x80  # a template flag: the name is the template's
+_SAYING_NOTHING = ("quest", "main", "mainquest", "terminal", "menu")
 _MOST_TEMPLATES = 8
 
 
@@ -97,7 +97,8 @@ class Names:
         name = self.mod.editor_id(value) or self._hints.get(value) or self.mod.editor_id(base)
         if not name:
             return f"{value.plugin[:-4]} {value.local_id:06x}"
-        return _FILLER.sub("", self.short(name)) or name
+        short = _FILLER.sub("", self.short(name)) or name
+        return self._full_name(value) or name if short.lower() in _SAYING_NOTHING else short
 
     def _number(self, value: FormId | AliasId | Found) -> str:
         if isinstance(value, FormId):

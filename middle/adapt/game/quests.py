@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...plugin.content.quests import LogEntry, Quest, Stage
 from ...plugin.forms import AliasId, FormId
-from ..form.logic import all_of, compare, negate
+from ..form.draft import Offer, Section
+from ..form.logic import all_of, any_of, compare, negate
 from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, Routine, Say, Set, Statement, when
 from ..form.terms import is_off, is_on
 from ..scripts.values import Value
@@ -123,7 +124,8 @@ class Quests:
 
     def _mark(self, form: FormId, number: int) -> Block:
         stage = self.state.stage(form)
-        raised = when(number > 0 and compare("lt", stage, number), Set(stage, number))
+        is_last = number == max(getattr(self.record(form), "stages", ()), default=None)
+        raised = when(number > 0 and (is_last or compare("lt", stage, number)), Set(stage, number))
         return (*raised, Set(self.state.stage_done(form, number), True))
 
     def stage_routine(self, quest: Quest, stage: Stage) -> Routine:
@@ -188,19 +190,30 @@ class Quests:
         flags = [self.state.objective(form, n) for n in getattr(self.record(form), "objectives", ()) if n < below]
         return tuple(step for flag in flags for step in when(compare("eq", flag, OPEN), Set(flag, outcome)))
 
-    def journal(self) -> Iterator[Statement]:
+    def offer_journal(self) -> None:
         """The latest entry and the open objectives of each quest that is under way."""
+        pages: list[Statement] = []
+        has_page = []
         for quest in self.all:
             form, title, entries = quest.form, self.rules.texts.name(quest.form), list[Statement]()
+            latest, told = self.state.journal(form), []
             for stage in quest.stages.values():
                 for at, entry in enumerate(stage.entries):
-                    said = self.rules.say(entry.text, entry_line(form, stage.number, at), title, form)
-                    entries += when(compare("eq", self.state.journal(form), line_key(stage.number, at)), *said)
+                    if entry.text and not (entry.completes or entry.fails):
+                        said = self.rules.say(entry.text, entry_line(form, stage.number, at), title, form)
+                        entries += when(compare("eq", latest, line_key(stage.number, at)), *said)
+                        told.append(stage.number)
+            signs = [bool(told) and compare("ne", latest, "")]
             for number, objective in quest.objectives.items():
-                said = self.rules.say(objective.text, objective_line(form, number), OBJECTIVE, form)
-                entries += when(compare("eq", self.state.objective(form, number), OPEN), *said)
+                is_open = bool(objective.text) and compare("eq", self.state.objective(form, number), OPEN)
+                entries += when(is_open, *self.rules.say(objective.text, objective_line(form, number), OBJECTIVE, form))
+                signs += [is_open] * (not told or number < told[0])
             is_over = (is_on(self.state.outcome(form, word)) for word in ("completed", FAILED))
-            yield from when(all_of(is_on(self.state.running(form)), *map(negate, is_over)), *entries)
+            is_under_way = all_of(is_on(self.state.running(form)), *map(negate, is_over))
+            pages += when(is_under_way, *entries)
+            has_page.append(all_of(is_under_way, any_of(*signs)))
+        routine = Routine("journal", "journal", tuple(pages), rank=1)
+        self.draft.offers.append(Offer(Section.JOURNAL, "Read the journal", routine, any_of(*has_page)))
 
 
 def line_key(stage: int, entry: int) -> str:

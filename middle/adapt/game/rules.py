@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from ...plugin.forms import FormId
-from ..form.statements import Block, Line, Note, NoteKind, Say
+from ..form.draft import slug
+from ..form.statements import Block, Line, Note, NoteKind, Say, callees
 from ..form.terms import Text
 from ..scripts.calls import Calls
 from ..scripts.frame import Frame
@@ -42,6 +43,9 @@ class Rules:
                 frame = Frame(self.operators, self.mod.quest_of(form))
                 self.calls.method(frame, instance, function, list(args))
                 block += tuple(frame.out)
+                for routine in callees(tuple(frame.out)):
+                    if routine.name.startswith("fragment"):
+                        routine.name = slug(f"{self.names.id(form)} {event} {'' if number is None else number}", 60)
         return block
 
     def say(self, text: str, line: Line, speaker: Text = (), quest: FormId | None = None, voice: str = "") -> Block:

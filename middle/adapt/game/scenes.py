@@ -53,10 +53,11 @@ class Scenes:
     def offer(self, scene: Scene, assumed: str = "") -> None:
         names, is_playing = self.rules.names, bool(assumed) or is_on(self.state.playing(scene.form))
         label, condition = f"Watch: {names.title(scene.form)}", all_of(is_playing, self.is_due(scene))
-        group, record = names.title(scene.quest), self.mod.place(scene.form)
-        self.draft.offers.append(
-            Offer(Section.ACT, label, self.routine(scene), condition, True, group, assumed, record)
-        )
+        group, record, routine = names.title(scene.quest), self.mod.place(scene.form), self.routine(scene)
+        if assumed:
+            start = Set(self.state.playing(scene.form), True), Call(routine)
+            routine = Routine(f"watch-{routine.name}", routine.home, start, rank=_RANK)
+        self.draft.offers.append(Offer(Section.ACT, label, routine, condition, True, group, assumed, record))
 
     def enter(self, form: FormId, phase: str, left: FormId | None) -> Block:
         """Goes there at once, as a line of dialogue or another scene does."""
@@ -67,22 +68,22 @@ class Scenes:
         at = next((at for at, own in enumerate(scene.phases) if phase and own.name.lower() == phase.lower()), 0)
         if left == form:
             return (Goto(self._phase(scene, at)),)
-        return (
-            (*leave, *self._begin(scene), Goto(self._phase(scene, at))) if at else (*leave, Goto(self.routine(scene)))
-        )
+        start = (*leave, Set(self.state.playing(form), True))
+        if not at:
+            return (*start, Goto(self.routine(scene)))
+        return (*start, *self.rules.fragment(form, "begin"), Goto(self._phase(scene, at)))
 
     def routine(self, scene: Scene) -> Routine:
         def build() -> Block:
-            return (*self._begin(scene), Goto(self._phase(scene, 0)))
+            routine.known = is_on(self.state.playing(scene.form))
+            return (*self.rules.fragment(scene.form, "begin"), Goto(self._phase(scene, 0)))
 
-        return self.draft.routine((scene, "scene"), self._name(scene), self.state.home(scene.quest), build, _RANK)
+        routine = self.draft.routine((scene, "scene"), self._name(scene), self.state.home(scene.quest), build, _RANK)
+        return routine
 
     def _name(self, scene: Scene) -> str:
         name = self.rules.names.id(scene.form)
         return name if "scene" in name else f"scene-{name}"
-
-    def _begin(self, scene: Scene) -> Block:
-        return (Set(self.state.playing(scene.form), True), *self.rules.fragment(scene.form, "begin"))
 
     def _phase(self, scene: Scene, at: int) -> Routine:
         is_end = at >= len(scene.phases)

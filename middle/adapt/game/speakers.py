@@ -1,6 +1,6 @@
 """Who can speak each line. The game asks whoever is there; a story has to know whom to offer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from ...plugin.conditions import Condition as Ctda
@@ -13,6 +13,7 @@ from .rules import Rules
 from .state import NO_RANK
 
 SOMEONE = Unknown(("someone",), "actor")
+TALK = "talk"  # the file of conversations
 Cast = tuple[Value, ...]
 
 _NAMING = ("GetIsID", "GetIsReference", "GetIsAliasRef")
@@ -22,11 +23,12 @@ _MOST_IN_A_CLASS = 12  # actors of one voice or faction. More are just someone
 class Speakers:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.mod, self.state, self.names = rules, rules.mod, rules.state, rules.names
+        self._allowed: dict[tuple[Info, Value], bool] = {}
         self._named: dict[Info, Cast | None] = {}
 
     @property
     def flag(self) -> Flag:
-        flag = self.rules.draft.flag("speaker", "speaker", "", Kind.OWN)
+        flag = self.rules.draft.flag("speaker", "speaker", "", Kind.OWN, home=TALK)
         flag.is_quiet = True
         return flag
 
@@ -43,7 +45,14 @@ class Speakers:
             found.append(member.conditions)
             member = self.mod.info(member.group)
         quest = self.mod.quest(self.mod.quest_of(info.form))
+        if quest and self.is_in_scene(info):  # a scene picks its own speakers, as mods that work show
+            clauses = (own for own in _clauses(quest.dialogue_conditions) if all(map(_is_impersonal, own)))
+            return [*found, tuple(test for clause in clauses for test in clause)]
         return [*found, quest.dialogue_conditions] if quest else found
+
+    def is_in_scene(self, info: Info) -> bool:
+        topic = self.mod.topic(self.mod.parents.get(info.form))
+        return topic is not None and topic.subtype == "SCEN"
 
     def named(self, info: Info) -> Cast | None:
         """None if its conditions do not say."""
@@ -54,8 +63,8 @@ class Speakers:
             self._named[info] = min(casts, key=len) if casts else None
         return self._named[info]
 
-    def _of_clause(self, clause: list[Ctda], reader: "object") -> Cast:
-        casts = [reader(test) if _asks_for(test) else () for test in clause]  # type: ignore[operator]
+    def _of_clause(self, clause: list[Ctda], reader: Callable[[Ctda], Cast]) -> Cast:
+        casts = [reader(test) if _asks_for(test) else () for test in clause]
         return tuple(dict.fromkeys(one for cast in casts for one in cast)) if all(casts) else ()
 
     def _by_name(self, test: Ctda) -> Cast:
@@ -94,11 +103,14 @@ class Speakers:
 
     def narrowed(self, info: Info, cast: Iterable[Value]) -> Cast:
         """Those of them that its conditions do not rule out."""
-        conditions, questions = self.conditions(info), self.rules.questions
-        identities = [
-            clause for own in conditions for clause in _clauses(own) if all(c.function in _NAMING for c in clause)
-        ]
-        return tuple(one for one in cast if all(questions.condition(own, one) is not False for own in identities))
+        return tuple(one for one in cast if self._may_speak(info, one))
+
+    def _may_speak(self, info: Info, who: Value) -> bool:
+        if (info, who) not in self._allowed:
+            clauses = (clause for own in self.conditions(info) for clause in _clauses(own))
+            naming = (own for own in clauses if all(test.function in (*_NAMING, "GetIsVoiceType") for test in own))
+            self._allowed[info, who] = all(self.rules.questions.condition(own, who) is not False for own in naming)
+        return self._allowed[info, who]
 
 
 def _clauses(conditions: Iterable[Ctda]) -> list[list[Ctda]]:
@@ -108,6 +120,10 @@ def _clauses(conditions: Iterable[Ctda]) -> list[list[Ctda]]:
             clauses.append([])
         clauses[-1].append(condition)
     return clauses
+
+
+def _is_impersonal(test: Ctda) -> bool:
+    return bool(test.run_on) or test.function not in (*_NAMING, "GetIsVoiceType", "GetInFaction")
 
 
 def _asks_for(test: Ctda) -> bool:

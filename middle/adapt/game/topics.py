@@ -31,7 +31,7 @@ from .choices import choice
 from .questions import over
 from .quests import Quests
 from .rules import Rules
-from .speakers import Cast, Speakers
+from .speakers import TALK, Cast, Speakers
 
 LEAVE = ("(Leave)",)
 _RANK = 100_000
@@ -61,7 +61,7 @@ class Topics:
 
     @property
     def talking(self) -> Flag:
-        flag = self.draft.flag("talking", "talking", False, Kind.OWN)
+        flag = self.draft.flag("talking", "talking", False, Kind.OWN, home=TALK)
         flag.is_quiet = True
         return flag
 
@@ -78,7 +78,8 @@ class Topics:
             return None
         cases = tuple(case for case in cases_of(who) if case[1] in cast)
         own, quest = OneOf(cases) if len(cases) > 1 else cast[0], self.mod.quest_of(info.form)
-        gate = [is_on(self.state.running(quest)) if quest else True, over(who, cast.__contains__)]
+        is_running = is_on(self.state.running(quest)) if quest and not self.speakers.is_in_scene(info) else True
+        gate = [is_running, over(who, cast.__contains__)]
         if info.is_said_once:
             gate.append(over(own, lambda one: is_off(self._said(info, one))))
         conditions, ask, rolls = self.speakers.conditions(info)[::-1], self.rules.questions.condition, list[Roll]()
@@ -91,7 +92,8 @@ class Topics:
         is_apart = 1 < len(self.speakers.narrowed(info, cast)) <= _MOST_APART
         words = self.mod.editor_id(info.form) or (info.responses[0].text if info.responses else "line")
         name = dotted("said", slug(words, 28), self.rules.names.id(who) if is_apart else "")
-        return self.draft.flag((info, who if is_apart else None), name, False, Kind.OWN)
+        home = self.state.home(self.mod.quest_of(info.form))
+        return self.draft.flag((info, who if is_apart else None), name, False, Kind.OWN, home=home)
 
     def is_open(self, topic: FormId, who: Value) -> Condition:
         return any_of(*(candidate.is_open for candidate in self.candidates(topic, who)))
@@ -114,22 +116,24 @@ class Topics:
             label = self.rules.texts.fill(words, self.mod.quest_of(topic)) or (otherwise or "(Go on)",)
             yield Arm(condition, (), label=label, lines=tuple(lines) if words else ())
 
-    def routine(self, topic: FormId) -> Routine:
-        """For a conversation. Whoever calls it has seen that it is open."""
+    def routine(self, topic: FormId, who: Value) -> Routine:
+        """For a conversation. Whoever calls it has seen that it is open. Speakers who share a line share it too."""
+        cast, infos = self.casts[topic], self.mod.infos.get(topic, [])
+        if type(who) is OneOf or any(self.speakers.narrowed(info, cast)[1:] for info in infos if cast[1:]):
+            who = self.speakers.who(cast)
 
         def build() -> Block:
-            who = self.speakers.who(self.casts[topic])
             routine.known = self.is_open(topic, who)
             return self.speak(topic, who, is_open=True)
 
-        record, infos = self.mod.topic(topic), self.mod.infos.get(topic, [])
+        record = self.mod.topic(topic)
         texts = [record.prompt if record else "", *(info.prompt for info in infos)]
         texts += [self.rules.names.short(self.mod.editor_id(topic))] * bool(record and record.subtype != "CUST")
         texts += (response.text for info in infos for response in info.responses)
         words = next((text for text in texts if any(map(str.isalpha, text))), "topic")
         home = self.state.home(self.mod.quest_of(topic))
-        routine = self.draft.routine((topic, "topic"), slug(words, 32), home, build)
-        routine.rank = _RANK
+        routine = self.draft.routine((topic, "topic", who), slug(words, 32), home, build)
+        routine.rank, routine.owner = _RANK, self.rules.operators.describe(who)
         return routine
 
     def speak(self, topic: FormId, who: Value, is_open: bool = False, scene: FormId | None = None) -> Block:
@@ -200,7 +204,7 @@ class Topics:
         def go(link: FormId) -> Block:
             exclusive = self.exclusive(topic)
             leaves = [Set(exclusive, False)] if exclusive and not self.exclusive(link) else []
-            return (*leaves, Goto(self.routine(link)))
+            return (*leaves, Goto(self.routine(link, who)))
 
         links = [link for link in dict.fromkeys(info.links) if self.casts.get(link)]
         if info.continues:

@@ -127,6 +127,8 @@ class _Folder:
             return None
         lines = length(body)
         is_tiny = lines <= _TINY and not has(body, Call, Goto, Say, Choice, Draw, While)
+        if lines == 1 and isinstance(body[0], Call) and not callee.runs_once:
+            is_tiny = length(body[0].routine.body) > 1
         is_at_home = callee.home in ("", self.routine.home)
         if not is_tiny:
             if callee in self.shared or not is_at_home or lines > _LONGEST_INLINED or level + depth(body) > _DEEPEST:
@@ -204,6 +206,8 @@ class _Folder:
         if isinstance(statement, Draw) and all(arm.body == arms[0].body for arm in arms):
             return arms[0].body if arms else ()
         if isinstance(statement, Choice) and len(arms) < 2:  # what follows a lone option needs no indent
+            if arms and len(arms[0].body) == 1 and isinstance(arms[0].body[0], Goto):
+                return with_arms(statement, [replace(arms[0], condition=True)])
             return (*with_arms(statement, [replace(arms[0], condition=True, body=())]), *arms[0].body) if arms else ()
         return self._tidy(arms, facts) if is_if else with_arms(statement, arms)
 

@@ -7,6 +7,9 @@ from typing import Any
 from ..form.statements import BRANCHING, Block, Call, Goto, Roll, Routine, Say, Set, Statement, reads, rewrite, walk
 from ..form.story import Story
 from ..form.terms import Flag, Kind
+from .shapes import length
+
+_SHORT = 3  # lines, which read better in place than behind a name
 
 
 def merge(story: Story) -> None:
@@ -15,7 +18,7 @@ def merge(story: Story) -> None:
     firsts: dict[Any, Routine] = {}
     replaced: dict[Routine, Routine] = {}
     for routine in routines:
-        if not (routine.is_pinned or routine.runs_once or routine in entries):
+        if not (routine.is_pinned or routine.runs_once or routine in entries) and length(routine.body) > _SHORT:
             private = {flag: at for at, flag in enumerate(f for f in _locals(routine.body) if users[f] == 1)}
             first = firsts.setdefault(
                 (routine.home, routine.known, _Shape(private, replaced).block(routine.body)), routine
