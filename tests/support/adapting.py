@@ -5,6 +5,7 @@ In a script's code, "; " ends an instruction, `$Name` is a property's variable, 
 
 import json
 import re
+from functools import cached_property
 from itertools import count
 from random import Random
 
@@ -21,6 +22,7 @@ LOCALS = "i Int, j Int, f Float, b Bool, s String, o ObjectReference, who Actor,
 _TYPES = {b"QUST": "Quest", b"GLOB": "GlobalVariable", b"MESG": "Message", b"SCEN": "Scene", b"FLST": "FormList"}
 _TYPES |= {b"REFR": "ObjectReference", b"ACHR": "Actor", b"KYWD": "Keyword", b"FACT": "Faction"}
 _TYPES |= {int: "Int", float: "Float", str: "String", bool: "Bool"}
+_KEPT_UNREAD = re.compile(r"LINT_FLAG_NEVER_READ: \w+:(stage|quest)\.")  # those are kept for the writer
 _MOST_LINES = 2_000  # more than any test's story has, unless it spins
 
 
@@ -103,12 +105,16 @@ class Story:
         self.files = {name: data for name, data in sorted(self.files.items()) if not name.startswith(".")}
         self.text = b"".join(self.files.values()).decode()
         self.report = json.loads((folder / "adapting-report.json").read_bytes())
-        self.documents = [own for name, data in self.files.items() for own in pexgraph.read_story(data, name)]
+
+    @cached_property
+    def _player(self):
+        """One for all plays, since linking takes longer than playing."""
+        return Player([own for name, data in self.files.items() for own in pexgraph.read_story(data, name)], Stage())
 
     def play(self, *labels, seed=0, graph="main", **flags):
         """A flag's name has `__` for each dot."""
-        reader = Reader(labels)
-        player = Player(self.documents, reader, random=Random(seed).random)
+        reader, player = Reader(labels), self._player
+        player.stage, player.random, player.flags, player.spent = reader, Random(seed).random, {}, set()
         player.set_flags({f"{self.namespace}:{name.replace('__', '.')}": value for name, value in flags.items()})
         try:
             player.play(f"{self.namespace}:{graph}")
@@ -138,7 +144,8 @@ class Story:
 
     def assert_sound(self):
         for result in (pexgraph.check(self.folder), pexgraph.fmt(self.folder, check=True)):
-            assert result.ok and not result.diagnostics, [*map(str, result.diagnostics)]
+            doubts = [str(own) for own in result.diagnostics if not _KEPT_UNREAD.search(str(own))]
+            assert result.ok and not doubts, doubts
 
     def assert_compiles(self):
         for form in ("ir", "pex"):
