@@ -1,22 +1,25 @@
 """Plays a story many times, as a curious reader would, to see which of its lines come up."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
 from ..middle.diagnostics import Diagnostic
 from ..middle.graph.flags import apply
-from ..middle.graph.ir import FlagValue
+from ..middle.graph.ir import FlagValue, plain_text
 from ..middle.rich.link import Linked
 from .step import events
 from .step.faults import silent_loop
 from .step.state import EdgeKey, Position
 from .step.story import Story
 
-_PATIENCE = 300  # choices without anything new, after which a play is given up
+_PATIENCE = 150  # choices without anything new, after which a play is given up
 _IDLE_PLAYS = 6  # in a row without anything new, after which the survey ends
 _MOST_SILENT = 200_000  # steps
+_BETWEEN_MEDDLING = 3  # choices
+_MOST_LOOKED_INTO = 3  # menus within menus, whose options count as the outer one's
 
 
 @dataclass
@@ -29,11 +32,22 @@ class Survey:
     faults: list[Diagnostic] = field(default_factory=list)
 
 
-def survey(
-    story: Linked, start: str, goals: Iterable[str], shunned: Container[str], budget: int, seed: int = 0
-) -> Survey:
-    """`goals` are flags, `shunned` the options that are picked only if there is no other, and `budget` counts steps."""
-    reader = _Reader(Story(story), set(goals), shunned, budget, Random(seed))
+class Manners(NamedTuple):
+    """How to treat a hub's options, by their words."""
+
+    shunned: Container[str]  # picked only if there is no other
+    meddling: Container[str]  # picked only while nothing else brings anything new
+
+
+class _Way(NamedTuple):
+    key: tuple[str, str, int | None]
+    text: str
+    position: Position  # after it has been picked
+
+
+def survey(story: Linked, start: str, goals: Iterable[str], manners: Manners, budget: int, seed: int = 0) -> Survey:
+    """`goals` are flags, and `budget` counts steps."""
+    reader = _Reader(Story(story), set(goals), manners, budget, Random(seed))
     idle = 0
     while reader.budget > 0 and idle < _IDLE_PLAYS:
         before = reader.found()
@@ -43,38 +57,38 @@ def survey(
 
 
 class _Reader:
-    def __init__(self, story: Story, goals: set[str], shunned: Container[str], budget: int, random: Random) -> None:
-        self.story, self.goals, self.shunned, self.budget, self.random = story, goals, shunned, budget, random
+    def __init__(self, story: Story, goals: set[str], manners: Manners, budget: int, random: Random) -> None:
+        self.story, self.goals, self.manners, self.budget, self.random = story, goals, manners, budget, random
         self.result = Survey()
-        self.picks: Counter[object] = Counter()  # in all plays
+        self.flags: dict[str, FlagValue] = {}
+        self.ever: Counter[object] = Counter()  # picks in all plays; in this one; and since its last new line
+        self.in_play: Counter[object] = Counter()
+        self.lately: Counter[object] = Counter()
 
     def found(self) -> int:
         return len(self.result.steps) + len(self.result.goals)
 
     def play(self, start: str) -> None:
         self.result.plays += 1
-        flags: dict[str, FlagValue] = dict(self.story.starting_values)
-        position, seen, lately = self.story.entry(start), set[tuple[str, str, int]](), Counter[object]()
-        bored = silent = 0
-        while self.budget > 0 and bored < _PATIENCE:
+        self.flags, self.in_play, self.lately = dict(self.story.starting_values), Counter(), Counter()
+        position, seen, silent = self.story.entry(start), set[tuple[str, str, int]](), 0
+        while self.budget > 0 and self.lately.total() < _PATIENCE:
             here = position
-            position, event = self.story.advance(here, flags, frozenset())
-            self.budget -= 1
+            position, event = self._advance(here)
             silent += 1
             if type(event) is events.SetFlags:
                 for operation in event.operations:
-                    apply(operation, flags)
+                    apply(operation, self.flags)
             elif type(event) is events.Draw:
                 position = self.story.resolve(here, event, event.answer_for(self.random.random()))[0]
             elif type(event) is events.Say or type(event) is events.Choice:
-                if (place := (here.graph, here.node, here.instruction)) not in seen:
-                    seen.add(place)
-                    self.result.goals.update(goal for goal in self.goals if flags.get(goal))
-                    bored = 0
-                    lately.clear()
+                place = here.graph, here.node, here.instruction
+                if place not in seen and (type(event) is events.Say or place not in self.result.steps):
+                    self._note_goals()
+                    self.lately.clear()
+                seen.add(place)
                 if type(event) is events.Choice:
-                    position = self.story.resolve(here, event, self._pick(here, event, lately))[0]
-                    bored, silent = bored + 1, 0
+                    position, silent = self._pick(here, event, start), 0
             elif type(event) is events.Fault or silent > _MOST_SILENT:
                 self.result.faults.append(
                     event.diagnostic if type(event) is events.Fault else silent_loop([here.place])
@@ -82,25 +96,51 @@ class _Reader:
                 break
             elif type(event) is events.End:
                 break
-        self.result.goals.update(goal for goal in self.goals if flags.get(goal))
+        self._note_goals()
         self.result.steps |= seen
 
-    def _pick(self, here: Position, choice: events.Choice, lately: Counter[object]) -> int:
-        """What was never tried; or else what has been tried least since the last new line."""
+    def _note_goals(self) -> None:
+        self.result.goals.update(goal for goal in self.goals if self.flags.get(goal))
+
+    def _advance(self, here: Position) -> tuple[Position, events.Event]:
+        self.budget -= 1
+        return self.story.advance(here, self.flags, frozenset())
+
+    def _pick(self, here: Position, choice: events.Choice, hub: str) -> Position:
         self.result.choices += 1
-        keys = [(here.graph, here.node, edge) for edge in choice.edges]
         self.result.options.update((here.graph, edge) for edge in choice.edges if edge is not None)
+        ways = list(self._ways(here, choice, _MOST_LOOKED_INTO * (here.graph == hub)))
+        usual = [way for way in ways if way.text not in self.manners.shunned and way.text not in self.manners.meddling]
+        meddling = [way for way in ways if way.text in self.manners.meddling]
+        is_stale = all(way.key in self.in_play for way in usual) and self.lately.total() >= min(
+            len(usual), _PATIENCE / 5
+        )
+        is_meddling = meddling and (not usual or (is_stale and not self.random.randrange(_BETWEEN_MEDDLING)))
 
-        def rank(at: int) -> tuple[bool, bool, int, float]:
-            text = choice.options[at].text
-            return (
-                isinstance(text, str) and text in self.shunned,
-                keys[at] in self.picks,
-                lately[keys[at]],
-                self.random.random(),
-            )
+        def rank(way: _Way) -> tuple[bool, bool, int, float]:
+            return way.key in self.ever, way.key in self.in_play, self.lately[way.key], self.random.random()
 
-        answer = min(choice.answers, key=rank)
-        self.picks[keys[answer]] += 1
-        lately[keys[answer]] += 1
-        return answer
+        way = min(meddling if is_meddling else usual or ways, key=rank)
+        for picks in (self.ever, self.in_play, self.lately):
+            picks[way.key] += 1
+        return way.position
+
+    def _ways(self, here: Position, choice: events.Choice, depth: int) -> Iterator[_Way]:
+        for at in choice.answers:
+            position, text = self.story.resolve(here, choice, at)[0], plain_text(choice.options[at].text)
+            event: events.Event | None = None
+            inner = after = position
+            while (
+                depth
+                and text not in self.manners.meddling
+                and text not in self.manners.shunned
+                and inner.graph == here.graph
+            ):
+                after, event = self._advance(inner)
+                if not isinstance(event, events.Enter | events.Take | events.Jump):
+                    break
+                inner = after
+            if isinstance(event, events.Choice):
+                yield from self._ways(inner, event, depth - 1)
+            else:
+                yield _Way((here.graph, here.node, choice.edges[at]), text, position)

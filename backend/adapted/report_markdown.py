@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import orjson
 
-from ..report_markdown import table
+from ...middle.diagnostics import printable
+from ..report_markdown import Rows
+from ..report_markdown import table as markdown_table
 from .report import Count, NoteRow, QuestRow, Report, Tally
 
 
@@ -37,6 +39,10 @@ def _paragraphs(report: Report) -> Iterator[str]:
         yield 'These stand for the game. A reader sets them under "Change the world".'
         rows = [(row.flag, row.meaning, row.story, row.origin) for row in report.world]
         yield table(["flag", "means", "declared at", "first asked by"], rows)
+
+
+def table(heading: list[str], rows: Rows) -> str:
+    return markdown_table(heading, [[" ".join(printable(str(cell)).splitlines()) for cell in row] for row in rows])
 
 
 def _words(tally: Tally) -> tuple[str, ...]:

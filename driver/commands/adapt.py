@@ -20,7 +20,7 @@ from ..files.record.writer import RecordedOutput
 from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import open_plugins
 from ..frontend.story.reader import read_story
-from ..middle.adapt.hub import BACK, MAIN, STOP
+from ..middle.adapt.hub import BACK, CHANGE, MAIN, STOP
 from ..middle.adapt.pipeline import Adapted, adapt_mod
 from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
@@ -28,11 +28,11 @@ from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.plugin.content.mod import Mod
 from ..middle.rich.link import link
 from ..options import Options, Paths, Result, StrPath, count, plugins_encoding
-from ..runtime.survey import survey
+from ..runtime.survey import Manners, survey
 from ..workers import rare_collections
 
 _KIND = "adapted"  # of its files' owner, in the record
-_STEPS, _STEPS_FOR_A_LINE = 100_000, 100  # that the plays for the report may take
+_STEPS, _STEPS_FOR_A_LINE = 3000, 16  # that the plays for the report may take
 _STACK = 20_000  # frames: each Papyrus call within a call takes a few dozen
 
 
@@ -103,8 +103,8 @@ def _report(
     """It plays the story as it was printed, so the figures are what a reader would get."""
     story = link([own for file in printed for own in read_story(file.text().encode(), file.path, namespace)])
     goals = [f"{namespace}:{quest.flag.name}" for quest in adapted.quests if quest.flag]
-    budget = _STEPS + _STEPS_FOR_A_LINE * len(adapted.words)
-    played = survey(story, f"{namespace}:{MAIN}", goals, (STOP, BACK), budget)
+    budget = _STEPS + _STEPS_FOR_A_LINE * sum(len(file.lines) for file in printed)
+    played = survey(story, f"{namespace}:{MAIN}", goals, Manners((STOP, BACK), (CHANGE,)), budget)
     diagnostics += dict.fromkeys(replace(fault, severity="warning") for fault in played.faults)
     documents = {document.graph["id"]: document for document in story.documents}
     places = [documents[graph].place("nodes", node, "body", at) for graph, node, at in played.steps]

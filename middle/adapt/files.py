@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from ..names import UniqueNames
+from ..names import UniqueNames, file_name
 from .form.draft import Draft, slug
 from .form.statements import Routine, Set, callees, reachable, reads, walk
 from .form.terms import Flag, Kind
@@ -35,7 +35,7 @@ class File:
 
     @property
     def path(self) -> str:
-        return f"{self.folder}{self.graph}.story"
+        return f"{self.folder}{file_name(self.graph)}.story"
 
 
 def share_out(roots: list[Routine], draft: Draft) -> list[File]:

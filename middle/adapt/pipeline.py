@@ -84,11 +84,15 @@ class _Round:
                 scenes.offer(scene)
         begun = (Call(quests.beginning(quest)) for quest in quests.all if quest.is_start_enabled)
         self.opening = Routine("opening", MAIN, (*begun, *events.opening()))
-        Assumptions(scenes).offer(self.opening.body)
-        self.pending = Routine("scenes", MAIN, tuple(scenes.pending()))
-        quests.offer_journal()
-        quests.finish()
-        self.story = Story([self.opening, self.pending], draft.offers)
+        self.scenes, self.events, self.assumptions = scenes, events, Assumptions(scenes)
+
+    def finish(self) -> None:
+        self.quests.finish()
+        self.events.finish()
+        self.assumptions.offer(self.opening)
+        self.pending = self.scenes.pending()
+        self.quests.offer_journal()
+        self.story = Story([self.opening, self.pending], self.draft.offers)
 
 
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
@@ -99,6 +103,7 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
         built = _Round(program, names, bindings, voices, lessons)
         if lessons.count() == learnt:
             break
+    built.finish()
     lost = _simplify(built)
     uses = Uses(built.story.statements(), (all_of(offer.condition, offer.presence) for offer in built.story.offers))
     world = world_options(uses)
@@ -123,7 +128,6 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
 def _simplify(built: _Round) -> list[Note]:
     """Returns the gaps of the events that are not offered, since they can change nothing else."""
     story = built.story
-    fold(story, inlines=False)
     # Whether someone is there is the game's to change only if something other than the hub asks.
     asked = live_flags(story, with_presence=False)
     for flag in built.rules.state.presence_flags:
@@ -133,13 +137,13 @@ def _simplify(built: _Round) -> list[Note]:
         step(story)
     gaps = _gaps(story)
     guards = Guards()
-    story.offers = [own for own in story.offers if not own.is_event or guards.of(own.routine) is not False]
+    story.offers = [own for own in story.offers if not own.is_event or guards.of(own) is not False]
     _tidy(story)
     cut_recursion(story)
     guards = Guards()
     for offer in story.offers:
         if offer.is_event:
-            offer.condition = all_of(offer.condition, given(offer.presence, guards.of(offer.routine)))
+            offer.condition = all_of(offer.condition, given(offer.presence, guards.of(offer)))
     story.offers = [offer for offer in story.offers if all_of(offer.condition, offer.presence) is not False]
     pace(story, built.rules.state)
     for offer in story.offers:

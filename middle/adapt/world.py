@@ -74,5 +74,5 @@ def _candidates(flag: Flag, uses: Uses) -> Iterator[Constant]:
     numbers = [float(mark) for mark in marks]
     step = 1 if all(number.is_integer() for number in numbers) else 0.01
     least = flag.bounds[0] if flag.bounds else min(0, float(flag.start), *numbers)
-    nearby = (round(number + offset, 3) for offset in (0, step, -step) for number in numbers)
+    nearby = (round(number + offset, 6) for offset in (0, step, -step) for number in numbers)
     yield from (plain(number) for number in nearby if number >= least)

@@ -35,6 +35,7 @@ class Offer:
     assumed: str = ""  # why, if nothing given says that it can happen
     record: str = ""
     is_event: bool = False  # its routine is its own, and it is offered only while that would change something
+    own_flags: list[Flag] = field(default_factory=list)  # a change to these is no reason to offer it
     aliases: list[AliasId] = field(default_factory=list)  # that its object is in
 
 

@@ -152,7 +152,7 @@ class Draw:
 
 @dataclass(frozen=True, slots=True)
 class While:
-    arms: tuple[Arm]
+    arms: tuple[Arm, ...]  # just one
 
 
 Branching: TypeAlias = If | Choice | Draw | While
@@ -220,9 +220,11 @@ def with_body(arm: Arm, body: Block) -> Arm:
 def with_arms(statement: Branching, arms: Iterable[Arm]) -> Block:
     if isinstance(statement, If):
         return first_of(arms)
-    if isinstance(statement, Choice):
-        return (Choice(tuple(arms), statement.prompt, statement.lines),)
-    return (Draw(tuple(arms)),) if isinstance(statement, Draw) else (While((*arms,)[:1]),)  # type: ignore[arg-type]
+    if not (kept := tuple(arm for arm in arms if arm.condition is not False)):
+        return ()
+    return (
+        Choice(kept, statement.prompt, statement.lines) if isinstance(statement, Choice) else type(statement)(kept),
+    )
 
 
 def with_bodies(statement: Branching, change: Callable[[Block], Block]) -> Block:

@@ -7,9 +7,12 @@ from functools import cached_property, partial
 from ...plugin.content.quests import Quest, Stage
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, compare
-from ..form.statements import Block, Call, Choice, Routine, Say, Set, callees, reachable, walk
+from ..form.statements import Arm, Call, Choice, Routine, Say, Set, callees, reachable, walk
+from ..form.story import Story
 from ..form.terms import Condition, Kind, flags_in, is_off, is_on
+from ..passes.fold import fold
 from ..passes.reach import Reach
+from .choices import choice
 from .scenes import Scenes
 
 
@@ -26,17 +29,23 @@ class Assumptions:
         self.scenes, self.quests, self.rules = scenes, scenes.quests, scenes.rules
         self.mod, self.state, self.draft, self.names = scenes.mod, scenes.state, scenes.draft, scenes.rules.names
         self.reach = Reach(lambda flag: flag.is_outside and flag not in self.state.presence_flags)
-
-    def offer(self, opening: Block) -> None:
-        """One at a time and in the order of play, since what one step sets going may take the later ones."""
         for quest in self.quests.all:
             self.quests.start_routine(quest)
+            if any(stage.is_on_stop for stage in quest.stages.values()):
+                self.quests.stop_routine(quest)
             for stage in quest.stages.values():
                 self.quests.stage_routine(quest, stage)
-        scenes = [(scene, self.scenes.routine(scene)) for scene in self.scenes.all]
+        for scene in self.scenes.all:
+            self.scenes.watching(scene)
         self.draft.build()
+
+    def offer(self, opening: Routine) -> None:
+        """One at a time and in the order of play, since what one step sets going may take the later ones."""
         self._free_speakers()
-        self.reach.add(True, opening)
+        fold(everything := Story([opening, *self.draft.routines()], self.draft.offers), inlines=False)
+        self.draft.offers = everything.offers
+        scenes = [(scene, self.scenes.routine(scene)) for scene in self.scenes.all]
+        self.reach.add(True, opening.body)
         for offer in self.draft.offers:
             self.reach.add_offer(offer)
         for scene, routine in scenes:
@@ -71,7 +80,10 @@ class Assumptions:
 
     @cached_property
     def _called(self) -> set[Routine]:
-        return {callee for routine in reachable(self.draft.routines()) for callee in callees(routine.body)}
+        watching = set(map(self.scenes.watching, self.scenes.all))
+        return {
+            callee for own in reachable(self.draft.routines()) if own not in watching for callee in callees(own.body)
+        }
 
     def _free_speakers(self) -> None:
         """One who is absent at first, and whom nothing given brings in, is the game's to bring in."""
@@ -117,13 +129,24 @@ class Assumptions:
             compare("lt", reached, stage.number) if stage.number else is_off(self.state.stage_done(form, 0)),
             *(is_off(self.state.outcome(form, word)) for word in ("completed", "failed") if stage.ends_quest),
         )
-        routine, cause = self.quests.stage_routine(quest, stage), f"nothing that was given sets stage {stage.number}"
+        routine = self.quests.stop_routine(quest) if stage.is_on_stop else self.quests.stage_routine(quest, stage)
+        cause = f"nothing that a play can get to sets stage {stage.number}"
         self._add(quest, Offer(Section.WORLD if fails else Section.ACT, label, routine, condition, True, title, cause))
 
     def _add(self, quest: Quest, offer: Offer) -> None:
         if not self.mod.is_new(quest.form):  # the game's own quest, which the mod only changes
             offer.section = Section.WORLD
         offer.record = self.mod.place(quest.form)
+        done = (own for routine in reachable([offer.routine]) for own in walk(routine.body) if isinstance(own, Set))
+        raised = {own.flag for own in done if own.value is True}
+        if lost := [
+            own for own in self.quests.all if own is not quest and self.state.outcome(own.form, "failed") in raised
+        ]:
+            warning = (f"This can fail {self.names.title(lost[0].form)}.",)
+            ways = Arm(True, (), label=("Think again",)), Arm(True, (Call(offer.routine),), label=("Go ahead",))
+            offer.routine = Routine(
+                f"before-{offer.routine.name}", offer.routine.home, choice(ways, warning), rank=offer.routine.rank
+            )
         self.draft.offers.append(offer)
 
 

@@ -35,6 +35,8 @@ class Events:
         self.menus, self.stock, self.rules = menus, stock, menus.rules
         self.mod, self.draft, self.names, self.state = menus.mod, menus.draft, menus.names, menus.rules.state
         self.program = self.rules.program
+        self._held: list[tuple[Offer, Value]] = []
+        self._given: set[Value] = set()
 
     @cached_property
     def _listeners(self) -> dict[tuple[Value, Happening], list[Listener]]:
@@ -105,6 +107,7 @@ class Events:
 
     def receive(self, frame: Frame, item: Value, giver: Value) -> None:
         """A script has given it to the player."""
+        self._given.add(self.state.base(item))
         frame.emit(Set(self._taken(item), True))
         self.send(frame, item, PICKUP, [self.names.player, giver])
 
@@ -131,9 +134,7 @@ class Events:
         name = dotted(
             "timer", self.names.id(owner), "hours" * ("gametime" in event), number or "", word * (word != "due")
         )
-        flag = self.draft.flag((owner, event, number or 0, word), name, False, Kind.OWN)
-        flag.is_quiet = True
-        return flag
+        return self.draft.flag((owner, event, number or 0, word), name, False, Kind.OWN)
 
     def offer(self) -> None:
         for (thing, happening), listeners in self._listeners.items():
@@ -143,17 +144,27 @@ class Events:
             self.rules.operators.watched = {id(arg): {} for arg in watched.values()}
             body = self._happen(thing, happening, listeners, args)
             seen, self.rules.operators.watched = self.rules.operators.watched, {}
-            tried = [(at, value) for at, arg in watched.items() for value in seen[id(arg)] if value != arg]
-            is_vague = any(type(args[at]) is Unknown for at, _ in tried)
-            if not is_vague or happening.is_timer:
-                self._offer(thing, happening, listeners, None, body)
+            tried = [(at, value) for at, arg in watched.items() for value in seen[id(arg)] if value not in args]
+            vague = [at for at, _ in tried if type(args[at]) is Unknown]
+            others = [self._other(happening, arg) if vague or happening is PICKUP else arg for arg in args]
+            if not (vague and happening in (PICKUP, LOOTING, RECEIVING)):  # or the object could be taken to no effect
+                body = body if others == args else self._happen(thing, happening, listeners, others)
+                self._offer(thing, happening, listeners, (0, None), body)
             for at, value in tried[:_MOST_TRIED]:
-                own = [value if place == at else self._other(arg) for place, arg in enumerate(args)]
-                self._offer(thing, happening, listeners, value, self._happen(thing, happening, listeners, own))
+                own = [*others[:at], value, *others[at + 1 :]]
+                self._offer(thing, happening, listeners, (at, value), self._happen(thing, happening, listeners, own))
 
-    def _other(self, arg: Value) -> Value:
-        """Beside an argument that is tried, an unknown object is none of those that the script names."""
-        return Found(AliasId(None, 0)) if type(arg) is Unknown and arg.type not in SCALARS else arg
+    def finish(self) -> None:
+        """What a script gives to the player is not to be read or worn before then."""
+        for offer, thing in self._held:
+            if self.state.base(thing) in self._given:
+                offer.condition = all_of(offer.condition, compare("gt", self.state.count(self.names.player, thing), 0))
+
+    def _other(self, happening: Happening, arg: Value) -> Value:
+        """An unknown object that is none of those that the script names."""
+        if type(arg) is not Unknown or arg.type in SCALARS:
+            return arg
+        return None if happening is PICKUP else Found(AliasId(None, 0))
 
     def _arguments(self, happening: Happening, listeners: list[Listener]) -> list[Value]:
         codes = (self.program.functions(each.instance.script).get(each.event, {}).values() for each in listeners)
@@ -199,13 +210,18 @@ class Events:
         flag.is_quiet = True
         return flag
 
-    def _offer(self, thing: Value, happening: Happening, listeners: list[Listener], tried: Value, body: Block) -> None:
+    def _offer(
+        self, thing: Value, happening: Happening, listeners: list[Listener], argument: tuple[int, Value], body: Block
+    ) -> None:
+        """`argument` is the one that is tried, and its position."""
+        at, tried = argument
+        is_put = happening is PICKUP and tried is not None and at == 0
         names, quests = self.names, [self._quest(listener.instance) for listener in listeners]
         quest = next(filter(None, quests), None)
         condition = any_of(*(is_on(self.state.running(own)) if own else True for own in quests), not listeners)
         script = self.names.script(listeners[0].instance) if listeners else "books"
         home = self.state.home(quest) or self.draft.home(script, script, names.spaced(script))
-        labels = happening.label, happening.tried_label
+        labels = happening.label, "Put {0} in {1}" if is_put else happening.tried_label
         labels = happenings.OWN_LABELS.get(happening.name, labels) if thing == names.player else labels
         label = labels[tried is not None].format(self._title(thing), names.title(tried))
         name = slug(f"{happening.name} {names.id(thing)} {'' if tried is None else names.id(tried)}", 48)
@@ -214,17 +230,23 @@ class Events:
         presence = self.state.is_present(thing) if is_object and not happening.is_timer else True
         if not happening.needs_presence and is_object:
             presence = negate(self.state.is_disabled(thing))
-        condition = all_of(condition, self._is_possible(thing, happening, listeners, tried))
+        condition = all_of(condition, is_put or self._is_possible(thing, happening, listeners, tried))
         offer = Offer(Section.ACT, label, routine, condition, presence, self.draft.titles[home], is_event=True)
         offer.aliases = [each.instance.owner for each in listeners if isinstance(each.instance.owner, AliasId)]
+        if happening.is_timer:
+            offer.own_flags = [
+                self.timer(listeners[0].instance, listeners[0].event, tried, w) for w in ("due", "repeats")
+            ]
         self.draft.offers.append(offer)
+        if happening.name in ("read", "equip", "unequip"):
+            self._held.append((offer, thing))
 
     def _is_possible(self, thing: Value, happening: Happening, listeners: list[Listener], tried: Value) -> Condition:
         if happening.is_timer:
             return is_on(self.timer(listeners[0].instance, listeners[0].event, tried))
         is_filled = self.rules.operators.truth(self.state.reference(thing))
         is_player = thing == self.names.player
-        if happening is PICKUP and tried is None:
+        if happening is PICKUP:
             is_one_of_many = self.mod.type_of(thing) in _CARRIED and not self._quest(listeners[0].instance)
             return all_of(is_filled, is_one_of_many or is_off(self._taken(thing)))
         if happening in (LOOTING, RECEIVING) and type(tried) is FormId:

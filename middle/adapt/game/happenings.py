@@ -16,7 +16,7 @@ class Happening(NamedTuple):
 
 
 DEATH = Happening("kill", "Kill {0}", ("ondying", "ondeath"), (PLAYER,), "{1} kills {0}")
-PICKUP = Happening("take", "Take {0}", ("oncontainerchanged",), (PLAYER, None), "Put {0} in {1}")
+PICKUP = Happening("take", "Take {0}", ("oncontainerchanged",), (PLAYER, ANY), "Take {0} from {1}")
 READING = Happening("read", "Read {0}", ("onread",))
 ACTIVATION = Happening("use", "Use {0}", ("onactivate",), (PLAYER,), "{1} uses {0}")
 LOOTING = Happening(

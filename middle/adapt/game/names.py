@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import count
 from os.path import commonprefix
 
+from ...names import UniqueNames
 from ...plugin.content.mod import Mod
 from ...plugin.forms import AliasId, FormId
 from ...plugin.vmad import Value as PropertyValue
@@ -15,9 +17,7 @@ from ..scripts.values import Array, Found, Instance, Unknown, Value, bare
 _MASTERS = {"skyrim": "skyrim.esm", "fallout4": "fallout4.esm", "starfield": "starfield.esm"}
 _PLAYER, _PLAYER_BASE, _MONEY = 0x14, 0x7, 0xF
 _MONEY_NAMES = {"skyrim": "gold", "fallout4": "caps", "starfield": "credits"}
-_FILLER = re.compile(
-    r"^(?:alias_?|p(?=[A-Z])|my(?=[A-Z])|ak(?=[A-Z]))|_?(?:ref|script|alias|property|trigger)$", re.IGNORECASE
-)
+_FILLER = re.compile(r"^(?:[Aa]lias_?|(?:p|my|ak)(?=[A-Z]))|_?(?i:ref|script|alias|property|trigger)$")
 _SAYING_NOTHING = ("quest", "main", "mainquest", "terminal", "menu")
 _MOST_TEMPLATES = 8
 
@@ -29,8 +29,10 @@ class Names:
         self.player, self.player_base, self.money = (FormId(master, n) for n in (_PLAYER, _PLAYER_BASE, _MONEY))
         self._titles: dict[object, str] = {self.player: "you", self.money: _MONEY_NAMES[mod.game.name]}
         self._ids: dict[object, str] = {self.player: "player", self.money: _MONEY_NAMES[mod.game.name]}
+        self._editor_ids: dict[FormId, str] = {}
+        self._unique_editor_ids = UniqueNames(separator="_")
         self._labelled: dict[str, Value] = {}
-        self._taken = set(self._ids.values())
+        self._taken: set[tuple[type, str]] = {(FormId, name) for name in self._ids.values()}
 
     def title(self, value: Value) -> str:
         """As a player would say it."""
@@ -44,7 +46,7 @@ class Names:
         return self._titles[value]
 
     def id(self, value: Value) -> str:
-        """Short, and no other thing's."""
+        """Short, and no other's of its kind."""
         value = bare(value)
         if isinstance(value, Unknown):
             return " ".join(value.words)
@@ -52,22 +54,25 @@ class Names:
             return "a list" if isinstance(value, Array) else "nothing" if value is None else str(value)
         if value not in self._ids:
             name = slug(self._wanted_id(value))
-            if name in self._taken:
+            if (type(value), name) in self._taken:
                 name += f"-{self._number(value)}"
             self._ids[value] = name
-            self._taken.add(name)
+            self._taken.add((type(value), name))
         return self._ids[value]
 
     def label(self, value: Value) -> str:
-        """Its title, or its id where something else has that title. A flag can hold this, and a text show it."""
+        """Its title, with a number where something else has that title. A flag can hold this, and a text show it."""
         value, title = bare(value), self.title(value)
         title = title[:1].upper() + title[1:]
-        return title if self._labelled.setdefault(title, value) == value else self.id(value)
+        labels = (f"{title} {number}" if number > 1 else title for number in count(1))
+        return next(label for label in labels if self._labelled.setdefault(label, value) == value)
 
     def editor_id(self, form: FormId) -> str:
         """As the names of stages' and globals' flags have it."""
-        name = self.mod.editor_id(form) or self._hints.get(form) or f"{form.plugin[:-4]}_{form.local_id:06x}"
-        return re.sub(r"\W", "_", name).lower()[:80]
+        if form not in self._editor_ids:
+            name = self.mod.editor_id(form) or self._hints.get(form) or f"{form.plugin[:-4]}_{form.local_id:06x}"
+            self._editor_ids[form] = self._unique_editor_ids.claim(re.sub(r"\W", "_", name).lower()[:80])
+        return self._editor_ids[form]
 
     def script(self, instance: Instance) -> str:
         chain = self.program.chain(instance.script)
@@ -90,6 +95,8 @@ class Names:
             alias = value.alias if isinstance(value, Found) else value
             quest = self.mod.quest(alias.quest)
             own = quest.aliases.get(alias.alias) if quest else None
+            if alias.quest is None:
+                return "something else"
             return own.name if own and own.name else self._hints.get(alias) or f"alias {alias.alias}"
         if self.mod.type_of(value) == b"ACHR" and (name := self._full_name(value)):
             return name
@@ -104,7 +111,7 @@ class Names:
         if isinstance(value, FormId):
             return f"{value.local_id:x}"
         alias = value.alias if isinstance(value, Found) else value
-        return f"{'in' if isinstance(value, Found) else 'of'}-{self.id(alias.quest)}-{alias.alias}"
+        return f"of-{self.id(alias.quest)}"
 
     def _full_name(self, value: FormId | AliasId | Found) -> str:
         if not isinstance(value, FormId):

@@ -10,7 +10,7 @@ from ..form.logic import any_of, compare, negate
 from ..form.statements import Call, Roll, Say, Wait
 from ..form.terms import Constant, Flag, Sum
 from ..scripts.arrays import Arrays
-from ..scripts.calls import Outside
+from ..scripts.calls import ASKING, Outside
 from ..scripts.frame import Frame
 from ..scripts.values import Array, OneOf, Unknown, Value, bare
 from .bound import Bound
@@ -25,7 +25,6 @@ _SHORTEST_WAIT, _LONGEST_WAIT = (
     5,
 )  # seconds. A shorter one is for the game's sake, and nobody would sit out a longer
 _LOGGING = ("trace", "openuserlog", "closeuserlog", "startscriptprofiling", "stopscriptprofiling")
-_ASKING = ("get", "is", "has", "can", "find", "query", "would")
 _TIMERS = {
     **{f"registerfor{single}update{time}": f"onupdate{time}" for single in ("", "single") for time in ("", "gametime")},
     **{f"unregisterforupdate{time}": f"onupdate{time}" for time in ("", "gametime")},
@@ -77,6 +76,8 @@ class Natives:
             return (owner.quest if isinstance(owner, AliasId) else self.mod.quest_of(owner)) or NotImplemented
         if call.name.startswith("sendstoryevent"):
             return self.quests.story_event(frame, call)
+        if call.name in ("getbaseobject", "getactorbase") and id(call.target) in self.operators.watched:
+            return call.target if type(call.target) is Unknown else self.state.base(call.target)
         if call.name == "say" and call.args:
             return self._say(frame, call.target, bare(call.args[0]))
         return self.objects.call(frame, call)
@@ -84,7 +85,7 @@ class Natives:
     def _unknown(self, frame: Frame, call: Outside) -> Value:
         if call.name.startswith(_LOGGING):
             return None
-        if not call.name.startswith(_ASKING) or call.type == "none":
+        if not call.name.startswith(ASKING) or call.type == "none":
             frame.effect()
         owner = call.target if type(call.target) is Unknown else Unknown(())
         named = [] if call.target is None or type(call.target) is Unknown else [self.names.id(call.target)]

@@ -28,7 +28,7 @@ class QuestCalls:
         if not isinstance(scene, FormId):
             return frame.gap(CHOSEN) if call.name in ("start", "forcestart") else NotImplemented
         if call.name in ("start", "forcestart"):
-            return frame.emit(self.state.start_scene(scene, frame.source))
+            return frame.emit(*self.state.start_scene(scene, frame.within, frame.source))
         if call.name == "stop":
             return frame.emit(Set(self.state.playing(scene), False, frame.source))
         if call.name == "getowningquest":

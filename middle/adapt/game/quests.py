@@ -8,13 +8,14 @@ from ..form.draft import Offer, Section
 from ..form.logic import all_of, any_of, compare, negate
 from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, Routine, Say, Set, Statement, when
 from ..form.terms import is_off, is_on
+from ..scripts.frame import Frame
 from ..scripts.values import Value
 from .rules import Rules
 from .state import DONE, FAILED, OPEN
 
 JOURNAL, OBJECTIVE = ("Journal",), ("Objective",)
 _START_RANK, _STAGE_RANK, _STOP_RANK = 1, 10, 70_000
-_ON_START = ("oninit", "onquestinit", "onaliasinit")
+_ON_START = ("onquestinit", "onaliasinit")
 
 
 def entry_line(quest: FormId, stage: int, entry: int) -> Line:
@@ -56,13 +57,14 @@ class Quests:
 
     def beginning(self, quest: Quest) -> Routine:
         def build() -> Iterator[Statement]:
-            yield from self.notify(quest, _ON_START)
+            is_new = not quest.runs_once or is_off(self.state.outcome(quest.form, "stopped"))
+            yield from (*when(is_new, *self.notify(quest, ("oninit",))), *self.notify(quest, _ON_START))
             for stage in quest.stages.values():
                 if stage.is_on_start:
                     yield Call(self.stage_routine(quest, stage))
             for scene in filter(None, map(self.mod.scene, self.scenes.get(quest.form, ()))):
                 if scene.begins_with_quest:
-                    yield self.state.start_scene(scene.form)
+                    yield from self.state.start_scene(scene.form, None)
 
         routine = self.draft.routine((quest.form, "begin"), "begin", self.state.home(quest.form), build)
         routine.rank = _START_RANK
@@ -82,8 +84,10 @@ class Quests:
 
     def stop(self, form: FormId) -> Block:
         running, quest = self.state.running(form), self.record(form)
-        if quest is None:
-            return (Set(running, False),)
+        return when(is_on(running), Call(self.stop_routine(quest))) if quest else (Set(running, False),)
+
+    def stop_routine(self, quest: Quest) -> Routine:
+        form, running = quest.form, self.state.running(quest.form)
 
         def build() -> Iterator[Statement]:
             yield Set(running, False)
@@ -98,7 +102,7 @@ class Quests:
 
         routine = self.draft.routine((form, "stop"), "stop", self.state.home(form), build)
         routine.runs_once, routine.rank = True, _STOP_RANK
-        return when(is_on(running), Call(routine))
+        return routine
 
     def reset(self, form: FormId) -> Block:
         return (Call(self._resets.setdefault(form, Routine("reset", self.state.home(form), rank=_STOP_RANK))),)
@@ -124,7 +128,8 @@ class Quests:
 
     def _mark(self, form: FormId, number: int) -> Block:
         stage = self.state.stage(form)
-        is_last = number == max(getattr(self.record(form), "stages", ()), default=None)
+        numbers = [own for own in getattr(self.record(form), "stages", ()) if own]
+        is_last = len(numbers) > 1 and number == numbers[-1]
         raised = when(number > 0 and (is_last or compare("lt", stage, number)), Set(stage, number))
         return (*raised, Set(self.state.stage_done(form, number), True))
 
@@ -135,11 +140,13 @@ class Quests:
             if not quest.repeats_stages:
                 yield from when(is_on(self.state.stage_done(form, number)), Return())
             yield from self._mark(form, number)
+            self.draft.origin = self.mod.place(form)
+            rolls, frame = list[Roll](), Frame(self.rules.operators)
+            tests = [self.rules.questions.condition(entry.conditions, rolls=rolls) for entry in stage.entries]
+            tests[1:] = [frame.keep(test, "entry") for test in tests[1:]]  # before a fragment can change the answer
+            yield from (*rolls, *frame.out)
             for at, entry in enumerate(stage.entries):
-                rolls: list[Roll] = []
-                self.draft.origin = self.mod.place(form)
-                condition = self.rules.questions.condition(entry.conditions, rolls=rolls)
-                yield from (*rolls, *when(condition, *self._entry(form, number, at, entry)))
+                yield from when(tests[at], *self._entry(form, number, at, entry))
             yield from self.notify(quest, ("onstageset",), number, 0)
 
         rank = _STAGE_RANK + number

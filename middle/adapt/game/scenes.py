@@ -20,7 +20,10 @@ from ..form.statements import (
     Set,
     Statement,
     callees,
+    falls_through,
     first_of,
+    reachable,
+    walk,
     when,
 )
 from ..form.terms import Condition, is_off, is_on
@@ -43,21 +46,33 @@ class Scenes:
         is_running = is_on(self.state.running(scene.quest)) if scene.quest else True
         return all_of(is_running, self.rules.questions.condition(scene.conditions))
 
-    def pending(self) -> Iterator[Statement]:
-        for scene in self.all:
-            if scene.form in self.state.started_scenes and not scene.repeats:
-                yield from when(
-                    all_of(is_on(self.state.playing(scene.form)), self.is_due(scene)), Call(self.routine(scene))
-                )
+    def pending(self) -> Routine:
+        """Plays those that have been started."""
+        started = [own for own in self.all if own.form in self.state.started_scenes and not own.repeats]
+        due = {own: all_of(is_on(self.state.playing(own.form)), self.is_due(own)) for own in started}
+        routine, passed_over = Routine("scenes", "main"), list[Condition]()
+        for at, scene in enumerate(started):
+            routine.body += when(due[scene], Call(self.routine(scene)))
+            changes = (own for inner in reachable([self.routine(scene)]) for own in walk(inner.body))
+            raised = {own.flag for own in changes if isinstance(own, Set) and own.value is True}
+            passed_over += (due[earlier] for earlier in started[:at] if self.state.playing(earlier.form) in raised)
+        routine.body += when(any_of(*passed_over), Goto(routine))
+        return routine
 
     def offer(self, scene: Scene, assumed: str = "") -> None:
         names, is_playing = self.rules.names, bool(assumed) or is_on(self.state.playing(scene.form))
         label, condition = f"Watch: {names.title(scene.form)}", all_of(is_playing, self.is_due(scene))
-        group, record, routine = names.title(scene.quest), self.mod.place(scene.form), self.routine(scene)
-        if assumed:
-            start = Set(self.state.playing(scene.form), True), Call(routine)
-            routine = Routine(f"watch-{routine.name}", routine.home, start, rank=_RANK)
+        group, record = names.title(scene.quest), self.mod.place(scene.form)
+        routine = self.watching(scene) if assumed else self.routine(scene)
         self.draft.offers.append(Offer(Section.ACT, label, routine, condition, True, group, assumed, record))
+
+    def watching(self, scene: Scene) -> Routine:
+        """Starts it and plays it."""
+        start, name = (
+            (Set(self.state.playing(scene.form), True), Call(self.routine(scene))),
+            f"watch-{self._name(scene)}",
+        )
+        return self.draft.routine((scene, "watch"), name, self.state.home(scene.quest), lambda: start, _RANK)
 
     def enter(self, form: FormId, phase: str, left: FormId | None) -> Block:
         """Goes there at once, as a line of dialogue or another scene does."""
@@ -71,14 +86,14 @@ class Scenes:
         start = (*leave, Set(self.state.playing(form), True))
         if not at:
             return (*start, Goto(self.routine(scene)))
-        return (*start, *self.rules.fragment(form, "begin"), Goto(self._phase(scene, at)))
+        return (*start, *self._unless_stopped(scene, self.rules.fragment(form, "begin")), Goto(self._phase(scene, at)))
 
     def routine(self, scene: Scene) -> Routine:
         def build() -> Block:
-            routine.known = is_on(self.state.playing(scene.form))
-            return (*self.rules.fragment(scene.form, "begin"), Goto(self._phase(scene, 0)))
+            return (*self._unless_stopped(scene, self.rules.fragment(scene.form, "begin")), Goto(self._phase(scene, 0)))
 
         routine = self.draft.routine((scene, "scene"), self._name(scene), self.state.home(scene.quest), build, _RANK)
+        routine.known = is_on(self.state.playing(scene.form))
         return routine
 
     def _name(self, scene: Scene) -> str:
@@ -89,7 +104,18 @@ class Scenes:
         is_end = at >= len(scene.phases)
         name = "end" if is_end else slug(scene.phases[at].name or f"phase {at + 1}")
         build = (lambda: self._end(scene)) if is_end else lambda: self._play(scene, at)
-        return self.draft.routine((scene, at), f"{self._name(scene)}-{name}", self.state.home(scene.quest), build)
+        routine = self.draft.routine((scene, at), f"{self._name(scene)}-{name}", self.state.home(scene.quest), build)
+        routine.known = is_on(self.state.playing(scene.form))
+        return routine
+
+    def _unless_stopped(self, scene: Scene, block: Block) -> Block:
+        """What it calls may stop the scene."""
+        if not (callees(block) and falls_through(block)):
+            return block
+        return (
+            *block,
+            *when(is_off(self.state.playing(scene.form)), *self.rules.fragment(scene.form, "end"), Return()),
+        )
 
     def _end(self, scene: Scene) -> Iterator[Statement]:
         if not scene.repeats:
@@ -102,15 +128,12 @@ class Scenes:
         phase, rolls, form = scene.phases[at], list[Roll](), scene.form
         self.draft.origin = self.mod.place(form)
         starts = self.rules.questions.condition(phase.conditions, rolls=rolls)
-        body = [*self._stage(scene, phase.stages[0]), *self.rules.fragment(form, "phase start", number=at)]
         actions = sorted(scene.actions, key=lambda action: (action.type == ActionType.START_SCENE, action.index))
-        for action in actions:
-            body += self._action(scene, action) if action.first_phase == at else ()
-        for action in actions:
-            body += self._packages(scene, action, "end") if action.last_phase == at else ()
-        body += (*self.rules.fragment(form, "phase completion", number=at), *self._stage(scene, phase.stages[1]))
-        if callees(tuple(body)):  # which may stop it
-            body += when(is_off(self.state.playing(form)), *self.rules.fragment(form, "end"), Return())
+        parts = [self._stage(scene, phase.stages[0]), self.rules.fragment(form, "phase start", number=at)]
+        parts += (self._action(scene, action) for action in actions if action.first_phase == at)
+        parts += (self._packages(scene, action, "end") for action in actions if action.last_phase == at)
+        parts += (self.rules.fragment(form, "phase completion", number=at), self._stage(scene, phase.stages[1]))
+        body = (statement for part in parts for statement in self._unless_stopped(scene, part))
         yield from (*rolls, *when(starts, *body), Goto(self._phase(scene, at + 1)))
 
     def _stage(self, scene: Scene, number: int) -> Block:
@@ -150,7 +173,8 @@ class Scenes:
             if said and self.topics.candidates(said, player):
                 spoken = (each.info.responses for each in self.topics.candidates(said, player))
                 words = next((responses[0].text for responses in spoken if responses), "")
-                body = (*self.topics.speak(said, player, True, scene.form), *self._speak(scene, reply, who))
+                line = self._unless_stopped(scene, self.topics.speak(said, player, True, scene.form))
+                body = (*line, *self._speak(scene, reply, who))
                 options += (replace(arm, body=body) for arm in self.topics.labels(said, player, words))
         is_open = any_of(*(option.condition for option in options))
         leave = Arm(True, (Set(self.state.playing(scene.form), False), Return()), label=LEAVE)

@@ -7,7 +7,7 @@ from ...plugin.content.quests import Alias
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import dotted
 from ..form.logic import all_of, negate
-from ..form.statements import Set, Source
+from ..form.statements import Block, Set, Source, when
 from ..form.terms import Condition, Constant, Flag, Kind, is_off, is_on, plain
 from ..scripts.slots import Slots
 from ..scripts.values import Found, OneOf, Slot, Unknown, Value, bare
@@ -74,9 +74,12 @@ class State:
         kind, name = Kind.OWN if self.mod.is_own(scene) else Kind.WORLD, dotted("scene", self.names.id(scene))
         return self.draft.flag((scene, "playing"), name, False, kind, f"{self.names.title(scene)}: playing")
 
-    def start_scene(self, scene: FormId, source: Source | None = None) -> Set:
+    def start_scene(self, scene: FormId, within: FormId | None, source: Source | None = None) -> Block:
         self.started_scenes.add(scene)
-        return Set(self.playing(scene), True, source)
+        quest = self.mod.quest_of(scene)
+        return when(
+            quest is None or quest == within or is_on(self.running(quest)), Set(self.playing(scene), True, source)
+        )
 
     def global_variable(self, form: FormId) -> Flag:
         record = self.mod.global_variable(form)

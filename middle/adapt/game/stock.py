@@ -53,7 +53,7 @@ class Stock:
                 tests.append(compare(op, self.state.stage(quest), stage))
         if scene := given(binding.starts_scene, FormId):
             done = self.state.of_thing(instance.owner, "started", False, Kind.OWN, "", scene)
-            return when(all_of(*tests, is_off(done)), Set(done, True), self.state.start_scene(scene))
+            return when(all_of(*tests, is_off(done)), Set(done, True), *self.state.start_scene(scene, within))
         if quest and binding.sets_stage and instance.properties.get(binding.sets_stage.lower()) != -1:
             return when(all_of(*tests), *self.quests.set_stage(quest, given(binding.sets_stage, int) or 0, within))
         return ()

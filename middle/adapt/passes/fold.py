@@ -100,7 +100,9 @@ class _Folder:
                 facts.forget(self.writes.of_routine(statement.routine))
                 out.append(statement)
             elif isinstance(statement, Set):
-                out += self._set(statement, facts)
+                for own in self._set(statement, facts):
+                    is_over = isinstance(own, Set) and out and getattr(out[-1], "flag", None) is own.flag
+                    out[len(out) - bool(is_over and own.flag not in reads(own)) :] = [own]  # type: ignore[union-attr]
             elif isinstance(statement, If | Choice | Draw):
                 if (threaded := self._threaded(statement, waiting, facts)) is not None:
                     waiting += reversed(threaded)
@@ -231,7 +233,7 @@ class _Folder:
         only = result[0] if len(result) == 1 and isinstance(result[0], If) and len(result[0].arms) == 1 else None
         inner = only.arms[0].body if only else ()
         if only and len(inner) == 1 and isinstance(own := inner[0], Set) and isinstance(own.value, Constant):
-            if only.arms[0].condition == compare("ne", own.flag, own.value):
+            if only.arms[0].condition == compare("ne", own.flag, own.value) and not own.flag.is_kept:
                 return inner
         if only and len(inner) == 1 and isinstance(inner[0], If) and len(inner[0].arms) == 1:
             both = all_of(only.arms[0].condition, inner[0].arms[0].condition)

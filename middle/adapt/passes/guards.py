@@ -1,7 +1,8 @@
 """When an event would change something, so that the hub offers it only then."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
+from ..form.draft import Offer
 from ..form.logic import all_of, any_of, compare, depth, either, negate, size, substitute, terms_of, with_tests
 from ..form.statements import Block, Call, Draw, Goto, If, Note, Return, Roll, Routine, Set, Wait, While, every_way
 from ..form.terms import Condition, Constant, Flag, Kind, Test, flags_in, is_on
@@ -10,12 +11,14 @@ _MOST_TESTS, _DEEPEST = 16, 6
 
 
 class Guards:
-    def __init__(self) -> None:
+    def __init__(self, ignored: Container[Flag] = ()) -> None:
+        self.ignored = ignored
         self._of: dict[Routine, Condition] = {}
 
-    def of(self, routine: Routine) -> Condition:
+    def of(self, offer: Offer) -> Condition:
         """It may also hold where nothing changes, if the exact condition is too long."""
-        return _weakened(self._routine(routine), lambda flag: flag.kind is Kind.LOCAL)
+        guards = Guards(offer.own_flags) if offer.own_flags else self
+        return _weakened(guards._routine(offer.routine), lambda flag: flag.kind is Kind.LOCAL)
 
     def _routine(self, routine: Routine) -> Condition:
         if routine not in self._of:
@@ -50,7 +53,7 @@ class Guards:
 
     def _set(self, statement: Set, after: Condition) -> Condition:
         flag, value = statement.flag, statement.value
-        if flag.kind is Kind.LOCAL or flag.is_quiet:
+        if flag.kind is Kind.LOCAL or flag.is_quiet or flag in self.ignored:
             return substitute(after, {flag: value})
         if type(flag.start) is bool:
             return any_of(either(is_on(flag), negate(value), value), after)  # type: ignore[arg-type]

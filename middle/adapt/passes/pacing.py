@@ -30,9 +30,16 @@ def _is_time(offer: Offer, state: State, shown: set[Flag]) -> Condition:
             continue
         targeting = [n for n, objective in quest.objectives.items() if alias in objective.targets and n < max(numbers)]
         first = min((n for n in targeting if state.objective(form, n) in shown - opened), default=None)
-        if first is None or _waits_by_itself(offer, stage):
+        told = [own.number for own in quest.stages.values() if own.number and any(entry.text for entry in own.entries)]
+        has_markers = any(objective.targets for objective in quest.objectives.values())
+        if _waits_by_itself(offer, stage):
             return True
-        ways += (compare("ne", state.objective(form, first), ""), compare("ge", stage, max(first, 1)))
+        if first is not None:
+            ways += (compare("ne", state.objective(form, first), ""), compare("ge", stage, max(first, 1)))
+        elif has_markers and told and told[0] < min(numbers):
+            ways.append(compare("ge", stage, told[0]))
+        else:
+            return True
     return any_of(*ways) if ways else True
 
 

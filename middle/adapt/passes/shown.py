@@ -58,7 +58,7 @@ class _Limiter:
             value.bounds, self._counts[value] = (int(values[0]), int(values[-1])), count
             return shown
         first = flags_in(value)[0]
-        copy = self._copies.setdefault(shown, Flag(f"{first.name}.shown", "" if values else 0, Kind.LOCAL))
+        copy = self._copies.setdefault(shown, Flag(f"shown.{first.name}", "" if values else 0, Kind.LOCAL))
         if values:
             self._counts[copy] = len(values) + 1
             texts = (Arm(compare("eq", value, own), (Set(copy, spelled(own, shown.decimals)),)) for own in values)

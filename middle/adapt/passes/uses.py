@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from ..form.logic import HOLDS, substitute, tests_in
+from ..form.logic import HOLDS, tests_in
 from ..form.statements import BRANCHING, Set, Statement, reads
-from ..form.terms import Condition, Constant, Expression, Flag, Group, Test, flags_in
+from ..form.terms import Condition, Constant, Expression, Flag, Group, Sum, Test, calculate, flags_in
 
 _MOST_VALUES = 48
 
@@ -73,11 +73,11 @@ class Uses:
             found = [self.values(own, (*within, value)) for own in given]
             result = None if None in found else [value.start, *(one for own in found for one in own or ())]
         else:
-            flags = [*dict.fromkeys(flags_in(value))]
-            found = [self.values(flag, within) for flag in flags[:3]]
-            if None in found or len(flags) > 2:
-                return None
-            cases = (dict(zip(flags, own, strict=True)) for own in product(*filter(None, found)))
-            result = [substitute(value, case) for case in cases]  # type: ignore[misc]
+            if not isinstance(value, Sum):
+                return [False, True]
+            left, right = self.values(value.left, within), self.values(value.right, within)
+            if left is None and value.sign == "%" and type(value.right) is int and abs(value.right) < _MOST_VALUES / 2:
+                left = [*range(1 - abs(value.right), abs(value.right))]
+            result = [calculate(value.sign, *pair) for pair in product(left or (), right or ())]  # type: ignore[misc]
         distinct = sorted(set(result or ()))
         return distinct if 0 < len(distinct) <= _MOST_VALUES else None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ...bytecode import opcodes as ops
 from ...bytecode.semantics import default
-from ...decompile.tree import Operation
+from ...decompile.tree import Evaluate, Operation, Simple, parts
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import dotted, slug
 from ..form.logic import compare, either, size, substitute
@@ -19,6 +19,7 @@ from .program import Code
 from .slots import Slots
 from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, start_of
 
+ASKING = ("get", "is", "has", "can", "find", "query", "would")  # how the names of functions without effects begin
 _MOST_COPIES = 48  # of one function on one object. After that, numbers and strings are passed in flags
 _MOST_RECURSION, _DEEPEST = 4, 48
 _MOST_TESTS = 64  # in the condition that a function comes to
@@ -62,9 +63,31 @@ class Calls:
         self.evaluator = Evaluator(self.slots, self)
         self._copies: dict[tuple[Any, ...], _Copy] = {}
         self._counts: Counter[tuple[Instance | None, int]] = Counter()
+        self._idle: dict[int, bool] = {}
         self._running: list[tuple[Instance | None, int]] = []
 
     def call(self, frame: Frame, operation: Operation, args: list[Value]) -> Value:
+        outer, frame.source = frame.source, frame.source_of(Evaluate(operation), operation.at)
+        result = self._call(frame, operation, args)
+        frame.source = outer
+        return result
+
+    def is_idle(self, statement: Simple) -> bool:
+        if id(statement) not in self._idle:
+            call = statement.value
+            is_logging = isinstance(statement, Evaluate) and isinstance(call, Operation) and call.op is ops.CALLSTATIC
+            names = [str(arg[1]).lower() for arg in call.args[:2]] if is_logging else []  # type: ignore[union-attr]
+            inner = (
+                own for own in parts(call) if isinstance(own, Operation) and own.op in ops.CALLS and own is not call
+            )
+            self._idle[id(statement)] = (
+                names == ["debug", "trace"]
+                and not self.game.is_bound(Outside(None, names[:1], names[1], "", [], "none"))
+                and all(str(own.args[own.op is ops.CALLSTATIC][1]).lower().startswith(ASKING) for own in inner)
+            )
+        return self._idle[id(statement)]
+
+    def _call(self, frame: Frame, operation: Operation, args: list[Value]) -> Value:
         op, name, type_name = operation.op, args[0], operation.type.lower() or "none"
         spelling = str(operation.args[op is ops.CALLSTATIC][1])
         if op is ops.CALLSTATIC:

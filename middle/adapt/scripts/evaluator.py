@@ -32,6 +32,9 @@ class Callee(Protocol):
     def call(self, frame: Frame, operation: Operation, args: list[Value]) -> Value:
         """Also gets and sets properties."""
 
+    def is_idle(self, statement: tree.Simple) -> bool:
+        """Whether it can be passed over, as a line that only logs can."""
+
 
 class Evaluator:
     def __init__(self, slots: Slots, callee: Callee) -> None:
@@ -50,7 +53,7 @@ class Evaluator:
                 self._while(frame, statement)
             elif isinstance(statement, tree.Locked):
                 self.block(frame, statement.body)
-            else:
+            elif not self.callee.is_idle(statement):
                 frame.source = frame.source_of(statement, statement.at)
                 value = self.value(frame, statement.value)
                 if isinstance(statement, tree.Assign):

@@ -86,12 +86,12 @@ class Slots:
         learnt = self.lessons.objects.get(slot.key)
         if not learnt:
             return self.operators.cast(slot.start, slot.type)
-        unknown = Unknown((slot.name,), slot.type)
+        unknown = Found(slot.key[0]) if isinstance(slot.key[0], AliasId) else Unknown((slot.name,), slot.type)
         if len(learnt) > _MOST_OBJECTS:
             return unknown
         flag, held = self.flag(slot), {self._label(each): each for each in (slot.start, *learnt)}
         values = {name: unknown if name == _OTHER else self.operators.cast(v, slot.type) for name, v in held.items()}
-        if len(values) == 1:
+        if len(set(values.values())) == 1:
             return next(iter(values.values()))
         return OneOf(tuple((compare("eq", flag, name), value) for name, value in values.items()))
 
