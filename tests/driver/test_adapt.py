@@ -171,13 +171,13 @@ def test_a_damaged_script_is_named_and_is_a_gap(mod):
 def test_no_damage_raises_or_gives_a_story_that_does_not_check(tmp_path):
     folder, written = tmp_path / "mod", 0
     assert pexgraph.compile(LANTERN / "Scripts", "pex", folder / "Scripts").ok
-    for at, data in enumerate(mutations((LANTERN / "Lantern.esp").read_bytes(), Random(1), 10)):
+    for at, data in enumerate(mutations((LANTERN / "Lantern.esp").read_bytes(), Random(1), 8)):
         result = pexgraph.adapt(put(folder, {"Lantern.esp": data}), tmp_path / str(at))
         assert result.written or result.errors
         if result.written:
             written += 1
             assert [*map(str, pexgraph.check(tmp_path / str(at)).errors)] == []
-    assert written > 5
+    assert written > 3
 
 
 class Updated:

@@ -22,7 +22,6 @@ LOCALS = "i Int, j Int, f Float, b Bool, s String, o ObjectReference, who Actor,
 _TYPES = {b"QUST": "Quest", b"GLOB": "GlobalVariable", b"MESG": "Message", b"SCEN": "Scene", b"FLST": "FormList"}
 _TYPES |= {b"REFR": "ObjectReference", b"ACHR": "Actor", b"KYWD": "Keyword", b"FACT": "Faction"}
 _TYPES |= {int: "Int", float: "Float", str: "String", bool: "Bool"}
-_KEPT_UNREAD = re.compile(r"LINT_FLAG_NEVER_READ: \w+:(stage|quest)\.")  # those are kept for the writer
 _MOST_LINES = 2_000  # more than any test's story has, unless it spins
 
 
@@ -144,8 +143,7 @@ class Story:
 
     def assert_sound(self):
         for result in (pexgraph.check(self.folder), pexgraph.fmt(self.folder, check=True)):
-            doubts = [str(own) for own in result.diagnostics if not _KEPT_UNREAD.search(str(own))]
-            assert result.ok and not doubts, doubts
+            assert result.ok and not result.diagnostics, [*map(str, result.diagnostics)]
 
     def assert_compiles(self):
         for form in ("ir", "pex"):
