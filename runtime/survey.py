@@ -35,6 +35,7 @@ class Survey:
 class Manners(NamedTuple):
     """How to treat a hub's options, by their words."""
 
+    graphs: Container[str]  # that the hub's menus are in
     shunned: Container[str]  # picked only if there is no other
     meddling: Container[str]  # picked only while nothing else brings anything new
 
@@ -110,7 +111,8 @@ class _Reader:
         self.result.choices += 1
         self.result.options.update((here.graph, edge) for edge in choice.edges if edge is not None)
         ways = list(self._ways(here, choice, _MOST_LOOKED_INTO * (here.graph == hub)))
-        usual = [way for way in ways if way.text not in self.manners.shunned and way.text not in self.manners.meddling]
+        shunned = self.manners.shunned if here.graph in self.manners.graphs else ()
+        usual = [way for way in ways if way.text not in shunned and way.text not in self.manners.meddling]
         meddling = [way for way in ways if way.text in self.manners.meddling]
         is_stale = all(way.key in self.in_play for way in usual) and self.lately.total() >= min(
             len(usual), _PATIENCE / 5

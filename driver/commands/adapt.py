@@ -20,7 +20,7 @@ from ..files.record.writer import RecordedOutput
 from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import open_plugins
 from ..frontend.story.reader import read_story
-from ..middle.adapt.hub import BACK, CHANGE, MAIN, STOP
+from ..middle.adapt.hub import BACK, CHANGE, MAIN, STOP, WORLD
 from ..middle.adapt.pipeline import Adapted, adapt_mod
 from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
@@ -104,7 +104,12 @@ def _report(
     story = link([own for file in printed for own in read_story(file.text().encode(), file.path, namespace)])
     goals = [f"{namespace}:{quest.flag.name}" for quest in adapted.quests if quest.flag]
     budget = _STEPS + _STEPS_FOR_A_LINE * sum(len(file.lines) for file in printed)
-    played = survey(story, f"{namespace}:{MAIN}", goals, Manners((STOP, BACK), (CHANGE,)), budget)
+    hubs = {
+        f"{namespace}:{file.graph}"
+        for file in adapted.files
+        if not file.folder and file.graph.startswith((MAIN, WORLD))
+    }
+    played = survey(story, f"{namespace}:{MAIN}", goals, Manners(hubs, (STOP, BACK), (CHANGE,)), budget)
     diagnostics += dict.fromkeys(replace(fault, severity="warning") for fault in played.faults)
     documents = {document.graph["id"]: document for document in story.documents}
     places = [documents[graph].place("nodes", node, "body", at) for graph, node, at in played.steps]

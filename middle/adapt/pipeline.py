@@ -82,7 +82,7 @@ class _Round:
         for scene in scenes.all:
             if scene.repeats:
                 scenes.offer(scene)
-        begun = (Call(quests.beginning(quest)) for quest in quests.all if quest.is_start_enabled)
+        begun = (step for quest in quests.all if quest.is_start_enabled for step in quests.begin(quest))
         self.opening = Routine("opening", MAIN, (*begun, *events.opening()))
         self.scenes, self.events, self.assumptions = scenes, events, Assumptions(scenes)
 
@@ -98,8 +98,8 @@ class _Round:
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
     program, lessons = Program(scripts, mod), Lessons()
     names = Names(mod, program)
-    for _ in range(_MOST_ROUNDS):
-        learnt = lessons.count()
+    for left in reversed(range(_MOST_ROUNDS)):
+        learnt, lessons.is_last = lessons.count(), not left
         built = _Round(program, names, bindings, voices, lessons)
         if lessons.count() == learnt:
             break
@@ -126,8 +126,9 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
 
 
 def _simplify(built: _Round) -> list[Note]:
-    """Returns the gaps of the events that are not offered, since they can change nothing else."""
+    """Returns the gaps that were in code which, as far as can be told, makes no difference to a reader."""
     story = built.story
+    gaps = _gaps(story)
     # Whether someone is there is the game's to change only if something other than the hub asks.
     asked = live_flags(story, with_presence=False)
     for flag in built.rules.state.presence_flags:
@@ -135,7 +136,6 @@ def _simplify(built: _Round) -> list[Note]:
     fold(story, inlines=False)
     for step in (_tidy, expand_rolls, _tidy, cut_recursion):
         step(story)
-    gaps = _gaps(story)
     guards = Guards()
     story.offers = [own for own in story.offers if not own.is_event or guards.of(own) is not False]
     _tidy(story)
@@ -174,8 +174,7 @@ def _add_hub(built: _Round, world: list[Arm]) -> Routine:
     limit_values(reachable([hub.start]))
     make_whole(reachable([hub.start]))
     lay_out(reachable([hub.start]))
-    if rounds := limit_rounds([hub.start]):
-        hub.menu.body = (Set(rounds, 0), *hub.menu.body)
+    limit_rounds([hub.start])
     return hub.start
 
 

@@ -47,6 +47,7 @@ class Note:
     text: str = ""
     source: Source | None = None
     record: str = ""
+    matters: bool = True  # a gap that is kept even where nothing else is
     depth: int = 0  # under the notes of Papyrus's conditions
 
 
@@ -173,6 +174,7 @@ class Routine:
     is_pinned: bool = False  # a writer would look for it by name, so it is never inlined
     runs_once: bool = False  # while it runs, a call of it does nothing
     rank: int = 0  # its place in its file
+    is_finite: bool = False  # a loop that counts towards its end
     known: Condition = True  # holds whenever it is entered
     owner: str = ""  # of a function: tells it from others of its name
 

@@ -76,7 +76,8 @@ class Names:
 
     def script(self, instance: Instance) -> str:
         chain = self.program.chain(instance.script)
-        return self.short((chain[0].name if chain else instance.script).rpartition(":")[2])
+        name = self.short((chain[0].name if chain else instance.script).rpartition(":")[2])
+        return re.sub(r"(?i)(?<=.)_?script(?=$|effect$)", "", name)
 
     def short(self, editor_id: str) -> str:
         """Without the prefix that the mod gives to most."""

@@ -55,6 +55,10 @@ class Quests:
         routine.runs_once, routine.rank = True, _START_RANK
         return routine
 
+    def begin(self, quest: Quest) -> Block:
+        """At the start of the play, when an earlier quest may already have stopped it."""
+        return when(is_on(self.state.running(quest.form)), Call(self.beginning(quest)))
+
     def beginning(self, quest: Quest) -> Routine:
         def build() -> Iterator[Statement]:
             is_new = not quest.runs_once or is_off(self.state.outcome(quest.form, "stopped"))

@@ -82,11 +82,14 @@ class Scenes:
             return (Note(NoteKind.GAP, cause), *leave, Return())
         at = next((at for at, own in enumerate(scene.phases) if phase and own.name.lower() == phase.lower()), 0)
         if left == form:
-            return (Goto(self._phase(scene, at)),)
-        start = (*leave, Set(self.state.playing(form), True))
-        if not at:
-            return (*start, Goto(self.routine(scene)))
-        return (*start, *self._unless_stopped(scene, self.rules.fragment(form, "begin")), Goto(self._phase(scene, at)))
+            return when(is_on(self.state.playing(form)), Goto(self._phase(scene, at)))
+        begin = self._unless_stopped(scene, self.rules.fragment(form, "begin")) if at else ()
+        start = (
+            Set(self.state.playing(form), True),
+            *begin,
+            Goto(self._phase(scene, at) if at else self.routine(scene)),
+        )
+        return when(is_on(self.state.running(scene.quest)) if scene.quest else True, *leave, *start)
 
     def routine(self, scene: Scene) -> Routine:
         def build() -> Block:

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ...graph.expressions import MIRRORED
 from ..form.draft import slug
-from ..form.logic import all_of, negate
+from ..form.logic import all_of, negate, terms_of
 from ..form.statements import (
     BRANCHING,
     LEAVING,
@@ -19,19 +20,22 @@ from ..form.statements import (
     Return,
     Routine,
     Say,
+    Set,
     Shuffle,
     Statement,
     While,
+    callees,
     every_way,
     falls_through,
     first_of,
+    reachable,
     rewrite,
     walk,
     when,
     with_arms,
     with_body,
 )
-from ..form.terms import Condition
+from ..form.terms import Condition, Sum, Test, flags_in
 from .prune import as_notes
 from .shapes import depth, has, length
 
@@ -111,6 +115,7 @@ class _Layout:
     def _with_ending(self, statement: Branching, ending: Block) -> Block:
         if isinstance(statement, While):
             loop, (arm,) = self.node("loop", ()), statement.arms
+            loop.is_finite = _counts_to_an_end(arm)
             round_ = when(arm.condition, *_closed(arm.body, (Goto(loop),)))
             loop.body = self.cut(_closed(round_, ending))
             return (Goto(loop),)
@@ -121,6 +126,28 @@ class _Layout:
             needs_node = (isinstance(statement, Draw) and not is_edge) or depth(body) >= _DEEPEST
             arms.append(with_body(arm, (Goto(self.node(_first_words(arm), body)),) if needs_node else self.cut(body)))
         return with_arms(statement, arms)
+
+
+def _counts_to_an_end(loop: Arm) -> bool:
+    """Whether each round steps one flag towards a bound, and nothing else changes either."""
+    changes = [own for routine in reachable(callees(loop.body)) for own in walk(routine.body) if isinstance(own, Set)]
+    changes += (own for own in walk(loop.body) if isinstance(own, Set))
+    exits = (own.arms[0] for own in loop.body if isinstance(own, If))
+    for test in terms_of(
+        all_of(loop.condition, *(negate(arm.condition) for arm in exits if not falls_through(arm.body)))
+    ):
+        if isinstance(test, Test) and test.op not in ("eq", "ne"):
+            own = [change for change in changes if change.flag in flags_in(test)]
+            for counter, op in ((test.left, test.op), (test.right, MIRRORED[test.op])):
+                step = own[0].value if len(own) == 1 and own[0] in loop.body and own[0].flag is counter else None
+                if (
+                    isinstance(step, Sum)
+                    and step.left is counter
+                    and type(step.right) is int
+                    and not own[0].flag.bounds
+                ):
+                    return step.sign == ("+" if op[0] == "l" else "-")
+    return False
 
 
 def _first_words(arm: Arm) -> str:

@@ -79,7 +79,7 @@ class _Pruner:
         if isinstance(statement, Call | Goto):
             return statement.routine in self.effective or (is_before_more and isinstance(statement, Goto))
         if isinstance(statement, Note):
-            return statement.kind is NoteKind.GAP
+            return statement.kind is NoteKind.GAP and statement.matters
         return is_before_more if isinstance(statement, Return) else not isinstance(statement, Wait)
 
     def _mark(self, block: Block, is_before_more: bool) -> bool:

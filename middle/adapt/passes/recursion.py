@@ -1,10 +1,12 @@
 """A story has no recursion, and must not spin. Calls that end their routines become edges, and other cycles are cut."""
 
 from collections.abc import Container
+from functools import partial
 
 import networkx as nx
 
 from ...digraphs import cyclic_components, reachable_from
+from ..form.draft import dotted
 from ..form.logic import compare
 from ..form.statements import (
     Block,
@@ -21,6 +23,7 @@ from ..form.statements import (
     Set,
     Statement,
     Wait,
+    callees,
     every_way,
     reachable,
     rewrite,
@@ -34,7 +37,7 @@ from ..form.terms import Flag, Kind, calculate
 from .shapes import has, length, weight
 
 _MOST_COPIED = 20_000  # lines
-_MOST_ROUNDS, _TOLD_ROUND = 200, 40  # a round that shows a line counts as many
+_MOST_ROUNDS, _MOST_TOLD_ROUNDS = 200, 10  # the latter for a loop that shows lines
 
 
 def cut_recursion(story: Story) -> None:
@@ -111,32 +114,38 @@ def _cut(graph: "nx.DiGraph[Routine]", members: list[Routine], callers: list[Rou
     return sum(length(own.body) for own in copied)
 
 
-def limit_rounds(roots: list[Routine]) -> Flag | None:
-    """Counts the rounds of each cycle that a play could go round without being asked. The hub must clear the flag."""
+def limit_rounds(roots: list[Routine]) -> None:
+    """Counts the rounds of each cycle that a play could go round for ever without being asked."""
     routines, asking = reachable(roots), set[Routine]()
     silent: nx.DiGraph[Routine] = nx.DiGraph()
     for routine in routines:
         targets: list[Routine] = []
-        if not _is_silent(routine.body, asking, targets) and not any(own not in asking for own in targets):
+        if not _is_silent(routine.body, asking, targets) and all(own in asking for own in targets):
             asking.add(routine)
-        silent.add_edges_from((routine, target) for target in targets)
-    rounds, order = Flag("rounds", 0, Kind.OWN, home="main"), {routine: at for at, routine in enumerate(routines)}
-    rounds.remark = "ends a loop that would wait for the game for ever"
-    parts = cyclic_components(silent.edges)
-    for part in parts:
-        cost = _TOLD_ROUND if any(has(own.body, Say) for own in reachable(part)) else 1
-        for routine in part:
+        silent.add_edges_from((routine, target) for target in targets if not target.is_finite)
+    order = {routine: at for at, routine in enumerate(routines)}
+    for part in sorted(cyclic_components(silent.edges), key=lambda part: max(map(order.__getitem__, part))):
+        head = max(part, key=order.__getitem__)
+        rounds = Flag(dotted("rounds", head.name), 0, Kind.OWN, remark="ends a loop that might not end by itself")
+        most = _MOST_TOLD_ROUNDS if any(has(own.body, Say) for own in reachable(part)) else _MOST_ROUNDS
+        for routine in routines:
+            if routine in part or not part.isdisjoint(callees(routine.body)):
+                routine.body = rewrite(routine.body, partial(_counted, routine, part, order, rounds, most))
 
-            def count(own: Statement, routine: Routine = routine, part: set[Routine] = part, cost: int = cost) -> Block:
-                if isinstance(own, Choice):
-                    return Set(rounds, 0), own
-                if isinstance(own, Goto) and own.routine in part and order[own.routine] >= order[routine]:
-                    is_spent = compare("gt", rounds, _MOST_ROUNDS)
-                    return (Set(rounds, calculate("+", rounds, cost)), *when(is_spent, Return()), own)
-                return (own,)
 
-            routine.body = rewrite(routine.body, count)
-    return rounds if parts else None
+def _counted(
+    routine: Routine, part: set[Routine], order: dict[Routine, int], rounds: Flag, most: int, statement: Statement
+) -> Block:
+    if isinstance(statement, Choice) and routine in part:
+        return Set(rounds, 0), statement
+    if not isinstance(statement, Call | Goto) or statement.routine not in part:
+        return (statement,)
+    if routine not in part:
+        return Set(rounds, 0), statement
+    if order[statement.routine] < order[routine]:
+        return (statement,)
+    cut = Note(NoteKind.GAP, f"this loop is ended after {most} rounds without a choice"), Return()
+    return (Set(rounds, calculate("+", rounds, 1)), *when(compare("ge", rounds, most), *cut), statement)
 
 
 def _is_silent(block: Block, asking: set[Routine], targets: list[Routine], exits: list[bool] | None = None) -> bool:

@@ -102,7 +102,7 @@ class Arrays:
             self.slots.changes(array.slot, -1)
             return
         if frame.depth > array.depth or not all(type(n) is int and 0 <= n <= _LONGEST for n in numbers):
-            frame.gap("a list grows or shrinks in play, and is left as it was")
+            frame.gap("a list grows or shrinks in play, and is left as it was", matters=False)
             return
         if op is ops.ARRAY_ADD:
             items += [frame.keep(args[0])] * args[1]

@@ -137,7 +137,7 @@ class Calls:
             return None
         if len(candidates) > 1 and not verb:
             first = self.slots.names.title(candidates[0])
-            frame.gap(f"the game decides which of {len(candidates)} objects this is; here it is {first}")
+            frame.gap(f"the game decides which of {len(candidates)} objects this is; here it is {first}", matters=False)
         return candidates[0]
 
     def _property(self, frame: Frame, instance: Instance, name: str, call: Outside) -> Value:
@@ -184,7 +184,7 @@ class Calls:
                 while len(self._copies) > known:
                     self._copies.popitem()
                 self.slots.lessons.computations.add(id(function))
-        frame.gap("this computes too much to tell, so the game decides what it comes to")
+        frame.gap("this computes too much to tell, so the game decides what it comes to", matters=False)
         for variable in self.program.changed_by(instance.script, code) if instance else ():
             if instance and (slot := self.slots.member(instance, variable)) and slot.type in SCALARS:
                 self.slots.flag(slot).kind = Kind.WORLD
@@ -196,7 +196,7 @@ class Calls:
         types = [parameter.type.lower() for parameter in function.params]
         args = [self.operators.cast(args[at] if at < len(args) else default(own), own) for at, own in enumerate(types)]
         if recursion > 2 * _MOST_RECURSION or len(self._running) > _DEEPEST:
-            frame.gap("calls go too deep here, so this one is left out")
+            frame.gap("calls go too deep here, so this one is left out", matters=self.program.tells(code))
             return Unknown((function.name,), returns)
         is_general = recursion >= _MOST_RECURSION or self._counts[identity] >= _MOST_COPIES
         passed = [at for at, arg in enumerate(args) if type(arg) in DYNAMIC or (is_general and types[at] in SCALARS)]

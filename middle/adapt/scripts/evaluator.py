@@ -10,7 +10,7 @@ from ...bytecode.values import Value as Operand
 from ...decompile import tree
 from ...decompile.tree import AND, OR, Operation, evaluation_order
 from ..form.logic import all_of, any_of, negate
-from ..form.statements import Arm, Return, While
+from ..form.statements import Arm, Return, While, walk
 from ..form.terms import FRACTION, Condition, Constant, is_on, read
 from .arrays import Arrays
 from .frame import Frame, Way
@@ -128,13 +128,16 @@ class Evaluator:
 
     def _unroll(self, frame: Frame, loop: tree.While, open_rounds: int, fuel: int) -> bool:
         """Whether the loop is known to end."""
-        seen = None
+        seen, written = None, len(frame.out)
         for _ in range(_MOST_ROUNDS):
             condition = self._condition(frame, loop.condition, loop.at)
             if condition is False:
                 return True
             known = {name: value for name, value in frame.locals.items() if isinstance(value, Constant)}
-            if known == seen or self._statements > fuel:
+            is_left_in_play = not isinstance(loop.condition, Operation) and any(
+                isinstance(own, Return) for own in walk(tuple(frame.out[written:]))
+            )
+            if known == seen or is_left_in_play or self._statements > fuel:
                 return False
             seen = known
             if condition is not True:

@@ -57,8 +57,8 @@ class Frame:
         if self.source and self.out[-1:] != [note]:
             self.emit(note)
 
-    def gap(self, cause: str) -> None:
-        self.emit(Note(NoteKind.GAP, cause, self.source))
+    def gap(self, cause: str, matters: bool = True) -> None:
+        self.emit(Note(NoteKind.GAP, cause, self.source, matters=matters))
 
     def type_of(self, local: str) -> str:
         return self.scope.own.get(local, "").lower() if self.scope else ""

@@ -1,5 +1,6 @@
 """The scripts that were given, and the objects that they are attached to."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -22,9 +23,10 @@ from .values import Instance
 _GAME_LIBRARIES = frozenset({"debug", "game", "math", "utility"})
 
 _USING = frozenset({*ops.CALLS, ops.PROPGET, ops.PROPSET})
+_FOR_LOGGING = re.compile("[Dd]ebug|[Tt]race|^log|Log(?![a-z])")
 _TELLING = (
     *("show", "showashelpmessage", "say", "start", "forcestart", "setstage", "setcurrentstageid", "completequest"),
-    *("setobjectivedisplayed", "setobjectivecompleted"),
+    *("setobjectivedisplayed", "setobjectivecompleted", "messagebox", "notification"),
 )
 
 
@@ -129,7 +131,8 @@ class Program:
         callers.add_nodes_from(_TELLING)
         for script in self.scripts.values():
             for site, function in script.functions():
-                callers.add_edges_from((name, site.name.lower()) for name in _names_used(function))
+                if not _FOR_LOGGING.search(site.name):
+                    callers.add_edges_from((name, site.name.lower()) for name in _names_used(function))
         return reachable_from(callers, _TELLING)
 
     def tree(self, code: Code) -> tuple[list[Statement], Scope]:

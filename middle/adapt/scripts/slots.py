@@ -31,6 +31,7 @@ class Lessons:
     changed_lists: set[FormId] = field(default_factory=set)
 
     computations: set[int] = field(default_factory=set)  # the functions that are too long to follow
+    is_last: bool = False
 
     def count(self) -> int:
         return (
@@ -79,11 +80,17 @@ class Slots:
 
     def read(self, slot: Slot) -> Value:
         if slot.type in SCALARS:
-            is_constant = len(slot.key) == 2 and not self.program.is_written(slot.key[0].script, slot.key[1])
-            return slot.start if is_constant else read(self.flag(slot))
+            return read(self.flag(slot)) if self._is_written(slot) else slot.start
         if slot.type.endswith("[]") or "#" in slot.type:
             return self._array(slot)
         learnt = self.lessons.objects.get(slot.key)
+        if (
+            self.lessons.is_last
+            and len(slot.key) > 1
+            and not any((slot.start, *(learnt or ())))
+            and self._is_written(slot)
+        ):
+            learnt = {_OTHER: None}  # whatever fills it lies further than the rounds could follow
         if not learnt:
             return self.operators.cast(slot.start, slot.type)
         unknown = Found(slot.key[0]) if isinstance(slot.key[0], AliasId) else Unknown((slot.name,), slot.type)
@@ -94,6 +101,10 @@ class Slots:
         if len(set(values.values())) == 1:
             return next(iter(values.values()))
         return OneOf(tuple((compare("eq", flag, name), value) for name, value in values.items()))
+
+    def _is_written(self, slot: Slot) -> bool:
+        instance, variable, *element = slot.key
+        return bool(element) or self.program.is_written(instance.script, variable)
 
     def write(self, slot: Slot, value: Value) -> Block:
         if slot.type in SCALARS:
