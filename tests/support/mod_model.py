@@ -13,7 +13,7 @@ from random_mods import Assign, Call, Form, If, Member, Name, Op, Return, While
 
 LEAVE = "(Leave)"
 VERBS = {"OnDeath": "Kill", "OnActivate": "Use", "OnTriggerEnter": "Go to"}
-MAX_DEPTH = 30
+MAX_DEPTH, MAX_SCENE_ROUNDS = 30, 4
 
 
 def divide(left, right):
@@ -25,6 +25,10 @@ OPERATORS |= {"%": lambda left, right: left - divide(left, right) * right, "[]":
 OPERATORS |= {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 OPERATORS |= {">": operator.gt, ">=": operator.ge}
 CASTS = {"Int": int, "Float": float, "String": str}
+
+
+def owners_in(quest):
+    return [quest.name, *((quest.name, at) for at in range(len(quest.aliases)))]
 
 
 class Unspecified(Exception):
@@ -74,16 +78,21 @@ class Game:
     # The hub
 
     def begin(self):
-        for quest in self.mod.quests.values():
-            if quest.starts_enabled:
-                self.start(quest)
+        enabled = [quest for quest in self.mod.quests.values() if quest.starts_enabled]
+        self.state |= {("running", quest.name): True for quest in enabled}
+        for quest in enabled:
+            if self.get("running", quest.name):
+                self.open(quest, is_fresh=True)
         for name in self.mod.references:
             self.send(name, "OnInit")
 
     def reach_hub(self):
-        for scene in self.mod.scenes.values():
-            if self.get("playing", scene.name):
-                self.play_scene(scene)
+        for _ in range(MAX_SCENE_ROUNDS):
+            for scene in self.mod.scenes.values():
+                if self.get("playing", scene.name):
+                    self.play_scene(scene)
+        if any(self.get("playing", name) for name in self.mod.scenes):
+            raise Unspecified("scenes start each other without end")
 
     def actions(self):
         """What the player could do now, by the hub's label for it. Some of it may come to nothing."""
@@ -151,21 +160,23 @@ class Game:
             return
         if self.get("starting", name):
             raise Unspecified("a quest restarts as it starts")
-        owners = [name, *((name, at) for at in range(len(quest.aliases)))]
-        is_fresh = not (self.get("stopped", name) and quest.runs_once)
-        if self.get("stopped", name):
-            self.used["restart"] += 1
-            if is_fresh:
-                self.state = {key: value for key, value in self.state.items() if key[1] not in owners}
-        self.state["running", name] = self.state["starting", name] = True
-        for owner in owners if is_fresh else ():
+        was_stopped = self.get("stopped", name)
+        self.used["restart"] += was_stopped
+        if was_stopped and not quest.runs_once:
+            self.state = {key: value for key, value in self.state.items() if key[1] not in owners_in(quest)}
+        self.state["running", name] = True
+        self.open(quest, is_fresh=not (was_stopped and quest.runs_once))
+
+    def open(self, quest, is_fresh):
+        self.state["starting", quest.name] = True
+        for owner in owners_in(quest) if is_fresh else ():
             self.send(owner, "OnInit")
         if quest.start_up:
             self.run_stage(quest, quest.start_up)
-        self.state["starting", name] = False
+        self.state["starting", quest.name] = False
         for scene in self.mod.scenes.values():
-            if scene.quest == name and scene.begins_with_quest and self.get("running", name):
-                self.state["playing", scene.name] = True
+            if scene.quest == quest.name and scene.begins_with_quest:
+                self.state["playing", scene.name] = self.get("running", quest.name)
 
     def stop(self, quest):
         if not self.get("running", quest.name):
@@ -285,9 +296,9 @@ class Game:
             if not self.get("playing", scene.name):
                 self.used["stopped scene"] += 1
                 break
-        self.state["playing", scene.name] = False
+        is_finished, self.state["playing", scene.name] = self.get("playing", scene.name), False
         self.run_fragment(scene.name, quest.name, scene.fragments, "End")
-        if scene.stops_quest:
+        if scene.stops_quest and is_finished:
             self.stop(quest)
 
     def scene_parts(self, scene, quest):
