@@ -120,6 +120,8 @@ class _Reader:
         is_meddling = meddling and (not usual or (is_stale and not self.random.randrange(_BETWEEN_MEDDLING)))
 
         def rank(way: _Way) -> tuple[bool, bool, int, float]:
+            if here.graph == hub and self.result.plays % 3 == 0:  # some lines are only for those who dawdle
+                return False, False, self.lately[way.key], self.random.random()
             return way.key in self.ever, way.key in self.in_play, self.lately[way.key], self.random.random()
 
         way = min(meddling if is_meddling else usual or ways, key=rank)

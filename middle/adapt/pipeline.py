@@ -25,6 +25,7 @@ from .game.scenes import Scenes
 from .game.stock import Stock
 from .game.topics import Topics
 from .hub import MAIN, Hub
+from .passes.dead_stores import drop_dead_stores
 from .passes.dice import expand_rolls
 from .passes.fold import fold
 from .passes.guards import Guards
@@ -98,8 +99,8 @@ class _Round:
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
     program, lessons = Program(scripts, mod), Lessons()
     names = Names(mod, program)
-    for left in reversed(range(_MOST_ROUNDS)):
-        learnt, lessons.is_last = lessons.count(), not left
+    for number in range(_MOST_ROUNDS):
+        learnt, lessons.is_first_round = lessons.count(), not number
         built = _Round(program, names, bindings, voices, lessons)
         if lessons.count() == learnt:
             break
@@ -159,6 +160,7 @@ def _tidy(story: Story) -> None:
     prune(story)
     merge(story)
     fold(story, inlines=True)
+    drop_dead_stores(story)
     prune(story)
 
 

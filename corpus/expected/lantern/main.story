@@ -5,7 +5,7 @@ var can.talk-to-hedda = false
 var can.talk-to-orm = false
 
 == start
-call pages#stage-10
+call pages#stage-10 if quest.pages.running
 -> hub
 
 == hub

@@ -1,6 +1,6 @@
 """The routines of a story that is being simplified, by the ways into them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -33,17 +33,21 @@ def call_graph(routines: list[Routine]) -> "nx.DiGraph[Routine]":
     return graph
 
 
+def gathered(graph: "nx.DiGraph[Routine]", own: Mapping[Routine, set[Flag]]) -> dict[Routine, set[Flag]]:
+    """Each routine's flags, with those of all that it leads to."""
+    parts, found = nx.condensation(graph), dict[int, set[Flag]]()
+    for part in reversed([*nx.topological_sort(parts)]):
+        members = map(own.__getitem__, parts.nodes[part]["members"])
+        found[part] = set[Flag]().union(*members, *map(found.__getitem__, parts.successors(part)))
+    return {routine: found[part] for routine, part in parts.graph["mapping"].items()}
+
+
 class Writes:
     """The flags that code may change, with all that it calls."""
 
     def __init__(self, routines: list[Routine]) -> None:
-        self._of: dict[Routine, set[Flag]] = {}
-        parts = nx.condensation(call_graph(routines))
-        for part in reversed([*nx.topological_sort(parts)]):
-            members, flags = parts.nodes[part]["members"], set[Flag]()
-            self._of.update(dict.fromkeys(members, flags))
-            for routine in members:
-                flags |= self.of(routine.body)
+        changed = {r: {own.flag for own in walk(r.body) if isinstance(own, Set | Roll)} for r in routines}
+        self._of = gathered(call_graph(routines), changed)
 
     def of(self, block: Block) -> set[Flag]:
         flags = set[Flag]()

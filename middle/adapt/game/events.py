@@ -145,7 +145,10 @@ class Events:
             body = self._happen(thing, happening, listeners, args)
             seen, self.rules.operators.watched = self.rules.operators.watched, {}
             tried = [(at, value) for at, arg in watched.items() for value in seen[id(arg)] if value not in args]
-            vague = [at for at, _ in tried if type(args[at]) is Unknown]
+            if happening.is_timer:
+                timer = listeners[0].instance.owner, listeners[0].event
+                tried = sorted((0, own[2]) for own in self.rules.slots.lessons.timers if own[:2] == timer)
+            vague = [at for at, _ in tried if args[at:] and type(args[at]) is Unknown]
             others = [self._other(happening, arg) if vague or happening is PICKUP else arg for arg in args]
             if not (vague and happening in (PICKUP, LOOTING, RECEIVING)):  # or the object could be taken to no effect
                 body = body if others == args else self._happen(thing, happening, listeners, others)

@@ -8,7 +8,7 @@ from ...lift.program.bindings import Bindings
 from ...plugin.forms import AliasId, FormId
 from ..form.logic import any_of, compare, negate
 from ..form.statements import Call, Roll, Say, Wait
-from ..form.terms import Constant, Flag, Sum
+from ..form.terms import Flag, Sum
 from ..scripts.arrays import Arrays
 from ..scripts.calls import ASKING, Outside
 from ..scripts.frame import Frame
@@ -155,7 +155,9 @@ class Natives:
     def _timer(self, frame: Frame, call: Outside) -> None:
         event, is_set = _TIMERS[call.name], call.name.startswith(("register", "start"))
         number = call.args[-1] if "timer" in event and call.args else None
-        number = number if isinstance(number, Constant) else None
+        number = number if type(number) is int else None
+        if number:
+            self.rules.slots.lessons.timers.add((call.target, event, number))
         frame.emit(*frame.store(self.events.timer(call.target, event, number), is_set))
         if "timer" not in event:
             repeats = self.events.timer(call.target, event, None, "repeats")

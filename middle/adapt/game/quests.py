@@ -99,9 +99,7 @@ class Quests:
             yield from (Set(self.state.playing(scene), False) for scene in self.scenes.get(form, ()))
             for stage in quest.stages.values():
                 if stage.is_on_stop:
-                    yield from when(
-                        is_off(self.state.stage_done(form, stage.number)), Call(self.stage_routine(quest, stage))
-                    )
+                    yield Call(self.stage_routine(quest, stage))
             yield from self.notify(quest, ("onquestshutdown", "onaliasshutdown"))
 
         routine = self.draft.routine((form, "stop"), "stop", self.state.home(form), build)

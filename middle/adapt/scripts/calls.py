@@ -186,8 +186,8 @@ class Calls:
                 self.slots.lessons.computations.add(id(function))
         frame.gap("this computes too much to tell, so the game decides what it comes to", matters=False)
         for variable in self.program.changed_by(instance.script, code) if instance else ():
-            if instance and (slot := self.slots.member(instance, variable)) and slot.type in SCALARS:
-                self.slots.flag(slot).kind = Kind.WORLD
+            if instance and (slot := self.slots.member(instance, variable)):
+                self.slots.leave_to_the_game(slot)
         return Unknown((name or function.name,), function.return_type.lower())
 
     def _invoke(self, frame: Frame, instance: Instance | None, code: Code, args: list[Value], name: str) -> Value:

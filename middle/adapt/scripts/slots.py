@@ -31,11 +31,15 @@ class Lessons:
     changed_lists: set[FormId] = field(default_factory=set)
 
     computations: set[int] = field(default_factory=set)  # the functions that are too long to follow
-    is_last: bool = False
+    timers: set[tuple[Any, str, int]] = field(default_factory=set)  # by object, event and number
+    is_first_round: bool = True
 
     def count(self) -> int:
         return (
-            sum(map(len, self.objects.values())) + sum(n + 2 for n in self.lengths.values()) + len(self.changed_lists)
+            sum(map(len, self.objects.values()))
+            + sum(n + 2 for n in self.lengths.values())
+            + len(self.changed_lists)
+            + len(self.timers)
         )
 
 
@@ -65,6 +69,9 @@ class Slots:
         return Slot((instance, name), self._name(instance, auto or variable.name), type_name, start, _quest(instance))
 
     def state(self, instance: Instance) -> Flag:
+        for script in self.program.chain(instance.script):
+            for state in script.states:
+                self.draft.spelling(state.name)
         first = self.program.first_state(instance.script)
         return self.flag(Slot((instance, STATE), self._name(instance, "state"), "string", first, _quest(instance)))
 
@@ -84,13 +91,9 @@ class Slots:
         if slot.type.endswith("[]") or "#" in slot.type:
             return self._array(slot)
         learnt = self.lessons.objects.get(slot.key)
-        if (
-            self.lessons.is_last
-            and len(slot.key) > 1
-            and not any((slot.start, *(learnt or ())))
-            and self._is_written(slot)
-        ):
-            learnt = {_OTHER: None}  # whatever fills it lies further than the rounds could follow
+        is_empty = not (self.lessons.is_first_round or slot.start or any(learnt or ()))
+        if is_empty and len(slot.key) > 1 and self._is_written(slot):
+            learnt = {_OTHER: None}  # by code that was not followed
         if not learnt:
             return self.operators.cast(slot.start, slot.type)
         unknown = Found(slot.key[0]) if isinstance(slot.key[0], AliasId) else Unknown((slot.name,), slot.type)
@@ -119,6 +122,13 @@ class Slots:
             learnt[own if own is None or isinstance(own, FormId | AliasId | Found | Instance) else _OTHER] = None
             arms.append(Arm(condition, (Set(self.flag(slot), self._label(own)),)))
         return first_of(arms)
+
+    def leave_to_the_game(self, slot: Slot) -> None:
+        """Code that is not followed changes it."""
+        if slot.type in SCALARS:
+            self.flag(slot).kind = Kind.WORLD
+        else:
+            self.write(slot, Unknown((slot.name,), slot.type))
 
     def changes(self, slot: Slot, length: int) -> None:
         """Of an array; `length` is -1 if it grows or shrinks."""
