@@ -59,9 +59,12 @@ class Questions:
 
     def _test(self, condition: Ctda, subject: Value, rolls: list[Roll] | None) -> Condition:
         wanted = condition.value
-        value = (
-            self.state.global_variable(wanted) if isinstance(wanted, FormId) else self.operators.cast(wanted, "float")
-        )
+        value: Value = self.operators.cast(wanted, "float") if not isinstance(wanted, FormId) else None
+        if isinstance(
+            wanted, FormId
+        ):  # one whose record is not here is mostly a constant, of a value that is not known
+            is_known = self.mod.global_variable(wanted) or condition.function == RANDOM_PERCENT
+            value = self.state.global_variable(wanted) if is_known else Unknown((self.names.id(wanted),), "float")
         if condition.function == RANDOM_PERCENT:
             if rolls is None:
                 return True
@@ -133,7 +136,9 @@ class Questions:
         state = self.state
         match function:
             case "GetGlobalValue":
-                return state.global_variable(form)
+                flag = state.global_variable(form)
+                flag.kind = Kind.SHARED if flag.kind is Kind.OWN else flag.kind  # even one for debugging hides words
+                return flag
             case "GetStage":
                 return state.stage(form)
             case "GetStageDone" if type(args[0]) is int:

@@ -8,7 +8,7 @@ from ...digraphs import cyclic_components
 from ...plugin.content.dialogue import Info
 from ...plugin.forms import FormId
 from ..form.draft import dotted, slug
-from ..form.logic import all_of, any_of, given, negate
+from ..form.logic import all_of, any_of, compare, given, negate
 from ..form.statements import (
     Arm,
     Block,
@@ -68,7 +68,11 @@ class Topics:
     def candidates(self, topic: FormId, who: Value) -> list[Candidate]:
         if (topic, who) not in self._candidates:
             found = (self._candidate(info, who) for info in self.mod.infos.get(topic, ()) if not info.is_group)
-            self._candidates[topic, who] = [each for each in found if each and each.is_open is not False]
+            groups: dict[FormId, list[Candidate]] = {}  # a group's members stand together
+            for each in found:
+                if each and each.is_open is not False:
+                    groups.setdefault(each.info.group or each.info.form, []).append(each)
+            self._candidates[topic, who] = [each for members in groups.values() for each in members]
         return self._candidates[topic, who]
 
     def _candidate(self, info: Info, who: Value) -> Candidate | None:
@@ -90,8 +94,7 @@ class Topics:
     def _said(self, info: Info, who: Value) -> Flag:
         cast = self.casts.get(self.mod.parents[info.form], ())
         is_apart = 1 < len(self.speakers.narrowed(info, cast)) <= _MOST_APART
-        words = self.mod.editor_id(info.form) or (info.responses[0].text if info.responses else "line")
-        name = dotted("said", slug(words, 28), self.rules.names.id(who) if is_apart else "")
+        name = dotted("said", self._words(info), self.rules.names.id(who) if is_apart else "")
         home = self.state.home(self.mod.quest_of(info.form))
         return self.draft.flag((info, who if is_apart else None), name, False, Kind.OWN, home=home)
 
@@ -144,22 +147,41 @@ class Topics:
         for run in self._runs(candidates):
             passes = any_of(*(each.passes for each in run))
             lines = [Arm(given(all_of(known, passes), c.passes), tuple(self._line(c, topic, scene))) for c in run]
-            arms.append(Arm(given(known, passes), (Draw(tuple(lines)),) if run[1:] else lines[0].body))
+            is_drawn = run[1:] and self._is_random(run[0].info)
+            arms.append(Arm(given(known, passes), (Draw(tuple(lines)),) if is_drawn else self._in_turn(run, lines)))
         if is_sure:
             arms[-1] = Arm(True, arms[-1].body)
         return (*(roll for each in candidates for roll in each.rolls), *first_of(arms))
 
     def _runs(self, candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+        """Random lines that are drawn among, or those of a group that take turns."""
         runs: list[list[Candidate]] = []
-        is_gathering = False
         for candidate in candidates:
-            group = self.mod.info(candidate.info.group)
-            is_random = candidate.info.is_random or bool(group and group.is_random)
-            if not (is_random and is_gathering and candidate.info.group == runs[-1][0].info.group):
+            info, last = candidate.info, runs[-1][-1] if runs else None
+            is_beside = last and info.group == last.info.group and self._is_random(info) == self._is_random(last.info)
+            if last and is_beside and self._is_random(info):
+                is_beside = not last.info.is_random_end
+            elif last and is_beside:
+                is_beside = bool(info.group) and candidate.passes == last.passes
+            if not is_beside:
                 runs.append([])
             runs[-1].append(candidate)
-            is_gathering = is_random and not candidate.info.is_random_end
         return runs
+
+    def _is_random(self, info: Info) -> bool:
+        group = self.mod.info(info.group)
+        return info.is_random or bool(group and group.is_random)
+
+    def _in_turn(self, run: list[Candidate], lines: list[Arm]) -> Block:
+        if not run[1:]:
+            return lines[0].body
+        info = run[0].info
+        turn = self.draft.flag((info, "turn"), dotted("turn", self._words(info)), 0, Kind.OWN)
+        tests = [*(compare("eq", turn, at) for at in range(len(run) - 1)), True]
+        return first_of(Arm(tests[at], (Set(turn, (at + 1) % len(run)), *own.body)) for at, own in enumerate(lines))
+
+    def _words(self, info: Info) -> str:
+        return slug(self.mod.editor_id(info.form) or (info.responses[0].text if info.responses else "line"), 28)
 
     def _line(self, candidate: Candidate, topic: FormId, scene: FormId | None) -> Iterator[Statement]:
         info, who, rules = candidate.info, candidate.who, self.rules
