@@ -515,6 +515,9 @@ class Game:
             case "Kill", killer:
                 if not self.get("dead", owner):
                     self.happen(self.mod.references[owner], killer)
+            case "Activate", who, _:
+                if self.mod.references[owner].event == "OnActivate":
+                    self.happen(self.mod.references[owner], who)
             case ("Start",):
                 self.state["playing", owner] = self.get("running", self.mod.scenes[owner].quest)
             case "GotoState", state:

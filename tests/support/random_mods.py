@@ -3,7 +3,7 @@
 A record goes by its editor id. Every text is different, so a line shows where it came from.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -236,7 +236,7 @@ class Mod:
 PLAYER = Call("Game", "GetPlayer", (), "Actor")
 COUNT, LEVEL, FUEL, USES = Name("::Count_var"), Name("::Level_var"), Name("::Fuel_var"), Name("uses")
 SETTING, WORDS, TARGET = Name("::Setting_var"), Name("::Words_var", "String"), Name("::Target_var", "GlobalVariable")
-STEPS = Name("::Steps_var", "Int[]")
+STEPS, CHOSEN, IS_SET = Name("::Steps_var", "Int[]"), Name("chosen", "GlobalVariable"), Name("isSet", "Bool")
 COMPARISONS = ("==", "==", "!=", "<", "<=", ">", ">=")
 EVENT_PARAMS = {"OnDeath": "Actor", "OnActivate": "ObjectReference", "OnTriggerEnter": "ObjectReference"}
 
@@ -272,6 +272,7 @@ class _Scope:
     writable: list = ()
     is_calm: bool = False  # It leaves quests, scenes and lives alone, and so does all that it calls.
     after_stage: int = -1
+    gives_number: bool = False
 
 
 class _Helper(NamedTuple):
@@ -346,6 +347,7 @@ class _Author:
             aliases=[Alias(actor) for actor in rng.sample(self.actors, 2)],
         )
         script = self.script(f"{name}Script", "Quest", {COUNT: 0, LEVEL: rng.randrange(3), FUEL: 0, STEPS: None})
+        script.variables |= {CHOSEN: None, IS_SET: self.chance(0.5)}
         values = {STEPS: [rng.randrange(4) for _ in range(rng.randint(1, 3))]}
         quest.script = Attached(script.name, values | ({LEVEL: rng.randrange(4)} if self.chance(0.5) else {}))
         for _ in range(self.pick((0, 1, 1, 2))):
@@ -498,10 +500,10 @@ class _Author:
                 helper, params = helper._replace(params=0, type="None"), ()
                 body = self.menu_by_tail_call(self.quest_scope(quest, scope.is_calm), helper.name)
             else:
+                scope.writable, scope.gives_number = [*scope.writable, *params], helper.type == "Int"
                 body = self.block(scope, 2)
                 if self.chance(0.4):
-                    result = self.number(scope, 1) if helper.type == "Int" else None
-                    body.insert(self.rng.randrange(len(body) + 1), If(self.test(scope), [Return(result)]))
+                    body.insert(self.rng.randrange(len(body) + 1), self.early_return(scope))
                 body += [Return(self.small(scope))] * (helper.type == "Int")
             scope.script.functions["", helper.name] = Function(body, params, helper.type, not quest)
             self.helpers.append(helper)
@@ -594,8 +596,16 @@ class _Author:
         return Call(Form(message, "Message"), "Show", (value, *[0.0] * 8), "Int")
 
     def menu_by_tail_call(self, scope, name):
-        again = Call(scope.own_quest, name)
-        return self.menu(scope, lambda is_last: [again] if not is_last and self.chance(0.8) else [])
+        again = [Call(scope.own_quest, name)]
+        if self.chance(0.4):
+            submenu = self.fresh("Submenu")
+            inner = self.menu(scope, lambda is_last: again if is_last else [Call(scope.own_quest, submenu)])
+            scope.script.functions["", submenu] = Function(inner)
+            again = [Call(scope.own_quest, submenu)]
+        return self.menu(scope, lambda is_last: again if not is_last and self.chance(0.8) else [])
+
+    def early_return(self, scope):
+        return If(self.test(scope), [Return(self.number(scope, 1) if scope.gives_number else None)])
 
     def menu_by_while(self, scope):
         is_open = Name(self.fresh("open"), "Bool")
@@ -637,7 +647,9 @@ class _Author:
         kind = self.weighted(
             note=3, tell=0.7, value=3, variable=3, objective=1.5, item=1.5, helper=2.5, enable=0.3, stage=5 * lively,
             start=0.8 * lively, stop=0.6 * lively, complete=0.2, scene=1.2 * lively, kill=0.1 * lively,
-            branch=3 * nests, loop=0.9 * nests, menu=0.7 * nests,
+            branch=3 * nests, loop=0.9 * nests, menu=0.7 * nests, keep=1.5 * nests, leave=0.5,
+            choose=3 * (CHOSEN in scope.script.variables), toggle=IS_SET in scope.script.variables,
+            activate=0.3 * lively,
         )  # fmt: skip
         match kind:
             case "tell":
@@ -689,6 +701,23 @@ class _Author:
             case "branch":
                 otherwise = self.block(scope, 1, depth - 1) if self.chance(0.5) else []
                 return [If(self.test(scope), self.block(scope, 2, depth - 1), otherwise)]
+            case "keep":
+                kept = Name(self.fresh("kept"))
+                inner = replace(scope, numbers=[*scope.numbers, kept, kept], writable=[*scope.writable, kept])
+                first, then = Assign(kept, self.number(scope, self.rng.randrange(2))), self.block(inner, 2, depth - 1)
+                return [first, *then, Call(self.some_global(), "SetValueInt", (number("%", kept, 4),))]
+            case "leave":
+                return [self.early_return(scope)]
+            case "choose":
+                choose = Assign(CHOSEN, self.some_global())
+                use = If(cast(CHOSEN, "Bool"), [self.change_global(scope, CHOSEN)], [notify(self.words("Note"))])
+                return self.pick(([choose], [use, choose], [If(self.test(scope), [choose]), use]))
+            case "toggle":
+                value = self.pick((truth("not", IS_SET), self.test(scope)))
+                return [If(IS_SET, [notify(self.words("Note"))]), Assign(IS_SET, value)]
+            case "activate":
+                thing = Form(self.pick(name for name in mod.references if name not in self.actors), "ObjectReference")
+                return [Call(thing, "Activate", (cast(PLAYER, "ObjectReference"), False), "Bool")]
             case "loop":
                 return self.loop(scope)
             case "menu":
@@ -697,9 +726,12 @@ class _Author:
 
     def loop(self, scope):
         index = Name(self.fresh("i"))
-        inner = _Scope(**vars(scope) | {"numbers": [*scope.numbers, index, index]})
+        inner = replace(scope, numbers=[*scope.numbers, index, index])
         body = self.block(inner, 1, self.rng.randrange(2))
-        match self.weighted(fixed=2, computed=1, listed=2, array=3 * (STEPS in scope.script.variables)):
+        match self.weighted(down=1, fixed=2, computed=1, listed=2, array=3 * (STEPS in scope.script.variables)):
+            case "down":
+                first, step = Assign(index, number("%", self.plain_number(scope), 4)), number("-", index, 1)
+                return [first, While(truth(">", index, 0), [Assign(index, step), *body])]
             case "fixed":
                 limit = self.rng.randint(1, 3)
             case "computed":
@@ -831,6 +863,7 @@ class _Compiler:
 
     def function(self, name, function):
         self.code, self.locals, self.is_global = [], {Name("::NoneVar", "None"): None}, function.is_global
+        self.params = function.params
         self.block(function.body)
         lines = [f".return {function.type}"]
         lines += table("paramTable", [f".param {item.name} {item.type}" for item in function.params])
@@ -854,7 +887,7 @@ class _Compiler:
                     value = self.value(value)
                     self.emit("PROPSET", name, self.value(owner), value)
                 case Assign(target, value):
-                    if target not in self.script.variables:
+                    if target not in self.script.variables and target not in self.params:
                         self.locals[target] = None
                     self.emit("ASSIGN", target.name, self.value(value))
                 case If(test, then, otherwise):

@@ -66,6 +66,9 @@ class Visitor(pexgraph.Stage):
         self.seen = None
 
     def choose(self, prompt, options):
+        # A scene may play at every visit to the hub, so that the visitor never gets to pick.
+        if len(self.transcript) > 50 * CHOICES:
+            raise pexgraph.StopPlay
         labels = [option.text for option in options]
         assert all(option.enabled for option in options) and len(set(labels)) == len(labels), labels
         if prompt == HUB or labels[-1] == "Back":
