@@ -1,6 +1,6 @@
 """Sets pexgraph up in .venv, and runs the demo or the tests. Needs only Python 3.11 or later.
 
-python dev.py demo              compile corpus/ into out/
+python dev.py demo              adapt and compile corpus/ into out/, and open a page that plays a mod
 python dev.py test [ARGUMENT]   run the tests; arguments go to pytest
 """
 
@@ -9,13 +9,17 @@ import shlex
 import subprocess
 import sys
 import venv
+import webbrowser
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 
+PAGE = "out/lantern.html"
 DEMO = (
+    "adapt corpus/lantern -o out/lantern --namespace lantern",
+    f"view out/lantern -o {PAGE}",
     "compile corpus/papyrus --to ir --exact -o out/exact",
     "compile out/exact --to pex -o out/pex",
     "compile out/pex --to story --plugin corpus/papyrus/TollBridge.esp -o out/ported",
@@ -47,7 +51,9 @@ def main(arguments: list[str]) -> None:
         for command in DEMO:
             print(f"\n$ pexgraph {command}", flush=True)
             run("pexgraph", *shlex.split(command))
-        print(f"\nOpen out/ported.html in a browser. The command is {PROGRAMS / 'pexgraph'}")
+        print(f"\nOpen {PAGE} in a browser, to play the adapted mod. The command is {PROGRAMS / 'pexgraph'}")
+        if sys.stdout.isatty():
+            webbrowser.open((ROOT / PAGE).as_uri())
     elif arguments[:1] == ["test"]:
         set_up(".[dev]")
         run("pytest", "--numprocesses=auto", *arguments[1:])

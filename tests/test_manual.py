@@ -24,7 +24,9 @@ from pexgraph.middle.graph.pex_steps import GRAPH_SLOTS, json_operand
 SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime")
 
 
-@pytest.mark.parametrize("name", ["README.md", "command-line.md", "pack-format.md", "pex-instructions.md", "source.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "adapting.md", "command-line.md", "pack-format.md", "pex-instructions.md", "source.md"]
+)
 def test_commands(name, in_a_clone):
     for line in "".join(blocks(name, "sh")).splitlines():
         if words := shlex.split(line, comments=True):

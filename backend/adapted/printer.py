@@ -76,7 +76,7 @@ class _Printer:
         while shown is not notes and shown[1:] and shown[-1].text:  # not a condition without its statement
             shown = shown[:-1]
         for note in shown:
-            words = " ".join(filter(None, [note.text, note.source and self.quoter.quote(note.source)]))
+            words = f"{note.text} {self.quoter.quote(note.source) if note.source else ''}".strip()
             self.add(indent + _comment(INDENT * note.depth + words))
         if rest := [note.source for note in notes[len(shown) :] if note.source and not note.text]:
             self.add(indent + _comment(f"… and {len(rest)} more, from {rest[0]}"))
@@ -119,27 +119,26 @@ class _Printer:
             self.out.notes.append((len(self.out.lines), note))
 
     def branches(self, arms: tuple[Arm, ...], indent: str) -> None:
-        first = arms[0].body
-        if len(arms) == len(first) == 1 and isinstance(first[0], form.Say | form.Set | form.Call | form.Return):
-            if not (isinstance(first[0], form.Set) and isinstance(first[0].value, Test | Group)):
-                step = self.step(first[0]) | {"when": self.condition(arms[0].condition)}
-                return self.add(indent + step_text(step, self.namespace), form.lines_of(first[0]))
+        if len(arms) == len(arms[0].body) == 1 and _takes_a_condition(first := arms[0].body[0]):
+            step = self.step(first) | {"when": self.condition(arms[0].condition)}
+            self.add(indent + step_text(step, self.namespace), form.lines_of(first))
+            return
         for at, arm in enumerate(arms):
             test = "" if arm.condition is True else condition_text(self.condition(arm.condition), self.namespace)
             self.add(f"{indent}{'elif' if at else 'if'} {test}" if test else f"{indent}else")
             self.block(arm.body, indent + INDENT)
 
     def option(self, arm: Arm, indent: str) -> None:
-        is_edge = len(arm.body) == 1 and isinstance(arm.body[0], form.Goto)
-        clauses = self.edge(arm if is_edge else form.with_body(arm, ()))
+        clauses = self.edge(arm)
         self.add(f"{indent}* {text_text(self.text(arm.label), self.namespace)} {clauses}".rstrip(), arm.lines)
-        self.block(() if is_edge else arm.body, indent + INDENT)
+        self.block(() if _target_of(arm) else arm.body, indent + INDENT)
 
     def edge(self, arm: Arm, **more: int) -> str:
-        edge: dict[str, Any] = {"to": self.target(own.routine) for own in arm.body if isinstance(own, form.Goto)} | more
-        return edge_text(
-            edge if arm.condition is True else edge | {"when": self.condition(arm.condition)}, self.namespace
-        )
+        """For an arm with a body, only its clauses."""
+        edge: dict[str, Any] = {"to": self.target(to)} if (to := _target_of(arm)) else {}
+        if arm.condition is not True:
+            edge["when"] = self.condition(arm.condition)
+        return edge_text(edge | more, self.namespace)
 
     def target(self, routine: Routine, is_call: bool = False) -> str:
         """A call of a bare name would go to the graph of that name, if there is one."""
@@ -152,10 +151,10 @@ class _Printer:
                 args = {"text": self.text(text)} | ({"speaker": self.text(speaker)} if speaker else {})
                 return {"op": core.SAY, "args": args | ({"voice": f"assets/{self.namespace}/{voice}"} if voice else {})}
             case form.Shuffle(says):
-                speaker = {"speaker": self.text(says[0].speaker)} if says[0].speaker else {}
+                voiced = {"speaker": self.text(says[0].speaker)} if says[0].speaker else {}
                 return {
                     "op": model.VARY,
-                    "args": {"mode": "shuffle", "texts": [self.text(s.text) for s in says]} | speaker,
+                    "args": {"mode": "shuffle", "texts": [self.text(s.text) for s in says]} | voiced,
                 }
             case form.Set(flag, Sum("+" | "-" as sign, left, right)) if left is flag:
                 return {"op": core.SET, "args": {"ops": [Assignment(self.id(flag), self.term(right), f"{sign}=")]}}
@@ -190,6 +189,16 @@ class _Printer:
     def text(self, text: Text) -> Any:
         pieces = tuple(self.term(piece.value) if isinstance(piece, Shown) else piece for piece in text)
         return Fill(pieces) if any(isinstance(piece, Shown) for piece in text) else "".join(pieces)
+
+
+def _takes_a_condition(statement: Statement) -> bool:
+    if isinstance(statement, form.Set):
+        return not isinstance(statement.value, Test | Group)
+    return isinstance(statement, form.Say | form.Call | form.Return)
+
+
+def _target_of(arm: Arm) -> Routine | None:
+    return arm.body[0].routine if len(arm.body) == 1 and isinstance(arm.body[0], form.Goto) else None
 
 
 def _comment(text: str) -> str:

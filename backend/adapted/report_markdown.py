@@ -23,9 +23,9 @@ def _paragraphs(report: Report) -> Iterator[str]:
     rows = [*map(_words, [*report.by_kind, report.total])]
     yield table(["kind", "in the mod", "in the story", "reached in play"], rows)
     yield (
-        f"The story was played {report.plays:,} times, with {report.choices:,} choices, by a reader who prefers what is\n"
-        "new. A line that this did not reach may still be reachable. Words that are not in the story are those that\n"
-        "nothing given can show, and are kept in unused.story."
+        f"The story was played {report.plays:,} times, with {report.choices:,} choices, by a reader who prefers what\n"
+        "is new. A line that this did not reach may still be reachable. Words that are not in the story are those\n"
+        "that nothing given can show, and are kept in unused.story."
     )
     if report.quests:
         yield "## Quests"

@@ -16,12 +16,15 @@ def format_story(data: bytes, file: str) -> bytes:
     """Raises PexgraphError where a line does not parse."""
     source = Source(data, file)
     lines: list[str] = []
+    around: list[tree.Statement] = []  # the last statement at each level
     for depth, statement in (pair for graph in source.tree.graphs for pair in graph.outline()):
         if isinstance(statement, tree.BadLine):
             source.refuse(statement, statement)
             continue
         try:
-            _print_statement(statement, INDENT * depth, lines)
+            above = _print_block_ends(statement.line, around[depth:], depth, lines)
+            _print_statement(statement, above, INDENT * depth, lines)
+            around[depth:] = [statement]
         except LineFault as fault:
             source.refuse(statement, fault)
     source.raise_faults()
@@ -29,16 +32,29 @@ def format_story(data: bytes, file: str) -> bytes:
     return saved_like(data, "".join(f"{line}\n" for line in (lines if lines and lines[-1] else lines[:-1])).encode())
 
 
-def _print_statement(statement: tree.Statement, indent: str, lines: list[str]) -> None:
+def _print_block_ends(line: tree.Line, closed: list[tree.Statement], depth: int, lines: list[str]) -> tree.Trivia:
+    """A comment that is indented as a block's last line stays in it. Returns the rest of what is above the line."""
+    for at, comment in enumerate(line.above):
+        column = comment.span.column if comment else 0
+        inner = sum(column >= statement.line.span.column for statement in closed[1:])
+        if closed and isinstance(last := closed[inner], tree.Option) and last.edge is None:
+            inner += column > last.line.span.column
+        if not (comment and inner and column > line.span.column):
+            return line.above[at:]
+        lines.append(INDENT * (depth + inner) + comment.text)
+    return []
+
+
+def _print_statement(statement: tree.Statement, above: tree.Trivia, indent: str, lines: list[str]) -> None:
     """Comments right above a line go with it: they take its indent, and the blank line above a heading."""
     line = statement.line
     code = f"== {statement.name}" if isinstance(statement, tree.NodeHeading) else _spaced(line.tokens)
     text = f"{code}  {line.comment.text}" if line.comment else code
-    attached = max((at + 1 for at, comment in enumerate(line.above) if comment is None), default=0)
-    _print_trivia(line.above[:attached], lines)
+    attached = max((at + 1 for at, comment in enumerate(above) if comment is None), default=0)
+    _print_trivia(above[:attached], lines)
     if isinstance(statement, tree.NodeHeading | tree.GraphHeading):
         _print_trivia([None], lines)
-    _print_trivia(line.above[attached:], lines, indent)
+    _print_trivia(above[attached:], lines, indent)
     lines.append(indent + text)
 
 

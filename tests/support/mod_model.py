@@ -91,6 +91,8 @@ class Game:
             for scene in self.mod.scenes.values():
                 if self.get("playing", scene.name):
                     self.play_scene(scene)
+                    if self.get("playing", scene.name):
+                        raise Unspecified("a scene starts itself")
         if any(self.get("playing", name) for name in self.mod.scenes):
             raise Unspecified("scenes start each other without end")
 
@@ -121,14 +123,19 @@ class Game:
                     if self.get("displayed", name, index) and not self.get("achieved", name, index):
                         self.screen.say("Objective", text)
 
-    def happen(self, reference, who="Player"):
+    def happen(self, reference, who="Player", own_quest=None):
+        if self.get("happening", reference.name):
+            raise Unspecified("an event sends itself")
+        self.state["happening", reference.name] = True
         if reference.is_actor:
             self.state["dead", reference.name] = True
         self.used["event of a reference"] += self.send(reference.name, reference.event, who)
         for name, quest in self.mod.quests.items():
             for at, alias in enumerate(quest.aliases):
-                if alias.reference == reference.name and self.get("running", name):
+                if alias.reference == reference.name and (self.get("running", name) or name == own_quest):
+                    self.require_running(name)
                     self.used["event of an alias"] += self.send((name, at), reference.event, who)
+        self.state["happening", reference.name] = False
 
     # Quests
 
@@ -151,6 +158,10 @@ class Game:
                     return False
                 passed = False
         return True
+
+    def require_running(self, name):
+        if not self.get("running", name):
+            raise Unspecified("a quest's own fragment takes it to be running")
 
     def start(self, quest):
         name = quest.name
@@ -273,8 +284,7 @@ class Game:
             self.screen.say(speaker, text)
         self.run_fragment(line.name, topic.quest, line.fragments, "End")
         if line.sets_stage:
-            if not self.get("running", topic.quest):
-                raise Unspecified("a quest's own line takes it to be running")
+            self.require_running(topic.quest)
             self.set_stage(self.mod.quests[topic.quest], line.sets_stage)
 
     def speak_topic(self, name, speaker):
@@ -450,8 +460,8 @@ class Game:
     def call_quest(self, quest, function, args, frame):
         name = quest.name
         if function in ("SetStage", "SetCurrentStageID", "Start", "Stop", "IsRunning") and frame.quest == name:
-            if not self.get("running", name) and not frame.has_stopped_quest:
-                raise Unspecified("a quest's own fragment takes it to be running")
+            if not frame.has_stopped_quest:
+                self.require_running(name)
             frame.has_stopped_quest |= function == "Stop"
         match function, *args:
             case "SetStage" | "SetCurrentStageID", stage:
@@ -490,8 +500,7 @@ class Game:
             case ("GetOwningQuest",):
                 return frame.quest
             case ("GetActorReference",):
-                if not self.get("running", frame.quest):
-                    raise Unspecified("a quest's own fragment takes it to be running")
+                self.require_running(frame.quest)
                 return self.mod.quests[frame.quest].aliases[int(owner[-1])].reference
             case ("GetValue" | "GetValueInt",):
                 return self.get("value", owner)
@@ -514,10 +523,10 @@ class Game:
                 return self.get("dead", owner)
             case "Kill", killer:
                 if not self.get("dead", owner):
-                    self.happen(self.mod.references[owner], killer)
+                    self.happen(self.mod.references[owner], killer, frame.quest)
             case "Activate", who, _:
                 if self.mod.references[owner].event == "OnActivate":
-                    self.happen(self.mod.references[owner], who)
+                    self.happen(self.mod.references[owner], who, frame.quest)
             case ("Start",):
                 self.state["playing", owner] = self.get("running", self.mod.scenes[owner].quest)
             case "GotoState", state:

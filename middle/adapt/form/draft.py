@@ -42,7 +42,7 @@ class Offer:
 class Draft:
     def __init__(self) -> None:
         self.offers: list[Offer] = []
-        self._flags: dict[Hashable, Flag] = {}
+        self._flags: dict[object, Flag] = {}
         self._routines: dict[Hashable, Routine] = {}
         self._unbuilt: deque[tuple[Routine, Callable[[], Iterable[Statement]]]] = deque()
         self._spellings: dict[str, str] = {}
@@ -52,7 +52,7 @@ class Draft:
         self.titles: dict[str, str] = {}  # of files
         self.quest_homes: set[str] = set()
 
-    def flag(self, key: Hashable, name: str, start: Constant, kind: Kind, label: str = "", home: str = "") -> Flag:
+    def flag(self, key: object, name: str, start: Constant, kind: Kind, label: str = "", home: str = "") -> Flag:
         """Names are made unique when the story is printed, since most flags never get that far."""
         if key not in self._flags:
             self._flags[key] = Flag(name, self.spelling(start) if isinstance(start, str) else start, kind, label, home)

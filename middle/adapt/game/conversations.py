@@ -22,17 +22,26 @@ from .topics import Topics
 _SPOKEN_ELSEWHERE = ("SCEN", "IDAT")  # in scenes, and by the lines that share them
 _MOST_COPIED = 600  # options for the topics that anyone has. Past that, only someone has them
 _OCCASIONS = {
-    **{"ATCK": "attacking", "POAT": "attacking hard", "BASH": "bashing", "HIT_": "when hit", "BLOC": "blocking"},
-    **{
-        "BLED": "bleeding",
-        "DETH": "dying",
-        "TAUT": "taunting",
-        "FLEE": "fleeing",
-        "IDLE": "idly",
-        "HELO": "in passing",
-    },
-    **{"AGRE": "agreeing", "REFU": "refusing", "SHOW": "awaiting an order", "TRAD": "trading", "RUMO": "gossiping"},
-    **{"COTN": "after a fight", "NOTC": "going into a fight", "ASSA": "on an assault", "MURD": "on a murder"},
+    "ATCK": "attacking",
+    "POAT": "attacking hard",
+    "BASH": "bashing",
+    "HIT_": "when hit",
+    "BLOC": "blocking",
+    "BLED": "bleeding",
+    "DETH": "dying",
+    "TAUT": "taunting",
+    "FLEE": "fleeing",
+    "IDLE": "idly",
+    "HELO": "in passing",
+    "AGRE": "agreeing",
+    "REFU": "refusing",
+    "SHOW": "awaiting an order",
+    "TRAD": "trading",
+    "RUMO": "gossiping",
+    "COTN": "after a fight",
+    "NOTC": "going into a fight",
+    "ASSA": "on an assault",
+    "MURD": "on a murder",
 }
 
 

@@ -49,10 +49,9 @@ class Events:
             for listener in stock or own:
                 if happening := self._happening(listener):
                     found.setdefault((thing, happening), []).append(listener)
-        for book in self.mod.own(b"BOOK"):
-            if self.mod.is_new(book) and self.menus.book(book):
-                if not any(own is READING and self.state.base(thing) == book for thing, own in found):
-                    found[book, READING] = []
+        scripted = {self.state.base(thing) for thing, happening in found if happening is READING}
+        books = (book for book in self.mod.own(b"BOOK") if self.mod.is_new(book) and self.menus.book(book))
+        found |= {(book, READING): [] for book in books if book not in scripted}
         return found
 
     def _thing(self, instance: Instance) -> Value:
@@ -96,7 +95,7 @@ class Events:
     def opening(self) -> Iterator[Statement]:
         for instance in self.program.attached:
             if self._is_placed(instance.owner) and self._thing(instance) is not None:
-                yield from self.rules.run(lambda f: self.rules.calls.method(f, instance, "oninit", []))  # noqa: B023
+                yield from self.rules.send(instance, "oninit")
 
     def send(self, frame: Frame, thing: Value, happening: Happening, args: list[Value]) -> None:
         """To the scripts of an object, but for the one that causes it."""

@@ -39,7 +39,6 @@ class Menus:
         buttons = message.buttons if message.is_box else ()
         is_prompt = len(buttons) > 1 and not (title or flags_in(text)) and len(str(text)) < _LONGEST_PROMPT
         if not is_prompt and (text or title):
-            lines += (Line(form, "button 1"),) * (len(buttons) == 1)
             frame.emit(Say(text or title, title if text else (), lines=lines))
         if len(buttons) < 2:
             return 0 if message.is_box else -1
@@ -84,7 +83,7 @@ class Menus:
     def _holotapes(self) -> dict[FormId, FormId]:
         return {
             menu: form for form in self.mod.own(b"NOTE") if (menu := self.mod.link(form, b"SNAM")) in self.terminals
-        }  # type: ignore[misc]
+        }
 
     @cached_property
     def _tree(self) -> dict[FormId, tuple[FormId | None, FormId]]:
@@ -92,7 +91,7 @@ class Menus:
         links: nx.DiGraph[FormId] = nx.DiGraph()
         links.add_nodes_from(self.terminals)
         for form, terminal in self.terminals.items():
-            links.add_edges_from((form, item.submenu) for item in terminal.items if item.submenu in self.terminals)  # type: ignore[misc]
+            links.add_edges_from((form, item.submenu) for item in terminal.items if item.submenu in self.terminals)
         is_top = {form: form in self._holotapes or form in self.mod.placed for form in links}
         tree: dict[FormId, tuple[FormId | None, FormId]] = {}
         for top in sorted(links, key=lambda form: (not is_top[form], links.in_degree(form) > 0)):
@@ -104,7 +103,8 @@ class Menus:
 
     def terminal(self, form: FormId) -> Routine:
         top = self._tree[form][1]
-        home = self.draft.home(top, self.names.id(top), self.names.title(self._holotapes.get(top, top)))
+        name, title = self.names.id(top), self.names.title(self._holotapes.get(top, top))
+        home = self.draft.home(top, title if name[0].isdigit() else name, title)
         return self.draft.routine(
             (form, "menu"), self.names.id(form), home, lambda: self._menu(self.terminals[form]), 1
         )

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import count
-from os.path import commonprefix
 
 from ...names import UniqueNames
 from ...plugin.content.mod import Mod
@@ -132,8 +131,6 @@ class Names:
             ids = [self.mod.editor_id(form) for form in self.mod.own(*kinds) if form.plugin == plugin]
             starts = Counter(match[0].lower() for name in ids if (match := re.match(r"_*(?:[^_]+_|[A-Z][a-z]+)", name)))
             found += [start for start, count in starts.items() if count >= max(4, len(ids) / 3)]
-            if len(ids) >= 4 and (shared := re.match(r".*_", commonprefix(ids))):
-                found.append(shared[0].lower())
         return sorted(found, key=len, reverse=True)
 
     @cached_property

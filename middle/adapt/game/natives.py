@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...lift.program.bindings import Bindings
 from ...plugin.forms import AliasId, FormId
@@ -51,13 +51,13 @@ class Natives:
             call = call._replace(name=name, scripts=["message" if binding.message else "utility"])
         for at, arg in enumerate(call.args):
             if type(arg) is OneOf and call.name not in ("show", "forcerefto") and not call.name.startswith(_LOGGING):
-                before, after = call.args[:at], call.args[at + 1 :]
-                return frame.each(
-                    arg, lambda own: self.call(frame, call._replace(args=[*before, own, *after])), call.type
-                )  # noqa: B023
+                return frame.each(arg, partial(self._with_argument, frame, call, at), call.type)
         call = call._replace(target=bare(call.target))
         result = self._global(frame, call) if call.target is None else self._of_any(frame, call)
         return self._unknown(frame, call) if result is NotImplemented else result
+
+    def _with_argument(self, frame: Frame, call: Outside, at: int, value: Value) -> Value:
+        return self.call(frame, call._replace(args=[*call.args[:at], value, *call.args[at + 1 :]]))
 
     def _of_any(self, frame: Frame, call: Outside) -> Value:
         if call.name in _TIMERS:

@@ -15,21 +15,38 @@ _CONTENTS = ("getreference", "getref", "getactorreference", "getactorref", "getl
 _FILLING = ("forcerefto", "forcerefifempty", "forcelocationto", "clear", "trytoclear")
 # The condition function that asks the same, and how many arguments it takes.
 _QUESTIONS = {
-    **{"isdead": "GetDead", "isdisabled": "GetDisabled", "getgoldamount": "GetGold", "issneaking": "IsSneaking"},
-    **{"isplayerteammate": "GetPlayerTeammate", "islocked": "GetLocked", "isininterior": "IsInInterior"},
-    **{"getlevel": "GetLevel", "isincombat": "IsInCombat", "is3dloaded": "HasLoaded3D"},
+    "isdead": "GetDead",
+    "isdisabled": "GetDisabled",
+    "getgoldamount": "GetGold",
+    "issneaking": "IsSneaking",
+    "isplayerteammate": "GetPlayerTeammate",
+    "islocked": "GetLocked",
+    "isininterior": "IsInInterior",
+    "getlevel": "GetLevel",
+    "isincombat": "IsInCombat",
+    "is3dloaded": "HasLoaded3D",
 }
 _QUESTIONS_OF_ONE = {
-    **{"getitemcount": "GetItemCount", "isinfaction": "GetInFaction", "getfactionrank": "GetFactionRank"},
-    **{"hasperk": "HasPerk", "hasspell": "HasSpell", "haskeyword": "HasKeyword", "isinlocation": "GetInCurrentLoc"},
-    **{"getrelationshiprank": "GetRelationshipRank", "isequipped": "GetEquipped", "getdistance": "GetDistance"},
+    "getitemcount": "GetItemCount",
+    "isinfaction": "GetInFaction",
+    "getfactionrank": "GetFactionRank",
+    "hasperk": "HasPerk",
+    "hasspell": "HasSpell",
+    "haskeyword": "HasKeyword",
+    "isinlocation": "GetInCurrentLoc",
+    "getrelationshiprank": "GetRelationshipRank",
+    "isequipped": "GetEquipped",
+    "getdistance": "GetDistance",
     **dict.fromkeys(("getav", "getactorvalue", "getvalue"), "GetActorValue"),
 }
 # The question whose answer each changes, and its new answer; None where that is the call's last argument.
 _CHANGES: dict[str, tuple[str, bool | None]] = {
-    **{"addperk": ("HasPerk", True), "removeperk": ("HasPerk", False)},
-    **{"addspell": ("HasSpell", True), "removespell": ("HasSpell", False)},
-    **{"addkeyword": ("HasKeyword", True), "removekeyword": ("HasKeyword", False)},
+    "addperk": ("HasPerk", True),
+    "removeperk": ("HasPerk", False),
+    "addspell": ("HasSpell", True),
+    "removespell": ("HasSpell", False),
+    "addkeyword": ("HasKeyword", True),
+    "removekeyword": ("HasKeyword", False),
     **dict.fromkeys(("setav", "setactorvalue", "forceav", "forceactorvalue", "setvalue"), ("GetActorValue", None)),
     "setrelationshiprank": ("GetRelationshipRank", None),
 }

@@ -77,13 +77,10 @@ class Quests:
     def notify(self, quest: Quest, events: tuple[str, ...], *args: Value) -> Block:
         """Sends events to its own scripts and its aliases'."""
         block: Block = ()
-        for owner in (quest.form, *(AliasId(quest.form, number) for number in quest.aliases)):
-            for instance in self.rules.program.instances(owner):
-                for event in events:
-                    block += self.rules.run(
-                        lambda frame: self.rules.calls.method(frame, instance, event, list(args)),  # noqa: B023
-                        quest.form,
-                    )
+        owners: list[FormId | AliasId] = [quest.form, *(AliasId(quest.form, number) for number in quest.aliases)]
+        for instance in (own for owner in owners for own in self.rules.program.instances(owner)):
+            for event in events:
+                block += self.rules.send(instance, event, args, quest.form)
         return block
 
     def stop(self, form: FormId) -> Block:

@@ -1,6 +1,6 @@
 """What every rule of the game needs at hand."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 
 from ...plugin.forms import FormId
 from ..form.draft import slug
@@ -25,8 +25,8 @@ class Rules:
         self.questions = Questions(self.state)
         self.texts = Texts(self.questions)
 
-    def run(self, action: Callable[[Frame], object], within: FormId | None = None) -> Block:
-        action(frame := Frame(self.operators, within))
+    def send(self, instance: Instance, event: str, args: Sequence[Value] = (), within: FormId | None = None) -> Block:
+        self.calls.method(frame := Frame(self.operators, within), instance, event, list(args))
         return tuple(frame.out)
 
     def fragment(self, form: FormId, event: str, *args: Value, number: int | None = None, entry: int = 0) -> Block:
@@ -40,10 +40,8 @@ class Rules:
                     block += (Note(NoteKind.GAP, cause, record=self.mod.place(form)),)
                     continue
                 instance = self.program.instance(form, script) or Instance(form, script, {})
-                frame = Frame(self.operators, self.mod.quest_of(form))
-                self.calls.method(frame, instance, function, list(args))
-                block += tuple(frame.out)
-                for routine in callees(tuple(frame.out)):
+                block += (run := self.send(instance, function, args, self.mod.quest_of(form)))
+                for routine in callees(run):
                     if routine.name.startswith("fragment"):
                         routine.name = slug(f"{self.names.id(form)} {event} {'' if number is None else number}", 60)
         return block

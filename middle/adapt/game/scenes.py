@@ -1,4 +1,4 @@
-"""Scenes: their phases in turn. One that a script starts plays when the hub is next reached, as it waits in the game."""
+"""Scenes. One that a script starts plays when the hub is next reached, since the game too lets the script go on."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -131,7 +131,7 @@ class Scenes:
         phase, rolls, form = scene.phases[at], list[Roll](), scene.form
         self.draft.origin = self.mod.place(form)
         starts = self.rules.questions.condition(phase.conditions, rolls=rolls)
-        actions = sorted(scene.actions, key=lambda action: (action.type == ActionType.START_SCENE, action.index))
+        actions = sorted(scene.actions, key=lambda action: (action.type == ActionType.START_SCENE, action.number))
         parts = [self._stage(scene, phase.stages[0]), self.rules.fragment(form, "phase start", number=at)]
         parts += (self._action(scene, action) for action in actions if action.first_phase == at)
         parts += (self._packages(scene, action, "end") for action in actions if action.last_phase == at)

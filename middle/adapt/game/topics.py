@@ -162,7 +162,7 @@ class Topics:
             if last and is_beside and self._is_random(info):
                 is_beside = not last.info.is_random_end
             elif last and is_beside:
-                is_beside = bool(info.group) and candidate.passes == last.passes
+                is_beside = bool(info.group)
             if not is_beside:
                 runs.append([])
             runs[-1].append(candidate)
@@ -177,8 +177,12 @@ class Topics:
             return lines[0].body
         info = run[0].info
         turn = self.draft.flag((info, "turn"), dotted("turn", self._words(info)), 0, Kind.OWN)
-        tests = [*(compare("eq", turn, at) for at in range(len(run) - 1)), True]
-        return first_of(Arm(tests[at], (Set(turn, (at + 1) % len(run)), *own.body)) for at, own in enumerate(lines))
+        tests = [
+            all_of(own.condition, compare("le", turn, at) if own is not lines[-1] else True)
+            for at, own in enumerate(lines)
+        ]
+        arms = [Arm(tests[at], (Set(turn, (at + 1) % len(run)), *own.body)) for at, own in enumerate(lines)]
+        return (*when(negate(any_of(*tests)), Set(turn, 0)), *first_of([*arms[:-1], Arm(True, arms[-1].body)]))
 
     def _words(self, info: Info) -> str:
         return slug(self.mod.editor_id(info.form) or (info.responses[0].text if info.responses else "line"), 28)

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
-from ..form.logic import decided, size, substitute, terms_of, with_tests
+from ..form.logic import HOLDS, decided, size, substitute, terms_of, with_tests
 from ..form.terms import Condition, Constant, Expression, Flag, Group, Kind, Term, Test, flags_in
 
 T = TypeVar("T")
@@ -15,23 +15,27 @@ _MOST_FORWARDED = 24  # tests, in a local's value that is put where it is read
 @dataclass
 class Facts:
     constants: Mapping[Flag, Constant]
+    possible: Mapping[Flag, set[Constant]]  # anywhere in the story
     values: dict[Flag, Expression] = field(default_factory=dict)  # a local's may read other flags
     tests: dict[Term, tuple[Test, ...]] = field(default_factory=dict)
 
     def copy(self) -> "Facts":
-        return Facts(self.constants, dict(self.values), dict(self.tests))
+        return Facts(self.constants, self.possible, dict(self.values), dict(self.tests))
 
     def simplify(self, value: T) -> T:
-        if type(value) is bool:
+        if isinstance(value, Constant):
             return value
-        value = (
-            substitute(substitute(value, self.constants), self.values)
-            if self.values
-            else substitute(value, self.constants)
-        )
-        if self.tests and isinstance(value, Test | Group):
-            return cast(T, with_tests(value, lambda test: decided(test, self.tests.get(test.left, ()))))
-        return value
+        simpler = substitute(value, self.constants)
+        simpler = substitute(simpler, self.values) if self.values else simpler
+        return cast(T, with_tests(simpler, self._decide)) if isinstance(simpler, Test | Group) else simpler
+
+    def _decide(self, test: Test) -> Condition:
+        op, left, right = test
+        if isinstance(left, Flag) and left in self.possible and isinstance(right, Constant):
+            outcomes = {HOLDS[op](value, right) for value in self.possible[left]}
+            if len(outcomes) == 1 and not (left.is_kept and True in outcomes):
+                return outcomes.pop()
+        return decided(test, self.tests[left]) if left in self.tests else test
 
     def assume(self, condition: Condition) -> None:
         for test in terms_of(condition):

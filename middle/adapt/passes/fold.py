@@ -42,38 +42,39 @@ _LONGEST_INLINED, _DEEPEST, _TINY = 150, 14, 2
 _MOST_PASSED = 3  # statements between a branch and the test that is moved into it
 
 
-def constants_of(story: Story) -> dict[Flag, Constant]:
-    """The flags that only ever have one value."""
-    given: dict[Flag, set[object]] = {}
+def values_of(story: Story) -> dict[Flag, set[Constant]]:
+    """All that each flag can hold, where only the story changes it, and only to constants."""
+    given: dict[Flag, set[Constant]] = {}
+    computed = set[Flag]()
     for offer in story.offers:
-        given.update((flag, given.get(flag, set())) for flag in flags_in(offer.condition, offer.presence))
+        given.update((flag, set()) for flag in flags_in(offer.condition, offer.presence))
     for statement in story.statements():
         for flag in reads(statement):
             given.setdefault(flag, set())
-        if isinstance(statement, Set | Roll):
-            value = statement.value if isinstance(statement, Set) and isinstance(statement.value, Constant) else None
-            given.setdefault(statement.flag, set()).add(value)
-    constants = {}
-    for flag, values in given.items():
-        values = (
-            values if flag.kind is Kind.LOCAL and values else values | {flag.start}
-        )  # a local is set before it is read
-        if len(values) == 1 and isinstance(value := values.pop(), Constant) and not (flag.is_outside or flag.is_kept):
-            constants[flag] = value
-    return constants
+        if isinstance(statement, Set) and isinstance(statement.value, Constant):
+            given.setdefault(statement.flag, set()).add(statement.value)
+        elif isinstance(statement, Set | Roll):
+            computed.add(statement.flag)
+    return {
+        flag: values
+        if flag.kind is Kind.LOCAL and values
+        else values | {flag.start}  # a local is set before it is read
+        for flag, values in given.items()
+        if not (flag in computed or flag.is_outside or flag.bounds)
+    }
 
 
 def fold(story: Story, inlines: bool) -> None:
-    folder = _Folder(story, constants_of(story), inlines)
+    values = values_of(story)
+    known = Facts({flag: min(own) for flag, own in values.items() if len(own) == 1 and not flag.is_kept}, values)
+    folder = _Folder(story, known.constants, inlines)
     for routine in folder.routines:
-        folder.routine = routine
-        facts = Facts(folder.constants)
+        folder.routine, facts = routine, known.copy()
         routine.known = facts.simplify(routine.known)
         facts.assume(routine.known)
         routine.body = without_last_return(folder.block(routine.body, facts, 0))
-    facts = Facts(folder.constants)
     for offer in story.offers:
-        offer.condition, offer.presence = facts.simplify(offer.condition), facts.simplify(offer.presence)
+        offer.condition, offer.presence = known.simplify(offer.condition), known.simplify(offer.presence)
     story.offers = [offer for offer in story.offers if all_of(offer.condition, offer.presence) is not False]
 
 
@@ -232,9 +233,8 @@ class _Folder:
         result = first_of(merged)
         only = result[0] if len(result) == 1 and isinstance(result[0], If) and len(result[0].arms) == 1 else None
         inner = only.arms[0].body if only else ()
-        if only and len(inner) == 1 and isinstance(own := inner[0], Set) and isinstance(own.value, Constant):
-            if only.arms[0].condition == compare("ne", own.flag, own.value) and not own.flag.is_kept:
-                return inner
+        if only and len(inner) == 1 and _is_needless_test(only.arms[0].condition, inner[0]):
+            return inner
         if only and len(inner) == 1 and isinstance(inner[0], If) and len(inner[0].arms) == 1:
             both = all_of(only.arms[0].condition, inner[0].arms[0].condition)
             return first_of([Arm(both, inner[0].arms[0].body, inner[0].arms[0].source)])
@@ -257,3 +257,10 @@ class _Folder:
         inside.assume(condition)
         body = self.block(arm.body, inside, level + 1)
         return (While((Arm(condition, body, arm.source),)),)
+
+
+def _is_needless_test(condition: Condition, statement: Statement) -> bool:
+    """As in `set x = 1 if x != 1`. A flag that is kept has it, so that `check` sees it read."""
+    if not isinstance(statement, Set) or not isinstance(statement.value, Constant) or statement.flag.is_kept:
+        return False
+    return condition == compare("ne", statement.flag, statement.value)

@@ -48,10 +48,12 @@ def lay_out(routines: list[Routine]) -> None:
     for routine in routines:
         layout = _Layout(routine)
         body = _unnested(rewrite(routine.body, _without_empty_arms))
-        routine.body = layout.cut(_closed(rewrite(body, layout.set_apart) if has(body, Draw, While) else body))
+        routine.body = layout.cut(
+            _closed(rewrite(body, layout.set_apart) if has(body, Draw, While) else body, (Return(),))
+        )
 
 
-def _closed(block: Block, ending: Block = (Return(),)) -> Block:
+def _closed(block: Block, ending: Block) -> Block:
     return block + ending if falls_through(block) else block
 
 

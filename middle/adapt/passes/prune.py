@@ -89,7 +89,8 @@ class _Pruner:
             more = is_before_more or matters
             if isinstance(statement, BRANCHING):
                 more |= isinstance(statement, While) and self._mark(statement.arms[0].body, False)
-                own = any([self._mark(arm.body, more) for arm in statement.arms]) or isinstance(statement, Choice)  # noqa: C419
+                marked = [self._mark(arm.body, more) for arm in statement.arms]
+                own = any(marked) or isinstance(statement, Choice)
             else:
                 own = self._matters(statement, more)
             if own:
@@ -136,7 +137,7 @@ class _Pruner:
         return ()
 
 
-def _effects(block: Block) -> Block:
+def _effects(block: Block) -> tuple[Note, ...]:
     return tuple(own for own in block if isinstance(own, Note) and own.kind is NoteKind.EFFECT)
 
 
@@ -146,6 +147,6 @@ def as_notes(arms: list[Arm]) -> Block:
         inner = _effects(arm.body)
         if inner and (arm.source or notes):
             notes.append(Note(NoteKind.EFFECT, "If" if arm.source else "Else", arm.source))
-            inner = tuple(replace(note, depth=note.depth + 1) for note in inner)  # type: ignore[call-arg,union-attr]
+            inner = tuple(replace(note, depth=note.depth + 1) for note in inner)
         notes += inner
     return tuple(notes)

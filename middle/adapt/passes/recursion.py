@@ -1,6 +1,7 @@
 """A story has no recursion, and must not spin. Calls that end their routines become edges, and other cycles are cut."""
 
 from collections.abc import Container
+from dataclasses import replace
 from functools import partial
 
 import networkx as nx
@@ -91,9 +92,7 @@ def _cut(graph: "nx.DiGraph[Routine]", members: list[Routine], callers: list[Rou
     candidates = [routine for routine in members if routine.runs_once] or callers
     head = min(candidates[:16], key=lambda routine: sum(weight(own.body, graph) for own in closure(routine)))
     copied = closure(head) if may_copy else set()
-    copies = {
-        own: Routine(own.name, own.home, (), False, own.runs_once, own.rank, "within " + head.name) for own in copied
-    }
+    copies = {own: replace(own, is_pinned=False, owner=f"within {head.name}") for own in copied}
 
     def redirect(statement: Statement, is_in_head: bool) -> Block:
         if not isinstance(statement, Call | Goto) or statement.routine not in graph:
@@ -158,9 +157,9 @@ def _is_silent(block: Block, asking: set[Routine], targets: list[Routine], exits
             targets += [statement.routine] if isinstance(statement, Goto) else []
             left += [True] * isinstance(statement, Return)
             break
-        if isinstance(statement, If | Draw):
-            if not [arm for arm in every_way(statement) if _is_silent(arm.body, asking, targets, left)]:
-                break
+        ways = every_way(statement) if isinstance(statement, If | Draw) else ()
+        if ways and not [arm for arm in ways if _is_silent(arm.body, asking, targets, left)]:
+            break
     else:
         return True
     return exits is None and bool(left)

@@ -103,7 +103,7 @@ class Frame:
         return first_of(Arm(c, (Set(flag, self.operators.term(v, type_name), source),)) for c, v in cases_of(value))
 
     def each(self, value: Value, run: Callable[[Value], Value], type_name: str = "") -> Value:
-        """Runs for each object that it may be. A call on None is an error in the game, so that is taken not to happen."""
+        """Runs for each object that it may be. A call on None is an error, and is taken not to happen."""
         if type(value) is not OneOf:
             return run(value)
         cases = [case for case in value.cases if case[1] is not None] or value.cases

@@ -90,7 +90,7 @@ class Operators:
     def text(self, value: Value) -> Text:
         value = self.cast(value, "string")
         if type(value) is Phrase:
-            return cast(Text, value.text)
+            return value.text
         if type(value) in (Unknown, OneOf):
             return (f"({self.describe(value)})",)
         return joined(Shown(value))

@@ -1,7 +1,7 @@
 """Scripts' variables and aliases' contents, as constants or flags.
 
-A flag cannot hold an object, so it names one of those that the slot is ever given. Those are known only when all the code
-has been seen: the mod is adapted in rounds, until one teaches nothing new.
+A flag cannot hold an object, so it names one of those that the slot is ever given. Those are known only when all the
+code has been seen, so the mod is adapted in rounds, until one teaches nothing new.
 """
 
 from dataclasses import dataclass, field
@@ -177,5 +177,7 @@ def _quest(instance: Instance) -> FormId | None:
 def _filled(value: Any) -> Any:
     """An array or a struct as the plugin gives it."""
     if isinstance(value, list | dict):
-        return Array({key: _filled(item) for key, item in (enumerate(value) if type(value) is list else value.items())})
+        return Array(
+            {key: _filled(item) for key, item in (enumerate(value) if isinstance(value, list) else value.items())}
+        )
     return plain(value) if isinstance(value, float) else value

@@ -77,7 +77,7 @@ class Mod:
         """The records of those types, or of any, that the mod defines or overrides."""
         return [form for kind in types or self._own for form in self._own.get(kind, ())]
 
-    def is_own(self, form: FormId) -> bool:
+    def is_own(self, form: object) -> bool:
         return form in self._own.get(self.type_of(form), ())
 
     def is_new(self, form: FormId) -> bool:

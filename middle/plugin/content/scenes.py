@@ -37,7 +37,7 @@ class NextScene(NamedTuple):
 class Action(NamedTuple):
     type: int
     alias: int
-    index: int
+    number: int
     first_phase: int
     last_phase: int
     topic: FormId | None

@@ -111,7 +111,7 @@ class Visitor(pexgraph.Stage):
 
     def look(self, labels):
         for label in labels:
-            if ACTION.match(label) or re.search(r"→|\(assumed\)$|^Stop$", label):
+            if ACTION.match(label) or re.search(r"→|\(assumed\)|^Stop$", label):
                 self.routes[label] = (*self.here, label)
             elif label != "Back":
                 self.unseen.append((*self.here, label))
