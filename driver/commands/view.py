@@ -19,6 +19,7 @@ from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.lift.status import statuses
+from ..middle.rich.start import first_graph, is_named_first
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import rare_collections
 from .load import LoadedGraph, load_graphs
@@ -42,10 +43,11 @@ def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: 
                 chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
                 title = _title(inputs)
                 if _format(path) == "html":
-                    data, what = (
-                        write_page(title, annotated, chosen, options.jobs, story.starting_values).encode(),
-                        count(len(annotated), "graph"),
+                    start = None if graph else _story_start(loaded)
+                    page = write_page(
+                        title, annotated, start or chosen, options.jobs, story.starting_values, bool(start)
                     )
+                    data, what = page.encode(), count(len(annotated), "graph")
                 else:
                     diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
                     data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
@@ -101,6 +103,14 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
 def _only_graph(annotated: dict[str, AnnotatedGraph]) -> str | None:
     authored = [graph_id for graph_id, item in annotated.items() if not item.is_generated]
     return authored[0] if len(authored) == 1 else None
+
+
+def _story_start(graphs: dict[str, LoadedGraph]) -> str | None:
+    """Where a written story says that it starts. Ported scripts have no such place."""
+    if any(loaded.script for loaded in graphs.values()):
+        return None
+    first = first_graph([loaded.document.graph for loaded in graphs.values()])
+    return first if is_named_first(first) else None
 
 
 def _title(inputs: Paths) -> str:

@@ -12,10 +12,13 @@ def first_graph(graphs: Sequence[ir.Graph]) -> str:
     entered = {target for graph in own for target in _led_to(graph) if target != graph["id"]}
 
     def rank(graph: ir.Graph) -> tuple[bool, ...]:
-        name = graph["id"].partition(":")[2]
-        return name == "init", name not in ("main", "start"), graph["id"] in entered, is_idle(graph)
+        return graph["id"].endswith(":init"), not is_named_first(graph["id"]), graph["id"] in entered, is_idle(graph)
 
     return min(own, key=rank)["id"]
+
+
+def is_named_first(graph_id: str) -> bool:
+    return graph_id.partition(":")[2] in ("main", "start")
 
 
 def is_idle(graph: ir.Graph) -> bool:

@@ -29,9 +29,11 @@ class Page {
     byId("sheet").onclick = event => this.#onBoxClick(event);
     onhashchange = () => this.#route();
     onkeydown = event => this.#onKey(event);
-    if (pack.opening && !location.hash) history.replaceState(null, "", addressOf(pack.opening));
-    this.#markTab(false);
-    this.#route();
+    const isFresh = Boolean(pack.opening) && !location.href.includes("#"); // a bare # is the map
+    if (isFresh) history.replaceState(null, "", addressOf(pack.opening));
+    const plays = isFresh && pack.plays;
+    this.#markTab(plays);
+    this.#route().then(() => plays && this.playing.session?.moves.length === 0 && this.playing.start());
   }
 
   get #entry() {

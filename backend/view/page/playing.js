@@ -60,6 +60,10 @@ class Playing {
     this.#render();
   }
 
+  start() {
+    this.#go();
+  }
+
   focus() {
     (byId("options").querySelector("button:enabled") ?? byId("restart")).focus({ preventScroll: true });
   }

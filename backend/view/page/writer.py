@@ -34,8 +34,9 @@ def write_page(
     opening: str | None,
     jobs: int,
     starting_values: Mapping[str, ir.FlagValue],
+    plays: bool = False,
 ) -> str:
-    """`opening` is the graph to show first, in place of the map."""
+    """`opening` is the graph to show first, in place of the map, and to play at once if the page `plays`."""
     by_script: dict[str, list[AnnotatedGraph]] = defaultdict(list)
     for item in graphs.values():
         by_script[item.script].append(item)
@@ -51,6 +52,7 @@ def write_page(
     drawings = iter(lay_out(diagrams, jobs))
     index = {
         "opening": opening,
+        "plays": plays,
         "levels": LEVEL_TITLES,
         "unmetText": ir.DEFAULT_UNMET_TEXT,
         "startingValues": list(starting_values.items()),

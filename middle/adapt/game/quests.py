@@ -145,7 +145,7 @@ class Quests:
             tests[1:] = [frame.keep(test, "entry") for test in tests[1:]]  # before a fragment can change the answer
             yield from (*rolls, *frame.out)
             for at, entry in enumerate(stage.entries):
-                yield from when(tests[at], *self._entry(form, number, at, entry))
+                yield from when(tests[at], *self._entry(quest, number, at, entry))
             yield from self.notify(quest, ("onstageset",), number, 0)
 
         rank = _STAGE_RANK + number
@@ -153,15 +153,17 @@ class Quests:
         routine.runs_once = stage.is_on_stop or not quest.repeats_stages
         return routine
 
-    def _entry(self, form: FormId, number: int, at: int, entry: LogEntry) -> Iterator[Statement]:
+    def _entry(self, quest: Quest, number: int, at: int, entry: LogEntry) -> Iterator[Statement]:
+        form = quest.form
         if entry.text:
             yield Set(self.state.journal(form), line_key(number, at))
-            yield from self.rules.say(entry.text, entry_line(form, number, at), JOURNAL, form)
+            if not is_label(quest, number, entry):
+                yield from self.rules.say(entry.text, entry_line(form, number, at), JOURNAL, form)
         if entry.completes or entry.fails:
             yield from self.conclude(form, "completed" if entry.completes else "failed")
         yield from (fragment := self.rules.fragment(form, "stage", number=number, entry=at))
         is_missing = any(isinstance(own, Note) and own.record for own in fragment)
-        if is_missing and number in getattr(self.record(form), "objectives", ()):
+        if is_missing and number in quest.objectives:
             cause = "the missing fragment is taken to move on to the objective of this number"
             yield Note(NoteKind.ASSUMED, cause, record=self.mod.place(form))
             yield from (*self.close_objectives(form, DONE, number), *self.show_objective(form, number, False))
@@ -202,14 +204,20 @@ class Quests:
         has_page = []
         for quest in self.all:
             form, title, entries = quest.form, self.rules.texts.name(quest.form), list[Statement]()
-            latest, told = self.state.journal(form), []
+            latest, told, untold = self.state.journal(form), [], [""]
+            is_listed = any_of(*(compare("eq", self.state.objective(form, n), OPEN) for n in quest.objectives))
             for stage in quest.stages.values():
                 for at, entry in enumerate(stage.entries):
                     if entry.text and not (entry.completes or entry.fails):
                         said = self.rules.say(entry.text, entry_line(form, stage.number, at), title, form)
-                        entries += when(compare("eq", latest, line_key(stage.number, at)), *said)
-                        told.append(stage.number)
-            signs = [bool(told) and compare("ne", latest, "")]
+                        is_latest = compare("eq", latest, line_key(stage.number, at))
+                        if is_label(quest, stage.number, entry):
+                            entries += when(all_of(is_latest, is_listed), *said)
+                            untold.append(line_key(stage.number, at))
+                        else:
+                            entries += when(is_latest, *said)
+                            told.append(stage.number)
+            signs = [bool(told) and all_of(*(compare("ne", latest, key) for key in untold))]
             for number, objective in quest.objectives.items():
                 is_open = bool(objective.text) and compare("eq", self.state.objective(form, number), OPEN)
                 entries += when(is_open, *self.rules.say(objective.text, objective_line(form, number), OBJECTIVE, form))
@@ -224,6 +232,11 @@ class Quests:
 
 def line_key(stage: int, entry: int) -> str:
     return f"{stage}.{entry + 1}" if entry else str(stage)
+
+
+def is_label(quest: Quest, stage: int, entry: LogEntry) -> bool:
+    """Such as "START". Its author counts on the game's not listing a quest until it has displayed an objective."""
+    return stage == 0 and bool(quest.objectives) and len(entry.text.split()) == 1 and entry.text[-1].isalnum()
 
 
 def has_journal(quest: Quest) -> bool:

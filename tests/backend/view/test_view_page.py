@@ -108,7 +108,7 @@ def test_the_player_passes_the_shared_cases(visit, ferry):
 
 
 def test_from_the_map_through_an_edge_to_another_graph_and_back(visit, ferry):
-    page = visit(ferry)
+    page = visit(ferry, "#")
     box(page, "ferry:main").click()
     expect(page.locator("h1")).to_have_text("ferry:main")
     page.keyboard.press("0")
@@ -119,8 +119,17 @@ def test_from_the_map_through_an_edge_to_another_graph_and_back(visit, ferry):
     expect(page.locator("h1")).to_have_text("ferry:main")
 
 
+def test_an_adapted_mods_page_opens_onto_its_story(visit, tmp_path):
+    assert pexgraph.adapt(ROOT / "corpus/lantern", tmp_path / "story", Options(namespace="lantern")).ok
+    page = visit(drawn(tmp_path / "story", tmp_path / "lantern.html"))
+    expect(page.locator("#play-tab")).to_have_attribute("aria-selected", "true")
+    option(page, "Talk to").click()
+    page.locator("#options button").first.click()
+    expect(page.locator("#transcript .speaker").first).to_be_visible()
+
+
 def test_search_finds_names_and_lines(visit, ferry):
-    page = visit(ferry)
+    page = visit(ferry, "#")
     page.keyboard.type("/FAR_")
     expect(page.locator("#list a").first).to_have_text("ferry:far_bank")
     page.fill("#search", "says lamps")
@@ -265,7 +274,7 @@ def test_node_by_node_to_a_fault_and_again_with_another_flag(visit, tmp_path):
 def test_a_step_back_keeps_earlier_rolls_and_endless_talk_pauses(visit, tmp_path):
     bodies = {"roll": [], "heads": [say("heads")], "tails": [say("tails")]}
     edges = [("roll", "heads", {"weight": 1}), ("roll", "tails"), ("heads", "roll"), ("tails", "roll")]
-    page = visit(drawn(saved(tmp_path, graph_of(bodies, edges)), tmp_path / "coin.html"))
+    page = visit(drawn(saved(tmp_path, graph_of(bodies, edges)), tmp_path / "coin.html"), "#main")
     start_play(page)
     rolls = page.locator("#transcript p").all_text_contents()
     assert (len(rolls), set(rolls)) == (200, {"heads", "tails"})

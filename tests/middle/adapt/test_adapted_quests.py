@@ -47,6 +47,15 @@ def test_the_play_begins_with_the_quests_and_then_the_references(mod):
     assert mod.adapt().play().lines == ["Own", "Held", "Journal: One.", "Journal: Two.", "Box"]
 
 
+def test_a_label_at_stage_0_is_not_the_storys_first_line(mod):
+    own = stage(0, entry("START"), flags=START_UP)
+    quest = mod.quest(own, name="Cat", objectives=[skyrim.objective(5, "Look")])
+    mod.lever("lever", "CALLMETHOD SetObjectiveDisplayed $Errand _ 5 True False", Errand=quest)
+    story = mod.adapt()
+    assert (story.play().lines, story.play().offers) == ([], [USE])
+    assert story.play(USE, "Read the journal").lines == ["Objective: Look", "Cat: START", "Objective: Look"]
+
+
 @pytest.mark.parametrize(("flags", "again"), [(0, ["Journal: Begun.", "1"]), (RUNS_ONCE, [])])
 def test_a_stopped_quest_starts_afresh_unless_it_runs_once(mod, flags, again):
     counts = code("Count", f"IADD n n 1; {say_value('n')}")
