@@ -65,15 +65,17 @@ class _Reader:
         self.ever: Counter[object] = Counter()  # picks in all plays; in this one; and since its last new line
         self.in_play: Counter[object] = Counter()
         self.lately: Counter[object] = Counter()
+        self.fruitless = 0  # the sum of those
 
     def found(self) -> int:
         return len(self.result.steps) + len(self.result.goals)
 
     def play(self, start: str) -> None:
         self.result.plays += 1
-        self.flags, self.in_play, self.lately = dict(self.story.starting_values), Counter(), Counter()
+        self.flags, self.in_play = dict(self.story.starting_values), Counter()
+        self.lately, self.fruitless = Counter(), 0
         position, seen, silent = self.story.entry(start), set[tuple[str, str, int]](), 0
-        while self.budget > 0 and self.lately.total() < _PATIENCE:
+        while self.budget > 0 and self.fruitless < _PATIENCE:
             here = position
             position, event = self._advance(here)
             silent += 1
@@ -86,7 +88,7 @@ class _Reader:
                 place = here.graph, here.node, here.instruction
                 if place not in seen and (type(event) is events.Say or place not in self.result.steps):
                     self._note_goals()
-                    self.lately.clear()
+                    self.lately, self.fruitless = Counter(), 0
                 seen.add(place)
                 if type(event) is events.Choice:
                     position, silent = self._pick(here, event, start), 0
@@ -114,9 +116,7 @@ class _Reader:
         shunned = self.manners.shunned if here.graph in self.manners.graphs else ()
         usual = [way for way in ways if way.text not in shunned and way.text not in self.manners.meddling]
         meddling = [way for way in ways if way.text in self.manners.meddling]
-        is_stale = all(way.key in self.in_play for way in usual) and self.lately.total() >= min(
-            len(usual), _PATIENCE / 5
-        )
+        is_stale = all(way.key in self.in_play for way in usual) and self.fruitless >= min(len(usual), _PATIENCE / 5)
         is_meddling = meddling and (not usual or (is_stale and not self.random.randrange(_BETWEEN_MEDDLING)))
 
         def rank(way: _Way) -> tuple[bool, bool, int, float]:
@@ -127,6 +127,7 @@ class _Reader:
         way = min(meddling if is_meddling else usual or ways, key=rank)
         for picks in (self.ever, self.in_play, self.lately):
             picks[way.key] += 1
+        self.fruitless += 1
         return way.position
 
     def _ways(self, here: Position, choice: events.Choice, depth: int) -> Iterator[_Way]:

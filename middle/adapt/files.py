@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..names import UniqueNames, file_name
 from .form.draft import Draft, slug
-from .form.statements import Routine, Set, callees, reachable, reads, walk
+from .form.statements import Routine, Set, reachable, reads
 from .form.terms import Flag, Kind
 from .hub import MAIN, WORLD
 from .passes.shapes import length
@@ -70,7 +70,7 @@ def _in_reading_order(roots: list[Routine]) -> list[Routine]:
     while waiting:
         if (routine := waiting.pop()) not in found:
             found[routine] = None
-            waiting += reversed(callees(routine.body))
+            waiting += reversed(routine.callees)
     return list(found)
 
 
@@ -79,14 +79,14 @@ def _ranks(routines: list[Routine]) -> dict[Routine, int]:
     ranks: dict[Routine, int] = {}
     for routine in routines:
         rank = ranks[routine] = routine.rank or ranks.get(routine, _NOT_RANKED)
-        ranks.update((own, ranks.get(own, rank)) for own in callees(routine.body) if own.home == routine.home)
+        ranks.update((own, ranks.get(own, rank)) for own in routine.callees if own.home == routine.home)
     return ranks
 
 
 def _find_homes(callees_first: list[Routine]) -> None:
     callers: dict[Routine, list[Routine]] = defaultdict(list)
     for routine in callees_first:
-        for callee in callees(routine.body):
+        for callee in routine.callees:
             callers[callee].append(routine)
     for routine in reversed(callees_first):
         if not routine.home:
@@ -105,7 +105,7 @@ def _name_nodes(routines: list[Routine]) -> None:
 def _declare(files: dict[str, File]) -> None:
     users: dict[Flag, dict[str, None]] = defaultdict(dict)
     for file in files.values():
-        for statement in (own for routine in file.routines for own in walk(routine.body)):
+        for statement in (own for routine in file.routines for own in routine.statements):
             for flag in (*reads(statement), *([statement.flag] if isinstance(statement, Set) else [])):
                 users[flag][file.graph] = None
     unique = UniqueNames()

@@ -10,7 +10,7 @@ from ..plugin.forms import FormId
 from .files import File, share_out
 from .form.draft import Draft
 from .form.logic import all_of, given
-from .form.statements import Arm, Call, Goto, Line, Note, NoteKind, Return, Routine, Set, lines_of, reachable, walk
+from .form.statements import Arm, Call, Goto, Line, Note, NoteKind, Return, Routine, Set, lines_of, reachable
 from .form.story import Story
 from .form.terms import Flag, Kind
 from .game.assumed import Assumptions
@@ -110,7 +110,7 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
     world = world_options(uses)
     roots = [_add_hub(built, world)]
     words = all_words(mod)
-    used = {line for routine in reachable(roots) for own in walk(routine.body) for line in lines_of(own)}
+    used = {line for routine in reachable(roots) for own in routine.statements for line in lines_of(own)}
     if unused := unused_words(names, words, used):
         lay_out(reachable([unused]))
         roots.append(unused)

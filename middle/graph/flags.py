@@ -35,16 +35,21 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
     if "flag" not in condition:
         if "not" in condition:
             return not holds(condition["not"], flags)
-        if "all" in condition:
-            return all(holds(part, flags) for part in condition["all"])
-        return any(holds(part, flags) for part in condition["any"])
+        is_all = "all" in condition
+        for part in condition["all" if is_all else "any"]:
+            if holds(part, flags) is not is_all:
+                return not is_all
+        return is_all
     op, value = condition["op"], flags.get(condition["flag"])
     if op in ("set", "unset"):
         return value is not None if op == "set" else value is None
-    value, wanted = _rounded(value), _rounded(condition["value"])
+    wanted = condition["value"]
+    if type(wanted) is bool:
+        return value is wanted if op == "eq" else op == "ne" and value is not wanted
+    value, wanted = _rounded(value), _rounded(wanted)
     if op in ("eq", "ne"):
         # Python takes True for 1, and the IR does not.
-        is_equal: bool = value == wanted and isinstance(value, bool) == isinstance(wanted, bool)
+        is_equal: bool = value == wanted and type(value) is not bool
         return is_equal if op == "eq" else not is_equal
     return value is not None and not isinstance(value, bool | str) and bool(_ORDERINGS[op](value, wanted))
 
@@ -61,6 +66,8 @@ def clamped(number: int, bounds: Bounds | None) -> int:
 def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> Any:
     """Raises FlagError for a flag that someone else has given another type."""
     match expression:
+        case Truth():
+            return holds(expression.condition, flags)
         case Read(flag, default):
             value = flags.get(flag, default)
             if type(value) is float and value.is_integer():
@@ -70,8 +77,6 @@ def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> 
             return value
         case Arithmetic(sign, left, right):
             return compute(sign, evaluate(left, flags), evaluate(right, flags))
-        case Truth(condition):
-            return holds(condition, flags)
     return expression
 
 

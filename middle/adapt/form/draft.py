@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 
 from ...names import UniqueNames, shorten
 from ...plugin.forms import AliasId
@@ -97,6 +98,7 @@ def words_in(name: str) -> list[str]:
     return _WORD.findall(name.replace("'", "").replace("’", ""))
 
 
+@lru_cache(2**14)
 def slug(name: str, longest: int = 40) -> str:
     text = "-".join(words_in(name)).lower()
     return (text[: longest + 1].rpartition("-")[0] or text[:longest] if len(text) > longest else text) or "unnamed"

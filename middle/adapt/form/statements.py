@@ -177,6 +177,19 @@ class Routine:
     is_finite: bool = False  # a loop that counts towards its end
     known: Condition = True  # holds whenever it is entered
     owner: str = ""  # of a function: tells it from others of its name
+    _listing: tuple[Block, Block, list["Routine"]] = field(default=((), (), []), init=False)
+
+    @property
+    def statements(self) -> Block:
+        """Nested ones too, in written order. Every pass asks, and few change much, so they are kept with the body."""
+        if self._listing[0] is not self.body:
+            statements = tuple(walk(self.body))
+            self._listing = self.body, statements, [own.routine for own in statements if isinstance(own, (Call, Goto))]
+        return self._listing[1]
+
+    @property
+    def callees(self) -> list["Routine"]:
+        return self._listing[2] if self.statements else []
 
     def __repr__(self) -> str:
         return f"{self.home}#{self.name}"
@@ -273,7 +286,7 @@ def reachable(roots: Iterable[Routine], known: Container[Routine] = ()) -> list[
         elif routine not in seen and routine not in known:
             seen.add(routine)
             waiting.append((routine, True))
-            waiting += ((callee, False) for callee in reversed(callees(routine.body)))
+            waiting += ((callee, False) for callee in reversed(routine.callees))
     return order
 
 

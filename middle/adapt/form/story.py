@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import networkx as nx
 
 from .draft import Offer
-from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, callees, reachable, walk
+from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, reachable, walk
 from .terms import Flag
 
 
@@ -23,13 +23,13 @@ class Story:
         return reachable(self.entries())
 
     def statements(self) -> Iterator[Statement]:
-        return (statement for routine in self.routines() for statement in walk(routine.body))
+        return (statement for routine in self.routines() for statement in routine.statements)
 
 
 def call_graph(routines: list[Routine]) -> "nx.DiGraph[Routine]":
     graph: nx.DiGraph[Routine] = nx.DiGraph()
     graph.add_nodes_from(routines)
-    graph.add_edges_from((routine, callee) for routine in routines for callee in callees(routine.body))
+    graph.add_edges_from((routine, callee) for routine in routines for callee in routine.callees)
     return graph
 
 
@@ -46,7 +46,7 @@ class Writes:
     """The flags that code may change, with all that it calls."""
 
     def __init__(self, routines: list[Routine]) -> None:
-        changed = {r: {own.flag for own in walk(r.body) if isinstance(own, Set | Roll)} for r in routines}
+        changed = {r: {own.flag for own in r.statements if isinstance(own, Set | Roll)} for r in routines}
         self._of = gathered(call_graph(routines), changed)
 
     def of(self, block: Block) -> set[Flag]:

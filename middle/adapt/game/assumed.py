@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from ...plugin.content.quests import Quest, Stage
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, compare
-from ..form.statements import Arm, Call, Choice, Routine, Say, Set, callees, reachable, walk
+from ..form.statements import Arm, Call, Choice, Routine, Say, Set, reachable
 from ..form.story import Story
 from ..form.terms import Condition, Kind, flags_in, is_off, is_on
 from ..passes.fold import fold
@@ -81,13 +81,11 @@ class Assumptions:
     @cached_property
     def _called(self) -> set[Routine]:
         watching = set(map(self.scenes.watching, self.scenes.all))
-        return {
-            callee for own in reachable(self.draft.routines()) if own not in watching for callee in callees(own.body)
-        }
+        return {callee for own in reachable(self.draft.routines()) if own not in watching for callee in own.callees}
 
     def _free_speakers(self) -> None:
         """One who is absent at first, and whom nothing given brings in, is the game's to bring in."""
-        statements = (own for routine in reachable(self.draft.routines()) for own in walk(routine.body))
+        statements = (own for routine in reachable(self.draft.routines()) for own in routine.statements)
         changed = {own.flag for own in statements if isinstance(own, Set) and own.value != own.flag.start}
         for offer in self.draft.offers:
             if offer.section is Section.TALK and not self.reach.can_hold(offer.presence):
@@ -99,7 +97,7 @@ class Assumptions:
     def _matters(self, quest: Quest, stage: Stage) -> bool:
         if stage.ends_quest or stage.number in self.state.stages_asked.get(quest.form, ()):
             return True
-        does = (own for routine in reachable([self.quests.stage_routine(quest, stage)]) for own in walk(routine.body))
+        does = (own for routine in reachable([self.quests.stage_routine(quest, stage)]) for own in routine.statements)
         return any(isinstance(own, Say | Choice) or (isinstance(own, Set) and _starts_scene(own)) for own in does)
 
     def _start(self, quest: Quest) -> None:
@@ -137,7 +135,7 @@ class Assumptions:
         if not self.mod.is_new(quest.form):  # the game's own quest, which the mod only changes
             offer.section = Section.WORLD
         offer.record = self.mod.place(quest.form)
-        done = (own for routine in reachable([offer.routine]) for own in walk(routine.body) if isinstance(own, Set))
+        done = (own for routine in reachable([offer.routine]) for own in routine.statements if isinstance(own, Set))
         raised = {own.flag for own in done if own.value is True}
         if lost := [
             own for own in self.quests.all if own is not quest and self.state.outcome(own.form, "failed") in raised

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ..form.statements import Block, Routine, Set, Statement, reads, rewrite, walk
+from ..form.statements import Block, Routine, Set, Statement, reads, rewrite
 from ..form.story import Story, call_graph, gathered
 from ..form.terms import Flag, Kind
 
@@ -13,13 +13,13 @@ def drop_dead_stores(story: Story) -> None:
     read = {routine: _locals_read(routine) for routine in routines}
     below, above = gathered(graph, read), gathered(graph.reverse(copy=False), read)
     for routine in routines:
-        stores = {own.flag for own in walk(routine.body) if isinstance(own, Set) and own.flag.kind is Kind.LOCAL}
+        stores = {own.flag for own in routine.statements if isinstance(own, Set) and own.flag.kind is Kind.LOCAL}
         if dead := stores - below[routine] - above[routine]:
             routine.body = rewrite(routine.body, partial(_unless_dead, dead))
 
 
 def _locals_read(routine: Routine) -> set[Flag]:
-    return {flag for statement in walk(routine.body) for flag in reads(statement) if flag.kind is Kind.LOCAL}
+    return {flag for statement in routine.statements for flag in reads(statement) if flag.kind is Kind.LOCAL}
 
 
 def _unless_dead(dead: set[Flag], statement: Statement) -> Block:

@@ -85,7 +85,7 @@ class _Folder:
         self.constants, self.inlines = constants, inlines
         self.routines = story.routines()
         self.writes = Writes(self.routines)
-        self.uses = Counter(callee for routine in self.routines for callee in callees(routine.body))
+        self.uses = Counter(callee for routine in self.routines for callee in routine.callees)
         self.uses.update(story.entries())
         self.shared = {routine for routine in self.routines if self.uses[routine] > 1 or routine.is_pinned}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...bytecode.values import INT_MAX
 from ..form.logic import compare, with_tests
-from ..form.statements import BRANCHING, Block, Routine, Set, Statement, rewrite, walk, with_arms
+from ..form.statements import BRANCHING, Block, Routine, Set, Statement, rewrite, with_arms
 from ..form.terms import FRACTION, WHOLE, Condition, Expression, Flag, Group, Sum, Term, Test, calculate
 from .uses import Uses
 
@@ -14,7 +14,7 @@ _UNITS = ("", "in tenths", "in hundredths", "in thousandths")
 
 
 def make_whole(routines: list[Routine]) -> None:
-    numbers = _Numbers(Uses(statement for routine in routines for statement in walk(routine.body)))
+    numbers = _Numbers(Uses(statement for routine in routines for statement in routine.statements))
     for routine in routines:
         routine.body = rewrite(routine.body, numbers.statement)
     for flag, digits in numbers.digits.items():

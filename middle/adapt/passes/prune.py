@@ -22,7 +22,6 @@ from ..form.statements import (
     Wait,
     While,
     reads,
-    walk,
     with_arms,
     with_body,
 )
@@ -52,7 +51,7 @@ class _Pruner:
         for offer in story.offers:
             self._offered[offer.routine] += flags_in(offer.condition, with_presence and offer.presence)
         for routine in self.routines:
-            for statement in walk(routine.body):
+            for statement in routine.statements:
                 if isinstance(statement, Set | Roll | Call | Goto):
                     awaited = statement.flag if isinstance(statement, Set | Roll) else statement.routine
                     self._waiting_on[awaited][routine] = None

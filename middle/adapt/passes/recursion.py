@@ -24,7 +24,6 @@ from ..form.statements import (
     Set,
     Statement,
     Wait,
-    callees,
     every_way,
     reachable,
     rewrite,
@@ -128,7 +127,7 @@ def limit_rounds(roots: list[Routine]) -> None:
         rounds = Flag(dotted("rounds", head.name), 0, Kind.OWN, remark="ends a loop that might not end by itself")
         most = _MOST_TOLD_ROUNDS if any(has(own.body, Say) for own in reachable(part)) else _MOST_ROUNDS
         for routine in routines:
-            if routine in part or not part.isdisjoint(callees(routine.body)):
+            if routine in part or not part.isdisjoint(routine.callees):
                 routine.body = rewrite(routine.body, partial(_counted, routine, part, order, rounds, most))
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ..form.logic import compare
-from ..form.statements import Arm, Block, Choice, Note, NoteKind, Routine, Say, Set, Statement, first_of, rewrite, walk
+from ..form.statements import Arm, Block, Choice, Note, NoteKind, Routine, Say, Set, Statement, first_of, rewrite
 from ..form.terms import WHOLE, Flag, Kind, Shown, Text, calculate, flags_in, joined, spelled
 from .uses import Uses
 
@@ -13,7 +13,7 @@ _MOST_VARIANTS = 600
 
 
 def limit_values(routines: list[Routine]) -> None:
-    limiter = _Limiter(Uses(statement for routine in routines for statement in walk(routine.body)))
+    limiter = _Limiter(Uses(statement for routine in routines for statement in routine.statements))
     for routine in routines:
         routine.body = rewrite(routine.body, limiter.statement)
 

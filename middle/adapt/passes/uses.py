@@ -22,12 +22,11 @@ class Uses:
             self._test(condition)
         for statement in statements:
             tested = [arm.condition for arm in statement.arms] if isinstance(statement, BRANCHING) else []
-            others = (
-                [flag for flag in reads(statement) if flag not in flags_in(*tested)]
-                if not isinstance(statement, Set)
-                else []
-            )
-            if isinstance(statement, Set):
+            others: list[Flag] = []
+            if not isinstance(statement, Set):
+                in_tests = set(flags_in(*tested))
+                others = [flag for flag in reads(statement) if flag not in in_tests]
+            else:
                 self.given[statement.flag][statement.value] = None
                 if isinstance(statement.value, Flag):
                     self.copies[statement.value][statement.flag] = self.read[statement.value] = None
