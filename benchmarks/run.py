@@ -27,6 +27,7 @@ from workloads import IF_SHAPES, deep_calls, deep_inheritance, long_function, ma
 import pexgraph
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
+LANTERN = CORPUS / "lantern" / "Lantern.esp"
 PEXGRAPH = [sys.executable, "-m", "pexgraph"]
 
 Command = list[str | Path]
@@ -40,8 +41,8 @@ class Row(NamedTuple):
 
 
 class Bench:
-    def __init__(self, scripts: Path, peer: Path, plugins: list[Path], repeats: int, scratch: Path) -> None:
-        self.scripts, self.repeats, self.scratch, self.out = scripts, repeats, scratch, scratch / "out"
+    def __init__(self, scripts: Path, peer: Path, plugins: list[Path], mod: Path, repeats: int, scratch: Path) -> None:
+        self.scripts, self.mod, self.repeats, self.scratch, self.out = scripts, mod, repeats, scratch, scratch / "out"
         self.peer: Command = [peer, "-t", scripts, "-p", self.out]
         self.plugins = [part for plugin in plugins for part in ("--plugin", str(plugin))]
 
@@ -95,6 +96,14 @@ class Bench:
         self.seconds(exact)
         self.out.rename(pack)
         yield self.ratio("exact pack to PEX / peer", self.compile(pack, "pex"), self.peer, 1.0)
+
+    def adapting(self) -> Iterator[Row]:
+        plugin = ["--plugin", str(self.mod)]
+        adapt: Command = [*PEXGRAPH, "adapt", self.mod.parent, "-o", self.out, *plugin]
+        port = self.compile(self.mod.parent, "story", *plugin)
+        yield self.ratio("adapting / porting", adapt, port, 2.0)
+        yield self.ratio("adapting / porting, in one process", adapt, [*port, "-j", "1"], 2.0)
+        yield self.memory("adapting", adapt, 500)
 
     def cold_start(self) -> Iterator[Row]:
         imports: Command = [sys.executable, "-c", "import networkx; from pydantic import BaseModel"]
@@ -196,6 +205,7 @@ class Bench:
 
 SUITES = (
     "against_peer",
+    "adapting",
     "cold_start",
     "many_scripts",
     "long_functions",
@@ -212,6 +222,7 @@ def main() -> None:
     parser.add_argument("scripts", type=Path, help="a folder of .pex files")
     parser.add_argument("peer", type=Path, help="the Champollion program")
     parser.add_argument("--plugin", type=Path, action="append", default=[], help="for porting; may be repeated")
+    parser.add_argument("--mod", type=Path, default=LANTERN, help="a plugin in its Data folder, to adapt")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", choices=SUITES, action="append")
     given = parser.parse_args()
@@ -221,7 +232,7 @@ def main() -> None:
     compileall.compile_dir(Path(pexgraph.__file__).parent, quiet=1)
     print("| work | measured | goal | met |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(given.scripts, given.peer.resolve(), given.plugin, given.repeats, Path(scratch))
+        bench = Bench(given.scripts, given.peer.resolve(), given.plugin, given.mod, given.repeats, Path(scratch))
         for suite in given.only or SUITES:
             for row in getattr(bench, suite)():
                 print(f"| {row.work} | {row.measured} | {row.goal} | {'yes' if row.is_met else 'no'} |", flush=True)

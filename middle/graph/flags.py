@@ -44,14 +44,13 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
     if op in ("set", "unset"):
         return value is not None if op == "set" else value is None
     wanted = condition["value"]
-    if type(wanted) is bool:
-        return value is wanted if op == "eq" else op == "ne" and value is not wanted
-    value, wanted = _rounded(value), _rounded(wanted)
     if op in ("eq", "ne"):
         # Python takes True for 1, and the IR does not.
-        is_equal: bool = value == wanted and type(value) is not bool
+        is_truth = type(value) is bool or type(wanted) is bool
+        is_equal: bool = value is wanted if is_truth else _rounded(value) == _rounded(wanted)
         return is_equal if op == "eq" else not is_equal
-    return value is not None and not isinstance(value, bool | str) and bool(_ORDERINGS[op](value, wanted))
+    is_number = value is not None and not isinstance(value, bool | str)
+    return is_number and bool(_ORDERINGS[op](_rounded(value), _rounded(wanted)))
 
 
 def compute(sign: str, left: int, right: int) -> int:
