@@ -30,6 +30,7 @@ from .passes.dice import expand_rolls
 from .passes.fold import fold
 from .passes.guards import Guards
 from .passes.layout import lay_out
+from .passes.long_sums import split_long_sums
 from .passes.merge import merge
 from .passes.numbers import make_whole
 from .passes.pacing import pace
@@ -177,6 +178,7 @@ def _add_hub(built: _Round, world: list[Arm]) -> Routine:
     make_whole(reachable([hub.start]))
     lay_out(reachable([hub.start]))
     limit_rounds([hub.start])
+    split_long_sums(reachable([hub.start]))
     return hub.start
 
 

@@ -1,5 +1,7 @@
 """What a mod's Papyrus comes to in the adapted story."""
 
+from functools import reduce
+
 import pytest
 from adapting import Mod, code, either, global_is, say, say_value
 from plugins import GET_ITEM_COUNT, REFERENCE, Ref, condition
@@ -55,6 +57,24 @@ def test_a_loop_over_a_form_list_reaches_each_member(mod):
     shows = code("ShowAll", loop("CALLMETHOD GetSize $Notes j; COMPARELT b i j", body), variables="note Message")
     mod.lever("lever", "CALLMETHOD ShowAll self _", shows, Notes=notes)
     assert mod.adapt().play(USE).last == ["One.", "Two.", "Three."]
+
+
+def test_a_sum_too_long_for_a_line_is_kept_in_parts(mod):
+    total = "ASSIGN i n; " + "IMUL i i 3; IMOD i i 1009; IADD i i n; " * 40 + "IADD n n 1"
+    verdict = either("COMPAREGT b i 500", say("High."), say("Low."))
+    mod.thing(
+        "lever",
+        mod.script(
+            "Sums",
+            "ObjectReference",
+            code("OnActivate", f"{total}; {verdict}", "by ObjectReference"),
+            variables=["n Int 1"],
+        ),
+    )
+    totals = [reduce(lambda i, _, n=n: i * 3 % 1009 + n, range(40), n) for n in range(1, 7)]
+    expected = ["High." if total > 500 else "Low." for total in totals]
+    assert len(set(expected)) == 2
+    assert mod.adapt().play(*[USE] * 6).lines == expected
 
 
 def test_an_array_is_read_at_a_position_that_changes_in_play(mod):
