@@ -184,7 +184,7 @@ class Calls:
                 while len(self._copies) > known:
                     self._copies.popitem()
                 self.slots.lessons.computations.add(id(function))
-        frame.gap("this computes too much to tell, so the game decides what it comes to", matters=False)
+        frame.gap(f"{code.place} computes too much to tell, so the game decides what it comes to", matters=False)
         for variable in self.program.changed_by(instance.script, code) if instance else ():
             if instance and (slot := self.slots.member(instance, variable)):
                 self.slots.leave_to_the_game(slot)

@@ -268,6 +268,11 @@ def test_fmt_refuses_each_line_that_does_not_parse_and_no_other():
     assert [fault.place.line for fault in caught.value.diagnostics] == [2, 4]
 
 
+def test_formatting_keeps_a_blocks_last_comment_in_the_block():
+    text = '== n\nif a\n    "One."\n    # inside\n# outside\n"Two."\n'
+    assert format_story(text.encode(), "f").decode() == text.replace("    ", "  ")
+
+
 def test_a_graph_takes_the_namespace_of_the_one_above():
     documents = read_story(b"graph a\n== n\ngraph x:b\n== n\ngraph c\n== n", "f", "mod")
     assert [document.graph["id"] for document in documents] == ["mod:a", "x:b", "x:c"]

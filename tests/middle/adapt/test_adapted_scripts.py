@@ -77,6 +77,17 @@ def test_a_sum_too_long_for_a_line_is_kept_in_parts(mod):
     assert mod.adapt().play(*[USE] * 6).lines == expected
 
 
+def test_a_long_computation_is_a_gap_that_names_its_function(mod):
+    busy = code("Ponder", "IADD n n 1; " * 3000 + "RETURN n", returns="Int")
+    answer = "CALLMETHOD Ponder self i; " + either("COMPAREGT b i 3", say("Many."), say("Few."))
+    mod.lever("lever", answer, busy, variables=["n Int 0"])
+    story = mod.adapt()
+    assert story.causes("gaps") == [
+        "LeverScript.Ponder computes too much to tell, so the game decides what it comes to"
+    ]
+    assert story.play(USE).last == ["Few."]
+
+
 def test_an_array_is_read_at_a_position_that_changes_in_play(mod):
     turn = f"ARRAYGETELEMENT s $Words at; {say_value('s')}; IADD at at 1; ARRAYLENGTH i $Words; IMOD at at i"
     mod.lever("lever", turn, variables=["at Int 0"], Words=["Tinker.", "Tailor.", "Spy."])

@@ -2,8 +2,8 @@
 
 import pytest
 from adapting import Mod, code, either, global_is, say, say_value
-from plugins import button, field, u32
-from quest_records import PLAYER, TO_TOP, alias, entry, fallout4, skyrim, stage, terminal_item
+from plugins import STARFIELD, button, field, u32
+from quest_records import PLAYER, TO_TOP, Records, alias, entry, fallout4, skyrim, stage, terminal_item
 
 USE = "Use lever"
 ODD_TEXTS = [
@@ -122,6 +122,16 @@ def test_a_terminal_shows_its_first_passing_body_and_its_open_items(vault):
     assert story.play("Use desk", "Switch on", "Diary").last[0] == "Day one."
     assert story.play("Use desk", "(Log off)").offers == ["Use desk"]
     story.assert_compiles()
+
+
+def test_a_starfield_terminal_menu_reads_as_a_terminal(tmp_path):
+    starfield = Records(STARFIELD)
+    mod = Mod(tmp_path, starfield)
+    deep = mod.add(lambda form: starfield.record("TMLM", form, "Cargo", field("BTXT", "Empty.")))
+    fields = field("FULL", "Ship"), field("INAM", "ShipOS"), terminal_item(0, "Cargo", submenu=deep).fields
+    mod.add(lambda form: starfield.record("TMLM", form, "Ship", *fields))
+    story = mod.adapt()
+    assert (story.play("Use Ship").last, story.play("Use Ship", "Cargo").last[0]) == (["ShipOS"], "Empty.")
 
 
 def test_submenus_go_back_to_the_first_menu_that_leads_to_them(vault):
