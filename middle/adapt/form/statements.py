@@ -1,15 +1,16 @@
 """Statements, and the routines that hold them. A statement never changes, so routines may share it."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from ...bytecode.script import Function, ScriptObject
 from ...decompile import tree
 from ...plugin.forms import FormId
-from .logic import all_of, negate
-from .terms import Condition, Expression, Flag, Text, flags_in
+from .logic import all_of, negate, substitute
+from .terms import Condition, Expression, Flag, Text, flags_in, read
 
 
 class Line(NamedTuple):
@@ -244,6 +245,21 @@ def with_arms(statement: Branching, arms: Iterable[Arm]) -> Block:
 
 def with_bodies(statement: Branching, change: Callable[[Block], Block]) -> Block:
     return with_arms(statement, [with_body(arm, change(arm.body)) for arm in statement.arms])
+
+
+def with_flags(statement: Statement, others: Mapping[Flag, Flag]) -> Statement:
+    """With other flags in place of some of its own, but not in the statements inside it."""
+    changed = partial(substitute, values={flag: read(others[flag]) for flag in reads(statement) if flag in others})
+    if isinstance(statement, Set):
+        return Set(others.get(statement.flag, statement.flag), changed(statement.value), statement.source)
+    if isinstance(statement, Say):
+        return replace(statement, text=changed(statement.text), speaker=changed(statement.speaker))
+    if isinstance(statement, Choice):
+        statement = replace(statement, prompt=changed(statement.prompt))
+    if isinstance(statement, BRANCHING):
+        arms = (replace(arm, condition=changed(arm.condition), label=changed(arm.label)) for arm in statement.arms)
+        return replace(statement, arms=tuple(arms))
+    return statement
 
 
 def rewrite(block: Block, change: Callable[[Statement], Iterable[Statement]]) -> Block:

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import networkx as nx
 
@@ -26,11 +27,13 @@ from ..form.statements import (
     Wait,
     every_way,
     reachable,
+    reads,
     rewrite,
     walk,
     when,
     with_arms,
     with_body,
+    with_flags,
 )
 from ..form.story import Story, call_graph
 from ..form.terms import Flag, Kind, calculate
@@ -109,7 +112,19 @@ def _cut(graph: "nx.DiGraph[Routine]", members: list[Routine], callers: list[Rou
     for original, copy in copies.items():
         copy.body = rewrite(original.body, lambda own: redirect(own, False))
     head.body = rewrite(head.body, lambda own: redirect(own, True))
+    if head.runs_once:  # it has no parameters, so nothing above it needs the locals below it
+        _give_own_locals([head, *copies.values()])
     return sum(length(own.body) for own in copied)
+
+
+def _give_own_locals(routines: list[Routine]) -> None:
+    """A function may be waiting in a call for its own copy, which must not change its locals."""
+    below = [own for routine in set(reachable(routines)).difference(routines) for own in routine.statements]
+    shared = {*chain.from_iterable(map(reads, below)), *(own.flag for own in below if isinstance(own, Set))}
+    changed = {own.flag for routine in routines for own in routine.statements if isinstance(own, Set)}
+    fresh = {flag: replace(flag) for flag in changed - shared if flag.kind is Kind.LOCAL}
+    for routine in routines:
+        routine.body = rewrite(routine.body, lambda own: (with_flags(own, fresh),))
 
 
 def limit_rounds(roots: list[Routine]) -> None:

@@ -5,7 +5,17 @@ from functools import reduce
 import pytest
 from adapting import Mod, code, either, global_is, say, say_value
 from plugins import GET_ITEM_COUNT, REFERENCE, Ref, condition
-from quest_records import GET_IN_FACTION, GET_IS_ALIAS_REF, PLAYER, alias, fallout4, skyrim, variable_condition
+from quest_records import (
+    GET_IN_FACTION,
+    GET_IS_ALIAS_REF,
+    PLAYER,
+    alias,
+    entry,
+    fallout4,
+    skyrim,
+    stage,
+    variable_condition,
+)
 
 USE = "Use lever"
 ME = "CALLSTATIC Game GetPlayer who"
@@ -86,6 +96,19 @@ def test_a_long_computation_is_a_gap_that_names_its_function(mod):
         "LeverScript.Ponder computes too much to tell, so the game decides what it comes to"
     ]
     assert story.play(USE).last == ["Few."]
+
+
+def test_a_function_keeps_its_argument_when_a_stage_calls_it_again(mod):
+    quest, luck = mod.form(b"QUST"), mod.setting("Luck", 1)
+    tell = code("Tell", f"CALLMETHOD SetStage self b 10; {say_value('n')}", "n Int")
+    ask = "CALLMETHOD Mod $Luck f 1.0; CALLMETHOD GetValueInt $Luck i; CALLMETHOD Tell $Book _ i"
+    named = {"Luck": luck, "Book": ("Teller", quest)}
+    fragments = mod.script("QF", "Quest", code("Again", ask), **named)
+    mod.quest(
+        stage(10, entry(run="Again")), form=quest, scripts=mod.script("Teller", "Quest", tell), fragments=fragments
+    )
+    mod.lever("lever", ask, **named)
+    assert mod.adapt().play(USE).lines == ["3", "2"]
 
 
 def test_an_array_is_read_at_a_position_that_changes_in_play(mod):
