@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from ..backend.adapted.papyrus import Quoter
@@ -14,7 +13,7 @@ from ..backend.adapted.report_markdown import report_files
 from ..files.inputs import Source, read_file
 from ..files.mod_folder import ModFiles, find_mod
 from ..files.output import Output, open_output
-from ..files.read import read_script
+from ..files.read import as_warnings, read_script
 from ..files.record.model import Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..frontend.bindings import read_bindings
@@ -93,7 +92,7 @@ def _read_scripts(sources: list[Source], options: Options, diagnostics: list[Dia
             for script in read_script(source, options).script.objects:
                 scripts.setdefault(script.name.lower(), script)
         except PexgraphError as error:
-            diagnostics += (replace(own, severity="warning") for own in error.diagnostics)
+            diagnostics += as_warnings(error.diagnostics)
     return list(scripts.values())
 
 
@@ -110,7 +109,7 @@ def _report(
         if not file.folder and file.graph.startswith((MAIN, WORLD))
     }
     played = survey(story, f"{namespace}:{MAIN}", goals, Manners(hubs, (STOP, BACK), (CHANGE,)), budget)
-    diagnostics += dict.fromkeys(replace(fault, severity="warning") for fault in played.faults)
+    diagnostics += dict.fromkeys(as_warnings(played.faults))
     documents = {document.graph["id"]: document for document in story.documents}
     places = [documents[graph].place("nodes", node, "body", at) for graph, node, at in played.steps]
     places += (documents[graph].place("edges", edge) for graph, edge in played.options)

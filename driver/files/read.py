@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
@@ -73,7 +73,7 @@ def read_graphs(source: Source, options: Options) -> list[Document]:
     return [deferred.read_ir(source.read(), source.file)]
 
 
-def as_warnings(findings: list[Diagnostic]) -> list[Diagnostic]:
+def as_warnings(findings: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [replace(finding, severity="warning") for finding in findings]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..names import UniqueNames, file_name
 from .form.draft import Draft, slug
-from .form.statements import Routine, Set, reachable, reads
+from .form.statements import Routine, mentions, reachable
 from .form.terms import Flag, Kind
 from .hub import MAIN, WORLD
 from .passes.shapes import length
@@ -106,7 +106,7 @@ def _declare(files: dict[str, File]) -> None:
     users: dict[Flag, dict[str, None]] = defaultdict(dict)
     for file in files.values():
         for statement in (own for routine in file.routines for own in routine.statements):
-            for flag in (*reads(statement), *([statement.flag] if isinstance(statement, Set) else [])):
+            for flag in mentions(statement):
                 users[flag][file.graph] = None
     unique = UniqueNames()
     for flag in sorted(users, key=lambda flag: not flag.is_kept):

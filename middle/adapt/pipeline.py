@@ -10,7 +10,20 @@ from ..plugin.forms import FormId
 from .files import File, share_out
 from .form.draft import Draft
 from .form.logic import all_of, given
-from .form.statements import Arm, Call, Goto, Line, Note, NoteKind, Return, Routine, Set, lines_of, reachable
+from .form.statements import (
+    Arm,
+    Call,
+    Goto,
+    Line,
+    Note,
+    NoteKind,
+    Return,
+    Routine,
+    Set,
+    lines_of,
+    reachable,
+    statements_from,
+)
 from .form.story import Story
 from .form.terms import Flag, Kind
 from .game.assumed import Assumptions
@@ -43,6 +56,7 @@ from .scripts.calls import Calls
 from .scripts.operators import Operators
 from .scripts.program import Program
 from .scripts.slots import Lessons, Slots
+from .scripts.values import record_of
 from .words import Words, all_words, unused_words
 from .world import world_options
 
@@ -111,7 +125,7 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
     world = world_options(uses)
     roots = [_add_hub(built, world)]
     words = all_words(mod)
-    used = {line for routine in reachable(roots) for own in routine.statements for line in lines_of(own)}
+    used = {line for own in statements_from(roots) for line in lines_of(own)}
     if unused := unused_words(names, words, used):
         lay_out(reachable([unused]))
         roots.append(unused)
@@ -190,7 +204,7 @@ def _missing_scripts(built: _Round) -> list[Note]:
     program, mod = built.rules.program, built.rules.mod
     owners: dict[tuple[str, str], list[FormId | None]] = {}
     for instance in program.attached:
-        owner = instance.owner if isinstance(instance.owner, FormId) else instance.owner.quest
+        owner = record_of(instance.owner)
         is_fragment = owner and any(own.script.lower() == instance.script for own in mod.fragments(owner))
         if MENU_SCRIPT in program.lineage(instance.script):
             owners.setdefault((instance.script, "is a SkyUI menu, which is left out"), []).append(owner)

@@ -4,12 +4,12 @@ from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ..plugin.content.fields import words_of
 from ..plugin.content.mod import Mod
 from ..plugin.forms import FormId
 from .form.draft import slug
 from .form.statements import Arm, Call, Line, Routine, Say
 from .game.choices import choice
-from .game.menus import words_of
 from .game.names import Names
 from .game.quests import entry_line, objective_line
 from .game.texts import pages, paragraphs

@@ -57,7 +57,7 @@ def _values(flag: Flag, uses: Uses) -> list[Constant]:
         if outcome not in outcomes:
             outcomes.add(outcome)
             wanted.append(value)
-    if not wanted and type(flag.start) in (int, float) and not uses.computed.isdisjoint(uses.with_copies(flag)):
+    if not wanted and type(flag.start) in (int, float) and uses.is_computed_with(flag):
         wanted = [number for number in _SOME_NUMBERS if number != flag.start and (flag.kind is Kind.WORLD or not given)]
     return sorted([flag.start, *wanted]) if wanted else []
 

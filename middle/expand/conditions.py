@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..graph.expressions import Comparison, Condition, Read, parts_of
+from ..graph.expressions import OPPOSITES, Comparison, Condition, Read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import FlagValue, Json
 from ..names import digest
@@ -12,8 +12,6 @@ from ..rich.naming import words_of
 from .arithmetic import Calculator
 from .moves import search
 from .writer import is_set, test
-
-_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
 
 class Conditions:
@@ -52,7 +50,7 @@ class Conditions:
     def _of_variable(self, leaf: Json, truth: bool) -> Json:
         flag, op, value = leaf["flag"], leaf["op"], leaf["value"]
         if not truth:
-            leaf = test(flag, op, not value) if type(value) is bool else test(flag, _OPPOSITES[op], value)
+            leaf = test(flag, op, not value) if type(value) is bool else test(flag, OPPOSITES[op], value)
         if holds(leaf, {flag: self.variables[flag].start}):
             return {"any": [is_set(flag, False), leaf]}
         return {"all": [is_set(flag), leaf]}

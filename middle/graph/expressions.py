@@ -9,6 +9,7 @@ from ..bytecode import opcodes as ops
 
 OPCODES = {"+": ops.IADD, "-": ops.ISUB, "*": ops.IMUL, "/": ops.IDIV, "%": ops.IMOD}
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}  # for the two sides swapped
+OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
 Bounds: TypeAlias = tuple[int, int]  # the least and the greatest
 

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
 
 from ..bytecode.semantics import OPERATIONS
@@ -11,7 +11,7 @@ from .expressions import OPCODES, Arithmetic, Assignment, Bounds, Comparison, Co
 from .ir import FlagValue, Json
 
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
-_COMPARISONS = _ORDERINGS | {"eq": operator.eq, "ne": operator.ne}
+HOLDS: dict[str, Callable[[Any, Any], bool]] = _ORDERINGS | {"eq": operator.eq, "ne": operator.ne}
 _MAX_EXACT = 2**53  # a double holds every whole number up to this
 
 
@@ -31,7 +31,7 @@ def _rounded(value: Any) -> Any:
 
 def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
     if isinstance(condition, Comparison):
-        return bool(_COMPARISONS[condition.op](evaluate(condition.left, flags), evaluate(condition.right, flags)))
+        return bool(HOLDS[condition.op](evaluate(condition.left, flags), evaluate(condition.right, flags)))
     if "flag" not in condition:
         if "not" in condition:
             return not holds(condition["not"], flags)

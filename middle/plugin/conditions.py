@@ -65,16 +65,20 @@ class FlagNamer(Protocol[Flag]):
 
 
 def translate(conditions: Iterable[Condition], namer: FlagNamer[Flag]) -> list[list[FlagTest[Flag]]]:
-    """Conjunctive normal form: the conditions hold when every clause has a test that does.
+    return [[_test(condition, namer) for condition in clause] for clause in clauses_of(conditions)]
+
+
+def clauses_of(conditions: Iterable[Condition]) -> list[list[Condition]]:
+    """Conjunctive normal form: the conditions hold when every clause has one that does.
 
     That is the game's own form, since its "or" binds tighter than its "and". An "or" on the last condition is idle.
     """
-    clauses: list[list[FlagTest[Flag]]] = []
+    clauses: list[list[Condition]] = []
     is_joined = False
     for condition in conditions:
         if not is_joined:
             clauses.append([])
-        clauses[-1].append(_test(condition, namer))
+        clauses[-1].append(condition)
         is_joined = condition.or_next
     return clauses
 

@@ -11,11 +11,11 @@ from .records import Attachment, Button, Global, Message, Records
 from .tree import COMPRESSED, DELETED, PARTIAL, Field, Plugin, Record, records_in
 from .vmad import AttachedScript, read_scripts
 
-_BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
-_MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
+BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
+MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
 PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
 _READ_WHOLE = frozenset({b"MESG", b"GLOB"})
-_STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
+STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
 _FLOAT, _U32 = struct.Struct("<f"), struct.Struct("<I")
 
 
@@ -36,7 +36,7 @@ class _Extractor:
         may_override = bool(plugin.masters)
         for record in records_in(plugin.members):
             kind, flags, stored = record.type, record.flags, record.stored
-            if kind in _BULK or (flags & PARTIAL and kind in _MAY_BE_PARTIAL):
+            if kind in BULK or (flags & PARTIAL and kind in MAY_BE_PARTIAL):
                 continue
             if may_override:
                 self.forget(record.form)
@@ -70,7 +70,7 @@ class _Extractor:
                 self.scripts[form] = read_scripts(record, data)
             elif name == b"NAME" and record.type in PLACED:
                 self.records.bases[form] = record.link(data)
-            elif name in _STARTS_ALIAS and record.type == b"QUST":
+            elif name in STARTS_ALIAS and record.type == b"QUST":
                 (alias,) = record.unpack(_U32, data)
             elif name == b"ALID" and alias is not None:
                 self.records.alias_names.setdefault(form, {})[alias] = record.string(data)

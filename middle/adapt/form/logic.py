@@ -4,13 +4,12 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
-from ...graph.expressions import MIRRORED
+from ...graph.expressions import MIRRORED, OPPOSITES
+from ...graph.flags import HOLDS
 from .terms import WHOLE, Condition, Constant, Expression, Flag, Group, Shown, Sum, Term, Test, calculate, joined
 
 T = TypeVar("T")
 
-HOLDS: dict[str, Callable[[Any, Any], bool]] = {op: getattr(operator, op) for op in MIRRORED}
-_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 _MOST_COMPARED = 200  # parts of a group, each with each
 
 
@@ -30,7 +29,7 @@ def negate(condition: Condition) -> Condition:
     if isinstance(condition, Group):
         return Group(not condition.is_all, tuple(cast(Test | Group, negate(part)) for part in condition.parts))
     op, left, right = condition
-    return Test(op, left, not right) if type(right) is bool else Test(_OPPOSITES[op], left, right)
+    return Test(op, left, not right) if type(right) is bool else Test(OPPOSITES[op], left, right)
 
 
 def implies(one: Test, other: Test) -> bool:

@@ -306,6 +306,11 @@ def reachable(roots: Iterable[Routine], known: Container[Routine] = ()) -> list[
     return order
 
 
+def statements_from(roots: Iterable[Routine]) -> Iterator[Statement]:
+    """Theirs, and those of all that they call."""
+    return (statement for routine in reachable(roots) for statement in routine.statements)
+
+
 def reads(statement: Statement) -> list[Flag]:
     """Not those of the statements inside it."""
     if isinstance(statement, Set):
@@ -318,6 +323,11 @@ def reads(statement: Statement) -> list[Flag]:
         prompt = statement.prompt if isinstance(statement, Choice) else ()
         return flags_in(prompt, *(part for arm in statement.arms for part in (arm.condition, arm.label)))
     return []
+
+
+def mentions(statement: Statement) -> list[Flag]:
+    """What it reads, and then what it changes."""
+    return [*reads(statement), statement.flag] if isinstance(statement, Set | Roll) else reads(statement)
 
 
 def lines_of(statement: Statement) -> list[Line]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import networkx as nx
 
 from .draft import Offer
-from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, reachable, walk
+from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, reachable, statements_from, walk
 from .terms import Flag
 
 
@@ -23,7 +23,7 @@ class Story:
         return reachable(self.entries())
 
     def statements(self) -> Iterator[Statement]:
-        return (statement for routine in self.routines() for statement in routine.statements)
+        return statements_from(self.entries())
 
 
 def call_graph(routines: list[Routine]) -> "nx.DiGraph[Routine]":

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from ...plugin.content.quests import Quest, Stage
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, compare
-from ..form.statements import Arm, Call, Choice, Routine, Say, Set, reachable
+from ..form.statements import Arm, Call, Choice, Routine, Say, Set, reachable, statements_from
 from ..form.story import Story
 from ..form.terms import Condition, Kind, flags_in, is_off, is_on
 from ..passes.fold import fold
@@ -85,7 +85,7 @@ class Assumptions:
 
     def _free_speakers(self) -> None:
         """One who is absent at first, and whom nothing given brings in, is the game's to bring in."""
-        statements = (own for routine in reachable(self.draft.routines()) for own in routine.statements)
+        statements = statements_from(self.draft.routines())
         changed = {own.flag for own in statements if isinstance(own, Set) and own.value != own.flag.start}
         for offer in self.draft.offers:
             if offer.section is Section.TALK and not self.reach.can_hold(offer.presence):
@@ -97,7 +97,7 @@ class Assumptions:
     def _matters(self, quest: Quest, stage: Stage) -> bool:
         if stage.ends_quest or stage.number in self.state.stages_asked.get(quest.form, ()):
             return True
-        does = (own for routine in reachable([self.quests.stage_routine(quest, stage)]) for own in routine.statements)
+        does = statements_from([self.quests.stage_routine(quest, stage)])
         return any(isinstance(own, Say | Choice) or (isinstance(own, Set) and _starts_scene(own)) for own in does)
 
     def _start(self, quest: Quest) -> None:
@@ -135,7 +135,7 @@ class Assumptions:
         if not self.mod.is_new(quest.form):  # the game's own quest, which the mod only changes
             offer.section = Section.WORLD
         offer.record = self.mod.place(quest.form)
-        done = (own for routine in reachable([offer.routine]) for own in routine.statements if isinstance(own, Set))
+        done = (own for own in statements_from([offer.routine]) if isinstance(own, Set))
         raised = {own.flag for own in done if own.value is True}
         if lost := [
             own for own in self.quests.all if own is not quest and self.state.outcome(own.form, "failed") in raised

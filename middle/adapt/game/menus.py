@@ -5,6 +5,7 @@ from functools import cached_property
 
 import networkx as nx
 
+from ...plugin.content.fields import words_of
 from ...plugin.content.terminals import Item, Terminal
 from ...plugin.forms import FormId
 from ...plugin.records import Message
@@ -20,10 +21,6 @@ from .rules import Rules
 from .texts import pages, paragraphs
 
 _LONGEST_PROMPT = 200
-
-
-def words_of(text: str | StringId) -> str:
-    return f"(text {text.number} of the string tables)" if isinstance(text, StringId) else text.strip()
 
 
 class Menus:

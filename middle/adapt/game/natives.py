@@ -20,10 +20,8 @@ from .quest_calls import CHOSEN, QuestCalls
 from .texts import pages
 from .topics import Topics
 
-_SHORTEST_WAIT, _LONGEST_WAIT = (
-    0.5,
-    5,
-)  # seconds. A shorter one is for the game's sake, and nobody would sit out a longer
+# In seconds. A shorter one is for the game's sake, and nobody would sit out a longer.
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.5, 5
 _LOGGING = ("trace", "openuserlog", "closeuserlog", "startscriptprofiling", "stopscriptprofiling")
 _TIMERS = {
     **{f"registerfor{single}update{time}": f"onupdate{time}" for single in ("", "single") for time in ("", "gametime")},
@@ -215,9 +213,8 @@ class Natives:
     def _say(self, frame: Frame, speaker: Value, topic: Value) -> Value:
         if topic not in self.mod.infos:
             return NotImplemented
-        named = (self.topics.speakers.named(info) for info in self.mod.infos[topic])
         who = self.state.actor(speaker)
-        who = next((cast[0] for cast in named if cast), who) if type(who) is Unknown else who
+        who = self.topics.speakers.first_named(topic, who) if type(who) is Unknown else who
         home = self.state.home(self.mod.quest_of(topic))
         routine = self.rules.draft.routine(
             (topic, who), self.names.id(topic), home, lambda: self.topics.speak(topic, who)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ...bytecode.games import SKYRIM
-from ...plugin.conditions import RANDOM_PERCENT
+from ...plugin.conditions import RANDOM_PERCENT, clauses_of
 from ...plugin.conditions import Condition as Ctda
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import dotted
@@ -18,7 +18,7 @@ _IS_YES_OR_NO = re.compile(
     r"(?:Get)?(?:PC)?(?:Is|In|Has|Can|Would|Should|Does|Exists)(?![a-z])|.*Has[A-Z]\w*(?<!Count)$"
 )
 _YES_OR_NO = ("GetPlayerTeammate", "GetLocked", "GetTalkedToPC", "GetEquipped", "GetDetected", "GetLocationCleared")
-_IDENTITIES = ("GetIsID", "GetIsReference", "GetIsAliasRef")
+IDENTITIES = ("GetIsID", "GetIsReference", "GetIsAliasRef")
 # Skyrim's conditions give an actor value by number, and its scripts by name.
 _FIRST_VALUES = """Aggression Confidence Energy Morality Mood Assistance OneHanded TwoHanded Marksman Block Smithing
     HeavyArmor LightArmor Pickpocket Lockpicking Sneak Alchemy Speechcraft Alteration Conjuration Destruction Illusion
@@ -48,21 +48,14 @@ class Questions:
         self, conditions: Iterable[Ctda], subject: Value = None, rolls: list[Roll] | None = None
     ) -> Condition:
         """`rolls` gains those that must come first. Without it, whatever is left to chance holds."""
-        clauses: list[list[Condition]] = []
-        is_joined = False
-        for condition in conditions:
-            if not is_joined:
-                clauses.append([])
-            clauses[-1].append(self._test(condition, self.names.player if subject is None else subject, rolls))
-            is_joined = condition.or_next
-        return all_of(*(any_of(*clause) for clause in clauses))
+        who = self.names.player if subject is None else subject
+        return all_of(*(any_of(*(self._test(own, who, rolls) for own in clause)) for clause in clauses_of(conditions)))
 
     def _test(self, condition: Ctda, subject: Value, rolls: list[Roll] | None) -> Condition:
         wanted = condition.value
         value: Value = self.operators.cast(wanted, "float") if not isinstance(wanted, FormId) else None
-        if isinstance(
-            wanted, FormId
-        ):  # one whose record is not here is mostly a constant, of a value that is not known
+        if isinstance(wanted, FormId):
+            # One whose record is not here is mostly a constant, of a value that is not known.
             is_known = self.mod.global_variable(wanted) or condition.function == RANDOM_PERCENT
             value = self.state.global_variable(wanted) if is_known else Unknown((self.names.id(wanted),), "float")
         if condition.function == RANDOM_PERCENT:
@@ -77,7 +70,7 @@ class Questions:
         if who is None:
             is_named = condition.run_on in ("reference", "alias") and condition.reference
             who = self.state.reference(condition.reference) if is_named else Unknown((condition.run_on,))
-        if len(cases_of(who)) > _MOST_APART and condition.function not in (*_IDENTITIES, "GetIsVoiceType"):
+        if len(cases_of(who)) > _MOST_APART and condition.function not in (*IDENTITIES, "GetIsVoiceType"):
             who = Unknown(("speaker",))
 
         def test(one: Value) -> Condition:
@@ -96,7 +89,7 @@ class Questions:
         if who is None:  # an alias that is empty
             return 0
         who = state.actor(who)
-        if function in _IDENTITIES:
+        if function in IDENTITIES:
             return over(state.reference(first), lambda other: self._is(who, state.actor(other)))
         match function:
             case "GetDead":

@@ -125,6 +125,10 @@ class Quests:
             return (Note(NoteKind.REMARK, f"{self.rules.names.title(form)} has no stage {number} to set."),)
         return (*self.start(form, within), Call(self.stage_routine(quest, quest.stages[number])))
 
+    def set_own_stage(self, form: FormId | None, number: int) -> Block:
+        """As one of its lines or phases asks; -1 for none."""
+        return self.set_stage(form, number, form) if form and number >= 0 else ()
+
     def _mark(self, form: FormId, number: int) -> Block:
         stage = self.state.stage(form)
         numbers = [own for own in getattr(self.record(form), "stages", ()) if own]

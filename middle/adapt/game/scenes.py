@@ -132,15 +132,18 @@ class Scenes:
         self.draft.origin = self.mod.place(form)
         starts = self.rules.questions.condition(phase.conditions, rolls=rolls)
         actions = sorted(scene.actions, key=lambda action: (action.type == ActionType.START_SCENE, action.number))
-        parts = [self._stage(scene, phase.stages[0]), self.rules.fragment(form, "phase start", number=at)]
+        parts = [
+            self.quests.set_own_stage(scene.quest, phase.stages[0]),
+            self.rules.fragment(form, "phase start", number=at),
+        ]
         parts += (self._action(scene, action) for action in actions if action.first_phase == at)
         parts += (self._packages(scene, action, "end") for action in actions if action.last_phase == at)
-        parts += (self.rules.fragment(form, "phase completion", number=at), self._stage(scene, phase.stages[1]))
+        parts += (
+            self.rules.fragment(form, "phase completion", number=at),
+            self.quests.set_own_stage(scene.quest, phase.stages[1]),
+        )
         body = (statement for part in parts for statement in self._unless_stopped(scene, part))
         yield from (*rolls, *when(starts, *body), Goto(self._phase(scene, at + 1)))
-
-    def _stage(self, scene: Scene, number: int) -> Block:
-        return self.quests.set_stage(scene.quest, number, scene.quest) if scene.quest and number >= 0 else ()
 
     def _actor(self, scene: Scene, action: Action) -> Value:
         alias = AliasId(scene.quest, action.alias)
@@ -164,9 +167,8 @@ class Scenes:
     def _speak(self, scene: Scene, topic: FormId | None, who: Value) -> Block:
         if topic is None:
             return ()
-        if type(who) is Found:  # then the lines themselves may say who it is
-            named = (self.topics.speakers.named(info) for info in self.mod.infos.get(topic, ()))
-            who = next((cast[0] for cast in named if cast), who)
+        if type(who) is Found:
+            who = self.topics.speakers.first_named(topic, who)
         return self.topics.speak(topic, who, scene=scene.form)
 
     def _exchange(self, scene: Scene, action: Action) -> Block:

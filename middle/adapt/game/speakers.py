@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from ...graph.flags import HOLDS
 from ...plugin.conditions import Condition as Ctda
+from ...plugin.conditions import clauses_of
 from ...plugin.content.dialogue import Info
 from ...plugin.forms import FormId
-from ..form.logic import HOLDS, compare
+from ..form.logic import compare
 from ..form.terms import Flag, Kind
 from ..scripts.values import OneOf, Unknown, Value, cases_of
+from .questions import IDENTITIES
 from .rules import Rules
 from .state import NO_RANK
 
@@ -16,7 +19,6 @@ SOMEONE = Unknown(("someone",), "actor")
 TALK = "talk"  # the file of conversations
 Cast = tuple[Value, ...]
 
-_NAMING = ("GetIsID", "GetIsReference", "GetIsAliasRef")
 _MOST_IN_A_CLASS = 12  # actors of one voice or faction. More are just someone
 
 
@@ -46,7 +48,7 @@ class Speakers:
             member = self.mod.info(member.group)
         quest = self.mod.quest(self.mod.quest_of(info.form))
         if quest and self.is_in_scene(info):  # a scene picks its own speakers, as mods that work show
-            clauses = (own for own in _clauses(quest.dialogue_conditions) if all(map(_is_impersonal, own)))
+            clauses = (own for own in clauses_of(quest.dialogue_conditions) if all(map(_is_impersonal, own)))
             return [*found, tuple(test for clause in clauses for test in clause)]
         return [*found, quest.dialogue_conditions] if quest else found
 
@@ -57,18 +59,22 @@ class Speakers:
     def named(self, info: Info) -> Cast | None:
         """None if its conditions do not say."""
         if info not in self._named:
-            clauses = [clause for own in self.conditions(info) for clause in _clauses(own)]
+            clauses = [clause for own in self.conditions(info) for clause in clauses_of(own)]
             casts = [cast for clause in clauses if (cast := self._of_clause(clause, self._by_name))]
             casts = casts or [cast for clause in clauses if (cast := self._of_clause(clause, self._by_class))]
             self._named[info] = min(casts, key=len) if casts else None
         return self._named[info]
+
+    def first_named(self, topic: FormId, otherwise: Value) -> Value:
+        """For a topic whose speaker is not known, but whose lines may say who it is."""
+        return next((cast[0] for cast in map(self.named, self.mod.infos.get(topic, ())) if cast), otherwise)
 
     def _of_clause(self, clause: list[Ctda], reader: Callable[[Ctda], Cast]) -> Cast:
         casts = [reader(test) if _asks_for(test) else () for test in clause]
         return tuple(dict.fromkeys(one for cast in casts for one in cast)) if all(casts) else ()
 
     def _by_name(self, test: Ctda) -> Cast:
-        if test.function not in _NAMING or not test.parameters[0]:
+        if test.function not in IDENTITIES or not test.parameters[0]:
             return ()
         held = (self.state.actor(own) for _, own in cases_of(self.state.reference(test.parameters[0])))
         return tuple(SOMEONE if type(one) is Unknown else one for one in held if one is not None)
@@ -107,23 +113,14 @@ class Speakers:
 
     def _may_speak(self, info: Info, who: Value) -> bool:
         if (info, who) not in self._allowed:
-            clauses = (clause for own in self.conditions(info) for clause in _clauses(own))
-            naming = (own for own in clauses if all(test.function in (*_NAMING, "GetIsVoiceType") for test in own))
+            clauses = (clause for own in self.conditions(info) for clause in clauses_of(own))
+            naming = (own for own in clauses if all(test.function in (*IDENTITIES, "GetIsVoiceType") for test in own))
             self._allowed[info, who] = all(self.rules.questions.condition(own, who) is not False for own in naming)
         return self._allowed[info, who]
 
 
-def _clauses(conditions: Iterable[Ctda]) -> list[list[Ctda]]:
-    clauses: list[list[Ctda]] = []
-    for condition in conditions:
-        if not (clauses and clauses[-1][-1].or_next):
-            clauses.append([])
-        clauses[-1].append(condition)
-    return clauses
-
-
 def _is_impersonal(test: Ctda) -> bool:
-    return bool(test.run_on) or test.function not in (*_NAMING, "GetIsVoiceType", "GetInFaction")
+    return bool(test.run_on) or test.function not in (*IDENTITIES, "GetIsVoiceType", "GetInFaction")
 
 
 def _asks_for(test: Ctda) -> bool:

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from ...lift.program.bindings import Binding, Bindings, bindings_in
-from ...plugin.forms import AliasId, FormId
+from ...plugin.forms import FormId
 from ..form.logic import all_of, compare
 from ..form.statements import Block, Set, when
 from ..form.terms import Condition, Kind, is_off, is_on
-from ..scripts.values import Instance, Value
+from ..scripts.values import Instance, Value, record_of
 from .quests import Quests
 
 
@@ -41,7 +41,7 @@ class Stock:
             value = instance.properties.get(name.lower())
             return value if type(value) is kind and value != -1 else None
 
-        owner = instance.owner.quest if isinstance(instance.owner, AliasId) else instance.owner
+        owner = record_of(instance.owner)
         quest = given(binding.quest, FormId) or (owner if self.state.mod.type_of(owner) == b"QUST" else None)
         tests: list[Condition] = []
         if named := {given(name, int) for name in (binding.after, binding.at, binding.before)} - {None}:

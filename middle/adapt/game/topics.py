@@ -195,11 +195,11 @@ class Topics:
         if exclusive := self.exclusive(topic):
             yield Set(exclusive, True)
         speaker = who if len(cases_of(who)) <= _MOST_APART else Unknown(("speaker",))
-        yield from self._stage(quest, info.stages[0])
+        yield from self.quests.set_own_stage(quest, info.stages[0])
         yield from rules.fragment(info.form, "begin", speaker)
         yield from self.responses(info, who)
         yield from rules.fragment(info.form, "end", speaker)
-        yield from self._stage(quest, info.stages[1])
+        yield from self.quests.set_own_stage(quest, info.stages[1])
         if info.scene:
             yield from self.enter_scene(info.scene, info.phase, scene)
         elif info.ends_scene and scene:
@@ -208,9 +208,6 @@ class Topics:
             yield Set(self.talking, False)
         elif topic in self.casts and not scene:
             yield from self._links(info, topic, who)
-
-    def _stage(self, quest: FormId | None, number: int) -> Block:
-        return self.quests.set_stage(quest, number, quest) if quest and number >= 0 else ()
 
     def responses(self, info: Info, who: Value) -> Iterator[Statement]:
         spoken = self.mod.info(info.shares) or info

@@ -26,7 +26,8 @@ def expand_rolls(story: Story) -> None:
 
 def _draw(roll: Roll, uses: Uses) -> Block:
     low, high, notes = roll.low, roll.high + roll.is_whole, list[Statement]()
-    if uses.computed.isdisjoint(uses.with_copies(roll.flag)):
+    is_only_tested = not uses.is_computed_with(roll.flag)
+    if is_only_tested:
         marks = [float(mark) for mark in uses.thresholds(roll.flag)]
         cuts = [cut for mark in marks for cut in (math.ceil(mark), math.floor(mark) + 1)] if roll.is_whole else marks
     else:
@@ -40,7 +41,7 @@ def _draw(roll: Roll, uses: Uses) -> Block:
     weights: Counter[Constant] = Counter()
     firsts: dict[object, Constant] = {}
     for (start, end), (result, outcome) in zip(spans, uses.outcomes(roll.flag, results), strict=True):
-        alike = result if notes or not uses.computed.isdisjoint(uses.with_copies(roll.flag)) else outcome
+        alike = outcome if is_only_tested else result
         weights[firsts.setdefault(alike, result)] += max(
             1, round((end - start) * (1 if roll.is_whole else 1000 / (high - low)))
         )

@@ -4,7 +4,8 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
-from ..form.logic import HOLDS, decided, size, substitute, terms_of, with_tests
+from ...graph.flags import HOLDS
+from ..form.logic import decided, size, substitute, terms_of, with_tests
 from ..form.terms import Condition, Constant, Expression, Flag, Group, Kind, Term, Test, flags_in
 
 T = TypeVar("T")

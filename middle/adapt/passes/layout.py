@@ -28,8 +28,8 @@ from ..form.statements import (
     every_way,
     falls_through,
     first_of,
-    reachable,
     rewrite,
+    statements_from,
     walk,
     when,
     with_arms,
@@ -132,7 +132,7 @@ class _Layout:
 
 def _counts_to_an_end(loop: Arm) -> bool:
     """Whether each round steps one flag towards a bound, and nothing else changes either."""
-    changes = [own for routine in reachable(callees(loop.body)) for own in routine.statements if isinstance(own, Set)]
+    changes = [own for own in statements_from(callees(loop.body)) if isinstance(own, Set)]
     changes += (own for own in walk(loop.body) if isinstance(own, Set))
     exits = (own.arms[0] for own in loop.body if isinstance(own, If))
     for test in terms_of(

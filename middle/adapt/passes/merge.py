@@ -4,7 +4,19 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..form.statements import BRANCHING, Block, Call, Goto, Roll, Routine, Say, Set, Statement, reads, rewrite, walk
+from ..form.statements import (
+    BRANCHING,
+    Block,
+    Call,
+    Goto,
+    Roll,
+    Routine,
+    Say,
+    Set,
+    Statement,
+    mentions,
+    rewrite,
+)
 from ..form.story import Story
 from ..form.terms import Flag, Kind
 from .shapes import length
@@ -14,12 +26,13 @@ _SHORT = 3  # lines, which read better in place than behind a name
 
 def merge(story: Story) -> None:
     routines, entries = story.routines(), set(story.entries())
-    users = Counter(flag for routine in routines for flag in _locals(routine.body))
+    locals_of = {routine: _locals(routine) for routine in routines}
+    users = Counter(flag for own in locals_of.values() for flag in own)
     firsts: dict[Any, Routine] = {}
     replaced: dict[Routine, Routine] = {}
     for routine in routines:
         if not (routine.is_pinned or routine.runs_once or routine in entries) and length(routine.body) > _SHORT:
-            private = {flag: at for at, flag in enumerate(f for f in _locals(routine.body) if users[f] == 1)}
+            private = {flag: at for at, flag in enumerate(f for f in locals_of[routine] if users[f] == 1)}
             first = firsts.setdefault(
                 (routine.home, routine.known, _Shape(private, replaced).block(routine.body)), routine
             )
@@ -35,11 +48,8 @@ def merge(story: Story) -> None:
         routine.body = rewrite(routine.body, redirect)
 
 
-def _locals(block: Block) -> dict[Flag, None]:
-    flags = (
-        f for own in walk(block) for f in (*reads(own), *[getattr(own, "flag", None)] * isinstance(own, Set | Roll))
-    )
-    return {flag: None for flag in flags if flag and flag.kind is Kind.LOCAL}
+def _locals(routine: Routine) -> dict[Flag, None]:
+    return {flag: None for own in routine.statements for flag in mentions(own) if flag.kind is Kind.LOCAL}
 
 
 class _Shape:

@@ -5,7 +5,7 @@ In the game, distance keeps a player from the last chamber of a quest that has n
 
 from ..form.draft import Offer
 from ..form.logic import all_of, any_of, compare, terms_of
-from ..form.statements import Set, reachable
+from ..form.statements import Set, statements_from
 from ..form.story import Story
 from ..form.terms import Condition, Flag, Test
 from ..game.state import OPEN, State
@@ -19,7 +19,7 @@ def pace(story: Story, state: State) -> None:
 
 
 def _is_time(offer: Offer, state: State, shown: set[Flag]) -> Condition:
-    changes = [own for routine in reachable([offer.routine]) for own in routine.statements if isinstance(own, Set)]
+    changes = [own for own in statements_from([offer.routine]) if isinstance(own, Set)]
     opened, ways = {own.flag for own in changes if own.value == OPEN}, list[Condition]()
     for form, alias in offer.aliases:
         if not (form and (quest := state.mod.quest(form))):

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from ...graph.flags import HOLDS
 from ..form.draft import Offer
-from ..form.logic import HOLDS, all_of, negate
+from ..form.logic import all_of, negate
 from ..form.statements import (
     BRANCHING,
     LEAVING,

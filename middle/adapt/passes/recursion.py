@@ -3,7 +3,6 @@
 from collections.abc import Container
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 import networkx as nx
 
@@ -26,8 +25,8 @@ from ..form.statements import (
     Statement,
     Wait,
     every_way,
+    mentions,
     reachable,
-    reads,
     rewrite,
     walk,
     when,
@@ -120,7 +119,7 @@ def _cut(graph: "nx.DiGraph[Routine]", members: list[Routine], callers: list[Rou
 def _give_own_locals(routines: list[Routine]) -> None:
     """A function may be waiting in a call for its own copy, which must not change its locals."""
     below = [own for routine in set(reachable(routines)).difference(routines) for own in routine.statements]
-    shared = {*chain.from_iterable(map(reads, below)), *(own.flag for own in below if isinstance(own, Set))}
+    shared = {flag for own in below for flag in mentions(own)}
     changed = {own.flag for routine in routines for own in routine.statements if isinstance(own, Set)}
     fresh = {flag: replace(flag) for flag in changed - shared if flag.kind is Kind.LOCAL}
     for routine in routines:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from ..form.logic import HOLDS, tests_in
+from ...graph.flags import HOLDS
+from ..form.logic import tests_in
 from ..form.statements import BRANCHING, Set, Statement, reads
 from ..form.terms import Condition, Constant, Expression, Flag, Group, Sum, Test, calculate, flags_in
 
@@ -52,6 +53,9 @@ class Uses:
         for own in found:
             found += [copy for copy in self.copies.get(own, ()) if copy not in found]
         return found
+
+    def is_computed_with(self, flag: Flag) -> bool:
+        return not self.computed.isdisjoint(self.with_copies(flag))
 
     def outcomes(self, flag: Flag, values: Iterable[Constant]) -> Iterator[tuple[Constant, tuple[bool, ...]]]:
         """Each value, with how every test of the flag and its copies would go."""

@@ -7,7 +7,7 @@ from ..form.logic import all_of, negate
 from ..form.terms import Condition, Constant
 from .frame import Frame, Way
 from .slots import Slots
-from .values import Array, OneOf, Slot, Unknown, Value
+from .values import Array, OneOf, Slot, Unknown, Value, cases_of
 
 _MOST_CASES, _LONGEST = 32, 1024
 _FINDING = (ops.ARRAY_FIND, ops.ARRAY_RFIND, ops.ARRAY_FIND_STRUCT, ops.ARRAY_RFIND_STRUCT)
@@ -119,7 +119,7 @@ def _one_of(cases: list[tuple[Condition, Value]]) -> Value:
     flat = [
         (both, own)
         for condition, value in cases
-        for inner, own in (value.cases if type(value) is OneOf else [(True, value)])
+        for inner, own in cases_of(value)
         if (both := all_of(condition, inner)) is not False
     ]
     return flat[0][1] if len(flat) == 1 else OneOf(tuple(flat))

@@ -17,7 +17,7 @@ from ...digraphs import reachable_from
 from ...lift.program.game_classes import game_lineage, is_game_class
 from ...plugin.content.mod import Mod
 from ...plugin.forms import AliasId, FormId
-from .values import Instance
+from .values import Instance, record_of
 
 # Mods ship these with a script extender's additions. Their meaning is the game's.
 _GAME_LIBRARIES = frozenset({"debug", "game", "math", "utility"})
@@ -145,9 +145,8 @@ class Program:
     def instances(self, owner: FormId | AliasId) -> list[Instance]:
         """A placed reference has its base object's too."""
         if owner not in self._instances:
-            record = owner.quest if isinstance(owner, AliasId) else owner
             found = {own.name: dict(own.properties) for own in self.mod.scripts(self.mod.base(owner))}
-            for own in self.mod.scripts(record):
+            for own in self.mod.scripts(record_of(owner)):
                 if own.owner == owner:
                     kept = {key: value for key, value in found.get(own.name, {}).items() if key not in own.cleared}
                     found[own.name] = kept | own.properties

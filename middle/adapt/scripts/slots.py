@@ -18,7 +18,7 @@ from ..form.terms import Flag, Kind, plain, read
 from ..game.names import Names
 from .operators import Operators
 from .program import Program
-from .values import SCALARS, Array, Found, Instance, OneOf, Phrase, Slot, Unknown, Value, cases_of
+from .values import SCALARS, Array, Found, Instance, OneOf, Phrase, Slot, Unknown, Value, cases_of, record_of
 
 _MOST_OBJECTS, _MOST_ELEMENTS = 12, 16
 _OTHER = "other"
@@ -66,14 +66,18 @@ class Slots:
         if type_name in SCALARS:
             start = self.operators.cast(default(type_name) if start is None else start, type_name)
             start = plain(shortest(start)) if isinstance(start, float) else start
-        return Slot((instance, name), self._name(instance, auto or variable.name), type_name, start, _quest(instance))
+        return Slot(
+            (instance, name), self._name(instance, auto or variable.name), type_name, start, record_of(instance.owner)
+        )
 
     def state(self, instance: Instance) -> Flag:
         for script in self.program.chain(instance.script):
             for state in script.states:
                 self.draft.spelling(state.name)
         first = self.program.first_state(instance.script)
-        return self.flag(Slot((instance, STATE), self._name(instance, "state"), "string", first, _quest(instance)))
+        return self.flag(
+            Slot((instance, STATE), self._name(instance, "state"), "string", first, record_of(instance.owner))
+        )
 
     def _name(self, instance: Instance, variable: str) -> str:
         return dotted(self.names.id(instance.owner), self.names.short(variable))
@@ -168,10 +172,6 @@ class Slots:
             if isinstance(element := held.items.get(at), Slot) and not isinstance(item, Phrase):
                 writes += self.write(element, self.read(item) if isinstance(item, Slot) else item)
         return writes
-
-
-def _quest(instance: Instance) -> FormId | None:
-    return instance.owner.quest if isinstance(instance.owner, AliasId) else instance.owner
 
 
 def _filled(value: Any) -> Any:

@@ -88,6 +88,11 @@ def bare(value: Value) -> Value:
     return value.owner if type(value) is Instance else value
 
 
+def record_of(owner: FormId | AliasId) -> FormId | None:
+    """An alias is part of its quest's."""
+    return owner.quest if isinstance(owner, AliasId) else owner
+
+
 def cases_of(value: Value) -> tuple[tuple[Condition, Value], ...]:
     return value.cases if type(value) is OneOf else ((True, value),)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ...graph.expressions import OPPOSITES
 from ...graph.ir import FlagValue
 from .variables import Var
 
@@ -29,7 +30,7 @@ class Group(NamedTuple):
 
 Cond = Test | Group
 
-_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "all": "any", "any": "all"}
+_OPPOSITES = OPPOSITES | {"all": "any", "any": "all"}
 
 
 def is_true(var: Var) -> Test:

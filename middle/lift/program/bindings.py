@@ -60,20 +60,8 @@ class Binding:
         return self.message or self.op in core.TEXT_OPS
 
 
-MEANINGS: tuple[str, ...] = (
-    "op",
-    "reads",
-    "writes",
-    "adds",
-    "raises",
-    "property",
-    "roll",
-    "message",
-    "skip",
-    "require",
-    "nothing",
-)
-MEANINGS += ("sets_stage", "starts_scene")
+_OF_CALLS = ("op", "reads", "writes", "adds", "raises", "property", "roll", "message", "skip", "require", "nothing")
+MEANINGS = (*_OF_CALLS, "sets_stage", "starts_scene")
 
 Bindings = dict[tuple[str, str], tuple[str, Binding]]  # by lower-case script and function: its spelling, its meaning
 

@@ -38,9 +38,7 @@ class Fields:
         return self.record.string(self.data(name))
 
     def text(self, name: bytes) -> str:
-        """A text that no string table has is named by its number, so that its place in the story is kept."""
-        text = self.record.text(name, self._first[name]) if name in self else ""
-        return f"(text {text.number} of the string tables)" if isinstance(text, StringId) else text.strip()
+        return words_of(self.record.text(name, self._first[name])) if name in self else ""
 
     def link(self, name: bytes) -> FormId | None:
         return self.record.link(self._first[name]) if self.number(name) else None
@@ -71,6 +69,11 @@ class Fields:
 
     def cut_at(self, position: int) -> "tuple[Fields, Fields]":
         return Fields(self.record, self.items[:position]), Fields(self.record, self.items[position:])
+
+
+def words_of(text: str | StringId) -> str:
+    """A text that no string table has is named by its number, so that its place in the story is kept."""
+    return f"(text {text.number} of the string tables)" if isinstance(text, StringId) else text.strip()
 
 
 def outside_components(fields: Iterable[Field]) -> Iterator[Field]:

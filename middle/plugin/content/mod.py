@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ...bytecode.games import SKYRIM, STARFIELD, Game
 from ...diagnostics import Diagnostic, PexgraphError, warning
-from ..extract import PLACED, read_global, read_message
+from ..extract import BULK, MAY_BE_PARTIAL, PLACED, read_global, read_message
 from ..forms import FormId
 from ..records import Global, Message
 from ..tree import COMPRESSED, DELETED, PARTIAL, Group, Plugin, Record
@@ -18,9 +18,6 @@ from .scenes import Scene, read_scene
 from .terminals import Terminal, read_terminal
 
 T = TypeVar("T")
-
-_BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})
-_MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})
 
 
 class Mod:
@@ -47,7 +44,7 @@ class Mod:
             for member in members:
                 if isinstance(member, Group):
                     self._add(member.members, member.parent or parent, is_own)
-                elif not (member.type in _BULK or (member.flags & PARTIAL and member.type in _MAY_BE_PARTIAL)):
+                elif not (member.type in BULK or (member.flags & PARTIAL and member.type in MAY_BE_PARTIAL)):
                     self._add_record(member, parent, is_own)
         except PexgraphError as error:
             self._warn(error, "the rest of its group")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..extract import STARTS_ALIAS
 from ..forms import AliasId, FormId
 from .fields import Conditions, Fields
 
-_STARTS_ALIAS = (b"ALST", b"ALLS", b"ALCS")  # of a reference, a location and a collection
 _START_ENABLED, _REPEATS_STAGES, _RUNS_ONCE = 1, 8, 0x100
 _ON_START, _ON_STOP = 2, 4
 _COMPLETES, _FAILS = 1, 2
@@ -59,7 +59,7 @@ class Quest:
 
 def read_quest(fields: Fields) -> Quest:
     form = fields.record.form
-    before_aliases, aliases = fields.split(_STARTS_ALIAS)
+    before_aliases, aliases = fields.split(STARTS_ALIAS)
     before_objectives, objectives = before_aliases.split([b"QOBJ"])
     head, stages = before_objectives.split([b"INDX"])
     flags = head.number(b"DNAM", size=2)
