@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from .commands.adapt import adapt as adapt
     from .commands.check import check as check
     from .commands.compile import compile as compile
+    from .commands.explore import explore as explore
     from .commands.fmt import fmt as fmt
     from .commands.play import play as play
+    from .commands.playthroughs import run_playthroughs as run_playthroughs
     from .commands.verify import verify as verify
     from .commands.view import view as view
     from .frontend.ir import read_ir as read_ir
@@ -53,6 +55,7 @@ _HOMES = {
     "compile": "commands.compile",
     "control_flow_graph": "middle.bytecode.cfg",
     "expand": "middle.expand.story",
+    "explore": "commands.explore",
     "fmt": "commands.fmt",
     "json_schema": "middle.graph.schema",
     "play": "commands.play",
@@ -60,6 +63,7 @@ _HOMES = {
     "read_pas": "frontend.pas.reader",
     "read_pex": "frontend.pex",
     "read_story": "frontend.story.reader",
+    "run_playthroughs": "commands.playthroughs",
     "verify": "commands.verify",
     "view": "commands.view",
     "write_ir": "backend.ir",

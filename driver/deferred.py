@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from .backend.psc.script import write_sources as write_sources
     from .backend.story.printer import write_story as write_story
     from .cli.json_events import JsonStage as JsonStage
+    from .cli.recording import keep_playthrough as keep_playthrough
     from .cli.terminal import TerminalStage as TerminalStage
     from .commands.host import story_files as story_files
     from .files.record.edits import Edits as Edits
     from .files.record.reader import read_record as read_record
     from .files.report_upkeep import remake_report as remake_report
     from .files.twins import first_difference as first_difference
+    from .files.watch import Watcher as Watcher
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.ir import read_ir as read_ir
     from .frontend.pas.format import format_pas as format_pas
@@ -37,11 +39,13 @@ _HOMES = {
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
+    "Watcher": "files.watch",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
     "first_difference": "files.twins",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
+    "keep_playthrough": "cli.recording",
     "lift_exact": "middle.lift.exact",
     "link": "middle.rich.link",
     "lint": "middle.lint.checks",

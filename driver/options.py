@@ -16,6 +16,10 @@ StrPath = str | PathLike[str]
 Paths = StrPath | Sequence[StrPath]
 
 
+EXPLORE_SECONDS = 40
+EXPLORE_MEGABYTES = 1024
+
+
 class _Default(str):
     """A default that can be told from the same value given on purpose, also after `dataclasses.replace`."""
 

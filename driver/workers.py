@@ -85,6 +85,22 @@ def _progress(total: int, is_wanted: bool) -> Iterator[Callable[[int], object]]:
         yield lambda done: None
 
 
+@contextmanager
+def progress_bar(seconds: float, is_wanted: bool) -> Iterator[Callable[[float, str], None]]:
+    """For a search that may use up its time. It is told the seconds so far, and a note."""
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0
+    shape = "{bar} {n:.0f} of at most {total:.0f} s{postfix}"
+    with tqdm(total=seconds, bar_format=shape, leave=False, delay=0.5, disable=not is_wanted) as bar:
+
+        def show(spent: float, note: str) -> None:
+            bar.set_postfix_str(note, refresh=False)
+            bar.update(min(spent, seconds) - bar.n)
+
+        yield show
+
+
 def _batches(sources: Sequence[Source], jobs: int) -> Iterator[list[int]]:
     """Large files first, so that none is left to run alone at the end; small ones together."""
     full = sum(source.size for source in sources) / (jobs * _BATCHES_PER_JOB)

@@ -43,6 +43,10 @@ class Stage:
         """The position of an enabled option, from 0."""
         return next(position for position, option in enumerate(options) if option.enabled)
 
+    def decide_draw(self, weights: list[float], drawn: int) -> int:
+        """The position, from 0, of the open edge to take. `drawn` is the one that chance has given."""
+        return drawn
+
     def wait(self, ms: int) -> None:
         """A pause in the story."""
 
@@ -132,7 +136,10 @@ class Player:
     def _answer(self, here: Position, question: events.Choice | events.Draw) -> int:
         if isinstance(question, events.Draw):
             self._cycles.forget()
-            return question.answer_for(self.random())
+            drawn = self.stage.decide_draw(question.weights, question.answer_for(self.random()))
+            if drawn not in question.answers:
+                raise PexgraphError(faults.bad_draw(drawn, len(question.answers), here.place))
+            return drawn
         self._count(1)
         self._reset_silence()
         return ask(self.stage, question.prompt, question.options, here.place)

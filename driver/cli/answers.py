@@ -1,52 +1,39 @@
-"""What `--choose` was given: numbers and options' texts."""
+"""What `--choose` was given: options' numbers and texts, and minus the number of an edge that is to be drawn."""
 
-import re
 from collections import deque
 
-from ..middle.diagnostics import did_you_mean, refusal
 from ..middle.graph import ir
-from ..runtime.player import Option
-
-_NUMBER = re.compile(r"[+-]?[0-9]{1,19}")
-
-_PLAIN_PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..."})
+from ..middle.graph.flags import WHOLE_NUMBER
+from ..runtime.step.events import Option
+from ..runtime.wording import folded, option_saying
 
 
 def next_answer(given: deque[int | str], options: list[Option]) -> int:
     """The option's number, from 1. A comma parts two answers unless it is in an option's text."""
     if isinstance(answer := given.popleft(), int):
         return answer
-    pieces, texts = answer.split(","), [_folded(ir.plain_text(option.text)) for option in options]
+    pieces, texts = answer.split(","), [folded(ir.plain_text(option.text)) for option in options]
     for count in range(len(pieces), 0, -1):
-        words = _folded(",".join(pieces[:count]))
+        words = folded(",".join(pieces[:count]))
         if (
             count == 1
-            or (not _NUMBER.fullmatch(pieces[0].strip()) and any(words in text for text in texts))
+            or (not WHOLE_NUMBER.fullmatch(pieces[0].strip()) and any(words in text for text in texts))
             or words in texts
         ):
             break
     if rest := ",".join(pieces[count:]).strip():
         given.appendleft(rest)
-    return int(words) if _NUMBER.fullmatch(words) else _number_of(words, texts, options)
+    return int(words) if WHOLE_NUMBER.fullmatch(words) else option_saying(words, options) + 1
 
 
-def _number_of(words: str, texts: list[str], options: list[Option]) -> int:
-    """The whole text fits best, then its start, then any part of it."""
-    shown = [ir.plain_text(option.text) for option in options]
-    for fits in (str.__eq__, str.startswith, str.__contains__):
-        found = [at for at, text in enumerate(texts) if fits(text, words)]
-        if len(found := [at for at in found if options[at].enabled] or found) == 1:
-            return found[0] + 1
-        if found:
-            remedy = f"give more of its text, or its number: {_listed(shown, found)}"
-            raise refusal("PLAY_BAD_CHOICE", f"more than one option says '{words}'", remedy=remedy)
-    remedy = did_you_mean(words, shown) or f"the options are {_listed(shown, range(len(shown)))}"
-    raise refusal("PLAY_BAD_CHOICE", f"no option says '{words}'", remedy=remedy)
+def draw_in(answer: int | str) -> int | None:
+    """The edge's number, from 1, if that is what this begins with."""
+    first = str(answer).partition(",")[0].strip()
+    return -int(first) if WHOLE_NUMBER.fullmatch(first) and int(first) < 0 else None
 
 
-def _listed(shown: list[str], positions: list[int] | range) -> str:
-    return ", ".join(f"{at + 1} '{shown[at][:60]}'" for at in positions)
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.translate(_PLAIN_PUNCTUATION).casefold().split())
+def next_draw(given: deque[int | str]) -> int | None:
+    number = draw_in(given[0]) if given else None
+    if number and (rest := str(given.popleft()).partition(",")[2].strip()):
+        given.appendleft(rest)
+    return number

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -14,8 +15,9 @@ import click
 import pexgraph
 
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
+from .explore import explore_command
 from .play import play_command
-from .shared import PORTING, finish, inputs_argument, make_options, with_options
+from .shared import PORTING, build_on_each_save, finish, inputs_argument, make_options, watch_option, with_options
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -49,10 +51,14 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
     help="The form to write.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
+@watch_option
 @with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
-def compile_command(inputs: tuple[str, ...], to: Any, output: str, **given: Any) -> None:
+def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:
     """Compile from any form to any other."""
-    finish(pexgraph.compile(inputs, to, output, make_options(**given)))
+    build = partial(pexgraph.compile, inputs, to, output, options := make_options(**given))
+    if watch:
+        build_on_each_save(build, inputs, options, output)
+    finish(build())
 
 
 @cli.command("check")
@@ -73,6 +79,17 @@ def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
     finish(pexgraph.fmt(inputs, make_options(**given), check))
 
 
+@cli.command("test")
+@inputs_argument
+@with_options(*PORTING, "namespace", "game", "encoding", "jobs")
+def test_command(inputs: tuple[str, ...], **given: Any) -> None:
+    """Play a story as each of its .play files says.
+
+    Give the story and the playthroughs, or a folder that has both. `play --record` makes one.
+    """
+    finish(pexgraph.run_playthroughs(inputs, make_options(**given)))
+
+
 @cli.command("verify")
 @inputs_argument
 @click.option("--runs", type=click.IntRange(1), default=12, show_default=True, help="For each function with a branch.")
@@ -90,8 +107,9 @@ def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) 
 @inputs_argument
 @click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .html, .svg, .png, .dot or .mmd.")
 @click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
+@watch_option
 @with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs")
-def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **given: Any) -> None:
+def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch: bool, **given: Any) -> None:
     """Draw control flow, or make a page to explore and play it.
 
     To understand a script, give --exact: each function is then drawn as it was written, a statement to a row. The
@@ -99,9 +117,13 @@ def view_command(inputs: tuple[str, ...], output: str, graph: str | None, **give
     """
     if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
         raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
-    finish(pexgraph.view(inputs, output, make_options(**given), graph))
+    build = partial(pexgraph.view, inputs, output, options := make_options(**given), graph, whole_only=watch)
+    if watch:
+        build_on_each_save(build, inputs, options, output)
+    finish(build())
 
 
+cli.add_command(explore_command)
 cli.add_command(play_command)
 
 

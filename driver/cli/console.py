@@ -5,13 +5,15 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
-from ..middle.diagnostics import refusal
-from ..middle.graph import ir
+from ..middle.diagnostics import PexgraphError, refusal
 from ..middle.graph.ir import FlagValue, Json, Text
+from ..middle.playthrough import Cue
 from ..runtime.player import SILENT_LOOP, Option, Stage, StopPlay
-from .answers import next_answer
+from ..runtime.rehearsal import cue_for, spoken
+from ..runtime.step import faults
+from ..runtime.step.faults import MAX_LINES_IN_A_ROW
+from .answers import draw_in, next_answer, next_draw
 
-MAX_LINES_IN_A_ROW = ir.MAX_GRAPH_STEPS
 KEYS_HELP = "f for the flags, q to quit"
 
 
@@ -24,7 +26,9 @@ class ConsoleStage(Stage, ABC):
     def __init__(self, choices: Iterable[int | str] = ()) -> None:
         self.choices = deque(choices)
         self.flags: Callable[[], Mapping[str, FlagValue]] = dict
-        self.has_quit = False
+        self.has_quit = self.is_asking = False
+        self.cues: list[Cue] = []  # of this play, as a playthrough would have them
+        self.last_line = ""
         self._held: list[Json] = []
         self._lines_in_a_row = 0
 
@@ -52,6 +56,11 @@ class ConsoleStage(Stage, ABC):
     def begin(self, graph_id: str, flags: Callable[[], Mapping[str, FlagValue]]) -> None:
         self.flags = flags
 
+    def decide_draw(self, weights: list[float], drawn: int) -> int:
+        number = next_draw(self.choices) or drawn + 1
+        self.cues.append(Cue("draw", value=number))
+        return number - 1
+
     def wait(self, ms: int) -> None:
         self._held.append({"event": "wait", "ms": ms})
 
@@ -64,8 +73,8 @@ class ConsoleStage(Stage, ABC):
     def say(self, speaker: Text | None, text: Text, voice: str | None) -> None:
         self._lines_in_a_row += 1
         if self._lines_in_a_row > MAX_LINES_IN_A_ROW:
-            message = f"the story has shown {MAX_LINES_IN_A_ROW:,} lines without a choice or an end"
-            raise refusal("PLAY_ENDLESS", message, remedy="give the loop a way out")
+            raise PexgraphError(faults.endless(MAX_LINES_IN_A_ROW))
+        self.last_line = spoken(speaker, text)
         self._release()
         self.show_line(speaker, text, voice)
 
@@ -73,10 +82,15 @@ class ConsoleStage(Stage, ABC):
         self._lines_in_a_row = 0
         self._release()
         self.show_options(prompt, options)
+        self.is_asking = True
+        if self.choices and draw_in(self.choices[0]):
+            raise StopPlay  # the command says why
         was_typed = not self.choices
         number = self._ask(options) if was_typed else next_answer(self.choices, options)
         if 0 < number <= len(options) and options[number - 1].enabled:
             self.show_chosen(options, number, was_typed)
+            self.cues.append(cue_for(options, number - 1))
+            self.last_line, self.is_asking = "", False
         return number - 1
 
     def finish(self, flags: Mapping[str, FlagValue], fault: str | None) -> None:

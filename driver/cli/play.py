@@ -1,7 +1,6 @@
 """The `play` command."""
 
-import math
-import re
+import os
 from typing import Any
 
 import click
@@ -10,20 +9,20 @@ import pexgraph
 
 from .. import deferred
 from ..middle.diagnostics import warning
+from ..middle.graph.flags import WHOLE_NUMBER, typed_value
 from ..middle.graph.ir import FlagValue
+from ..middle.playthrough import SUFFIX
 from ..options import count
+from .answers import draw_in
 from .shared import PORTING, finish, inputs_argument, make_options, with_options
-
-_WHOLE = re.compile(r"[+-]?[0-9]{1,19}")
-_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def _choices(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[int | str]:
     choices: list[int | str] = []
     for answer in given:
         words = answer.replace(",", " ").split()  # PowerShell may turn the commas into spaces
-        choices += map(int, words) if all(map(_WHOLE.fullmatch, words)) else [answer]
-    if any(isinstance(choice, int) and choice < 1 for choice in choices):
+        choices += map(int, words) if all(map(WHOLE_NUMBER.fullmatch, words)) else [answer]
+    if 0 in choices:
         raise click.BadParameter("give the options' texts, or their numbers counted from 1, such as 1,3,2")
     return choices
 
@@ -32,29 +31,38 @@ def _flags(context: click.Context, parameter: click.Parameter, given: tuple[str,
     pairs = [assignment.partition("=") for assignment in given]
     if not all(name.strip() and equals for name, equals, _ in pairs):
         raise click.BadParameter("give a flag and its value, such as coins=3")
-    return {name.strip(): _value(text.strip()) for name, _, text in pairs}
+    return {name.strip(): typed_value(text.strip()) for name, _, text in pairs}
 
 
-def _value(text: str) -> FlagValue:
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if _WHOLE.fullmatch(text):
-        return int(text)
-    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
-        return float(text)
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+def _new_playthrough(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith(SUFFIX):
+        raise click.BadParameter(f"the name must end in {SUFFIX}")
+    if path is not None and os.path.lexists(path):
+        raise click.BadParameter("there is such a file already")
+    return path
+
+
+graph_option = click.option(
+    "--graph", metavar="ID", help="The graph, graph#node or Script.Function.  [default: the story's first]"
+)
+set_option = click.option(
+    "--set", "flags", multiple=True, callback=_flags, metavar="FLAG=VALUE", help="After init; may be repeated."
+)
 
 
 @click.command("play")
 @inputs_argument
-@click.option("--graph", metavar="ID", help="The graph, graph#node or Script.Function.  [default: the story's first]")
+@graph_option
 @click.option(
-    "--choose", multiple=True, callback=_choices, metavar="1,3,2", help="The options to pick, by number or text."
+    "--choose",
+    multiple=True,
+    callback=_choices,
+    metavar="1,3,2",
+    help="The options to pick, by number or text. -2 has a draw take its second edge.",
 )
-@click.option(
-    "--set", "flags", multiple=True, callback=_flags, metavar="FLAG=VALUE", help="After init; may be repeated."
-)
+@set_option
 @click.option("--seed", type=int, metavar="N", help="Makes weighted edges repeatable.")
+@click.option("--record", callback=_new_playthrough, metavar="FILE.play", help="Keep this play as a test.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event a line.")
 @with_options(*PORTING, "namespace", "game", "encoding", "jobs")
 def play_command(
@@ -63,6 +71,7 @@ def play_command(
     choose: list[int | str],
     flags: dict[str, FlagValue],
     seed: int | None,
+    record: str | None,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -71,6 +80,10 @@ def play_command(
     result = pexgraph.play(inputs, stage, make_options(**given), graph=graph, flags=flags, seed=seed)
     if result.graph or as_json:
         stage.finish(result.flags, result.fault if result.graph else result.errors[-1].code)
+    if record and result.graph:
+        deferred.keep_playthrough(record, stage, result, graph, flags)
+    if result.ok and not stage.has_quit and (draw := next(filter(None, map(draw_in, stage.choices)), None)):
+        raise click.BadParameter(f"-{draw} is for a draw, but the play drew nothing there", param_hint="--choose")
     if stage.choices and result.ok:
         message = f"the story ended with {count(len(stage.choices), 'answer')} of --choose left over"
         result.diagnostics.append(warning("PLAY_CHOICES_LEFT", message))

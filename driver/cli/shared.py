@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeVar
 
 import click
 from click.core import ParameterSource
 
-from ..middle.diagnostics import printable
+from .. import deferred
+from ..middle.diagnostics import PexgraphError, printable
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Options, Result, count
@@ -16,6 +18,8 @@ from ..options import Options, Result, count
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+
+watch_option = click.option("--watch", is_flag=True, help="Build again whenever an input is saved, until Ctrl-C.")
 
 PORTING = ("plugins", "plugin_encoding", "plugin_language", "bindings")  # the options of every command that ports
 
@@ -87,7 +91,27 @@ def make_options(jobs: int | None = None, **given: Any) -> Options:
 
 
 def finish(result: Result, strict: bool = False) -> NoReturn:
-    """Prints the diagnostics and the summary, if there is one, and exits."""
+    show(result)
+    sys.exit(1 if result.errors or (strict and result.diagnostics) else 0)
+
+
+def build_on_each_save(build: Callable[[], Result], inputs: Sequence[str], options: Options, output: str) -> NoReturn:
+    watcher = deferred.Watcher(inputs, options, output)
+    try:
+        for _ in watcher.changes():
+            show(result := build())
+            watcher.ignore(result.written)
+            kept = "" if result.ok else "the last good output stays; "
+            click.secho(f"{time.strftime('%X')} {kept}waiting for changes (Ctrl-C stops)", dim=True)
+    except PexgraphError as error:
+        finish(Result(diagnostics=[*error.diagnostics]))
+    except KeyboardInterrupt:
+        pass
+    sys.exit(0)
+
+
+def show(result: Result) -> None:
+    """Prints the diagnostics and the summary, if there is one."""
     for diagnostic in result.diagnostics:
         heading = f"{diagnostic.severity} {diagnostic.code}"
         styled = click.style(heading, fg="red" if diagnostic.severity == "error" else "yellow", bold=True)
@@ -97,4 +121,3 @@ def finish(result: Result, strict: bool = False) -> NoReturn:
     tally = [count(errors, "error")] * bool(errors) + [count(warnings, "warning")] * bool(warnings)
     if result.summary:
         click.echo(printable(result.summary) + (f" ({', '.join(tally)})" if tally else ""))
-    sys.exit(1 if errors or (strict and warnings) else 0)

@@ -69,6 +69,16 @@ def load_graphs(
     return graphs, replace(story, documents=[loaded.document for loaded in graphs.values()])
 
 
+def load_whole_story(
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
+) -> tuple[dict[str, LoadedGraph], Linked]:
+    """Raises PexgraphError if any input was refused, since what is said of a part would be wrong of the whole."""
+    loaded = load_graphs(inputs, options, diagnostics)
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise PexgraphError()
+    return loaded
+
+
 def _link(story: list[Document], diagnostics: list[Diagnostic]) -> Linked:
     try:
         linked = link(story)

@@ -1,10 +1,20 @@
 """Finds the graph, node or flag that a user means."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 
-from ..middle.diagnostics import did_you_mean, refusal
-from ..middle.graph.ir import Graph
-from ..middle.rich.model import MARK, is_generated
+from ..middle.bytecode.values import INT_MAX, INT_MIN
+from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal, warning
+from ..middle.graph import core, ir
+from ..middle.graph.expressions import parts_of
+from ..middle.graph.ir import FlagValue, Graph
+from ..middle.lift.init_chain import is_init_chain
+from ..middle.rich.faults import KINDS
+from ..middle.rich.model import MARK, Variable, is_generated
+from ..middle.rich.scope import kind_of
+from ..middle.rich.start import first_graph
+from ..runtime.step import faults
+from .load import LoadedGraph
 
 _MOST_LISTED = 8
 
@@ -51,6 +61,75 @@ def find_start(wanted: str, graphs: Mapping[str, Graph]) -> str:
     return found[0]
 
 
+def default_start(loaded: Mapping[str, LoadedGraph]) -> str:
+    written = [item.document.graph for item in loaded.values() if not item.script]
+    if story := [graph for graph in written if not is_init_chain(graph)]:
+        return first_graph(story)
+    functions = [item for item in loaded.values() if item.site]
+    if not functions:
+        raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code")
+    graphs = [item.document.graph for item in functions]
+    graphs = _with_op(graphs, core.CHOICE) or _with_op(graphs, core.SAY) or graphs
+    if len({item.script for item in functions}) > 1:
+        remedy = f"give --graph with {some_of([graph['id'].partition(':')[2] for graph in graphs])}"
+        raise refusal("PLAY_NO_GRAPH", "these scripts have many functions, and none comes first", remedy=remedy)
+    return first_graph(graphs)
+
+
+def _with_op(graphs: Iterable[ir.Graph], op: str) -> list[ir.Graph]:
+    return [graph for graph in graphs if any(step["op"] == op for _, _, step in ir.steps(graph))]
+
+
+def flag_ids(graphs: Mapping[str, Graph], variables: Iterable[str]) -> list[str]:
+    """The author's, in order."""
+    named = (part.get("flag") for part in parts_of([*graphs.values()]) if isinstance(part, dict))
+    flags = {*variables, *(flag for flag in named if isinstance(flag, str))}
+    return sorted(flag for flag in flags if not is_generated(flag))
+
+
+def find_flag(name: str, known: Collection[str], start: str) -> str | None:
+    """One of the namespace that is played goes first. Raises PexgraphError if several fit."""
+    own = f"{ir.namespace_of(start)}:{name}"
+    found = [own] if own in known and name not in known else matching(name, known)
+    if len(found) > 1:
+        raise refusal("PLAY_SET_AMBIGUOUS", f"more than one flag is called {name}", remedy=f"set {some_of(found)}")
+    return found[0] if found else None
+
+
+def given_flags(
+    flags: Mapping[str, FlagValue],
+    known: Collection[str],
+    variables: Mapping[str, Variable],
+    start: str,
+    diagnostics: list[Diagnostic],
+) -> dict[str, FlagValue]:
+    """By their full ids. Raises PexgraphError for a value that a declared flag cannot hold."""
+    qualified = {}
+    for name, value in flags.items():
+        if not isinstance(value, bool | str) and not (isinstance(value, int | float) and abs(value) < math.inf):
+            raise ValueError(f"the flag {name} must be a bool, a finite number or a string, not {value!r}")
+        if not (flag := find_flag(name, known, start)):
+            flag = name if ":" in name else f"{ir.namespace_of(start)}:{name}"
+            diagnostics.append(
+                warning("PLAY_SET_UNKNOWN", f"no graph mentions the flag {flag}", remedy=nearest(name, known))
+            )
+        qualified[flag] = value
+    _check_declared(qualified, variables)
+    return qualified
+
+
+def _check_declared(flags: Mapping[str, FlagValue], variables: Mapping[str, Variable]) -> None:
+    for flag in flags.keys() & variables.keys():
+        value, (kind, bounds) = flags[flag], (type(variables[flag].start), variables[flag].bounds)
+        if kind_of(value) is not kind and (kind, kind_of(value)) != (float, int):
+            raise refusal(
+                "PLAY_SET_TYPE", f"{flag} is {KINDS[kind]}, so it cannot hold {value!r}", remedy="give another value"
+            )
+        low, high = bounds or (INT_MIN, INT_MAX)
+        if kind is int and not low <= int(value) <= high:
+            raise PexgraphError(faults.out_of_range(flag, value, (low, high)))
+
+
 def matching(wanted: str, ids: Collection[str]) -> list[str]:
     """The ids that fit best: with their namespace before without, and in the same case before in another."""
     if wanted in ids:
@@ -67,10 +146,13 @@ def nearest(wanted: str, ids: Collection[str]) -> str:
     return did_you_mean(wanted, ids if ":" in wanted else map(_local, ids))
 
 
-def some_of(ids: Collection[str]) -> str:
+def listed(ids: Collection[str]) -> str:
     rest = len(ids) - _MOST_LISTED
-    listed = ", ".join(sorted(ids)[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
-    return listed if len(ids) == 1 else f"one of {listed}" if ids else "an input that has a graph"
+    return ", ".join(sorted(ids)[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def some_of(ids: Collection[str]) -> str:
+    return listed(ids) if len(ids) == 1 else f"one of {listed(ids)}" if ids else "an input that has a graph"
 
 
 def _local(qualified: str) -> str:

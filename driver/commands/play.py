@@ -1,7 +1,6 @@
 """`play`: a graph in the player, or a compiled story in the interpreter."""
 
-import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,25 +9,17 @@ from random import Random
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import first_of_each_name, read_script
 from ..middle.bytecode.script import Script
-from ..middle.bytecode.values import INT_MAX, INT_MIN
-from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
-from ..middle.graph import core, ir
-from ..middle.graph.expressions import parts_of
+from ..middle.diagnostics import Diagnostic, PexgraphError, refusal
 from ..middle.graph.ir import FlagValue
-from ..middle.lift.init_chain import is_init_chain
 from ..middle.lower.flow import HOST
 from ..middle.lower.story.script import FIRST_GRAPH
-from ..middle.rich.faults import KINDS
 from ..middle.rich.model import Variable, is_generated
-from ..middle.rich.scope import kind_of
-from ..middle.rich.start import first_graph
 from ..options import Options, Paths, Result
 from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
 from ..runtime.player import Player, Stage, StopPlay
-from ..runtime.step import faults
 from ..workers import run_all
-from .load import LoadedGraph, load_graphs
-from .lookup import find_graph, find_start, matching, nearest, some_of
+from .load import load_graphs
+from .lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 
 
 @dataclass
@@ -55,8 +46,8 @@ def play(
     result = PlayResult(diagnostics=found.diagnostics)
     try:
         player, graph_id, variables = _load(found, stage, options, graph, Random(seed), result.diagnostics)
-        given = _qualified(flags, _flag_ids(player, variables), graph_id, result.diagnostics) if flags else {}
-        _check_declared(given, variables)
+        known = () if not flags else flag_ids(player.graphs, variables) if isinstance(player, Player) else player.slots
+        given = given_flags(flags or {}, known, variables, graph_id, result.diagnostics)
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result
@@ -93,7 +84,7 @@ def _load(
     if not loaded and any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise PexgraphError()
     player = Player(story, stage, random=random.random)
-    return player, find_start(wanted, player.graphs) if wanted else _default(loaded), story.variables
+    return player, find_start(wanted, player.graphs) if wanted else default_start(loaded), story.variables
 
 
 def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> list[Script]:
@@ -110,66 +101,6 @@ def _may_be_story(source: Source) -> bool:
     with suppress(PexgraphError):  # reported when the script is loaded
         return FIRST_GRAPH.encode() in source.read().replace(b"\0", b"")  # a .pas may be UTF-16
     return False
-
-
-def _default(loaded: Mapping[str, LoadedGraph]) -> str:
-    written = [item.document.graph for item in loaded.values() if not item.script]
-    if story := [graph for graph in written if not is_init_chain(graph)]:
-        return first_graph(story)
-    functions = [item for item in loaded.values() if item.site]
-    if not functions:
-        raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code")
-    graphs = [item.document.graph for item in functions]
-    graphs = _with_op(graphs, core.CHOICE) or _with_op(graphs, core.SAY) or graphs
-    if len({item.script for item in functions}) > 1:
-        remedy = f"give --graph with {some_of([graph['id'].partition(':')[2] for graph in graphs])}"
-        raise refusal("PLAY_NO_GRAPH", "these scripts have many functions, and none comes first", remedy=remedy)
-    return first_graph(graphs)
-
-
-def _with_op(graphs: Iterable[ir.Graph], op: str) -> list[ir.Graph]:
-    return [graph for graph in graphs if any(step["op"] == op for _, _, step in ir.steps(graph))]
-
-
-def _flag_ids(player: Player | CompiledPlayer, variables: Iterable[str]) -> Collection[str]:
-    if not isinstance(player, Player):
-        return player.slots
-    named = (part.get("flag") for part in parts_of([*player.graphs.values()]) if isinstance(part, dict))
-    return sorted(
-        flag for flag in {*variables, *(flag for flag in named if isinstance(flag, str))} if not is_generated(flag)
-    )
-
-
-def _check_declared(flags: Mapping[str, FlagValue], variables: Mapping[str, Variable]) -> None:
-    for flag in flags.keys() & variables.keys():
-        value, (kind, bounds) = flags[flag], (type(variables[flag].start), variables[flag].bounds)
-        if kind_of(value) is not kind and (kind, kind_of(value)) != (float, int):
-            raise refusal(
-                "PLAY_SET_TYPE", f"{flag} is {KINDS[kind]}, so it cannot hold {value!r}", remedy="give another value"
-            )
-        low, high = bounds or (INT_MIN, INT_MAX)
-        if kind is int and not low <= int(value) <= high:
-            raise PexgraphError(faults.out_of_range(flag, value, (low, high)))
-
-
-def _qualified(
-    flags: Mapping[str, FlagValue], known: Collection[str], graph_id: str, diagnostics: list[Diagnostic]
-) -> dict[str, FlagValue]:
-    qualified = {}
-    for name, value in flags.items():
-        if not isinstance(value, bool | str) and not (isinstance(value, int | float) and abs(value) < math.inf):
-            raise ValueError(f"the flag {name} must be a bool, a finite number or a string, not {value!r}")
-        own = f"{ir.namespace_of(graph_id)}:{name}"
-        found = [own] if own in known and name not in known else matching(name, known)
-        if len(found) > 1:
-            raise refusal("PLAY_SET_AMBIGUOUS", f"more than one flag is called {name}", remedy=f"set {some_of(found)}")
-        if not found:
-            found = [name if ":" in name else own]
-            diagnostics.append(
-                warning("PLAY_SET_UNKNOWN", f"no graph mentions the flag {found[0]}", remedy=nearest(name, known))
-            )
-        qualified[found[0]] = value
-    return qualified
 
 
 def _normalised(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:

@@ -22,14 +22,19 @@ from ..middle.lift.status import statuses
 from ..middle.rich.start import first_graph, is_named_first
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import rare_collections
-from .load import LoadedGraph, load_graphs
+from .load import LoadedGraph, load_graphs, load_whole_story
 from .lookup import find_graph
 
 _FORMATS = ("html", "svg", "png", "dot", "mmd")
 
 
-def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: str | None = None) -> Result:
-    """The suffix of `output` names the format. It shows `graph`, or else the only graph, or else the map of all."""
+def view(
+    inputs: Paths, output: StrPath, options: Options | None = None, graph: str | None = None, whole_only: bool = False
+) -> Result:
+    """The suffix of `output` names the format. It shows `graph`, or else the only graph, or else the map of all.
+
+    With `whole_only`, nothing is written if an input is refused.
+    """
     options, path = options or Options(), Path(output)
     found = find_inputs(inputs, options.encoding)
     result = Result(diagnostics=found.diagnostics)
@@ -38,7 +43,7 @@ def view(inputs: Paths, output: StrPath, options: Options | None = None, graph: 
             remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
             raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
         with rare_collections():
-            loaded, story = load_graphs(found, options, result.diagnostics)
+            loaded, story = (load_whole_story if whole_only else load_graphs)(found, options, result.diagnostics)
             if annotated := _annotated(loaded):
                 chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
                 title = _title(inputs)

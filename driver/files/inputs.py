@@ -11,6 +11,7 @@ from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
 from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
 from ..middle.names import GRAPHS_FOLDER, RECORD_FOLDER, SIDECARS_FOLDER
+from ..middle.playthrough import SUFFIX as PLAYTHROUGH
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Paths
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _READ = "give .pex, .pas, .story or .json files, archives, or folders of them"
 _NOT_READ = {
     ".psc": ("this is Papyrus source", "compile it with the Creation Kit or Caprica, and give the .pex"),
+    PLAYTHROUGH: ("this is a playthrough", "run it with pexgraph test, beside its story"),
     **dict.fromkeys((".esp", ".esm", ".esl"), ("this is a plugin", "give it with --plugin, beside its scripts")),
     **dict.fromkeys((".zip", ".7z", ".rar"), ("this is a mod's download", "unpack it, and give the folder")),
 }
@@ -46,6 +48,7 @@ class Inputs:
     scripts: list[Source] = field(default_factory=list)  # .pex and .pas, in sorted order
     sidecars: list[Source] = field(default_factory=list)
     graphs: list[Source] = field(default_factory=list)  # .json and .story, in the order given
+    playthroughs: list[Source] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)  # those that were given
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -72,7 +75,9 @@ def pack_root(path: str) -> Path | None:
     return folder and folder.parent
 
 
-def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | None = None) -> Inputs:
+def find_inputs(
+    paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | None = None, with_playthroughs: bool = False
+) -> Inputs:
     """Folders are searched without `excluded`, so that an output folder inside one is not taken for input."""
     inputs, seen = Inputs(), set[str]()
     for given in [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]:
@@ -84,7 +89,10 @@ def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | 
             key = os.path.normcase(os.path.abspath(path))
             is_known |= key in seen
             try:
-                if key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
+                if key not in seen and with_playthroughs and path.lower().endswith(PLAYTHROUGH):
+                    inputs.playthroughs.append(Source(path, path, PLAYTHROUGH, os.stat(path).st_size, not is_folder))
+                    seen.add(key)
+                elif key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
                     seen.add(key)
             except PexgraphError as error:
                 inputs.diagnostics += error.diagnostics

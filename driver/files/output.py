@@ -155,6 +155,16 @@ def write_file(path: Path, data: bytes, inputs: Iterable[str] = ()) -> None:
         output.commit([output.staging.stage(path.name, data)])
 
 
+def write_new_file(path: Path, data: bytes) -> None:
+    """Raises PexgraphError, also if there is one."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(data)
+    except OSError as error:
+        raise _unwritable(str(path), error) from None
+
+
 def _identity(path: StrPath) -> tuple[int, int] | None:
     try:
         status = os.stat(path)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from .ir import FlagValue, Json
 
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 HOLDS: dict[str, Callable[[Any, Any], bool]] = _ORDERINGS | {"eq": operator.eq, "ne": operator.ne}
+WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,19}")
+_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAX_EXACT = 2**53  # a double holds every whole number up to this
 
 
@@ -82,6 +85,17 @@ def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> 
 def spelled(value: FlagValue) -> str:
     """As a text shows it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def typed_value(text: str) -> FlagValue:
+    """As a person gives one: `true`, `false` and numbers are themselves, and the rest is text."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if WHOLE_NUMBER.fullmatch(text):
+        return int(text)
+    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
+        return float(text)
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
 def filled(text: Any, flags: Mapping[str, FlagValue]) -> Any:

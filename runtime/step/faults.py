@@ -4,8 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from ...middle.diagnostics import Diagnostic, did_you_mean
 from ...middle.graph.flags import FlagError
+from ...middle.graph.ir import MAX_GRAPH_STEPS
+
+MAX_LINES_IN_A_ROW = MAX_GRAPH_STEPS
 
 SILENT_LOOP = "PLAY_SILENT_LOOP"
+NO_OPTION = "PLAY_NO_OPTION"
 
 
 def no_graph(graph_id: str, known: Iterable[str]) -> Diagnostic:
@@ -22,7 +26,7 @@ def dead_link(where: str, target: str) -> Diagnostic:
 
 
 def no_option(where: str) -> Diagnostic:
-    return Diagnostic("PLAY_NO_OPTION", f"the choice at {where} has no option to pick", remedy="keep one always open")
+    return Diagnostic(NO_OPTION, f"the choice at {where} has no option to pick", remedy="keep one always open")
 
 
 def bad_choice(answer: int, allowed: Iterable[int], where: str) -> Diagnostic:
@@ -30,6 +34,11 @@ def bad_choice(answer: int, allowed: Iterable[int], where: str) -> Diagnostic:
     return Diagnostic(
         "PLAY_BAD_CHOICE", f"option {answer + 1} of the choice at {where} cannot be picked", remedy=remedy
     )
+
+
+def bad_draw(answer: int, edges: int, where: str) -> Diagnostic:
+    message = f"the draw at {where} has no open edge number {answer + 1}"
+    return Diagnostic("PLAY_BAD_CHOICE", message, remedy=f"it has {edges}")
 
 
 def flag_type(error: FlagError, where: str) -> Diagnostic:
@@ -44,6 +53,11 @@ def out_of_range(flag: str, value: object, ends: Sequence[object]) -> Diagnostic
 def unknown_command(op: str, where: str) -> Diagnostic:
     remedy = "mark it optional, or play the story on an engine that provides it"
     return Diagnostic("SCRIPT_UNKNOWN_COMMAND", f"nobody provides {op}, which {where} requires", remedy=remedy)
+
+
+def endless(lines: int) -> Diagnostic:
+    message = f"the story has shown {lines:,} lines without a choice or an end"
+    return Diagnostic("PLAY_ENDLESS", message, remedy="give the loop a way out")
 
 
 def silent_loop(places: list[str]) -> Diagnostic:

@@ -89,6 +89,13 @@ class Story:
     def edges_from(self, position: Position) -> list[tuple[int, Edge]]:
         return self._index(position.graph).leaving[position.node]
 
+    def edge(self, graph_id: str, edge_id: str) -> tuple[int, Edge]:
+        """With its position in the graph's `edges`."""
+        return self._index(graph_id).by_id[edge_id]
+
+    def label(self, here: Position, label: str) -> Position:
+        return here._replace(instruction=self._index(here.graph).labels[here.node, label])
+
     def advance(self, here: Position, flags: Flags, spent: Set[EdgeKey]) -> Transition:
         """What happens next, and where the play is after it. The caller applies a SetFlags and a Take."""
         try:
@@ -120,7 +127,7 @@ class Story:
         if op == core.CHOICE:
             return here, self._offer(here, args, flags, spent)
         if op == core.JUMP or (op == core.JUMP_IF and holds(args["when"], flags)):
-            return here._replace(instruction=self._index(graph_id).labels[node, args["to"]]), events.Jump(True)
+            return self.label(here, args["to"]), events.Jump(True)
         return following, _event(op, args, instruction.get("optional", False), flags)
 
     def resolve(self, here: Position, question: Choice | Draw, answer: int) -> Transition:
@@ -139,9 +146,9 @@ class Story:
         return self._indexes[graph_id]
 
     def _offer(self, here: Position, args: Json, flags: Flags, spent: Set[EdgeKey]) -> Event:
-        choice, by_id = Choice(_unless_empty(filled(args.get("prompt"), flags)), [], []), self._index(here.graph).by_id
+        choice = Choice(_unless_empty(filled(args.get("prompt"), flags)), [], [])
         for option in args["options"]:
-            index, edge = (None, None) if option["edge"] == ir.CONTINUE else by_id[option["edge"]]
+            index, edge = (None, None) if option["edge"] == ir.CONTINUE else self.edge(here.graph, option["edge"])
             if (here.graph, index) in spent:
                 continue
             if edge is None or _is_open(edge, flags):

@@ -1,0 +1,29 @@
+"""A playthrough: the answers of one play, and what it should show."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .diagnostics import Place
+from .graph.ir import FlagValue
+
+SUFFIX = ".play"
+
+Kind = Literal["pick", "number", "draw", "line", "absent", "closed", "expect", "end"]
+
+
+class Cue(NamedTuple):
+    """One line of the file."""
+
+    kind: Kind
+    place: Place = Place()
+    text: str = ""  # some words, or a flag's name
+    value: FlagValue = True  # the number of an option or an edge, from 1; or what the flag is compared with
+    op: str = "eq"
+
+
+@dataclass
+class Playthrough:
+    file: str = ""
+    graph: str | None = None
+    flags: dict[str, FlagValue] = field(default_factory=dict)
+    cues: list[Cue] = field(default_factory=list)
