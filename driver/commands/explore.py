@@ -186,10 +186,10 @@ class _Exploration:
             "flags": ("too many flags matter at once", "explore a part of it, with --graph and --set"),
             "": ("", ""),
         }[outcome.ran_out_of]
-        if growing := [self.machine.domains[slot].flag for slot in outcome.unbounded]:
-            cause = f"there is no end to the values of {listed(growing)}"
+        if outcome.unbounded:
+            cause = f"there is no end to the values of {listed(outcome.unbounded)}"
             remedy = "give a counter a small range, as in: var coins = 0 in 0..99"
         message = f"the search is not complete, since {cause}: there may be more softlocks and faults"
         if unseen := self.result.unseen:
-            message += f", and the {len(unseen):,} lines and options that it did not see may be reachable"
+            message += ", and the lines and options that it did not see may be reachable"
         return warning("EXPLORE_INCOMPLETE", message, remedy=remedy + "; --json lists what was not seen" * bool(unseen))

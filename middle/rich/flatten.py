@@ -211,7 +211,7 @@ class _Cutter:
             self._go_on([self._edge({"when": {"all": [negated(edge["when"]) for edge in edges]}})], after)
 
     def _memory(self, name: str, variable: Variable) -> str:
-        return self.scope.generate(model.node_flag("turn", self.flat["id"], self.node, name), variable)
+        return self.scope.generate(model.node_flag(model.TURN, self.flat["id"], self.node, name), variable)
 
     def _lines(self, step: Json) -> Iterator[list[Json]]:
         """For each text of a variation. An empty one shows nothing."""

@@ -26,6 +26,7 @@ VARY: Final = "vary"  # `mode`, `texts`, and perhaps a `speaker` and an `id`
 VARY_MODES: Final = ("cycle", "sequence", "shuffle")
 DECLARATIONS: Final = "declarations"
 MARK: Final = "@-"  # in every name that is generated
+TURN: Final = "turn"  # the purpose of a variation's flags
 ALWAYS: Final = "always"  # a generated flag that is true, for the conditions that are constant
 
 
@@ -75,6 +76,11 @@ def node_flag(purpose: str, graph_id: str, node: str, *rest: str) -> str:
 
 def is_generated(qualified: str) -> bool:
     return qualified.partition(":")[2].startswith(MARK)
+
+
+def is_turn(condition: Any) -> bool:
+    """Whether it tests a flag in which a variation remembers what it has shown."""
+    return isinstance(condition, dict) and condition.get("flag", "").partition(":")[2].startswith(f"{MARK}{TURN}/")
 
 
 def written_node(node: str) -> str:

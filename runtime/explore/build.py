@@ -152,7 +152,9 @@ class _Builder:
         for arm in reversed([arm for arm in arms if not any(arm is each for each in weighted)]):
             number = self._test(arm.guard, here, arm.next, number)
         if weighted:
-            number = self._test(_any(weighted), here, self._add(Question(arms, here, is_draw=True)), number)
+            is_shuffle = all(model.is_turn(edge.get("when", {})) for _, edge in edges)  # which never runs out
+            draw = self._add(Question(arms, here, is_draw=True))
+            number = draw if is_shuffle else self._test(_any(weighted), here, draw, number)
         return self._trying((arm.guard for arm in arms), here, number)
 
     def _take(self, here: Position, index: int, edge: Edge) -> int:

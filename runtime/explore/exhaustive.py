@@ -2,44 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from heapq import heappop, heappush
 
 from .budget import Exhausted
 from .flow import Answer, Location, Question, Stop, Test, formulas, successors
+from .machine import Machine
 from .outcome import Outcome, Path, Softlock
 from .plays import Plays, State
 from .reach import Point, Reach
 from .sets import Space, States
+from .slicing import slice_flow
 
 # The shares of the time and the memory after which the steered search takes over.
-_FORWARD = 0.4, 0.75
-_BACKWARD = 0.7, 0.75
+_FORWARD = 0.6, 0.75
+_BACKWARD = 0.8, 0.75
 
 _Sets = dict[Point, States]
 
 
-def search_exhaustively(plays: Plays, outcome: Outcome) -> None:
-    space = Space(plays.machine, plays.budget)
-    reach = Reach(plays.machine, plays.liveness, space, outcome)
+def search_exhaustively(whole: Plays, outcome: Outcome) -> None:
+    """Leaves out what only leads to the lines that `outcome` has already."""
+    budget = whole.budget
     try:
-        plays.budget.allow(*_FORWARD)
-        reach.follow_plays()
-        plays.budget.allow(*_BACKWARD)
-        review = _Review(reach, plays)
-        review.find_paths()
-        review.find_softlocks()
-        review.note_shut_ways()
+        budget.allow(*_FORWARD)
+        plays = Plays(Machine(slice_flow(whole.machine, outcome.reached, budget)), budget)
+        with (
+            closing(Space(plays.machine, budget)) as space,
+            closing(Reach(plays.machine, plays.liveness, space, outcome)) as reach,
+        ):
+            reach.follow_plays()
+            budget.allow(*_BACKWARD)
+            review = _Review(reach, plays, whole)
+            review.find_paths()
+            review.find_softlocks()
+            review.note_shut_ways()
     except Exhausted as stop:
         outcome.ran_out_of = str(stop)
     except MemoryError:  # the table of diagrams is full
         outcome.ran_out_of = "memory"
-    finally:
-        reach.close()
-        space.close()
 
 
 class _Review:
-    def __init__(self, reach: Reach, plays: Plays) -> None:
+    def __init__(self, reach: Reach, plays: Plays, whole: Plays) -> None:
+        self.whole = whole
         self.reach, self.plays, self.space, self.outcome = reach, plays, reach.space, reach.outcome
         self.steps, self.points = plays.steps, reach.points.values()
 
@@ -54,7 +60,9 @@ class _Review:
             if step not in prologue:
                 answers, state = self._approach(sets)
                 answers.append(next(answer for answer, _, trail in self.plays.ways(state) if step in trail))
-            self.outcome.paths[step] = Path(answers, self.outcome.is_complete)
+            known = self.outcome.paths.get(step)
+            if self.outcome.is_complete or not known or len(answers) < len(known.answers):
+                self.outcome.paths[step] = self._path(answers)
 
     def find_softlocks(self) -> None:
         """A play that runs straight into a fault is left to that fault's finding."""
@@ -69,6 +77,8 @@ class _Review:
             point: point.reached & ~may_end[point] & ~(self.space.nothing if point.arms else stopping[point])
             for point in self.points
         }
+        if self.outcome.is_complete:
+            self.outcome.softlocks.clear()  # a play can notice a softlock later than it begins
         start = self.reach.point((0,))
         if (locked[start] & self.space.at_the_start(start.live)).satisfiable():
             self.outcome.softlocks[None] = Softlock(Path([], is_shortest=True))
@@ -86,16 +96,27 @@ class _Review:
             sets[point] |= states
         answers, state = self._approach(sets)
         arm = next(arm for (point, arm), states in fatal.items() if self._has({point: states}, state))
-        path = Path([*answers, Answer(question, arm)], self.outcome.is_complete)
-        return Softlock(path, other_arms=len({arm for _, arm in fatal}) - 1)
+        return Softlock(
+            self._path([*answers, Answer(question, arm)]), has_other_arms=len({arm for _, arm in fatal}) > 1
+        )
+
+    def _path(self, answers: list[Answer]) -> Path:
+        """Where slicing has left one arm to stand for all, the whole story may have only another open."""
+        state = self.whole.start([])
+        for at, (question, arm) in enumerate(answers):
+            answers[at] = Answer(question, arm if self.whole.is_open(state, arm) else self.whole.arms(state)[0])
+            state = self.whole.answer(state, answers[at].arm, [])
+        return Path(answers, self.outcome.is_complete)
 
     def note_shut_ways(self) -> None:
         for point in self.points:
             step = self.steps[point.step]
             if type(step) in (Test, Question) and not self.outcome.reached.issuperset(successors(step)):
-                codes = self.outcome.codes.setdefault(point.step, {})
+                values = self.outcome.values.setdefault(point.step, {})
                 for slot in {slot for formula in formulas(step) for slot in self.plays.machine.reads(formula)}:
-                    codes.setdefault(slot, set()).update(code for code, _ in self.space.by_code(point.reached, slot))
+                    domain = self.plays.machine.domains[slot]
+                    classes = (domain.members(code) for code, _ in self.space.by_code(point.reached, slot))
+                    values.setdefault(domain.flag, []).extend(classes)
 
     def _sets(self) -> _Sets:
         return defaultdict(lambda: self.space.nothing)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .flow import Answer
+from .values import Value
 
 
 class Path(NamedTuple):
@@ -15,7 +16,7 @@ class Softlock(NamedTuple):
     """No ending can be reached after the path's last answer; or at all, if it has none."""
 
     path: Path
-    other_arms: int = 0  # of the same question, of which that can be so too
+    has_other_arms: bool = False  # of the same question, of which that can be so too
 
 
 @dataclass
@@ -23,9 +24,10 @@ class Outcome:
     reached: set[int] = field(default_factory=set)
     paths: dict[int, Path] = field(default_factory=dict)  # to the stops and the goals
     softlocks: dict[int | None, Softlock] = field(default_factory=dict)  # by the question of the last answer
-    codes: dict[int, dict[int, set[int]]] = field(default_factory=dict)  # of what a step tests, where a way stays shut
+    # At each step with a way that stays shut, the classes of values that its flags can have. See `Domain.members`.
+    values: dict[int, dict[str, list[set[Value] | None]]] = field(default_factory=dict)
     ran_out_of: str = ""  # "time", "memory" or "flags", if the exhaustive search was cut short
-    unbounded: set[int] = field(default_factory=set)  # the slots that took more values than there was room for
+    unbounded: set[str] = field(default_factory=set)  # the flags that took more values than there was room for
 
     @property
     def is_complete(self) -> bool:

@@ -23,8 +23,8 @@ class State(NamedTuple):
 
 
 class Plays:
-    def __init__(self, machine: Machine, liveness: Liveness, budget: Budget) -> None:
-        self.machine, self.steps, self.liveness, self.budget = machine, machine.steps, liveness, budget
+    def __init__(self, machine: Machine, budget: Budget) -> None:
+        self.machine, self.steps, self.liveness, self.budget = machine, machine.steps, Liveness(machine), budget
         self._rules: dict[int, Rule] = {}
         self._guards: dict[int, list[Rule | None]] = {}
         self._live: dict[Location, list[int]] = {}

@@ -125,7 +125,7 @@ class Reach:
             elif self.space.has_room(slot, code):
                 self._move(point, part, following, code)
             else:
-                self.outcome.unbounded.add(slot)
+                self.outcome.unbounded.add(self.machine.domains[slot].flag)
                 point.lost |= part
 
     def _move(self, source: Point, states: States, location: Location, stored: int | None = None) -> Point | None:

@@ -68,7 +68,7 @@ class Reporter:
         for softlock in sorted(outcome.softlocks.values(), key=lambda softlock: len(softlock.path.answers)):
             if (finding := self._softlock(softlock)).place not in found:
                 found.add(finding.place)
-                self._add(finding, "open a way on from there, or shut this one")
+                self._add(finding, "open a way on, or shut this one" if softlock.path.answers else "open a way out")
         for at in sorted(filter(self.machine.flow.needs_a_path, outcome.reached), key=nearest_first):
             step, path = self.machine.steps[at], outcome.paths.get(at)
             if isinstance(step, Stop):
@@ -131,8 +131,7 @@ class Reporter:
             place = self._place(question.position, answer.arm)
         what, kind = ("this edge is drawn", "edge") if question.is_draw else (quoted(played.route.picks[-1]), "option")
         message = f"after {what}, a play can have no way left to an ending: {after}"
-        if others := softlock.other_arms:
-            message += f" (so too after {others} other {kind}{'s' * (others > 1)} here)"
+        message += f" (other {kind}s here can do the same)" * softlock.has_other_arms
         return Finding("softlock", SOFTLOCK, message, question.position.place, place, played.route)
 
     def _args(self, here: Position) -> Any:

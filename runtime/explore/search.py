@@ -1,38 +1,46 @@
-"""Runs the searches within one budget: first the exhaustive one, and the steered one if that does not finish."""
+"""Runs the searches within one budget."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 from .budget import Budget, Exhausted
 from .exhaustive import search_exhaustively
 from .flow import Answer
-from .liveness import Liveness
 from .machine import Machine
 from .outcome import Outcome
 from .plays import Plays, State
 from .shorten import Arrives, shorten
 from .steered import Steering
 
-_STEERED = 0.85  # the share of the time that is spent when only the paths are left to shorten
+_SCOUTING_PATIENCE = 10_000  # answers without anything new
 
 
 def search(machine: Machine, budget: Budget, outcome: Outcome) -> None:
     """Fills in `outcome` as it goes, so that it can be watched."""
-    plays = Plays(machine, Liveness(machine), budget)
+    plays = Plays(machine, budget)
+    steering = Steering(plays, outcome)
+
+    def within(time_share: float, memory_share: float, phase: Callable[[], None]) -> None:
+        budget.allow(time_share, memory_share)
+        with suppress(Exhausted):
+            phase()
+
+    # The more lines these first plays show, the fewer flags the exhaustive search has to follow.
+    within(0.2, 0.25, partial(steering.search, _SCOUTING_PATIENCE))
     search_exhaustively(plays, outcome)
-    if outcome.is_complete:
-        return
-    with suppress(Exhausted):
-        budget.allow(_STEERED, 0.95)
-        Steering(plays, outcome).search()
+    if not outcome.is_complete:
+        within(0.9, 0.95, steering.search)
+        within(1, 1, partial(_shorten_paths, plays, outcome))
+
+
+def _shorten_paths(plays: Plays, outcome: Outcome) -> None:
     jobs: list[tuple[list[Answer], Arrives]] = [
         (path.answers, partial(_passes, at)) for at, path in outcome.paths.items() if not path.is_shortest
     ]
     jobs += ((lock.path.answers, lambda state, _: plays.is_locked(state)) for lock in outcome.softlocks.values())
-    with suppress(Exhausted):
-        budget.allow(1, 1)
-        for answers, arrives in sorted(jobs, key=lambda job: len(job[0])):
-            shorten(plays, answers, arrives)
+    for answers, arrives in sorted(jobs, key=lambda job: len(job[0])):
+        shorten(plays, answers, arrives)
 
 
 def _passes(step: int, state: State, trail: list[int]) -> bool:

@@ -1,5 +1,6 @@
 """For a story with too many states: plays on, again and again, from wherever something new was seen."""
 
+import math
 from bisect import bisect_left
 from collections import Counter, deque
 from dataclasses import dataclass
@@ -45,7 +46,8 @@ class Steering:
         }
         self.tried: Counter[Answer] = Counter()
         self.bases: list[tuple[int, float, int, State, _Way | None]] = []  # the least used first
-        self.unseen = set(filter(self._is_wanted, range(len(self.steps))))
+        self.unseen: set[int] = set()
+        self.fruitless = 0  # answers since a step was seen for the first time
 
     def _is_wanted(self, at: int) -> bool:
         step = self.steps[at]
@@ -54,13 +56,17 @@ class Steering:
         may_be_reached = type(step) is not Stop or at in self.outcome.reached
         return may_be_reached and self.plays.machine.flow.needs_a_path(at) and at not in self.outcome.paths
 
-    def search(self) -> None:
-        """Until every line, option and goal has been seen, and each base played from. Raises Exhausted."""
-        self._search_nearby()
-        while self.bases and (self.unseen or not self.bases[0][0]):
+    def search(self, patience: float = math.inf) -> None:
+        """Until all has been seen and each base played from, or that many answers bring no news. Raises Exhausted."""
+        self.unseen = set(filter(self._is_wanted, range(len(self.steps))))
+        if not self.seen:
+            self._search_nearby()
+        while self.bases and (self.unseen or not self.bases[0][0]) and self.fruitless < patience:
             uses, _, serial, state, way = heappop(self.bases)
             heappush(self.bases, (uses + 1, self.random.random(), serial, state, way))
             self._play(state, way)
+            if not self.unseen and patience < math.inf:
+                return
 
     def _search_nearby(self) -> None:
         """Breadth first, so these paths are the shortest."""
@@ -102,6 +108,7 @@ class Steering:
 
     def _note(self, state: State, way: _Way | None, trail: list[int], is_shortest: bool = False) -> bool:
         new = set(trail) - self.seen
+        self.fruitless = 0 if new else self.fruitless + 1
         slots = map(self.counters.__getitem__, self.counters.keys() & trail)
         stored = {(slot, state.codes[slot]) for slot in slots if state.codes[slot] < _MOST_NOVEL_CODES} - self.stored
         if not new and not stored:
@@ -112,7 +119,7 @@ class Steering:
         self.outcome.reached |= new
         for at in filter(self.plays.machine.flow.needs_a_path, new):
             path, known = Path(_answers(way), is_shortest), self.outcome.paths.get(at)
-            if known is None or len(path.answers) <= len(known.answers):
+            if known is None or len(path.answers) < len(known.answers):
                 self.outcome.paths[at] = path
         if self.plays.arms(state):
             heappush(self.bases, (0, self.random.random(), next(self.serial), state, way))

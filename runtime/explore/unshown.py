@@ -13,7 +13,7 @@ from ..step.state import Position
 from .flow import Call, Pass, Question, Shown, Test, successors
 from .machine import Machine
 from .outcome import Outcome
-from .values import Value
+from .values import Value, flags_in
 
 _MOST_LISTED = 4  # values of a flag, and flags
 
@@ -39,12 +39,10 @@ def shown_at(machine: Machine, steps: Iterable[int]) -> Iterator[Shown]:
 
 def group_unshown(items: list[Shown], machine: Machine, outcome: Outcome) -> list[Unshown]:
     """After a complete search."""
-    left, visited, groups = dict.fromkeys(items), set(outcome.reached), []
+    left, visited, groups = dict.fromkeys(items, True), set(outcome.reached), []
     for at in sorted(outcome.reached):
         for way, first in enumerate(successors(machine.steps[at])):
-            if behind := [
-                item for item in shown_at(machine, _walk(machine, first, visited)) if left.pop(item, 0) is None
-            ]:
+            if behind := [item for item in shown_at(machine, _walk(machine, first, visited)) if left.pop(item, False)]:
                 groups.append(Unshown(behind, _cause(machine, outcome, at, way)))
     by_node = groupby(left, key=lambda item: item.position.place)
     return groups + [Unshown([*in_node], "nothing leads there from the start") for _, in_node in by_node]
@@ -66,22 +64,20 @@ def _cause(machine: Machine, outcome: Outcome, at: int, way: int) -> str:
     guard: Condition | None = None
     if isinstance(step, Test | Question):
         guard = step.condition if isinstance(step, Test) else step.arms[way].guard
-    if guard is None or at not in outcome.codes:
+    if guard is None or at not in outcome.values:
         return "no play gets past what comes before it"
-    facts = [fact for slot in machine.reads(guard) if (fact := _fact(machine, slot, outcome.codes[at][slot]))]
+    facts = [fact for flag in flags_in(guard) if (fact := _fact(flag, outcome.values[at].get(flag, [None])))]
     if facts:
         return f"where the way to it is decided, {' and '.join(facts[:_MOST_LISTED])}"
     return "where the way to it is decided, the flags never allow it"
 
 
-def _fact(machine: Machine, slot: int, codes: set[int]) -> str:
+def _fact(flag: str, classes: list[set[Value] | None]) -> str:
     """What a flag can be, unless that is anything."""
-    domain, values = machine.domains[slot], list[Value]()
-    for code in codes:
-        if (members := domain.members(code)) is None or is_generated(domain.flag):
-            return ""
-        values += members
-    words, name = sorted({_spelled(value) for value in values}), domain.flag.partition(":")[2]
+    if None in classes or is_generated(flag):
+        return ""
+    values = [*{_spelled(value): value for members in classes for value in members or ()}.values()]
+    words, name = sorted(map(_spelled, values)), flag.partition(":")[2]
     numbers = sorted(value for value in values if value is not None and not isinstance(value, bool | str))
     if len(numbers) == len(values) > 2:
         return f"{name} is at least {_spelled(numbers[0])} and at most {_spelled(numbers[-1])}"
