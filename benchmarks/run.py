@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from exploration import explored, once_hub, reaches
 from large_story import large_story, many_choices
 from rich_story import most_steps, rich_story
 from workloads import IF_SHAPES, deep_calls, deep_inheritance, long_function, many_ifs, renamed_copies
@@ -104,6 +105,23 @@ class Bench:
         yield self.ratio("adapting / porting", adapt, port, 2.0)
         yield self.ratio("adapting / porting, in one process", adapt, [*port, "-j", "1"], 2.0)
         yield self.memory("adapting", adapt, 500)
+
+    def exploring(self) -> Iterator[Row]:
+        hub, story = self.scratch / "hub.story", self.scratch / "adapted"
+        hub.write_bytes(once_hub(24))
+        for work, path in (("corpus/light", CORPUS / "light"), ("a hub of 24 `once` options", hub)):
+            runs = [explored(path) for _ in range(self.repeats)]
+            seconds, is_complete = statistics.median(run[0] for run in runs), all(run[1]["complete"] for run in runs)
+            yield Row(
+                f"exploring {work}", f"{seconds:.2f} s, {'in' * (not is_complete)}complete", "complete", is_complete
+            )
+        pexgraph.adapt(self.mod.parent, story, pexgraph.Options(plugins=[self.mod]))
+        seconds, found = explored(story)
+        goals = found.get("goals", [])
+        done = sum(reaches(story, goal["goal"], goal["choose"]) for goal in goals if "choose" in goal)
+        measured = f"{done} of {len(goals)} quests in {seconds:.1f} s"
+        yield Row("exploring the adapted mod", measured, "all, in 60 s", 0 < done == len(goals) and seconds < 60)
+        yield self.memory("exploring the adapted mod", [*PEXGRAPH, "explore", story], 1024)
 
     def cold_start(self) -> Iterator[Row]:
         imports: Command = [sys.executable, "-c", "import networkx; from pydantic import BaseModel"]
@@ -206,6 +224,7 @@ class Bench:
 SUITES = (
     "against_peer",
     "adapting",
+    "exploring",
     "cold_start",
     "many_scripts",
     "long_functions",

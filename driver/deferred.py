@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from .files.record.reader import read_record as read_record
     from .files.report_upkeep import remake_report as remake_report
     from .files.twins import first_difference as first_difference
-    from .files.watch import Watcher as Watcher
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.ir import read_ir as read_ir
     from .frontend.pas.format import format_pas as format_pas
@@ -39,7 +38,6 @@ _HOMES = {
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
-    "Watcher": "files.watch",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
     "first_difference": "files.twins",

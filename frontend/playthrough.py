@@ -40,7 +40,9 @@ def read_playthrough(data: bytes, file: str) -> Playthrough:
         line = words[0].line or 1
         _add(playthrough, str(item.data), words, Place(file, line, words[0].column, lines[line - 1]))
     if not playthrough.cues:
-        raise refusal(_SYNTAX, "this playthrough picks and expects nothing", Place(file), "see docs/exploring.md")
+        raise refusal(
+            _SYNTAX, "this playthrough picks and expects nothing", Place(file), "add a line such as: > Pay him"
+        )
     return playthrough
 
 

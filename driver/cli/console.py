@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
 from ..middle.diagnostics import PexgraphError, refusal
+from ..middle.graph import ir
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..middle.playthrough import Cue
 from ..runtime.player import SILENT_LOOP, Option, Stage, StopPlay
@@ -28,7 +29,7 @@ class ConsoleStage(Stage, ABC):
         self.flags: Callable[[], Mapping[str, FlagValue]] = dict
         self.has_quit = self.is_asking = False
         self.cues: list[Cue] = []  # of this play, as a playthrough would have them
-        self.last_line = ""
+        self.namespace = self.last_line = ""
         self._held: list[Json] = []
         self._lines_in_a_row = 0
 
@@ -54,12 +55,15 @@ class ConsoleStage(Stage, ABC):
     def show_end(self, flags: Mapping[str, FlagValue], fault: str | None) -> None: ...
 
     def begin(self, graph_id: str, flags: Callable[[], Mapping[str, FlagValue]]) -> None:
-        self.flags = flags
+        self.namespace, self.flags = ir.namespace_of(graph_id), flags
 
     def decide_draw(self, weights: list[float], drawn: int) -> int:
         number = next_draw(self.choices) or drawn + 1
         self.cues.append(Cue("draw", value=number))
         return number - 1
+
+    def unused_draw(self) -> int | None:
+        return next(filter(None, map(draw_in, self.choices)), None)
 
     def wait(self, ms: int) -> None:
         self._held.append({"event": "wait", "ms": ms})

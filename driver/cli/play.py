@@ -8,12 +8,11 @@ import click
 import pexgraph
 
 from .. import deferred
-from ..middle.diagnostics import warning
+from ..middle.diagnostics import PexgraphError, warning
 from ..middle.graph.flags import WHOLE_NUMBER, typed_value
 from ..middle.graph.ir import FlagValue
 from ..middle.playthrough import SUFFIX
 from ..options import count
-from .answers import draw_in
 from .shared import PORTING, finish, inputs_argument, make_options, with_options
 
 
@@ -81,9 +80,12 @@ def play_command(
     if result.graph or as_json:
         stage.finish(result.flags, result.fault if result.graph else result.errors[-1].code)
     if record and result.graph:
-        deferred.keep_playthrough(record, stage, result, graph, flags)
-    if result.ok and not stage.has_quit and (draw := next(filter(None, map(draw_in, stage.choices)), None)):
-        raise click.BadParameter(f"-{draw} is for a draw, but the play drew nothing there", param_hint="--choose")
+        try:
+            deferred.keep_playthrough(record, stage, graph, flags)
+        except PexgraphError as error:
+            result.diagnostics += error.diagnostics
+    if result.ok and not stage.has_quit and (draw := stage.unused_draw()):
+        raise click.BadParameter(f"-{draw} is for a draw, and the play had none to decide there", param_hint="--choose")
     if stage.choices and result.ok:
         message = f"the story ended with {count(len(stage.choices), 'answer')} of --choose left over"
         result.diagnostics.append(warning("PLAY_CHOICES_LEFT", message))

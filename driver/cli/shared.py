@@ -9,7 +9,6 @@ from typing import Any, NoReturn, TypeVar
 import click
 from click.core import ParameterSource
 
-from .. import deferred
 from ..middle.diagnostics import PexgraphError, printable
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.text import DEFAULT_ENCODING
@@ -96,7 +95,9 @@ def finish(result: Result, strict: bool = False) -> NoReturn:
 
 
 def build_on_each_save(build: Callable[[], Result], inputs: Sequence[str], options: Options, output: str) -> NoReturn:
-    watcher = deferred.Watcher(inputs, options, output)
+    from ..files.watch import Watcher
+
+    watcher = Watcher(inputs, options, output)
     try:
         for _ in watcher.changes():
             show(result := build())

@@ -20,11 +20,12 @@ from ..runtime.explore.outcome import Outcome
 from ..runtime.explore.replay import Replayer, Route
 from ..runtime.explore.report import Ending, Finding, Reporter
 from ..runtime.explore.search import search
+from ..runtime.explore.sets import MOST_VALUES
 from ..runtime.explore.unshown import showable, shown_at
 from ..runtime.step.story import Story
 from ..workers import progress_bar, rare_collections
-from .load import load_whole_story
 from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
+from .play import load_source
 
 _QUESTS = "quest.*.completed"  # as `adapt` names them
 
@@ -58,7 +59,7 @@ def explore(
     result = ExploreResult("explored nothing", found.diagnostics)
     try:
         with rare_collections():
-            loaded, linked = load_whole_story(found, options, result.diagnostics)
+            loaded, linked = load_source(found, options, result.diagnostics)
             story = Story(linked)
             start = find_start(graph, story.graphs) if graph else default_start(loaded)
             known = flag_ids(story.graphs, linked.variables)
@@ -187,7 +188,7 @@ class _Exploration:
             "": ("", ""),
         }[outcome.ran_out_of]
         if outcome.unbounded:
-            cause = f"there is no end to the values of {listed(outcome.unbounded)}"
+            cause = f"{listed(outcome.unbounded)} can have more than {MOST_VALUES:,} values"
             remedy = "give a counter a small range, as in: var coins = 0 in 0..99"
         message = f"the search is not complete, since {cause}: there may be more softlocks and faults"
         if unseen := self.result.unseen:

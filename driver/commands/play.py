@@ -13,12 +13,13 @@ from ..middle.diagnostics import Diagnostic, PexgraphError, refusal
 from ..middle.graph.ir import FlagValue
 from ..middle.lower.flow import HOST
 from ..middle.lower.story.script import FIRST_GRAPH
+from ..middle.rich.link import Linked
 from ..middle.rich.model import Variable, is_generated
 from ..options import Options, Paths, Result
 from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
 from ..runtime.player import Player, Stage, StopPlay
 from ..workers import run_all
-from .load import load_graphs
+from .load import LoadedGraph, load_graphs, load_whole_story
 from .lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 
 
@@ -85,6 +86,15 @@ def _load(
         raise PexgraphError()
     player = Player(story, stage, random=random.random)
     return player, find_start(wanted, player.graphs) if wanted else default_start(loaded), story.variables
+
+
+def load_source(
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
+) -> tuple[dict[str, LoadedGraph], Linked]:
+    """For the commands that need a story's graphs, all of them. What it has been compiled to is passed over."""
+    if _take_compiled_story(inputs, options, diagnostics) and not inputs.sources():
+        raise refusal("INPUT_UNKNOWN", "this is a compiled story, which can only be played", remedy="give its source")
+    return load_whole_story(inputs, options, diagnostics)
 
 
 def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> list[Script]:

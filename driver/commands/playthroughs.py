@@ -11,8 +11,9 @@ from ..middle.rich.link import Linked
 from ..options import Options, Paths, Result, count
 from ..runtime.player import Player, StopPlay
 from ..runtime.rehearsal import Rehearsal
-from .load import LoadedGraph, load_whole_story
+from .load import LoadedGraph
 from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, nearest
+from .play import load_source
 
 
 @dataclass
@@ -32,7 +33,7 @@ def run_playthroughs(inputs: Paths, options: Options | None = None) -> Playthrou
             raise refusal("INPUT_EMPTY", f"there is no {SUFFIX} file in the inputs", remedy=remedy)
         if result.ok and not found.sources():
             raise refusal("INPUT_EMPTY", "there is no story in the inputs", remedy="give its folder too")
-        loaded, story = load_whole_story(found, options, result.diagnostics)
+        loaded, story = load_source(found, options, result.diagnostics)
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result

@@ -57,10 +57,11 @@ class _Review:
         self.plays.start(prologue := list[int]())
         for step, sets in targets.items():
             answers: list[Answer] = []
+            if (known := self.outcome.paths.get(step)) and known.is_shortest:
+                continue
             if step not in prologue:
                 answers, state = self._approach(sets)
                 answers.append(next(answer for answer, _, trail in self.plays.ways(state) if step in trail))
-            known = self.outcome.paths.get(step)
             if self.outcome.is_complete or not known or len(answers) < len(known.answers):
                 self.outcome.paths[step] = self._path(answers)
 

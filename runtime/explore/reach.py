@@ -125,6 +125,7 @@ class Reach:
             elif self.space.has_room(slot, code):
                 self._move(point, part, following, code)
             else:
+                self.space.crowded.add(slot)
                 self.outcome.unbounded.add(self.machine.domains[slot].flag)
                 point.lost |= part
 

@@ -77,7 +77,8 @@ class Reporter:
                 self.report.goals[step.goal] = self.replayer.replay(path, stops=False).route
 
     def add_unshown(self, items: list[Shown], outcome: Outcome) -> None:
-        for group in sorted(group_unshown(items, self.machine, outcome), key=lambda group: items.index(group.items[0])):
+        order = {item: at for at, item in enumerate(items)}
+        for group in sorted(group_unshown(items, self.machine, outcome), key=lambda group: order[group.items[0]]):
             first, *rest = findings = [self.unshown(item, "can never be") for item in group.items]
             self.report.findings += findings
             more = f", nor can the {_tally(rest)} behind it" if rest else ""
@@ -99,6 +100,8 @@ class Reporter:
 
     def _add_stop(self, stop: Stop, path: Path | None, found: set[object]) -> None:
         node, place = stop.position.place, self._place(stop.position)
+        if stop.position.edge is not None:  # an option's edge may have its target from a line of its body
+            place = self.documents[stop.position.graph].place("edges", stop.position.edge, "to")
         played = path and self.replayer.replay(path, stops=True)
         if stop.is_ending:
             assert not played or (isinstance(played.event, events.End) and played.position == stop.position)

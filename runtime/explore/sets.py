@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
@@ -42,6 +42,8 @@ class Space:
         order = order_slots(machine)
         widths = [(_most_codes(machine, slot) - 1).bit_length() for slot in order]
         self._bits = dict(zip(order, (range(*ends) for ends in pairwise([0, *accumulate(widths)])), strict=True))
+        self._owners = [slot for slot in order for _ in self._bits[slot]]
+        self.crowded: set[int] = set()  # the slots that have had no room for a code
         self._manager.add_vars(sum(widths))
         self._learned: dict[Rule, _Learned] = defaultdict(lambda: _Learned(self.nothing))
         self.holding = cache(self._holding)
@@ -86,8 +88,11 @@ class Space:
         return self._all_of(slots_in(live), [0] * len(self._bits))
 
     def has(self, states: States, live: int, codes: list[int]) -> bool:
-        fits = all(self.has_room(slot, codes[slot]) for slot in slots_in(live))
-        return fits and (states & self._all_of(slots_in(live), codes)).satisfiable()
+        while (bit := states.node_var()) is not None:
+            slot = self._owners[bit]
+            if_set, if_clear = cast(tuple[States, States], states.cofactors())
+            states = if_set if codes[slot] >> (self._bits[slot][-1] - bit) & 1 else if_clear
+        return states.valid() and all(self.has_room(slot, codes[slot]) for slot in self.crowded if live >> slot & 1)
 
     def _some(self, states: States, slots: list[int]) -> list[int]:
         """The codes in one of them, for those slots."""

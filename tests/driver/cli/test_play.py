@@ -1,4 +1,4 @@
-"""The `play` command, and the examples of its two pages in the manual."""
+"""The `play` command, and the examples of its pages in the manual."""
 
 import json
 import re
@@ -41,13 +41,15 @@ def events(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-@pytest.mark.parametrize(("page", "name"), [("playing", "inn"), ("in-game", "well")])
+@pytest.mark.parametrize(("page", "name"), [("playing", "inn"), ("in-game", "well"), ("exploring", "inn")])
 def test_the_manuals_examples(page, name):
     blocks = re.findall(r"```(\w*)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL)
     variables = {}
     for kind, block in blocks:
         if kind == "story":
             Path(f"{name}.story").write_text(block)
+        elif kind == "play":
+            Path("ferry.play").write_text(block)
         elif kind == "console":
             for command, expected in re.findall(r"\$ pexgraph (.*)\n([^$]*)", block):
                 assert run(command).output == expected
@@ -126,6 +128,25 @@ def test_set_reads_values_and_warns_of_unknown_flags():
 @pytest.mark.parametrize("options", ["--choose 0", "--choose 1,-2", "--set gold", "--set =1", "--seed x"])
 def test_a_wrong_call(options):
     assert play("end", options).exit_code == 2
+
+
+DRAWS = 'choice\n* "Roll"\n* "Rest"\n  end\n-> one weight 1\n-> two weight 1000000\n'
+DRAWS += '== one\n"one"\n-> start\n== two\n"two"\n-> start'
+
+
+@pytest.mark.parametrize("answers", ["1,-1,1,1,-1,2", "roll,-1,roll,roll,-1,rest", "'1 -1 1' --choose 1 --choose -1,2"])
+def test_a_negative_answer_decides_a_draw_and_the_others_are_left_to_chance(answers):
+    result = play(DRAWS, f"--json --seed 1 --choose {answers}")
+    assert [event["text"] for event in events(result) if event["event"] == "say"] == ["one", "two", "one"]
+    assert result.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("answers", "status", "said"), [("1,-3", 1, "no open edge number 3"), ("-1,1", 2, "-1 is for a draw")]
+)
+def test_a_draw_that_does_not_fit(answers, status, said):
+    result = play(DRAWS, f"--choose {answers}")
+    assert result.exit_code == status and said in result.stderr
 
 
 def test_text_is_styled_and_cannot_drive_the_terminal():

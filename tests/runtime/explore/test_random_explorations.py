@@ -60,7 +60,7 @@ def unshown(findings):
 
 
 def assert_replays(result, folder, graph):
-    for ending in result.endings:
+    for ending in (ending for ending in result.endings if ending.route):
         played, stage = replay(folder, ending.route, graph=graph)
         assert played.ok and not stage.is_asking
         assert [e["options"][e["chosen"] - 1] for e in stage.events if e["event"] == "choice"] == ending.route.picks
@@ -73,12 +73,15 @@ def assert_replays(result, folder, graph):
             assert played.fault or stage.is_asking or stage.patience < 0
 
 
-@pytest.mark.parametrize(("make", "number"), [(hub_story, 50), (rich_story, 15), (ir_story, 30)])
-def test_it_agrees_with_a_naive_search(make, number, tmp_path):
+@pytest.mark.parametrize("plays_first", [True, False])
+@pytest.mark.parametrize(("make", "number"), [(hub_story, 30), (rich_story, 10), (ir_story, 20)])
+def test_it_agrees_with_a_naive_search(make, number, plays_first, tmp_path, monkeypatch):
+    if not plays_first:  # in stories this small, they would leave the exhaustive search little to find
+        monkeypatch.setattr(search.Steering, "search", lambda *arguments: None)
     compared = Counter()
     for folder, graph, naive in stories(make, tmp_path, number):
         result = explore(folder, 20_000 if naive.is_complete else 3000, graph=graph)
-        found, expected = summarised(result), vars(naive)
+        found, expected = summarised(result) if result.complete else {}, vars(naive)
         assert_replays(result, folder, graph)
         if naive.is_complete:
             assert result.complete, folder
