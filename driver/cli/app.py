@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,10 +15,11 @@ import click
 
 import pexgraph
 
+from ..options import Options, Result
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .explore import explore_command
 from .play import play_command
-from .shared import PORTING, build_on_each_save, finish, inputs_argument, make_options, watch_option, with_options
+from .shared import PORTING, finish, inputs_argument, make_options, watch_option, with_options
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -55,10 +57,8 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 @with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:
     """Compile from any form to any other."""
-    build = partial(pexgraph.compile, inputs, to, output, options := make_options(**given))
-    if watch:
-        build_on_each_save(build, inputs, options, output)
-    finish(build())
+    options = make_options(**given)
+    _build(partial(pexgraph.compile, inputs, to, output, options), watch, inputs, options, output)
 
 
 @cli.command("check")
@@ -117,8 +117,14 @@ def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch:
     """
     if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
         raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
-    build = partial(pexgraph.view, inputs, output, options := make_options(**given), graph, whole_only=watch)
+    options = make_options(**given)
+    _build(partial(pexgraph.view, inputs, output, options, graph, whole_only=watch), watch, inputs, options, output)
+
+
+def _build(build: Callable[[], Result], watch: bool, inputs: tuple[str, ...], options: Options, output: str) -> None:
     if watch:
+        from .watching import build_on_each_save
+
         build_on_each_save(build, inputs, options, output)
     finish(build())
 

@@ -2,14 +2,13 @@
 
 import os
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 import click
 from click.core import ParameterSource
 
-from ..middle.diagnostics import PexgraphError, printable
+from ..middle.diagnostics import printable
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Options, Result, count
@@ -92,23 +91,6 @@ def make_options(jobs: int | None = None, **given: Any) -> Options:
 def finish(result: Result, strict: bool = False) -> NoReturn:
     show(result)
     sys.exit(1 if result.errors or (strict and result.diagnostics) else 0)
-
-
-def build_on_each_save(build: Callable[[], Result], inputs: Sequence[str], options: Options, output: str) -> NoReturn:
-    from ..files.watch import Watcher
-
-    watcher = Watcher(inputs, options, output)
-    try:
-        for _ in watcher.changes():
-            show(result := build())
-            watcher.ignore(result.written)
-            kept = "" if result.ok else "the last good output stays; "
-            click.secho(f"{time.strftime('%X')} {kept}waiting for changes (Ctrl-C stops)", dim=True)
-    except PexgraphError as error:
-        finish(Result(diagnostics=[*error.diagnostics]))
-    except KeyboardInterrupt:
-        pass
-    sys.exit(0)
 
 
 def show(result: Result) -> None:

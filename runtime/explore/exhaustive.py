@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from heapq import heappop, heappush
 
-from .budget import Exhausted
+from .budget import Budget, Exhausted
 from .flow import Answer, Location, Question, Stop, Test, formulas, successors
 from .machine import Machine
 from .outcome import Outcome, Path, Softlock
@@ -21,19 +21,18 @@ _BACKWARD = 0.8, 0.75
 _Sets = dict[Point, States]
 
 
-def search_exhaustively(whole: Plays, outcome: Outcome) -> None:
+def search_exhaustively(machine: Machine, budget: Budget, outcome: Outcome) -> None:
     """Leaves out what only leads to the lines that `outcome` has already."""
-    budget = whole.budget
     try:
         budget.allow(*_FORWARD)
-        plays = Plays(Machine(slice_flow(whole.machine, outcome.reached, budget)), budget)
+        plays = Plays(Machine(slice_flow(machine, outcome.reached, budget)), budget)
         with (
             closing(Space(plays.machine, budget)) as space,
             closing(Reach(plays.machine, plays.liveness, space, outcome)) as reach,
         ):
             reach.follow_plays()
             budget.allow(*_BACKWARD)
-            review = _Review(reach, plays, whole)
+            review = _Review(reach, plays, Plays(machine, budget))
             review.find_paths()
             review.find_softlocks()
             review.note_shut_ways()

@@ -1,5 +1,6 @@
 """One play at a time, from question to question."""
 
+import sys
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,8 +10,7 @@ from .flow import Answer, Location, Pass, Question, Stop, Store, Test
 from .liveness import Liveness, slots_in
 from .machine import FAULT, Machine, Rule
 
-_LAP = 1000  # steps without a question, after each of which a play is compared with what it has been
-_MOST_LAPS = 200
+_LAP = 1024  # steps without a question
 _MOST_PROBED = 1500  # answers, to show that a state has no way to an ending
 
 
@@ -23,7 +23,8 @@ class State(NamedTuple):
 
 
 class Plays:
-    def __init__(self, machine: Machine, budget: Budget) -> None:
+    def __init__(self, machine: Machine, budget: Budget, most_laps: int = sys.maxsize) -> None:
+        self._most_laps = most_laps
         self.machine, self.steps, self.liveness, self.budget = machine, machine.steps, Liveness(machine), budget
         self._rules: dict[int, Rule] = {}
         self._guards: dict[int, list[Rule | None]] = {}
@@ -86,9 +87,10 @@ class Plays:
         return True
 
     def _run(self, location: Location, codes: list[int], trail: list[int]) -> State:
-        steps, rules, laps = self.steps, self._rules, set[object]()
-        calls, at = location[:-1], location[-1]
-        while len(laps) < _MOST_LAPS:
+        """Notices a circle by Brent's method: a play is compared with what it was after 1, 2, 4, 8… laps."""
+        steps, rules, calls, at = self.steps, self._rules, location[:-1], location[-1]
+        mark, marked = -1, None
+        for lap in range(1, self._most_laps + 1):
             for _ in range(_LAP):
                 trail.append(at)
                 step = steps[at]
@@ -107,11 +109,11 @@ class Plays:
                 else:
                     location = self.machine.flow.after((*calls, at))
                     calls, at = location[:-1], location[-1]
+                if at == mark and self.key(State((*calls, at), codes)) == marked:
+                    return State((*calls, at), codes, goes_round=True)
             self.budget.check()
-            while type(step := steps[at]) is Pass:  # or the same lap would look different at each of them
-                trail.append(at)
-                at = step.next
-            if (key := self.key(State((*calls, at), codes))) in laps:
-                return State((*calls, at), codes, goes_round=True)
-            laps.add(key)
+            if lap.bit_count() == 1:
+                mark, marked = at, self.key(State((*calls, at), codes))
+        if type(steps[at]) in (Question, Stop):
+            trail.append(at)
         return State((*calls, at), codes)

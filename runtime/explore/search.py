@@ -1,5 +1,6 @@
 """Runs the searches within one budget."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,12 +14,16 @@ from .plays import Plays, State
 from .shorten import Arrives, shorten
 from .steered import Steering
 
-_SCOUTING_PATIENCE = 10_000  # answers without anything new
+_MOST_LAPS = 128  # without a question; past that, a play is left to the exhaustive search
+
+# In answers without anything new.
+_SCOUTING_PATIENCE = 10_000
+_PATIENCE_AFTER_ALL = 50_000  # every line has been seen, but there may be faults and softlocks left
 
 
 def search(machine: Machine, budget: Budget, outcome: Outcome) -> None:
     """Fills in `outcome` as it goes, so that it can be watched."""
-    plays = Plays(machine, budget)
+    plays = Plays(machine, budget, _MOST_LAPS)
     steering = Steering(plays, outcome)
 
     def within(time_share: float, memory_share: float, phase: Callable[[], None]) -> None:
@@ -27,10 +32,10 @@ def search(machine: Machine, budget: Budget, outcome: Outcome) -> None:
             phase()
 
     # The more lines these first plays show, the fewer flags the exhaustive search has to follow.
-    within(0.2, 0.25, partial(steering.search, _SCOUTING_PATIENCE))
-    search_exhaustively(plays, outcome)
+    within(0.2, 0.25, partial(steering.search, _SCOUTING_PATIENCE, 0))
+    search_exhaustively(machine, budget, outcome)
     if not outcome.is_complete:
-        within(0.9, 0.95, steering.search)
+        within(0.9, 0.95, partial(steering.search, math.inf, _PATIENCE_AFTER_ALL))
         within(1, 1, partial(_shorten_paths, plays, outcome))
 
 

@@ -1,6 +1,5 @@
 """For a story with too many states: plays on, again and again, from wherever something new was seen."""
 
-import math
 from bisect import bisect_left
 from collections import Counter, deque
 from dataclasses import dataclass
@@ -56,17 +55,15 @@ class Steering:
         may_be_reached = type(step) is not Stop or at in self.outcome.reached
         return may_be_reached and self.plays.machine.flow.needs_a_path(at) and at not in self.outcome.paths
 
-    def search(self, patience: float = math.inf) -> None:
-        """Until all has been seen and each base played from, or that many answers bring no news. Raises Exhausted."""
-        self.unseen = set(filter(self._is_wanted, range(len(self.steps))))
+    def search(self, patience: float, patience_after_all: int) -> None:
+        """Until that many answers bring no news: while a line or goal is unseen, and after that. Raises Exhausted."""
+        self.unseen, self.fruitless = set(filter(self._is_wanted, range(len(self.steps)))), 0
         if not self.seen:
             self._search_nearby()
-        while self.bases and (self.unseen or not self.bases[0][0]) and self.fruitless < patience:
+        while self.bases and self.fruitless < (patience if self.unseen else patience_after_all):
             uses, _, serial, state, way = heappop(self.bases)
             heappush(self.bases, (uses + 1, self.random.random(), serial, state, way))
             self._play(state, way)
-            if not self.unseen and patience < math.inf:
-                return
 
     def _search_nearby(self) -> None:
         """Breadth first, so these paths are the shortest."""

@@ -110,6 +110,13 @@ def test_a_counter_without_a_range_is_finite_past_its_tests(test, change, length
     assert [finding.kind for finding in result.findings] == []
 
 
+def test_a_long_stretch_without_a_question(tmp_path, monkeypatch):
+    monkeypatch.setattr("pexgraph.runtime.explore.search._MOST_LAPS", 1)
+    count = "== count\nset n += 1\n-> count if n < 900\n-> ask\n== ask\nchoice\n" + LEAVE
+    result = explore(saved(tmp_path, f"graph t:main\nvar n = 0\n{count}"))
+    assert result.complete and result.endings[0].route.choose == [1]
+
+
 def test_a_counter_that_is_about_to_wrap_is_followed(tmp_path):
     options = '  * "Go" if n > 0\n    set n += 1\n  * "Out" if n < 0\n    end\n'
     result = explore(saved(tmp_path, hub(options, "var n = 2147483645")))

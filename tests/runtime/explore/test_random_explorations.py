@@ -101,7 +101,7 @@ def test_it_agrees_with_a_naive_search(make, number, plays_first, tmp_path, monk
 
 
 def test_the_steered_search_alone_claims_nothing_false(tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "search_exhaustively", lambda plays, outcome: setattr(outcome, "ran_out_of", "time"))
+    monkeypatch.setattr(search, "search_exhaustively", lambda *given: setattr(given[-1], "ran_out_of", "time"))
     softlocks = 0
     for folder, graph, naive in stories(hub_story, tmp_path, 25):
         result = explore(folder, 4000)
