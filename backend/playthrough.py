@@ -3,9 +3,8 @@
 import json
 
 from ..middle.graph.ir import FlagValue
-from ..middle.playthrough import Cue, Playthrough
+from ..middle.playthrough import SIGNS, Cue, Playthrough
 
-_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _STARTS = {"pick": "> ", "number": "@pick ", "draw": "@draw ", "absent": "@not ", "closed": "@closed "}
 
 
@@ -18,7 +17,7 @@ def write_playthrough(playthrough: Playthrough) -> str:
 def _line(cue: Cue) -> str:
     words = " ".join(cue.text.split())
     if cue.kind == "expect":
-        return f"@expect {_name(cue.text)} {_SIGNS[cue.op]} {_value(cue.value)}"
+        return f"@expect {_name(cue.text)} {SIGNS[cue.op]} {_value(cue.value)}"
     if cue.kind == "line":
         return words.lstrip(">＞@＠#＃/ ")  # any part of a line will do, and these would begin something else
     return "@end" if cue.kind == "end" else _STARTS[cue.kind] + (words or str(cue.value))

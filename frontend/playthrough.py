@@ -9,7 +9,7 @@ from ..grammar.parsers import load_parser
 from ..middle.diagnostics import PexgraphError, Place, did_you_mean, refusal
 from ..middle.graph.flags import typed_value
 from ..middle.graph.ir import FlagValue
-from ..middle.playthrough import Cue, Kind, Playthrough
+from ..middle.playthrough import RELATIONS, Cue, Kind, Playthrough
 from .utf8 import decode_utf8
 
 _USAGE = {
@@ -23,7 +23,6 @@ _USAGE = {
     "@expect": '@expect coins >= 3, or @expect name = "Old Tom"',
     "@end": "@end",
 }
-_OPS = {"=": "eq", "＝": "eq", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _SYNTAX = "PLAYTHROUGH_SYNTAX"
 
 
@@ -58,7 +57,7 @@ def _add(playthrough: Playthrough, kind: str, words: list[Token], place: Place) 
     elif kind == "set":
         playthrough.flags[words[1].strip("`")] = _value(words[2], place)
     elif kind == "expect":
-        value, op = (_value(words[3], place), _OPS[words[2]]) if len(words) > 2 else (True, "eq")
+        value, op = (_value(words[3], place), RELATIONS[words[2]]) if len(words) > 2 else (True, "eq")
         if op not in ("eq", "ne") and isinstance(value, bool | str):
             raise refusal(_SYNTAX, "only numbers have an order", place, "write = or !=")
         has_ended = bool(playthrough.cues) and playthrough.cues[-1].kind == "end"

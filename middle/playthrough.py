@@ -7,6 +7,10 @@ from .diagnostics import Place
 from .graph.ir import FlagValue
 
 SUFFIX = ".play"
+SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+RELATIONS = {sign: op for op, sign in SIGNS.items()} | {"==": "eq", "＝": "eq"}
+
+_PLAIN_PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..."})
 
 Kind = Literal["pick", "number", "draw", "line", "absent", "closed", "expect", "end"]
 
@@ -27,3 +31,8 @@ class Playthrough:
     graph: str | None = None
     flags: dict[str, FlagValue] = field(default_factory=dict)
     cues: list[Cue] = field(default_factory=list)
+
+
+def folded(text: str) -> str:
+    """So that words match however a person has typed them."""
+    return " ".join(text.translate(_PLAIN_PUNCTUATION).casefold().split())

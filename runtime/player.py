@@ -78,6 +78,7 @@ class Player:
         self.spent: set[EdgeKey] = set()
         self._initialised: set[str] = set()
         self._silent_steps = 0
+        self._asking: tuple[Position, events.Choice] | None = None
         self._trail: deque[Position] = deque(maxlen=200)
         self._cycles = CycleDetector(lambda: repr((len(self.spent), *self.flags.items())))
 
@@ -129,6 +130,10 @@ class Player:
                 return here.graph
             self._handle(position, event)
 
+    def hidden_options(self) -> list[Text]:
+        """Of the last choice that was put."""
+        return self._story.hidden_options(*self._asking) if self._asking else []
+
     def take(self, graph_id: str, position: int, edge: Edge) -> None:
         if edge.get("once"):
             self.spent.add((graph_id, position))
@@ -142,6 +147,7 @@ class Player:
             return drawn
         self._count(1)
         self._reset_silence()
+        self._asking = here, question
         return ask(self.stage, question.prompt, question.options, here.place)
 
     def _handle(self, position: Position, event: events.Event) -> None:

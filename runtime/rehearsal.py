@@ -1,20 +1,22 @@
 """The stage that follows a playthrough, and holds the story to it."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
-from ..middle.diagnostics import PexgraphError, Place, nearest_spelling, refusal
+from ..middle.diagnostics import PexgraphError, Place, did_you_mean, nearest_spelling, refusal
 from ..middle.graph import ir
 from ..middle.graph.flags import holds
 from ..middle.graph.ir import FlagValue, Text
-from ..middle.playthrough import Cue
+from ..middle.playthrough import Cue, folded
 from .player import Option, Stage, StopPlay
 from .step import faults
-from .wording import folded, option_saying, options_saying
 
 _FAILED = "PLAYTHROUGH_FAILED"
 _NO_QUOTES = str.maketrans({'"': None, "「": None, "」": None, "\\": None, "：": ": "})
+_LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0003ffff]"  # of a script that has spaces between words
+_WITHIN_A_WORD = rf"(?<={_LETTER})(?={_LETTER})"
 
 
 class Rehearsal(Stage):
@@ -22,6 +24,7 @@ class Rehearsal(Stage):
 
     def __init__(self, cues: Iterable[Cue]) -> None:
         self.place = Place()  # of the last answer that was given
+        self.hidden_options: Callable[[], list[Text]] = list  # of the choice that is being put
         self._cues = deque(cues)
         self._checks: list[Cue] = []
         self._draws: deque[Cue] = deque()
@@ -45,15 +48,16 @@ class Rehearsal(Stage):
 
     def choose(self, prompt: Text | None, options: list[Option]) -> int:
         self._lines += [ir.plain_text(prompt)] * bool(prompt)
-        self._check(options)
+        # Or words that were meant for one that is now hidden would fit another.
+        written = options + [Option(text, enabled=False) for text in self.hidden_options()]
+        self._check(written)
         if not self._cues:
             raise StopPlay
         self.place = (cue := self._cues.popleft()).place
         if cue.kind == "end":
-            listed = ", ".join(f"'{ir.plain_text(option.text)[:40]}'" for option in options)
-            raise refusal(_FAILED, "the story asks here, and has not ended", cue.place, f"the options are {listed}")
+            raise refusal(_FAILED, "the story asks here, and has not ended", cue.place, _listed(options))
         self._read_on()
-        return int(cue.value) - 1 if cue.kind == "number" else _open_option(cue, options)
+        return int(cue.value) - 1 if cue.kind == "number" else _open_option(cue, written)
 
     def end(self) -> None:
         """The story has ended."""
@@ -69,13 +73,14 @@ class Rehearsal(Stage):
     def _check(self, options: list[Option]) -> None:
         if self._draws:
             raise refusal(_FAILED, "the story draws nothing more here", self._draws[0].place)
-        lines, first = [*map(_comparable, self._lines)], 0
+        first = 0
         for cue in self._checks:
-            fitting = [at for at, line in enumerate(lines) if _comparable(cue.text) in line]
+            fitting = [at for at, line in enumerate(self._lines) if _is_said(cue.text, line)]
             if cue.kind == "expect":
                 _check_flag(cue, self._flags())
-            elif cue.kind == "closed" and any(options[at].enabled for at in _options(cue, options)):
-                raise refusal(_FAILED, "this option is open", cue.place)
+            elif cue.kind == "closed":
+                if offered := [options[at] for at in _meant(cue, options) if options[at].enabled]:
+                    raise refusal(_FAILED, f"the option '{ir.plain_text(offered[0].text)}' is open", cue.place)
             elif cue.kind == "absent" and fitting:
                 raise refusal(_FAILED, f"the story says: {self._lines[fitting[0]]}", cue.place)
             elif cue.kind == "line":
@@ -89,7 +94,7 @@ class Rehearsal(Stage):
         remedy = _shown(self._lines)
         if nearest := nearest_spelling(cue.text, self._lines):
             remedy = f"it says: {nearest}"
-        elif _options(cue._replace(text=cue.text.lstrip("* ")), options):
+        elif _saying(cue.text.lstrip("* "), options):
             remedy = "to pick an option, begin the line with >"
         return refusal(_FAILED, "the story does not say this here", cue.place, remedy)
 
@@ -100,8 +105,9 @@ def spoken(speaker: Text | None, text: Text) -> str:
 
 def cue_for(options: list[Option], position: int) -> Cue:
     """By its words, unless another option has the same."""
-    cue = Cue("pick", text=ir.plain_text(options[position].text))
-    return cue if cue.text.strip() and _options(cue, options) == [position] else Cue("number", value=position + 1)
+    text = ir.plain_text(options[position].text)
+    is_unique = [at for at in _saying(text, options) if options[at].enabled] == [position]
+    return Cue("pick", text=text) if text.strip() and is_unique else Cue("number", value=position + 1)
 
 
 def _comparable(text: str) -> str:
@@ -109,26 +115,56 @@ def _comparable(text: str) -> str:
     return folded(folded(text).translate(_NO_QUOTES))
 
 
-def _options(cue: Cue, options: list[Option]) -> list[int]:
-    return options_saying(cue.text, options) or options_saying(_comparable(cue.text) or cue.text, _unquoted(options))
+def _has_words(words: str, text: str) -> bool:
+    """Whole ones, so that "agree" is not in "disagree"."""
+    pattern = f"(?!{_WITHIN_A_WORD}){re.escape(_comparable(words))}(?!{_WITHIN_A_WORD})"
+    return _comparable(words) in _comparable(text) and bool(re.search(pattern, _comparable(text)))
 
 
-def _unquoted(options: list[Option]) -> list[Option]:
-    return [option._replace(text=_comparable(ir.plain_text(option.text))) for option in options]
+def _is_said(words: str, line: str) -> bool:
+    speaker, colon, rest = _comparable(words).partition(": ")
+    return _has_words(words, line) or (
+        _comparable(line).startswith(speaker + colon) and bool(colon) and _has_words(rest, line)
+    )
+
+
+def _saying(words: str, options: list[Option]) -> list[int]:
+    """Those whose whole text this is, or else those that have it."""
+    texts = [ir.plain_text(option.text) for option in options]
+    whole = [at for at, text in enumerate(texts) if _comparable(text) == _comparable(words)]
+    return whole or [at for at, text in enumerate(texts) if _has_words(words, text)]
+
+
+def _meant(cue: Cue, options: list[Option]) -> list[int]:
+    if found := _saying(cue.text, options):
+        return found
+    remedy = did_you_mean(cue.text, (ir.plain_text(option.text) for option in options))
+    raise refusal(_FAILED, f"no option here says '{cue.text}'", cue.place, remedy or _listed(options))
 
 
 def _open_option(cue: Cue, options: list[Option]) -> int:
-    found = _options(cue, options)
-    at = found[0] if len(found) == 1 else option_saying(cue.text, options)
-    if not options[at].enabled:
-        raise refusal(_FAILED, f"this option is greyed: {ir.plain_text(options[at].hint)}", cue.place)
-    return at
+    found = _meant(cue, options)
+    offered = [at for at in found if options[at].enabled]
+    if len(offered) > 1 or len({_comparable(ir.plain_text(options[at].text)) for at in found}) > 1:
+        remedy = f"give more of its words, or its number with @pick: {_listed([options[at] for at in found])}"
+        raise refusal(_FAILED, f"more than one option says '{cue.text}'", cue.place, remedy)
+    if not offered:
+        hint = options[found[0]].hint
+        raise refusal(_FAILED, f"this option is {f'greyed: {ir.plain_text(hint)}' if hint else 'hidden'}", cue.place)
+    return offered[0]
 
 
 def _check_flag(cue: Cue, flags: Mapping[str, FlagValue]) -> None:
-    if not holds({"flag": cue.text, "op": cue.op, "value": cue.value}, flags):
-        value = json.dumps(flags[cue.text], ensure_ascii=False) if cue.text in flags else "unset"
-        raise refusal(_FAILED, f"{cue.text} is {value}", cue.place)
+    value = flags.get(cue.text)
+    is_alike = value is None or all(isinstance(value, kind) == isinstance(cue.value, kind) for kind in (bool, str))
+    if not is_alike or not holds({"flag": cue.text, "op": cue.op, "value": cue.value}, flags):
+        spelled = "unset" if value is None else json.dumps(value, ensure_ascii=False)
+        raise refusal(_FAILED, f"{cue.text} is {spelled}", cue.place, "" if is_alike else "give a value of that type")
+
+
+def _listed(options: list[Option]) -> str:
+    texts = (f"'{ir.plain_text(option.text)[:60]}'" for option in options)
+    return f"the options are {', '.join(texts)}" if options else "the story has ended"
 
 
 def _shown(lines: list[str]) -> str:

@@ -2,10 +2,11 @@
 
 from collections import deque
 
+from ..middle.diagnostics import did_you_mean, refusal
 from ..middle.graph import ir
 from ..middle.graph.flags import WHOLE_NUMBER
+from ..middle.playthrough import folded
 from ..runtime.step.events import Option
-from ..runtime.wording import folded, option_saying
 
 
 def next_answer(given: deque[int | str], options: list[Option]) -> int:
@@ -23,7 +24,7 @@ def next_answer(given: deque[int | str], options: list[Option]) -> int:
             break
     if rest := ",".join(pieces[count:]).strip():
         given.appendleft(rest)
-    return int(words) if WHOLE_NUMBER.fullmatch(words) else option_saying(words, options) + 1
+    return int(words) if WHOLE_NUMBER.fullmatch(words) else _number_of(words, texts, options)
 
 
 def draw_in(answer: int | str) -> int | None:
@@ -37,3 +38,21 @@ def next_draw(given: deque[int | str]) -> int | None:
     if number and (rest := str(given.popleft()).partition(",")[2].strip()):
         given.appendleft(rest)
     return number
+
+
+def _number_of(words: str, texts: list[str], options: list[Option]) -> int:
+    """The whole text fits best, then its start, then any part of it."""
+    shown = [ir.plain_text(option.text) for option in options]
+    for fits in (str.__eq__, str.startswith, str.__contains__):
+        found = [at for at, text in enumerate(texts) if fits(text, words)]
+        if len(found := [at for at in found if options[at].enabled] or found) == 1:
+            return found[0] + 1
+        if found:
+            remedy = f"give more of its text, or its number: {_listed(shown, found)}"
+            raise refusal("PLAY_BAD_CHOICE", f"more than one option says '{words}'", remedy=remedy)
+    remedy = did_you_mean(words, shown) or f"the options are {_listed(shown, range(len(shown)))}"
+    raise refusal("PLAY_BAD_CHOICE", f"no option says '{words}'", remedy=remedy)
+
+
+def _listed(shown: list[str], positions: list[int] | range) -> str:
+    return ", ".join(f"{at + 1} '{shown[at][:60]}'" for at in positions)

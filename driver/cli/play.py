@@ -79,7 +79,7 @@ def play_command(
     result = pexgraph.play(inputs, stage, make_options(**given), graph=graph, flags=flags, seed=seed)
     if result.graph or as_json:
         stage.finish(result.flags, result.fault if result.graph else result.errors[-1].code)
-    if record and result.graph:
+    if record and result.graph and result.fault != "PLAY_BAD_CHOICE" and not stage.unused_draw():
         try:
             deferred.keep_playthrough(record, stage, graph, flags)
         except PexgraphError as error:

@@ -8,9 +8,8 @@ from typing import NoReturn
 import click
 
 from ..files.watch import Watcher
-from ..middle.diagnostics import PexgraphError
 from ..options import Options, Result
-from .shared import finish, show
+from .shared import show
 
 
 def build_on_each_save(build: Callable[[], Result], inputs: Sequence[str], options: Options, output: str) -> NoReturn:
@@ -21,8 +20,6 @@ def build_on_each_save(build: Callable[[], Result], inputs: Sequence[str], optio
             watcher.ignore(result.written)
             kept = "" if result.ok else "the last good output stays; "
             click.secho(f"{time.strftime('%X')} {kept}waiting for changes (Ctrl-C stops)", dim=True)
-    except PexgraphError as error:
-        finish(Result(diagnostics=[*error.diagnostics]))
     except KeyboardInterrupt:
         pass
     sys.exit(0)

@@ -1,5 +1,6 @@
 """`explore`: a story's endings, softlocks and faults, and what it can never show."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -9,6 +10,7 @@ from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph import core, ir
 from ..middle.graph.flags import spelled, typed_value
 from ..middle.graph.ir import FlagValue
+from ..middle.playthrough import RELATIONS, SIGNS
 from ..middle.rich import model
 from ..middle.rich.link import Linked
 from ..options import EXPLORE_MEGABYTES, EXPLORE_SECONDS, Options, Paths, Result, count
@@ -27,6 +29,7 @@ from ..workers import progress_bar, rare_collections
 from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
 from .play import load_source
 
+_RELATION = re.compile("([=!<>]=|[=<>])")
 _QUESTS = "quest.*.completed"  # as `adapt` names them
 
 
@@ -76,16 +79,21 @@ def explore(
 def _goals(asked: Sequence[str], known: Collection[str], linked: Linked, story: Story, start: str) -> list[Goal]:
     goals = [Goal(flag, True) for flag in _fitting(_QUESTS, known) if not asked]
     for text in asked:
-        name, equals, value = (piece.strip() for piece in text.partition("="))
-        if "#" in name and not equals:
+        name, *comparison = (piece.strip() for piece in _RELATION.split(text, maxsplit=1))
+        if "#" in name and not comparison:
             goals.append(Goal("#".join(story.entry(find_start(name, story.graphs))[:2])))
             continue
         flags = _fitting(name, known) if "*" in name else [*filter(None, [find_flag(name, known, start)])]
         if not flags:
             remedy = nearest(name, known) or "give a flag, FLAG=VALUE or graph#node"
             raise refusal("EXPLORE_BAD_GOAL", f"no graph mentions the flag {name}", remedy=remedy)
-        wanted = dict.fromkeys(flags, typed_value(value) if equals else True)
-        goals += (Goal(*pair) for pair in given_flags(wanted, known, linked.variables, start, []).items())
+        op, value = (RELATIONS[comparison[0]], typed_value(comparison[1])) if comparison else ("eq", True)
+        given_flags(dict.fromkeys(flags, value), known, linked.variables, start, [])  # refuses what none can hold
+        if op not in ("eq", "ne") and isinstance(value, bool | str):
+            raise refusal(
+                "EXPLORE_BAD_GOAL", f"only numbers have an order, and {text} has none", remedy="write = or !="
+            )
+        goals += (Goal(flag, value, op) for flag in flags)
     return list({_name(goal): goal for goal in goals}.values())
 
 
@@ -98,7 +106,9 @@ def _is_expanded(graph: ir.Graph) -> bool:
 
 
 def _name(goal: Goal) -> str:
-    return goal.name if goal.value is None or goal.value is True else f"{goal.name}={spelled(goal.value)}"
+    if goal.value is None or (goal.value is True and goal.op == "eq"):
+        return goal.name
+    return f"{goal.name}{SIGNS[goal.op]}{spelled(goal.value)}"
 
 
 @dataclass
@@ -123,9 +133,9 @@ class _Exploration:
                     seen = len({*shown_at(machine, outcome.reached)})
                     show(spent, f"{seen:,} of {len(wanted):,} lines and options")
 
-            search(machine, Budget(seconds, megabytes, tell), outcome)
+            plays = search(machine, Budget(seconds, megabytes, tell), outcome)
         documents = {document.graph["id"]: document for document in self.linked.documents}
-        reporter = Reporter(documents, machine, Replayer(self.story, self.start, self.flags, flow))
+        reporter = Reporter(documents, machine, Replayer(self.story, self.start, self.flags, plays))
         reporter.add_reached(outcome)
         shown = set(shown_at(machine, outcome.reached))
         unshown = [item for item in wanted if item not in shown]
@@ -153,8 +163,10 @@ class _Exploration:
             item for item in items if item in led_to or ("#" not in self.start and item.position.graph in entered)
         ]
         if others := {item.position.graph for item in set(items).difference(wanted)}:
-            message = f"left out what {self.start} does not lead to, in {listed(others)}"
-            self.result.diagnostics.append(warning("EXPLORE_LEFT_OUT", message, remedy="start there with --graph"))
+            message = f"left out the lines that {self.start} does not lead to, in {listed(others)}"
+            self.result.diagnostics.append(
+                warning("EXPLORE_LEFT_OUT", message, remedy="give --graph a start that does")
+            )
         return wanted
 
     def _missed_goals(self) -> Iterator[Diagnostic]:

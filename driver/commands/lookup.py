@@ -1,5 +1,6 @@
 """Finds the graph, node or flag that a user means."""
 
+import json
 import math
 from collections.abc import Collection, Iterable, Mapping
 
@@ -122,9 +123,8 @@ def _check_declared(flags: Mapping[str, FlagValue], variables: Mapping[str, Vari
     for flag in flags.keys() & variables.keys():
         value, (kind, bounds) = flags[flag], (type(variables[flag].start), variables[flag].bounds)
         if kind_of(value) is not kind and (kind, kind_of(value)) != (float, int):
-            raise refusal(
-                "PLAY_SET_TYPE", f"{flag} is {KINDS[kind]}, so it cannot hold {value!r}", remedy="give another value"
-            )
+            message = f"{flag} is {KINDS[kind]}, so it cannot hold {json.dumps(value, ensure_ascii=False)}"
+            raise refusal("PLAY_SET_TYPE", message, remedy="give another value")
         low, high = bounds or (INT_MIN, INT_MAX)
         if kind is int and not low <= int(value) <= high:
             raise PexgraphError(faults.out_of_range(flag, value, (low, high)))

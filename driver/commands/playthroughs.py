@@ -59,6 +59,7 @@ def _rehearse(
         raise PexgraphError(*(replace(doubt, severity="error") for doubt in unknown))
     stage = Rehearsal(_with_full_flag(cue, known, start) for cue in playthrough.cues)
     player = Player(story, stage)
+    stage.hidden_options = player.hidden_options
     try:
         stage.begin(start, lambda: player.flags)
         player.initialise(start)

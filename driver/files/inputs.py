@@ -18,6 +18,7 @@ from ..options import Paths
 if TYPE_CHECKING:
     from ..frontend.archive import ArchivedScript
 
+_SUFFIXES = (".pex", ".pas", ".story", ".json", ".bsa", ".ba2")
 _READ = "give .pex, .pas, .story or .json files, archives, or folders of them"
 _NOT_READ = {
     ".psc": ("this is Papyrus source", "compile it with the Creation Kit or Caprica, and give the .pex"),
@@ -106,6 +107,15 @@ def find_inputs(
     return inputs
 
 
+def possible_inputs(paths: list[str], excluded: str) -> Iterator[str]:
+    """By their names alone, which is quick."""
+    for path in paths:
+        if os.path.isdir(path):
+            yield from (file for file in _walk(path, excluded, Inputs()) if file.lower().endswith(_SUFFIXES))
+        else:
+            yield path
+
+
 def _stem(source: Source) -> str:
     return os.path.basename(source.file)[: -len(source.suffix)].lower()
 
@@ -134,8 +144,8 @@ def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
         visited.add(real)
         try:
             with os.scandir(folder) as listing:
-                # Version control's folders, and the `._x.pex` that macOS leaves in downloads, are not the mod's.
-                entries = sorted((entry for entry in listing if not entry.name.startswith("._")), key=lambda e: e.name)
+                # Version control's folders, and the `._x.pex` of macOS and `.#x.story` of Emacs, are not the mod's.
+                entries = sorted((e for e in listing if not e.name.startswith(("._", ".#"))), key=lambda e: e.name)
         except OSError as error:
             inputs.diagnostics.append(unreadable(folder, error))
             continue

@@ -1,92 +1,51 @@
-"""Waits for inputs to be saved."""
+"""Waits for inputs to be saved.
+
+It looks at them again and again. The system's notices of change are lost when a folder is replaced, as a switch of
+branches does, and do not follow links or come from every network folder.
+"""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from threading import Event
 
-from watchdog import events
-from watchdog.observers import Observer
-
-from ..middle.diagnostics import PexgraphError, unreadable
 from ..options import Options
-from .inputs import find_inputs
+from .inputs import possible_inputs
 
-_QUIET = 0.15  # seconds after the last event, since an editor saves in several steps
-_CHANGES: list[type[events.FileSystemEvent]] = [  # reading the inputs is an event too
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileMovedEvent,
-    events.FileDeletedEvent,
-    events.DirCreatedEvent,
-    events.DirMovedEvent,
-    events.DirDeletedEvent,
-]
+_PAUSE = 0.15  # seconds; a change counts once it has stood that long, since an editor saves in several steps
+_IDLE_SHARE = 10  # times as long as a look has taken, so that a huge folder does not keep a core busy
 
 _Stamps = dict[str, tuple[int, int, int] | None]
 
 
-class _Alarm(events.FileSystemEventHandler):
-    def __init__(self) -> None:
-        self.rung = Event()
-
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        self.rung.set()
-
-    def wait(self) -> None:
-        while not self.rung.wait(0.5):  # Windows lets no Ctrl-C into a wait
-            pass
-        while self.rung.wait(_QUIET):
-            self.rung.clear()
-
-
 class Watcher:
-    """An event only wakes it. What counts is whether the files that a command would read have changed."""
-
     def __init__(self, inputs: Sequence[str], options: Options, output: str) -> None:
-        self.inputs, self.options, self.output = inputs, options, output
+        self._paths = [os.fspath(path) for path in (*inputs, *options.plugins, options.bindings) if path]
+        self._output = output
         self._written: set[str] = set()
 
     def ignore(self, written: Iterable[os.PathLike[str]]) -> None:
         """So that output which lands among the inputs does not set off another build."""
-        self._written.update(map(os.path.realpath, written))
+        self._written.update(map(os.path.abspath, written))
 
     def changes(self) -> Iterator[None]:
-        """Yields at once, and then after each change, also one made meanwhile. Raises PexgraphError."""
-        alarm, observer, built = _Alarm(), Observer(), None
-        observer.start()
-        try:
-            while True:
-                observer.unschedule_all()
-                for folder, is_deep in self._folders().items():
-                    try:
-                        observer.schedule(alarm, folder, recursive=is_deep, event_filter=_CHANGES)
-                    except OSError as error:
-                        raise PexgraphError(unreadable(folder, error)) from None
-                stamps = self._stamps()
-                if built is None or stamps != {path: built[path] for path in built.keys() - self._written}:
-                    yield
+        """Yields at once, and then after each change, also one that was made meanwhile."""
+        built = last = self._stamps()
+        yield
+        while True:
+            began = time.monotonic()
+            stamps = self._stamps()
+            is_changed = stamps != {path: built[path] for path in built.keys() - self._written}
+            if is_changed and stamps == last:
                 built = stamps
-                alarm.wait()
-        finally:
-            observer.stop()
-            observer.join()
-
-    def _files(self) -> set[str]:
-        found = find_inputs(self.inputs, self.options.encoding, excluded=self.output)
-        named = [*self.inputs, *self.options.plugins, *filter(None, [self.options.bindings])]
-        paths = [*(source.path for source in found.sources()), *(path for path in named if not os.path.isdir(path))]
-        return set(map(os.path.realpath, paths)) - self._written
-
-    def _folders(self) -> dict[str, bool]:
-        """Each with whether to watch below it. A file is watched by its folder, since saving may replace it."""
-        deep = [os.path.realpath(path) for path in self.inputs if os.path.isdir(path)]
-        inside = tuple(os.path.join(folder, "") for folder in deep)
-        flat = {os.path.dirname(path) for path in self._files() if not path.startswith(inside)}
-        return dict.fromkeys(filter(os.path.isdir, flat), False) | dict.fromkeys(deep, True)
+                yield
+            else:
+                time.sleep(_PAUSE if is_changed else max(_PAUSE, _IDLE_SHARE * (time.monotonic() - began)))
+            last = stamps
 
     def _stamps(self) -> _Stamps:
-        stamps: _Stamps = dict.fromkeys(self._files())
+        paths = {os.path.abspath(path) for path in possible_inputs(self._paths, self._output)}
+        stamps: _Stamps = dict.fromkeys(paths - self._written)
         for path in stamps:
             with suppress(OSError):
                 status = os.stat(path)

@@ -32,12 +32,11 @@ class _Builder:
     def build(self, start: str, flags: Mapping[str, FlagValue]) -> Flow:
         self._add(Pass(0))
         entry, state = self.story.entry(start), self.story.start(start)
-        first = self._stores(({"flag": flag, "op": "set", "value": flags[flag]} for flag in flags), entry, entry)
+        first = self._meeting_goals(self.goals, entry, self._at(entry))
+        first = self._stores([{"flag": flag, "op": "set", "value": flags[flag]} for flag in flags], entry, first)
         if state.after_init:
             self.after_init = first
             first = self._at(state.position)
-        for name in self.goals:
-            first = self._meeting_goals(name, state.position, first)
         self.flow.steps[0] = Pass(first)
         while self.pending:
             here, self.after_init = key = self.pending.pop()
@@ -45,6 +44,7 @@ class _Builder:
             if here.instruction == 0 and (name := f"{here.graph}#{here.node}") in self.goals:
                 step = Checkpoint(self._add(step), Goal(name))
             self.flow.steps[self.numbers[key]] = step
+            self.flow.positions[self.numbers[key]] = here
         return self.flow
 
     def _add(self, step: Step) -> int:
@@ -91,7 +91,10 @@ class _Builder:
         if op == core.CHOICE:
             return Pass(self._choice(here, args, following))
         if op == core.SET:
-            return Pass(self._stores(args["ops"], here, following))
+            number = self._at(following)
+            if self.after_init is None:
+                number = self._meeting_goals(dict.fromkeys(map(flag_changed, args["ops"])), here, number)
+            return Pass(self._stores(args["ops"], here, number))
         if op == core.JUMP:
             return Pass(self._at(self.story.label(here, args["to"])))
         if op == core.JUMP_IF:
@@ -104,18 +107,15 @@ class _Builder:
             return Pass(self._at(following))
         return Stop(here, is_ending=False)
 
-    def _stores(self, operations: Iterable[Operation], here: Position, following: Position) -> int:
-        number = self._at(following)
-        for operation in reversed([*operations]):
-            number = self._meeting_goals(flag_changed(operation), here, number)
+    def _stores(self, operations: Sequence[Operation], here: Position, number: int) -> int:
+        for operation in reversed(operations):
             number = self._add(Store(operation, number, self._fault(here)))
         return number
 
-    def _meeting_goals(self, flag: str, here: Position, number: int) -> int:
-        for goal in self.goals.get(flag, ()):
-            if goal.value is not None:
-                test = {"flag": flag, "op": "eq", "value": goal.value}
-                number = self._test(test, here, self._add(Checkpoint(number, goal)), number)
+    def _meeting_goals(self, flags: Iterable[str], here: Position, number: int) -> int:
+        for goal in (goal for flag in flags for goal in self.goals.get(flag, ()) if goal.value is not None):
+            test = {"flag": goal.name, "op": goal.op, "value": goal.value}
+            number = self._test(test, here, self._add(Checkpoint(number, goal)), number)
         return number
 
     def _trying(self, conditions: Iterable[Condition | None], here: Position, number: int) -> int:
@@ -130,23 +130,25 @@ class _Builder:
         tried: list[Condition | None] = [*_fills(args.get("prompt"))]
         for at, option in enumerate(args["options"]):
             if option["edge"] == ir.CONTINUE:
-                index, guard, target = None, None, self._at(following)
+                index, guard, is_listed, target = None, None, None, self._at(following)
             else:
                 index, edge = self.story.edge(here.graph, option["edge"])
                 guard, target = _guard(here, index, edge), self._take(here, index, edge)
+                is_listed = _unspent(here, index, edge) if edge.get("unmet") == "disable" else guard
                 tried.append(guard)
                 if edge.get("unmet") == "disable" and "when" in edge:
                     greyed = _all(_unspent(here, index, edge), {"not": edge["when"]})
                     tried += (_all(greyed, fill) for fill in _fills(option["text"], edge.get("unmetText")))
             tried += (_all(guard, fill) for fill in _fills(option["text"]))
-            arms.append(Arm(guard, self._add(Pass(target, Shown(here, at))), index))
+            arms.append(Arm(guard, self._add(Pass(target, Shown(here, at))), index, is_listed))
         question = self._add(Question(arms, here, is_draw=False))
         stuck = self._add(Stop(here, is_ending=False))
         return self._trying(tried, here, self._test(_any(arms), here, question, stuck))
 
     def _leave(self, here: Position) -> int:
         edges = self.story.edges_from(here)
-        arms = [Arm(_guard(here, at, edge), self._add(Pass(self._take(here, at, edge))), at) for at, edge in edges]
+        ways = ((_guard(here, at, edge), self._add(Pass(self._take(here, at, edge))), at) for at, edge in edges)
+        arms = [Arm(guard, target, at, is_listed=guard) for guard, target, at in ways]
         number = self._add(self._end(here))
         weighted = [arm for arm, (_, edge) in zip(arms, edges, strict=True) if "weight" in edge]
         for arm in reversed([arm for arm in arms if not any(arm is each for each in weighted)]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from heapq import heappop, heappush
 
-from .budget import Budget, Exhausted
+from .budget import Exhausted
 from .flow import Answer, Location, Question, Stop, Test, formulas, successors
 from .machine import Machine
 from .outcome import Outcome, Path, Softlock
@@ -21,18 +21,19 @@ _BACKWARD = 0.8, 0.75
 _Sets = dict[Point, States]
 
 
-def search_exhaustively(machine: Machine, budget: Budget, outcome: Outcome) -> None:
+def search_exhaustively(whole: Plays, outcome: Outcome) -> None:
     """Leaves out what only leads to the lines that `outcome` has already."""
+    budget = whole.budget
     try:
         budget.allow(*_FORWARD)
-        plays = Plays(Machine(slice_flow(machine, outcome.reached, budget)), budget)
+        plays = Plays(Machine(slice_flow(whole.machine, outcome.reached, budget)), budget)
         with (
             closing(Space(plays.machine, budget)) as space,
             closing(Reach(plays.machine, plays.liveness, space, outcome)) as reach,
         ):
             reach.follow_plays()
             budget.allow(*_BACKWARD)
-            review = _Review(reach, plays, Plays(machine, budget))
+            review = _Review(reach, plays, whole.patient())
             review.find_paths()
             review.find_softlocks()
             review.note_shut_ways()
@@ -102,10 +103,13 @@ class _Review:
 
     def _path(self, answers: list[Answer]) -> Path:
         """Where slicing has left one arm to stand for all, the whole story may have only another open."""
+        if not answers:
+            return Path([], is_shortest=True)
         state = self.whole.start([])
         for at, (question, arm) in enumerate(answers):
             answers[at] = Answer(question, arm if self.whole.is_open(state, arm) else self.whole.arms(state)[0])
-            state = self.whole.answer(state, answers[at].arm, [])
+            if at + 1 < len(answers):
+                state = self.whole.answer(state, answers[at].arm, [])
         return Path(answers, self.outcome.is_complete)
 
     def note_shut_ways(self) -> None:

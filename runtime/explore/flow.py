@@ -21,10 +21,11 @@ class Shown(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """A node to come to, as `graph#node`; or a flag and the value that it is to have."""
+    """A node to come to, as `graph#node`; or a flag, and how it is to compare with a value."""
 
     name: str
     value: FlagValue | None = None
+    op: str = "eq"
 
 
 class Pass(NamedTuple):
@@ -71,6 +72,7 @@ class Arm(NamedTuple):
     guard: Condition | None  # it cannot fault
     next: int
     edge: int | None  # in the graph's `edges`; None for an option that continues
+    is_listed: Condition | None  # and so has a number: while it is open or greyed
 
 
 class Question(NamedTuple):
@@ -101,6 +103,7 @@ class Flow:
 
     steps: list[Step] = field(default_factory=list)
     starting_values: dict[str, FlagValue] = field(default_factory=dict)
+    positions: dict[int, Position] = field(default_factory=dict)  # of the steps that begin an instruction
 
     def after(self, location: Location) -> Location:
         """For a step that neither reads nor changes a flag."""

@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 from .budget import Budget
@@ -36,6 +37,12 @@ class Plays:
                 self._rules[at] = machine.store(step.operation)
             elif type(step) is Question:
                 self._guards[at] = [None if arm.guard is None else machine.test(arm.guard) for arm in step.arms]
+
+    def patient(self) -> "Plays":
+        """For plays that are known to arrive."""
+        plays = copy(self)
+        plays._most_laps = sys.maxsize
+        return plays
 
     def start(self, trail: list[int]) -> State:
         return self._run((0,), [0] * len(self.machine.domains), trail)

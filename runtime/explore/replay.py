@@ -1,16 +1,17 @@
-"""Plays a path with the step function, which gives its numbers and words, and shows that it leads where it should."""
+"""Plays a path again, for the numbers and words that a reader would pick."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...middle.diagnostics import Diagnostic
+from ...middle.graph.expressions import Fill
 from ...middle.graph.ir import FlagValue, plain_text
 from ..step import events
-from ..step.state import Position, State
+from ..step.state import Position
 from ..step.story import Story
-from .flow import Flow, Question
+from .flow import Answer, Pass, Question, Shown, Stop
 from .outcome import Path
-
-_LOOK_AHEAD = 20_000  # steps after the last answer, where the play need not stop
+from .plays import Plays, State
 
 
 class Route(NamedTuple):
@@ -24,43 +25,63 @@ class Route(NamedTuple):
 
 class Replay(NamedTuple):
     route: Route
-    position: Position
-    event: events.Event  # at which the play has stopped or asks, if it does
-    last_line: str
+    position: Position  # where the play then is
+    asks: bool
+    last_line: str  # since the last pick
 
 
 class Replayer:
-    def __init__(self, story: Story, start: str, flags: Mapping[str, FlagValue], flow: Flow) -> None:
-        self.story, self.start, self.flags, self.flow = story, start, flags, flow
+    def __init__(self, story: Story, start: str, flags: Mapping[str, FlagValue], plays: Plays) -> None:
+        self.story, self.start, self.flags, self.plays = story, start, flags, plays
+        self._steps, self._patient = plays.steps, plays.patient()
 
     def replay(self, path: Path, stops: bool) -> Replay:
-        """`stops` says that the path leads to an ending or a fault."""
-        route, answers = Route([], [], path.is_shortest), path.answers[::-1]
-        state, last_line, steps_left = self.story.start(self.start), "", _LOOK_AHEAD
+        """`stops` says that the path leads to an ending or a fault. Any other may never come to rest."""
+        route, trail = Route([], [], path.is_shortest), list[int]()
+        state = (self._patient if stops or path.answers else self.plays).start(trail)
+        for left, answer in zip(reversed(range(len(path.answers))), path.answers, strict=True):
+            if not self._note(route, state, answer).is_draw:
+                trail.clear()
+            state = (self._patient if stops or left else self.plays).answer(state, answer.arm, trail)
+        shown = (step.shown for at in reversed(trail) if type(step := self._steps[at]) is Pass and step.shown)
+        last_line = next((self.text(item) for item in shown if item.option is None), "")
+        if isinstance(step := self._steps[state.location[-1]], Question | Stop):
+            return Replay(route, step.position, isinstance(step, Question), last_line)
+        positions = self.plays.machine.flow.positions
+        return Replay(route, next(positions[at] for at in reversed(trail) if at in positions), False, last_line)
+
+    def _note(self, route: Route, state: State, answer: Answer) -> Question:
+        question = self._steps[answer.question]
+        assert type(question) is Question and state.location[-1] == answer.question
+        listed = (arm.is_listed for arm in question.arms[: answer.arm + 1])
+        number = sum(test is None or self.plays.machine.test(test).outcome(state.codes) for test in listed)
+        route.choose.append(-number if question.is_draw else number)
+        if not question.is_draw:
+            route.picks.append(self.text(Shown(question.position, answer.arm)))
+        return question
+
+    def text(self, item: Shown) -> str:
+        args: Any = self.story.body(item.position)[item.position.instruction]["args"]
+        return _written(args["text"] if item.option is None else args["options"][item.option]["text"])
+
+    def fault(self, route: Route) -> Diagnostic:
+        """Only the step function can word it, since the search has forgotten most flags."""
+        state, answers = self.story.start(self.start), iter(route.choose)
         state = state if state.after_init else state.with_flags(self.flags)
         while True:
             following, event = self.story.step(state)
-            if isinstance(event, events.Choice | events.Draw) and answers:
-                step = self.flow.steps[(answer := answers.pop()).question]
-                assert isinstance(step, Question) and step.position == _without_callers(state)
-                following, _ = self.story.step(state, _answer(event, step.arms[answer.arm].edge, route))
-                last_line = "" if isinstance(event, events.Choice) else last_line
-            elif isinstance(event, events.Choice | events.Draw | events.End | events.Fault) or not steps_left:
-                assert not answers and (not stops or isinstance(event, events.End | events.Fault))
-                return Replay(route, _without_callers(state), event, last_line)
-            elif isinstance(event, events.Say):
-                last_line = plain_text(event.text)
-            steps_left -= not answers and not stops
+            assert not isinstance(event, events.End)
+            if isinstance(event, events.Fault):
+                return event.diagnostic
+            if isinstance(event, events.Choice | events.Draw):
+                following, _ = self.story.step(state, abs(next(answers)) - 1)
             state = following.with_flags(self.flags) if state.after_init and not following.after_init else following
 
 
-def _without_callers(state: State) -> Position:
-    return state.position._replace(caller=None)
-
-
-def _answer(question: events.Choice | events.Draw, edge: int | None, route: Route) -> int:
-    answer = next(at for at in question.answers if question.edges[at] == edge)
-    if isinstance(question, events.Choice):
-        route.picks.append(plain_text(question.options[answer].text))
-    route.choose.append(answer + 1 if isinstance(question, events.Choice) else -answer - 1)
-    return answer
+def _written(text: Any) -> str:
+    """With a mark in the place of each value."""
+    if isinstance(text, list):
+        return "".join(_written(run["text"]) for run in text)
+    if isinstance(text, Fill):
+        return "".join(piece if isinstance(piece, str) else "{...}" for piece in text.pieces)
+    return plain_text(text)

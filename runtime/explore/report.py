@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ...middle.diagnostics import Diagnostic, Place
-from ...middle.graph import ir
-from ...middle.graph.expressions import Fill
 from ...middle.graph.ir import Document
-from ..step import events, faults
+from ..step import faults
 from ..step.state import Position
 from .flow import Checkpoint, Goal, Question, Shown, Stop
 from .machine import Machine
@@ -85,8 +83,7 @@ class Reporter:
             self.report.diagnostics.append(Diagnostic(first.code, first.message + more, first.place, group.cause))
 
     def unshown(self, item: Shown, verb: str) -> Finding:
-        (here, option), args = item, self._args(item.position)
-        text = _written(args["text"] if option is None else args["options"][option]["text"])
+        (here, option), text = item, self.replayer.text(item)
         if option is None:
             message = f"the line {quoted(text)} {verb} shown"
             return Finding("line", NEVER_SHOWN, message, here.place, self._place(here), text=text)
@@ -104,13 +101,11 @@ class Reporter:
             place = self.documents[stop.position.graph].place("edges", stop.position.edge, "to")
         played = path and self.replayer.replay(path, stops=True)
         if stop.is_ending:
-            assert not played or (isinstance(played.event, events.End) and played.position == stop.position)
             self.report.endings.append(Ending(node, place, *(played.last_line, played.route) if played else ("", None)))
         elif not played:
             self._add(Finding("fault", "EXPLORE_FAULT", f"a play can stop at a fault in {node}", node, place), "")
         else:
-            assert isinstance(played.event, events.Fault)
-            if (stop.position, (fault := played.event.diagnostic).code) not in found:
+            if (stop.position, (fault := self.replayer.fault(played.route)).code) not in found:
                 found.add((stop.position, fault.code))
                 finding = Finding("fault", fault.code, fault.message, node, place, played.route)
                 if fault.code == faults.NO_OPTION:
@@ -119,7 +114,7 @@ class Reporter:
 
     def _softlock(self, softlock: Softlock) -> Finding:
         played = self.replayer.replay(softlock.path, stops=False)
-        if isinstance(played.event, events.Choice | events.Draw):
+        if played.asks:
             after = f"the play goes on at {played.position.place}"
         else:
             after = f"the play goes round {played.position.place} without asking anything"
@@ -136,9 +131,6 @@ class Reporter:
         message = f"after {what}, a play can have no way left to an ending: {after}"
         message += f" (other {kind}s here can do the same)" * softlock.has_other_arms
         return Finding("softlock", SOFTLOCK, message, question.position.place, place, played.route)
-
-    def _args(self, here: Position) -> Any:
-        return self.replayer.story.body(here)[here.instruction]["args"]
 
     def _place(self, here: Position, option: int | None = None) -> Place:
         document = self.documents[here.graph]
@@ -159,15 +151,6 @@ def _directions(route: Route | None) -> str:
         return "the search had no time to find the path"
     picks = ["..."] * (len(route.picks) > _MOST_PICKS) + [quoted(pick) for pick in route.picks[-_MOST_PICKS:]]
     return f"to get there, play with {route}" + (f" ({', '.join(picks)})" if picks else "")
-
-
-def _written(text: Any) -> str:
-    """With a mark in the place of each value."""
-    if isinstance(text, list):
-        return "".join(_written(run["text"]) for run in text)
-    if isinstance(text, Fill):
-        return "".join(piece if isinstance(piece, str) else "{...}" for piece in text.pieces)
-    return ir.plain_text(text)
 
 
 def _tally(findings: list[Finding]) -> str:

@@ -21,8 +21,8 @@ _SCOUTING_PATIENCE = 10_000
 _PATIENCE_AFTER_ALL = 50_000  # every line has been seen, but there may be faults and softlocks left
 
 
-def search(machine: Machine, budget: Budget, outcome: Outcome) -> None:
-    """Fills in `outcome` as it goes, so that it can be watched."""
+def search(machine: Machine, budget: Budget, outcome: Outcome) -> Plays:
+    """Fills in `outcome` as it goes, so that it can be watched. Returns the means to play its paths."""
     plays = Plays(machine, budget, _MOST_LAPS)
     steering = Steering(plays, outcome)
 
@@ -33,10 +33,12 @@ def search(machine: Machine, budget: Budget, outcome: Outcome) -> None:
 
     # The more lines these first plays show, the fewer flags the exhaustive search has to follow.
     within(0.2, 0.25, partial(steering.search, _SCOUTING_PATIENCE, 0))
-    search_exhaustively(machine, budget, outcome)
+    search_exhaustively(plays, outcome)
     if not outcome.is_complete:
         within(0.9, 0.95, partial(steering.search, math.inf, _PATIENCE_AFTER_ALL))
         within(1, 1, partial(_shorten_paths, plays, outcome))
+    budget.allow(math.inf, math.inf)
+    return plays
 
 
 def _shorten_paths(plays: Plays, outcome: Outcome) -> None:

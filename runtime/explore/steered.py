@@ -12,8 +12,10 @@ from .outcome import Outcome, Path, Softlock
 from .plays import Plays, State
 
 _MOST_NEARBY = 2000  # states
+_PERSISTENT = 0.25  # the share of plays
 _PATIENCE = 300  # answers without anything new, after which a play is given up
 _MOST_NOVEL_CODES = 64  # of a flag, or a counter would be news for ever
+_MOST_CLIMBED = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +86,13 @@ class Steering:
     def _play(self, state: State, way: _Way | None) -> None:
         picks: Counter[Answer] = Counter()
         passed: set[int] = set()
-        patience = _PATIENCE
+        patience, again = _PATIENCE, None
+        persists = self.random.random() < _PERSISTENT  # in what brings news, as one must to save up for something
         while patience:
             answers = [Answer(state.location[-1], arm) for arm in self.plays.arms(state)]
-            answers.sort(key=lambda answer: (answer in self.tried, picks[answer], self.random.random()))
+            answers.sort(
+                key=lambda answer: (answer in self.tried, answer != again, picks[answer], self.random.random())
+            )
             for answer in answers:  # one that stops the play is taken back
                 picks[answer] += 1
                 self.tried[answer] += 1
@@ -97,6 +102,7 @@ class Steering:
                     break
             else:
                 break
+            again = answer if is_news and persists else None
             state, way = following, _Way(answer, way)
             patience = _PATIENCE if is_news or not passed.issuperset(trail) else patience - 1
             passed.update(trail)
@@ -107,7 +113,9 @@ class Steering:
         new = set(trail) - self.seen
         self.fruitless = 0 if new else self.fruitless + 1
         slots = map(self.counters.__getitem__, self.counters.keys() & trail)
-        stored = {(slot, state.codes[slot]) for slot in slots if state.codes[slot] < _MOST_NOVEL_CODES} - self.stored
+        stored = {
+            (slot, state.codes[slot]) for slot in slots if self._is_telling(slot, state.codes[slot])
+        } - self.stored
         if not new and not stored:
             return False
         self.seen |= new
@@ -118,9 +126,17 @@ class Steering:
             path, known = Path(_answers(way), is_shortest), self.outcome.paths.get(at)
             if known is None or len(path.answers) < len(known.answers):
                 self.outcome.paths[at] = path
-        if self.plays.arms(state):
+        if self.plays.arms(state) and (new or any(code < _MOST_NOVEL_CODES or not code % 32 for _, code in stored)):
             heappush(self.bases, (0, self.random.random(), next(self.serial), state, way))
         return True
+
+    def _is_telling(self, slot: int, code: int) -> bool:
+        """Only a counter's first values are news, and those of one that has a range or a test ahead of it."""
+        domain = self.plays.machine.domains[slot]
+        if code < _MOST_NOVEL_CODES or code >= _MOST_CLIMBED:
+            return code < _MOST_NOVEL_CODES
+        value, ends = domain.values[code], domain.bounds or [0, *domain.thresholds]
+        return isinstance(value, int) and min(ends) <= value <= max(ends)
 
     def _note_softlock(self, answers: list[Answer]) -> None:
         """Goes back to the answer that did it."""

@@ -79,9 +79,10 @@ def _fact(flag: str, classes: list[set[Value] | None]) -> str:
     values = [*{_spelled(value): value for members in classes for value in members or ()}.values()]
     words, name = sorted(map(_spelled, values)), flag.partition(":")[2]
     numbers = sorted(value for value in values if value is not None and not isinstance(value, bool | str))
-    if len(numbers) == len(values) > 2:
+    is_exact = all(len(members or ()) == 1 for members in classes)  # or some of these may never get there
+    if len(numbers) == len(values) > 1 + is_exact:
         return f"{name} is at least {_spelled(numbers[0])} and at most {_spelled(numbers[-1])}"
-    if len(words) > _MOST_LISTED or words == ["false", "true"]:
+    if not is_exact or len(words) > _MOST_LISTED or words == ["false", "true"]:
         return ""
     return f"{name} is {'always' if len(words) == 1 else 'only ever'} {' or '.join(words)}"
 

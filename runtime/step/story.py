@@ -137,6 +137,11 @@ class Story:
             return here._replace(instruction=here.instruction + 1), events.Continue()
         return self._take(here, edge)
 
+    def hidden_options(self, here: Position, choice: Choice) -> list[Text]:
+        args: Any = self.body(here)[here.instruction]["args"]
+        closable = (option for option in args["options"] if option["edge"] != ir.CONTINUE)
+        return [each["text"] for each in closable if self.edge(here.graph, each["edge"])[0] not in choice.edges]
+
     def _index(self, graph_id: str) -> _Index:
         if graph_id not in self._indexes:
             graph = self.graphs[graph_id]

@@ -74,6 +74,7 @@ def test_files_that_come_and_go(tmp_path):
     with watching("compile story --to ir -o out", tmp_path) as build:
         assert "error" in build()
         (tmp_path / "story/notes.txt").write_text("not an input")
+        (tmp_path / "story/.#main.story").write_text("an editor's lock")
         save(tmp_path / "new/side.story", SIDE)
         (tmp_path / "new").rename(tmp_path / "story/new")
         assert "compiled 2 graphs" in build()
@@ -81,3 +82,8 @@ def test_files_that_come_and_go(tmp_path):
         assert "compiled 3 graphs" in build()
         (tmp_path / "story/new/side.story").unlink()
         assert "error" in build()
+        save(tmp_path / "other/main.story", SIDE)
+        (tmp_path / "story").rename(tmp_path / "old")
+        assert "error" in build()
+        (tmp_path / "other").rename(tmp_path / "story")
+        assert "compiled 1 graph" in build()

@@ -136,7 +136,7 @@ def test_unshown_lines_are_one_error_for_each_shut_way(tmp_path):
     assert {(error.message, error.remedy) for error in result.errors} == {
         (
             'the option "Good" can never be picked, nor can the 2 lines behind it',
-            'where the way to it is decided, mood is only ever "calm" or "sad"',
+            "where the way to it is decided, the flags never allow it",
         ),
         ('the line "Dust." can never be shown', "nothing leads there from the start"),
     }
@@ -169,6 +169,21 @@ def test_goals():
     assert found(explore(ROOT / "corpus/ferry", goals=["coins=9"])) == [("goal", None, None)]
     assert codes(explore(light, goals=["knows_oli"])) == ["EXPLORE_BAD_GOAL"]
     assert codes(explore(light, goals=["trust=4"])) == ["PLAY_SET_TYPE"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "is_met"), [("n=3", False), ("n=7", False), ("n=9", False), ("n>=2", True), ("n=1", True)]
+)
+def test_a_goal_is_not_met_by_a_value_that_no_line_could_see(goal, is_met, tmp_path):
+    saved(tmp_path, "graph t:main\nvar n = 3\n== start\nset n = 9, n = 2", "graph t:init\n== start\nset n = 7")
+    assert explore(tmp_path, flags={"n": 1}, goals=[goal]).ok is is_met
+
+
+def test_plays_save_up_for_what_is_dear(tmp_path, monkeypatch):
+    monkeypatch.setattr("pexgraph.runtime.explore.sets._MOST_LIVE_BITS", 0)
+    options = '  * "Work"\n    set gold += 1\n  * "Drink"\n    set gold = 0\n  * "Retire" if gold >= 300\n    end\n'
+    result = explore(saved(tmp_path, hub(options, "var gold = 0 in 0..999")), work=30_000)
+    assert not result.complete and result.endings[0].route.choose == [1] * 300 + [3]
 
 
 def test_the_quests_of_an_adapted_mod_are_its_goals():

@@ -28,6 +28,8 @@ choice "What now?"
   * "Wait"
   * "Wait"
     -> gone#away
+  * "Refuse to sing" if coins > 9
+  * "Wait for 10 days" if coins > 9
 -> bar
 """
 
@@ -47,9 +49,9 @@ def test_the_corpus():
     [
         'keeper: evening\nit\'s "LATE"\nWhat now\n> sing #2\nApplause\n@expect coins = 3\n> Pay, and go\n@end',
         '\ufeff# Saved on Windows\r\n\r\n  Keeper: "Evening."  \r\n>"Sing #2"\r\n@Expect coins==3 # why\r\n',
-        "＞ Sing\n＠draw 2\nSilence\n@not Applause\n＠expect t:coins ＝ 3\n// done",
+        "＞ #2\n＠draw 2\nSilence\n@not Applause\n＠expect t:coins ＝ 3\n// done",
         '@set coins = 5\n@expect name = "Old Tom"\n> pay\n@end\n@expect coins > 4',
-        "@graph main#bar\n@closed pay\n@closed fly\n@pick 3\nEvening\n@expect name != Tom",
+        "@graph main#bar\n@closed pay\n@closed Refuse\n@pick 3\nEvening\n@expect name != Tom",
     ],
 )
 def test_what_passes(text, tmp_path):
@@ -63,31 +65,39 @@ def test_what_passes(text, tmp_path):
         ("Keeper: Evenin, all.", 1, "it says: Keeper: Evening."),
         ("late\nEvening", 2, "not after the line above"),
         ("Evening\nEvening", 2, "not after the line above"),
-        ("> Sing\nSilence", 2, "does not say this here"),
+        ("> Sing #2\nSilence", 2, "does not say this here"),
         ('* "Sing #2"', 1, "begin the line with >"),
         ("@not evening", 1, "the story says: Keeper: Evening."),
         ("> Pay", 1, "greyed: Too dear"),
-        ("> Sing\n@closed Pay", 2, "this option is open"),
+        ("> Sing #2\n@closed Pay", 2, "'Pay, and go' is open"),
         ("\n> Swing #2", 2, "did you mean 'Sing #2'"),
+        ("> Sing", 1, "more than one option"),
+        ("> Refuse", 1, "this option is hidden"),
+        ("> ing #2", 1, "no option here says"),
+        ("@closed 0 days", 1, "no option here says"),
+        ("@closed to sing\n@closed sing", 2, "'Sing #2' is open"),
+        ("Even", 1, "does not say this here"),
+        ("@not Keeper: vening\n@not KEEPER: evening", 2, "the story says"),
+        ("@expect coins != three", 1, "a value of that type"),
         ("> Wait", 1, "more than one option"),
         ("@pick 9", 1, "cannot be picked"),
-        ("> Sing\n@pick 4", 2, "PLAY_DEAD_LINK"),
-        ("> Sing\n@draw 3", 2, "no open edge number 3"),
+        ("> Sing #2\n@pick 4", 2, "PLAY_DEAD_LINK"),
+        ("> Sing #2\n@draw 3", 2, "no open edge number 3"),
         ("@draw 1", 1, "draws nothing more"),
         ("@expect coins < 2", 1, "t:coins is 2"),
         ("@expect coins", 1, "t:coins is 2"),
         ("@expect cions != 1", 1, "did you mean 'coins'"),
         ("@set cions = 1\nEvening", None, "did you mean 'coins'"),
         ("@end", 1, "has not ended"),
-        ("> Sing\n> Pay\n> Sing", 3, "has ended before this"),
-        ("> Sing\n@exepct coins", 2, "did you mean '@expect'"),
+        ("> Sing #2\n> Pay\n> Sing #2", 3, "has ended before this"),
+        ("> Sing #2\n@exepct coins", 2, "did you mean '@expect'"),
         ("@expect name = Old Tom", 1, '@expect name = "Old Tom"'),
         ("@expect name > Tom", 1, "only numbers"),
         ('@expect name = "a\\q"', 1, "backslash"),
         ("Evening\n>", 2, "not complete"),
         ("@draw 0", 1, "as in: @draw 2"),
-        ("> Sing\n@set coins = 1", 2, "put it first"),
-        ("@end\n> Sing", 2, "nothing happens after @end"),
+        ("> Sing #2\n@set coins = 1", 2, "put it first"),
+        ("@end\n> Sing #2", 2, "nothing happens after @end"),
         ("# nothing yet", None, "picks and expects nothing"),
     ],
 )
@@ -95,6 +105,12 @@ def test_what_fails(text, line, said, tmp_path):
     result = outcome(tmp_path, text)
     (error,) = result.diagnostics
     assert (error.place.file, error.place.line) == (*result.failed, line) and said in str(error)
+
+
+def test_words_of_a_language_without_spaces_and_of_one_speaker(tmp_path):
+    saved(tmp_path, '船夫：「三枚铜钱。」\nTom: "Well, that is handsome."\nchoice\n  * "付钱过河"')
+    (tmp_path / "a.play").write_text("船夫：铜钱\nTom: handsome\n@not 船夫: handsome\n> 过河\n@end", "utf-8")
+    assert pexgraph.run_playthroughs(tmp_path).diagnostics == []
 
 
 def test_one_failure_does_not_stop_the_others(tmp_path):
@@ -124,7 +140,8 @@ def record(folder, *options, typed=""):
 
 
 def test_recording(tmp_path):
-    assert record(saved(tmp_path, STORY), "--choose", "3,sing,-2,pay", "--set", "name=a b").exit_code == 0
+    assert record(saved(tmp_path, STORY), "--choose", "1").exit_code == 1 and not (tmp_path / "a.play").exists()
+    assert record(tmp_path, "--choose", "3,sing,-2,pay", "--set", "name=a b").exit_code == 0
     kept = (tmp_path / "a.play").read_text("utf-8")
     assert kept == (
         '@set name = "a b"\n@pick 3\n> Sing #2\n@draw 2\n> Pay, and go\n@expect coins = 3\n@expect name = "a b"\n@end\n'

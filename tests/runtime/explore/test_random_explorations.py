@@ -1,6 +1,7 @@
 """`explore` against a naive search of the step function's states."""
 
 import os
+import re
 from collections import Counter
 from random import Random
 
@@ -63,8 +64,9 @@ def assert_replays(result, folder, graph):
     for ending in (ending for ending in result.endings if ending.route):
         played, stage = replay(folder, ending.route, graph=graph)
         assert played.ok and not stage.is_asking
-        assert [e["options"][e["chosen"] - 1] for e in stage.events if e["event"] == "choice"] == ending.route.picks
-        assert not ending.text or stage.last_line.endswith(ending.text)
+        picks = [event["options"][event["chosen"] - 1] for event in stage.events if event["event"] == "choice"]
+        for written, shown in zip([*ending.route.picks, ending.text], [*picks, stage.last_line], strict=True):
+            assert re.search(".*".join(map(re.escape, written.split("{...}"))) + "$", shown)
     for finding in result.findings:
         if finding.route and finding.code != SOFTLOCK:
             assert replay(folder, finding.route, graph=graph)[0].fault == finding.code
