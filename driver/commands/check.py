@@ -1,6 +1,7 @@
 """`check`: everything that would refuse an input, and what a writer would want to know."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..backend.pex import write_pex
-from ..files.inputs import Source, find_inputs
+from ..files.inputs import Inputs, Source, find_inputs
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
 from ..middle.bytecode.games import GAMES, SKYRIM
+from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
 from ..middle.names import GRAPHS_FOLDER, graph_path
@@ -23,7 +25,11 @@ if TYPE_CHECKING:
     from ..middle.rich.link import Linked
 
 
-class _Checked(NamedTuple):
+# The checks that are still to be made: whether the story compiles to IR and to PEX. They are the slowest.
+Trials = Callable[[], list[Diagnostic]]
+
+
+class Checked(NamedTuple):
     identity: Identity
     findings: list[Diagnostic]
     documents: list[Document]
@@ -34,15 +40,25 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     """Checks files, folders, packs and archives together. Nothing is written."""
     options = options or Options()
     found = find_inputs(inputs, options.encoding)
-    result, packs = Result(diagnostics=found.diagnostics), PackReader(found, options)
+    packs = PackReader(found, options)
+    result, trials = check_before_trials(found, options, packs, partial(check_packed, packs))
+    result.diagnostics += trials()
+    return result
+
+
+def check_before_trials(
+    found: Inputs, options: Options, packs: PackReader, check_sidecar: Callable[[Source], Checked]
+) -> tuple[Result, Trials]:
+    """An editor gives `packs` and `check_sidecar` that remember what has not changed."""
+    result = Result(diagnostics=[*found.diagnostics])
     refused: list[Diagnostic] = []  # among the graphs
     is_whole = result.ok
     try:
         scripts = run_all(partial(_check_script, options), found.scripts, options, result.diagnostics)
-        packed = run_all(partial(_check_packed, packs), found.sidecars, options, refused, PACK_WEIGHT)
+        packed = run_all(check_sidecar, found.sidecars, options, refused, PACK_WEIGHT)
         loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, refused)
     except PexgraphError as error:
-        return Result("checked nothing", [*result.diagnostics, *refused, *error.diagnostics])
+        return Result("checked nothing", [*result.diagnostics, *refused, *error.diagnostics]), list
     is_whole &= all(diagnostic.severity != "error" for diagnostic in refused)
     result.diagnostics += refused
     result.diagnostics += (finding for _, item in scripts + packed for finding in item.findings)
@@ -51,31 +67,41 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     result.diagnostics += as_warnings(rivals)  # each is sound by itself, though `compile` would take only one
     lifted = [document for _, item in first_of_each_name(packed, result.diagnostics) for document in item.documents]
     result.summary = f"checked {count(len(found.sources()), 'file')}"
-    if lifted or loose:
-        result.diagnostics += (fault for document in lifted + loose for fault in _misplaced(document))
-        said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
-        found_too = _check_together(lifted, loose, is_whole, options)
-        result.diagnostics += (doubt for doubt in found_too if (doubt.message, doubt.place) not in said)
-        if not is_whole:
-            result.summary += ", but not yet the flags and links between them"
-    return result
+    if not (lifted or loose):
+        return result, list
+    result.diagnostics += (fault for document in lifted + loose for fault in _misplaced(document))
+    said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
+
+    def unsaid(doubts: list[Diagnostic]) -> list[Diagnostic]:
+        return [doubt for doubt in doubts if (doubt.message, doubt.place) not in said]
+
+    found_too, trials = _check_together(lifted, loose, is_whole, options)
+    result.diagnostics += unsaid(found_too)
+    if not is_whole:
+        result.summary += ", but not yet the flags and links between them"
+    return result, lambda: unsaid(trials())
 
 
 def _check_together(
     lifted: list[Document], loose: list[Document], is_whole: bool, options: Options
-) -> list[Diagnostic]:
+) -> tuple[list[Diagnostic], Trials]:
     try:
         story = deferred.link(loose)
     except PexgraphError as error:
-        return list(error.diagnostics) if is_whole else []  # a file that was refused may declare what is missed
+        return list(error.diagnostics) if is_whole else [], list  # a file that was refused may declare what is missed
     everything, ids = replace(story, documents=lifted + story.documents), {d.graph["id"] for d in lifted}
-    found = deferred.lint(everything, lifted=ids, is_whole=is_whole)
+    linted = deferred.lint(everything, lifted=ids, is_whole=is_whole)
+    return linted, partial(_try_compiling, story, linted, is_whole, options)
+
+
+def _try_compiling(story: "Linked", linted: list[Diagnostic], is_whole: bool, options: Options) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
     if story.is_rich and is_whole:
         try:
             deferred.expand_linked(story)
         except PexgraphError as error:
             found += error.diagnostics
-    faulty = {(error.place.file, error.place.line) for error in found if error.severity == "error"}
+    faulty = {(error.place.file, error.place.line) for error in linted + found if error.severity == "error"}
     beyond = _beyond_pex(replace(story, documents=written_story(story.documents)), options)
     return found + [doubt for doubt in beyond if (doubt.place.file, doubt.place.line) not in faulty]
 
@@ -102,6 +128,7 @@ def _beyond_pex(story: "Linked", options: Options) -> list[Diagnostic]:
         return []
     try:
         for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM), is_shaped=False).scripts:
+            checkpoint()
             write_pex(
                 replace(script, encoding=options.encoding), story.documents[0].file
             )  # for the format's own limits
@@ -113,17 +140,18 @@ def _beyond_pex(story: "Linked", options: Options) -> list[Diagnostic]:
     return []
 
 
-def _check_script(options: Options, source: Source) -> _Checked:
+def _check_script(options: Options, source: Source) -> Checked:
     identity, script, findings = read_script(source, options)
     if source.suffix == ".pex":
         findings = as_warnings(deferred.check_script(script, lambda site, position: Place(source.file)))
         findings += misnamed(source, script)
     else:
         write_pex(script, source.file)  # for the format's own limits
-    return _Checked(identity, findings, [])
+    return Checked(identity, findings, [])
 
 
-def _check_packed(packs: PackReader, source: Source) -> _Checked:
+def check_packed(packs: PackReader, source: Source) -> Checked:
+    checkpoint()
     packed = packs.read(source)
     try:
         lowered = packs.lower(source, packed)
@@ -131,4 +159,4 @@ def _check_packed(packs: PackReader, source: Source) -> _Checked:
         findings = lowered.warnings
     except PexgraphError as error:
         findings = list(error.diagnostics)
-    return _Checked(packed.identity, findings, list(packed.documents.values()), packed.claim)
+    return Checked(packed.identity, findings, list(packed.documents.values()), packed.claim)

@@ -1,7 +1,7 @@
 """Finds what there is to read in the files, folders, packs and archives that a user names."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -34,8 +34,11 @@ class Source(NamedTuple):
     size: int
     is_named: bool = False  # as opposed to found in a folder
     archived: "ArchivedScript | None" = None
+    unsaved: bytes | None = None  # what an editor has in its place
 
     def read(self) -> bytes:
+        if self.unsaved is not None:
+            return self.unsaved
         if self.archived:
             return self.archived.read()
         return read_file(self.path, MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES)
@@ -80,11 +83,11 @@ def find_inputs(paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | 
         is_folder = os.path.isdir(given)
         inputs.folders += [given] * is_folder
         is_known = False
-        for path in _walk(given, excluded, inputs) if is_folder else [given]:
+        for path in walk(given, excluded, inputs) if is_folder else [given]:
             key = os.path.normcase(os.path.abspath(path))
             is_known |= key in seen
             try:
-                if key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
+                if key not in seen and add_input(inputs, path, encoding, is_named=not is_folder):
                     seen.add(key)
             except PexgraphError as error:
                 inputs.diagnostics += error.diagnostics
@@ -104,7 +107,7 @@ def _stem(source: Source) -> str:
 
 def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     remedy = _READ
-    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in _walk(path, None, Inputs())):
+    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in walk(path, None, Inputs())):
         remedy = "its .psc files are Papyrus source: compile them with the Creation Kit or Caprica, and give the .pex"
     if (
         excluded
@@ -115,7 +118,8 @@ def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
 
 
-def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
+def walk(top: str, excluded: str | None, inputs: Inputs, enters: Callable[[str], bool] = bool) -> Iterator[str]:
+    """The files below a folder, in the order that they are read. `enters` says which subfolders to search."""
     skipped = excluded and os.path.realpath(excluded)
     waiting, visited = [top], set[str]()
     while waiting:
@@ -135,7 +139,7 @@ def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
         yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
         folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
         hidden = RECORD_FOLDER if is_in_pack else "."
-        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden))
+        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden) and enters(e.path))
 
 
 def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
@@ -156,7 +160,7 @@ def _mentions(path: str, *keys: bytes) -> bool:
     return all(key in data for key in keys)
 
 
-def _add(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
+def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".bsa", ".ba2"):
         entries = deferred.list_scripts(Path(path), encoding)

@@ -1,7 +1,7 @@
 """Reads packs: each sidecar with its graphs, and then the graphs that belong to no script."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -45,8 +45,12 @@ class PackedScript(NamedTuple):
 
 
 class PackReader:
-    def __init__(self, inputs: Inputs, options: Options) -> None:
+    def __init__(
+        self, inputs: Inputs, options: Options, read: Callable[[Source], list[Document]] | None = None
+    ) -> None:
+        """`read` gives a file's graphs, for an editor that has them already."""
         self.graphs, self.sidecars, self.options = inputs.graphs, inputs.sidecars, options
+        self._read_graphs = read or partial(read_graphs, options=options)
 
     def read(self, source: Source) -> PackedScript:
         data = source.read()
@@ -59,7 +63,7 @@ class PackReader:
                 try:
                     file = self._file_of(graph_id, root, source)
                     paths.append(os.path.abspath(file.path))
-                    found |= {document.graph["id"]: document for document in read_graphs(file, self.options)}
+                    found |= {document.graph["id"]: document for document in self._read_graphs(file)}
                     if graph_id not in found:
                         message = f"this file should hold {graph_id}, which {source.file} names"
                         raise refusal("PACK_MISSING_GRAPH", message, Place(file.file), "give the graph its id back")
@@ -79,7 +83,7 @@ class PackReader:
         for graph_id in graph_ids:
             with suppress(PexgraphError):  # reported when the file is read for itself
                 file = self._file_of(graph_id, _root(sidecar), sidecar)
-                graphs |= {document.graph["id"]: document.graph for document in read_graphs(file, self.options)}
+                graphs |= {document.graph["id"]: document.graph for document in self._read_graphs(file)}
         return graphs
 
     def _file_of(self, graph_id: str, root: str, sidecar: Source) -> Source:
@@ -101,7 +105,7 @@ class PackReader:
         files: dict[str, Source] = {}
         for source in self.graphs:
             with suppress(PexgraphError):  # reported when the file is read for itself
-                files |= {document.graph["id"]: source for document in read_graphs(source, self.options)}
+                files |= {document.graph["id"]: source for document in self._read_graphs(source)}
         return files
 
     def lower(self, source: Source, packed: PackedScript) -> "Lowered":
@@ -144,7 +148,7 @@ class PackReader:
         # The graphs of a script that was refused are no story, and their faults have been reported.
         refused = {(os.path.abspath(_root(s)), _script_id(s)) for s in self.sidecars if s not in claims}
         files = [s for s in self.graphs if os.path.abspath(s.path) not in taken and _owner(s.path) not in refused]
-        results = run_all(partial(read_graphs, options=self.options), files, self.options, diagnostics)
+        results = run_all(self._read_graphs, files, self.options, diagnostics)
         strays = {d.graph["id"]: d for claim in claims.values() for d in claim.strays if d.graph["id"] not in owned}
         loose = _without_repeats([*(d for _, read in results for d in read), *strays.values()], owned, diagnostics)
         return with_chains(loose, owned)

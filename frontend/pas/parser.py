@@ -6,6 +6,7 @@ from lark import Token
 from lark.lexer import PatternRE, TerminalDef
 
 from ...grammar.parsers import load_parser
+from ...middle.cancellation import checkpoint
 from .recovery import RecoveringParser
 from .shapes import Shapes, shapes_of
 from .source import Source
@@ -27,6 +28,7 @@ def parse(source: Source) -> tuple[Statement, Shapes]:
     tokens = state.lexer_thread.lex(state.parser_state)  # type: ignore[no-untyped-call]
     parser = RecoveringParser(source, state, shapes_of(lark))
     for words, ending in _lines(tokens):
+        checkpoint()
         parser.take_line(words, ending)
     return parser.finish(), parser.shapes
 

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from lark import Token, UnexpectedInput
 
+from ...middle.cancellation import checkpoint
 from ...middle.limits import MAX_BLOCK_DEPTH, MAX_LINE_LENGTH
 from .faults import explain, may_define_name, too_long, what_was_meant
 from .guesses import has_target
@@ -87,6 +88,7 @@ class _Parser:
             raise mixed_indents(doubtful)
 
     def _end_line(self, number: int, opens_block: bool) -> None:
+        checkpoint()
         if opens_block:
             self.blocks.append((Indent.of(self.source[number - 1]), number))
         self.tokens, self.lines_done = [], number

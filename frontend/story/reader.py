@@ -23,7 +23,12 @@ _NODE_REMEDIES = {
 
 def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) -> list[Document]:
     """`namespace` is for a first graph that names none. Raises PexgraphError with every fault found."""
-    source = Source(data, file)
+    return build_graphs(Source(data, file), namespace)
+
+
+def build_graphs(source: Source, namespace: str) -> list[Document]:
+    """Adds to the source's faults, so it is for once only."""
+    file = source.file
     if not source.tree.graphs:
         raise refusal("STORY_STRUCTURE", "the file holds no graph", Place(file), "start with: graph namespace:name")
     builders = []

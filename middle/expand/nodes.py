@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import Any, cast
 
+from ..cancellation import checkpoint
 from ..diagnostics import JsonPath
 from ..graph import core, ir
 from ..graph.expressions import Assignment, Read, Truth, has_expression
@@ -46,6 +47,7 @@ class NodeExpander:
 
     def expand(self, findings: Findings) -> None:
         for node, edges in ir.edges_by_node(self.document.graph).items():
+            checkpoint()
             with findings.noting(self.document):
                 try:
                     self._expand_node(node, [{**edge, "position": at} for at, edge in edges])

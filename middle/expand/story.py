@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic, JsonPath, Place
 from ..graph import ir
 from ..graph.budgets import overruns
@@ -74,6 +75,7 @@ def _add_openings(story: Linked, writers: dict[str, Writer], helpers: dict[str, 
 def _check_room(expanded: list[Document], findings: Findings) -> None:
     seen: set[str] = set()
     for document in reversed(expanded):
+        checkpoint()
         if document.graph["id"] in seen:
             message, remedy = "pexgraph needs this id for a helper graph", "do not give the compiled IR with its source"
             findings.errors.append(Diagnostic("GRAPH_TWICE", message, document.place("id"), remedy))

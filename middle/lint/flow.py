@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..bytecode.opcodes import RETURN
+from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic
 from ..digraphs import reachable_from
 from ..graph import core, ir
@@ -19,6 +20,7 @@ def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
     reached = reachable_from(written, story.entries)
     perhaps_reached = reachable_from(written, _meant_by_dead_links(story))
     for node in story.nodes.values():
+        checkpoint()
         yield from _conditions(node, flags)
         yield from _edges(node)
         yield from _weights(node)

@@ -7,6 +7,7 @@ from functools import cached_property
 import networkx as nx
 
 from ..bytecode.opcodes import PEX_PREFIX
+from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic, JsonPath, warning
 from ..digraphs import cyclic_components, reachable_from
 from ..graph import core, ir
@@ -136,6 +137,7 @@ class Story:
                 elif target:
                     self.entries.add(target)
         for node in self.nodes.values():
+            checkpoint()
             _follow_body(node)
             if node.falls_through:
                 _mark_defaults(node.outgoing)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+from ..cancellation import checkpoint
 from ..diagnostics import JsonPath
 from ..graph import core, ir
 from ..graph.expressions import Comparison, parts_of
@@ -33,6 +34,7 @@ def flatten(graph: Json, written: Document, scope: Scope, findings: Findings) ->
         leaving[edge["from"]].append(edge)
     whole = set()
     for name, node in graph["nodes"].items():
+        checkpoint()
         body = node["body"]
         if (graph["id"], name) in scope.counted:
             body = [_set({"flag": scope.visits(graph["id"], name), "op": "add", "value": 1}), *body]

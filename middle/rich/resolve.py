@@ -5,6 +5,7 @@ Each step, branch and edge of the copy has an `origin`: the path of the one that
 
 from typing import Any, cast
 
+from ..cancellation import checkpoint
 from ..diagnostics import JsonPath
 from ..graph import core
 from ..graph.expressions import Arithmetic, Assignment, Expression, Read, Truth, flag_changed
@@ -33,6 +34,7 @@ class Resolver:
         return {"ir": graph["ir"], "id": graph["id"], "entry": graph["entry"], "nodes": nodes, "edges": edges}
 
     def _body(self, body: list[Any], path: JsonPath) -> list[Json]:
+        checkpoint()
         return [self._step(step, (*path, at)) for at, step in enumerate(body)]
 
     def _step(self, step: Json, path: JsonPath) -> Json:

@@ -11,6 +11,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.games import Game
 from ...bytecode.script import U16_MAX, Script
 from ...bytecode.values import Value, literal, name
+from ...cancellation import checkpoint
 from ...diagnostics import Diagnostic, refusal
 from ...graph import core, ir
 from ...graph.expressions import Assignment, Comparison, Condition, Truth
@@ -86,6 +87,7 @@ class _StoryLowering(FlowLowering):
             order = sorted(graph["nodes"], key=lambda node: (node != graph["entry"], node))
             following = [*(self.labels[graph["id"], node] for node in order[1:]), None]
             for node, self.following in zip(order, following, strict=True):
+                checkpoint()
                 self.boundary()
                 self.node(node, outgoing[node])
         for flag_id in sorted(self.layouts.keys() - self.homes.keys()):

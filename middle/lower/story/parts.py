@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.script import Function, Instruction, TypedName
 from ...bytecode.values import NAME, literal, name
+from ...cancellation import checkpoint
 from ...graph.ir import Document
 from ..code import Code, Label
 
@@ -52,6 +53,7 @@ def cut_into_parts(story: Code, segments: list[Segment], entries: Iterable[int])
         entry_points[bisect_right(starts, address) - 1].add(address)
     parts = []
     for start, end, addresses in zip(starts, [*starts[1:], len(story.instructions)], entry_points, strict=True):
+        checkpoint()
         _, script, document = segments[bisect_right(segment_starts, start) - 1]
         function = _part(story, start, end, sorted(addresses), falls_through=end not in forced)
         function.name = document.graph["id"].partition(":")[2]
