@@ -37,7 +37,7 @@ def _is_plain_word(text: str) -> bool:
     return bool(terms.WORD.fullmatch(text)) and text[0] not in "0123456789" and text not in terms.CONSTANTS
 
 
-def _flag_text(flag: str, namespace: str) -> str:
+def flag_text(flag: str, namespace: str) -> str:
     name = unqualify(flag, namespace)
     return name if _is_plain_word(name) and name not in terms.FLAG_KEYWORDS else quote(name, "`")
 
@@ -65,7 +65,7 @@ def expression_text(expression: Expression, namespace: str, around: int = 0) -> 
     """In brackets, if it binds less tightly than the precedence `around` it."""
     match expression:
         case Read(flag):
-            return _flag_text(flag, namespace)
+            return flag_text(flag, namespace)
         case Visits(target):
             return f"visits({_target_text(target, namespace)})"
         case Arithmetic("-", 0, Read() | Visits() | Arithmetic() as operand) if type(expression.left) is int:
@@ -78,7 +78,7 @@ def expression_text(expression: Expression, namespace: str, around: int = 0) -> 
 
 
 def declaration_text(declaration: model.Declaration, namespace: str) -> str:
-    keyword, name = "const" if declaration.is_constant else "var", _flag_text(declaration.flag, namespace)
+    keyword, name = "const" if declaration.is_constant else "var", flag_text(declaration.flag, namespace)
     bounds = "..".join(expression_text(bound, namespace) for bound in declaration.bounds or ())
     return f"{keyword} {name} = {expression_text(declaration.value, namespace)}{bounds and ' in '}{bounds}"
 
@@ -109,7 +109,7 @@ def condition_text(condition: Condition, namespace: str) -> str:
         left, right = (expression_text(side, namespace) for side in (condition.left, condition.right))
         return f"{left} {_SIGNS[condition.op]} {right}"
     if "flag" in condition:
-        flag, op = _flag_text(condition["flag"], namespace), condition["op"]
+        flag, op = flag_text(condition["flag"], namespace), condition["op"]
         if op in ("set", "unset"):
             return f"{flag} is {op}"
         return (
@@ -215,7 +215,7 @@ def _changes_text(operations: list[Json | Assignment], namespace: str) -> str:
         if isinstance(operation, Assignment):
             flag, sign, value = operation.flag, operation.sign, operation.value
         elif operation["op"] in ("toggle", "unset"):
-            parts.append(f"{operation['op']} {_flag_text(operation['flag'], namespace)}")
+            parts.append(f"{operation['op']} {flag_text(operation['flag'], namespace)}")
             is_after_set = False
             continue
         else:
@@ -224,7 +224,7 @@ def _changes_text(operations: list[Json | Assignment], namespace: str) -> str:
                 ("=", constant) if operation["op"] == "set" else ("-=", -constant) if constant < 0 else ("+=", constant)
             )
         text = _truth_text(value, namespace) if isinstance(value, Truth) else expression_text(value, namespace)
-        parts.append(f"{'' if is_after_set else 'set '}{_flag_text(flag, namespace)} {sign} {text}")
+        parts.append(f"{'' if is_after_set else 'set '}{flag_text(flag, namespace)} {sign} {text}")
         is_after_set = True
     return ", ".join(parts)
 

@@ -13,6 +13,7 @@ import click
 
 import pexgraph
 
+from .. import deferred
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .play import play_command
 from .shared import PORTING, finish, inputs_argument, make_options, with_options
@@ -71,6 +72,12 @@ def check_command(inputs: tuple[str, ...], strict: bool, **given: Any) -> None:
 def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
     """Lay out .story and .pas files in place."""
     finish(pexgraph.fmt(inputs, make_options(**given), check))
+
+
+@cli.command("lsp")
+def lsp_command() -> None:
+    """Serve an editor, on standard input and output."""
+    deferred.serve()
 
 
 @cli.command("verify")

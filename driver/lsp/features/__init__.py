@@ -1,0 +1,1 @@
+"""What the server answers, with a file for each kind of request."""

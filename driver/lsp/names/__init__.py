@@ -1,0 +1,1 @@
+"""Where each kind of file declares and uses its names."""

@@ -1,0 +1,85 @@
+"""The files that are checked together, at one moment: a story, a pack, or one .pas."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+from ..commands.check import Checked, Trials, check_before_trials, check_packed
+from ..files.inputs import Inputs, Source
+from ..files.packs import PackReader
+from ..files.read import read_graphs
+from ..middle.cancellation import checkpoint
+from ..middle.diagnostics import Diagnostic
+from ..middle.graph.ir import Document
+from ..options import Options
+from .files import File, Stamp, path_key
+from .names.model import Mention, Symbol
+
+# For each sidecar, the files of its graphs when it was checked, and the outcome.
+CheckedScripts = dict[Source, tuple[list[File | None], Checked]]
+
+
+@dataclass(eq=False)
+class Project:
+    key: object  # the same for each version of it
+    files: Sequence[File]
+    options: Options
+    sidecars: Sequence[tuple[Source, Stamp]] = ()
+    checked_scripts: CheckedScripts = field(default_factory=dict)  # which later versions share
+
+    def file(self, path: str) -> File | None:
+        return self._by_path.get(path_key(os.path.abspath(path)))
+
+    @cached_property
+    def _by_path(self) -> dict[str, File]:
+        return {path_key(os.path.abspath(file.path)): file for file in self.files}
+
+    def check(self) -> tuple[list[Diagnostic], Trials]:
+        """As `pexgraph check` does."""
+        found = Inputs(sidecars=[sidecar for sidecar, _ in self.sidecars])
+        for file in self.files:
+            if file.suffix == ".pas":
+                found.scripts.append(file.source._replace(unsaved=file.data()))
+            else:
+                found.graphs.append(file.source)
+        packs = PackReader(found, self.options, self._graphs)
+        result, trials = check_before_trials(found, self.options, packs, partial(self._check_script, packs))
+        return result.diagnostics, trials
+
+    def _graphs(self, source: Source) -> list[Document]:
+        checkpoint()
+        file = self.file(source.path)
+        return file.graphs() if file else read_graphs(source, self.options)
+
+    def _check_script(self, packs: PackReader, sidecar: Source) -> Checked:
+        def files_of(checked: Checked) -> list[File | None]:
+            return [*map(self.file, checked.claim.paths if checked.claim else ())]
+
+        files, checked = self.checked_scripts.get(sidecar, ([], None))
+        if checked is None or files != files_of(checked):
+            checked = check_packed(packs, sidecar)
+            self.checked_scripts[sidecar] = files_of(checked), checked
+        return checked
+
+    def with_files(self, changed: dict[File, File]) -> "Project":
+        return replace(self, files=[changed.get(file, file) for file in self.files])
+
+    @cached_property
+    def declarations(self) -> dict[Symbol, tuple[File, Mention]]:
+        found: dict[Symbol, tuple[File, Mention]] = {}
+        for file in self.files:
+            for symbol, mention in file.names.declarations.items():
+                found.setdefault(symbol, (file, mention))
+        return found
+
+    def meaning(self, mention: Mention) -> Symbol:
+        if mention.otherwise and mention.symbol not in self.declarations and mention.otherwise in self.declarations:
+            return mention.otherwise
+        return mention.symbol
+
+    def mentions(self, symbol: Symbol) -> Iterator[tuple[File, Mention]]:
+        for file in self.files:
+            for mention in file.names.mentions:
+                if symbol in (mention.symbol, mention.otherwise) and self.meaning(mention) == symbol:
+                    yield file, mention
