@@ -16,6 +16,7 @@ from ..middle.bytecode.games import GAMES, SKYRIM
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
+from ..middle.memo import NO_MEMO, Memo
 from ..middle.names import GRAPHS_FOLDER, graph_path
 from ..middle.rich.model import is_generated
 from ..options import Options, Paths, Result, count
@@ -47,9 +48,9 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
 
 
 def check_before_trials(
-    found: Inputs, options: Options, packs: PackReader, check_sidecar: Callable[[Source], Checked]
+    found: Inputs, options: Options, packs: PackReader, check_sidecar: Callable[[Source], Checked], memo: Memo = NO_MEMO
 ) -> tuple[Result, Trials]:
-    """An editor gives `packs` and `check_sidecar` that remember what has not changed."""
+    """An editor gives `packs`, `check_sidecar` and a `memo` that remember what has not changed."""
     result = Result(diagnostics=[*found.diagnostics])
     refused: list[Diagnostic] = []  # among the graphs
     is_whole = result.ok
@@ -75,7 +76,7 @@ def check_before_trials(
     def unsaid(doubts: list[Diagnostic]) -> list[Diagnostic]:
         return [doubt for doubt in doubts if (doubt.message, doubt.place) not in said]
 
-    found_too, trials = _check_together(lifted, loose, is_whole, options)
+    found_too, trials = _check_together(lifted, loose, is_whole, options, memo)
     result.diagnostics += unsaid(found_too)
     if not is_whole:
         result.summary += ", but not yet the flags and links between them"
@@ -83,14 +84,14 @@ def check_before_trials(
 
 
 def _check_together(
-    lifted: list[Document], loose: list[Document], is_whole: bool, options: Options
+    lifted: list[Document], loose: list[Document], is_whole: bool, options: Options, memo: Memo
 ) -> tuple[list[Diagnostic], Trials]:
     try:
-        story = deferred.link(loose)
+        story = deferred.link(loose, memo)
     except PexgraphError as error:
         return list(error.diagnostics) if is_whole else [], list  # a file that was refused may declare what is missed
     everything, ids = replace(story, documents=lifted + story.documents), {d.graph["id"] for d in lifted}
-    linted = deferred.lint(everything, lifted=ids, is_whole=is_whole)
+    linted = deferred.lint(everything, lifted=ids, is_whole=is_whole, memo=memo)
     return linted, partial(_try_compiling, story, linted, is_whole, options)
 
 

@@ -12,6 +12,7 @@ from ..files.read import read_graphs
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic
 from ..middle.graph.ir import Document
+from ..middle.memo import Memo
 from ..options import Options
 from .files import File, Stamp, path_key
 from .names.model import Mention, Symbol
@@ -27,6 +28,7 @@ class Project:
     options: Options
     sidecars: Sequence[tuple[Source, Stamp]] = ()
     checked_scripts: CheckedScripts = field(default_factory=dict)  # which later versions share
+    memo: Memo = field(default_factory=Memo)  # likewise
 
     def file(self, path: str) -> File | None:
         return self._by_path.get(path_key(os.path.abspath(path)))
@@ -44,7 +46,8 @@ class Project:
             else:
                 found.graphs.append(file.source)
         packs = PackReader(found, self.options, self._graphs)
-        result, trials = check_before_trials(found, self.options, packs, partial(self._check_script, packs))
+        result, trials = check_before_trials(found, self.options, packs, partial(self._check_script, packs), self.memo)
+        self.memo.sweep()
         return result.diagnostics, trials
 
     def _graphs(self, source: Source) -> list[Document]:

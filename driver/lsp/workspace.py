@@ -88,6 +88,7 @@ class Workspace:
             if last and last.files == files and last.sidecars == stamped:
                 return last
             project = self._projects[key] = Project(key, files, file.options, stamped)
+            project.memo = last.memo if last else project.memo
             if last and last.sidecars == stamped and [f.path for f in last.files] == [f.path for f in files]:
                 project.checked_scripts = last.checked_scripts
             return project

@@ -86,6 +86,8 @@ def parts_of(data: Any) -> Iterator[Any]:
     while pending:
         yield (part := pending.pop())
         match part:
+            case str() | tuple():  # the commonest, which would otherwise be tried as each of those below
+                pass
             case dict():
                 pending += reversed(part.values())
             case list(inner) | Fill(inner):

@@ -82,7 +82,7 @@ def _flow(story: Story, is_certain: bool) -> "nx.DiGraph[_Point]":
         flow.add_edges_from(
             ((node, at), (node, to)) for at, to in steps if not (is_certain and may_branch(node.body[at]))
         )
-        edges = node.certain_edges() if is_certain else node.feasible_edges()
+        edges = node.certain_edges() if is_certain else node.feasible_edges
         options = {edge.data["id"]: edge.target for edge in edges if edge.is_option}
         for at, step in node.live_steps(core.CHOICE):
             targets = (options.get(option["edge"]) for option in step["args"]["options"])

@@ -1,6 +1,7 @@
 """Checks that span valid graphs: what would surprise a writer, and what no `pex:*` provider could run."""
 
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 
 from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, JsonPath, warning
@@ -8,6 +9,7 @@ from ..graph import core, ir
 from ..graph.expressions import flag_changed
 from ..graph.ir import Document
 from ..graph.pex_steps import StepError, flags_used
+from ..memo import NO_MEMO, Memo
 from ..rich.link import Linked, link
 from ..rich.model import written_node
 from .calls import call_warnings
@@ -26,14 +28,14 @@ _NEED_THE_WHOLE_STORY = frozenset(
 
 
 def lint(
-    documents: Sequence[Document] | Linked, *, lifted: Container[str] = (), is_whole: bool = True
+    documents: Sequence[Document] | Linked, *, lifted: Container[str] = (), is_whole: bool = True, memo: Memo = NO_MEMO
 ) -> list[Diagnostic]:
     """Errors and warnings, by file and line.
 
     The graphs in `lifted` belong to a script, whose flags the game may set and whose loops it may end. `is_whole` is
     false if some of the graphs given could not be read. Raises PexgraphError if they do not link.
     """
-    linked = link(documents)
+    linked = link(documents, memo)
     found = list(linked.warnings)
     by_id: dict[str, Document] = {}
     pex_reads: set[str] = set()
@@ -43,14 +45,22 @@ def lint(
         if (first := by_id.setdefault(graph_id, document)) is not document:
             message = f"there is already a graph {graph_id}, at {first.place()}"
             found.append(Diagnostic("LINT_REPEATED_GRAPH", message, document.place("id"), "rename one of them"))
-        found += _step_faults(document, pex_reads, pex_writes)
-    story = Story(by_id, lifted, linked)
+        faults, reads, writes = memo.get("steps", document, None, partial(_steps, document))
+        found += faults
+        pex_reads |= reads
+        pex_writes |= writes
+    story = Story(by_id, lifted, linked, memo)
     flags, said = Flags(story, pex_writes, pex_reads), {str(doubt.place) for doubt in linked.warnings}
     found += (doubt for doubt in flags.warnings() if str(doubt.place) not in said)
     found += [*_dead_links(story), *flow_warnings(story, flags), *cast_warnings(story), *call_warnings(story)]
     if not is_whole:
         found = [item for item in found if item.severity == "error" or item.code not in _NEED_THE_WHOLE_STORY]
     return sorted(found, key=lambda diagnostic: (diagnostic.place.file, diagnostic.place.line or 0))
+
+
+def _steps(document: Document) -> tuple[list[Diagnostic], set[str], set[str]]:
+    pex_reads, pex_writes = set[str](), set[str]()
+    return [*_step_faults(document, pex_reads, pex_writes)], pex_reads, pex_writes
 
 
 def _step_faults(document: Document, pex_reads: set[str], pex_writes: set[str]) -> Iterator[Diagnostic]:

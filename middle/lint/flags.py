@@ -4,21 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from ..bytecode.opcodes import PEX_PREFIX
 from ..bytecode.values import INT_MAX, INT_MIN
 from ..diagnostics import Diagnostic, JsonPath, nearest_spelling
 from ..graph import core, ir
-from ..graph.expressions import Assignment, Comparison, flags_read, parts_of
+from ..graph.expressions import Assignment, Read, flags_read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
 from ..rich.model import MARK, Variable, is_generated
 from ..rich.scope import kind_of
 from ..validation import show
 from .dataflow import surviving
-from .story import Node, Story
+from .story import Node, Story, leaves_of
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a string"}
 _ORDERINGS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least "}
@@ -53,12 +54,10 @@ class Writes:
 
 def _operations(node: Node, variables: Mapping[str, Variable]) -> Iterator[tuple[JsonPath, Json]]:
     """An Assignment comes as an operation "assign", with some value of its type."""
-    for at, step in enumerate(node.body):
-        for number, operation in enumerate(step["args"]["ops"] if step["op"] == core.SET else ()):
-            if isinstance(operation, Assignment):
-                operation = {"flag": operation.flag, "op": "assign", "value": variables[operation.flag].start}
-            if not is_generated(operation["flag"]):
-                yield (*node.path(at), "args", "ops", number), operation
+    for path, operation in node.operations:
+        if isinstance(operation, Assignment):
+            operation = {"flag": operation.flag, "op": "assign", "value": variables[operation.flag].start}
+        yield path, operation
 
 
 def _kind(operation: Json) -> str:
@@ -109,15 +108,19 @@ class Flags:
         typed = [value for value in samples if value is not None and _KINDS[type(value)] in found.kinds]
         return [*unset, *(v for v in typed if found.has_fractions or type(v) is not float or v.is_integer())]
 
-    def within_range(self, flag: str, samples: list[FlagValue | None]) -> list[FlagValue | None]:
-        """The values that a flag's declaration allows, if it has one."""
+    def range_of(self, flag: str) -> tuple[type, int, int] | None:
+        """Its declared type, and its least and greatest number. None for a fraction too."""
         variable = self.variables.get(flag)
         if variable is None or not variable.is_declared or type(variable.start) is float:
+            return None
+        return type(variable.start), *(variable.bounds or (INT_MIN, INT_MAX))
+
+    def within_range(self, flag: str, samples: list[FlagValue | None]) -> list[FlagValue | None]:
+        """The values that a flag's declaration allows, if it has one."""
+        if (declared := self.range_of(flag)) is None:
             return samples
-        low, high = variable.bounds or (INT_MIN, INT_MAX)
-        typed = [
-            value for value in (*samples, low, high) if value is not None and kind_of(value) is type(variable.start)
-        ]
+        kind, low, high = declared
+        typed = [value for value in (*samples, low, high) if value is not None and kind_of(value) is kind]
         return [value for value in typed if isinstance(value, bool | str) or low <= value <= high]
 
     def warnings(self) -> Iterator[Diagnostic]:
@@ -134,17 +137,18 @@ class Flags:
     @cached_property
     def _tests(self) -> list[tuple[Node, JsonPath, Condition]]:
         nodes = self.story.nodes.values()
-        tests = ((node, *leaf) for node in nodes for found in node.conditions() for leaf in _leaves(*found))
-        return [(node, path, leaf) for node, path, leaf in tests if not is_generated(leaf["flag"])]
+        return [(node, path, leaf) for node in nodes for path, leaf in node.tests if not is_generated(leaf["flag"])]
 
     @cached_property
     def _read_flags(self) -> dict[str, None]:
         """In the order of the files. Exact graphs count too."""
-        edges = (edge for document in self.story.documents.values() for edge in document.graph["edges"])
+        documents, memo = self.story.documents.values(), self.story.memo
+        edges = (edge for document in documents for edge in document.graph["edges"])
         by_edges = (leaf["flag"] for edge in edges if "when" in edge for leaf in ir.comparisons(edge["when"]))
         tested = (leaf["flag"] for _, _, leaf in self._tests)
-        graphs = [document.graph for document in self.story.documents.values()] if self.variables else []
-        return dict.fromkeys([*tested, *by_edges, *_computed_with(graphs), *sorted(self.pex_reads)])
+        computed = (memo.get("reads", each, None, partial(_computed_with, each.graph)) for each in documents)
+        in_expressions = chain.from_iterable(computed if self.variables else ())
+        return dict.fromkeys([*tested, *by_edges, *in_expressions, *sorted(self.pex_reads)])
 
     @cached_property
     def _unread(self) -> dict[str, str | None]:
@@ -252,8 +256,8 @@ class Flags:
         late = [flag for flag, found in self.writes.items() if not found.is_initialised]
         bits = {flag: 1 << at for at, flag in enumerate(late[:_MAX_TRACKED_FLAGS])}
         for node, unset in self._unset_after(bits).items():
-            for root, condition in node.conditions():
-                leaves = list(_leaves(root, condition))
+            for root, condition in node.conditions:
+                leaves = list(leaves_of(root, condition))
                 guarded = {leaf["flag"] for _, leaf in leaves if "value" not in leaf}
                 for path, leaf in leaves:
                     flag = leaf["flag"]
@@ -295,26 +299,12 @@ def _record(found: Writes, operation: Json, node: Node, path: JsonPath, loop: fr
         found.is_counted = True
 
 
-def _computed_with(graphs: list[ir.Graph]) -> Iterator[str]:
+def _computed_with(graph: ir.Graph) -> list[str]:
     """The flags in expressions, but for those that only go into their own new value."""
-    reads = Counter(flags_read(graphs))
-    for part in parts_of(graphs):
-        if isinstance(part, Assignment):
+    reads = Counter[str]()
+    for part in parts_of(graph):
+        if isinstance(part, Read):
+            reads[part.flag] += 1
+        elif isinstance(part, Assignment):
             reads[part.flag] -= sum(flag == part.flag for flag in flags_read(part))
-    return iter(+reads)
-
-
-def parts(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
-    """A condition and all those inside it, but for comparisons of expressions."""
-    if isinstance(condition, Comparison):
-        return
-    yield path, condition
-    if "not" in condition:
-        yield from parts((*path, "not"), condition["not"])
-    for key in ("all", "any"):
-        for at, part in enumerate(condition.get(key, ())):
-            yield from parts((*path, key, at), part)
-
-
-def _leaves(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
-    return ((at, part) for at, part in parts(path, condition) if "flag" in part)
+    return [*+reads]

@@ -1,6 +1,7 @@
 """Warnings about where a play can go: what it never reaches, and where it gets stuck."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ..bytecode.opcodes import RETURN
 from ..cancellation import checkpoint
@@ -11,8 +12,8 @@ from ..graph.conditions import always_holds, can_hold, never_holds
 from ..graph.expressions import Comparison, parts_of
 from ..graph.ir import Condition
 from ..rich import model
-from .flags import Flags, parts
-from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, may_branch, step_graph
+from .flags import Flags
+from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, may_branch, parts, step_graph
 
 
 def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
@@ -21,9 +22,8 @@ def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
     perhaps_reached = reachable_from(written, _meant_by_dead_links(story))
     for node in story.nodes.values():
         checkpoint()
-        yield from _conditions(node, flags)
-        yield from _edges(node)
-        yield from _weights(node)
+        ranges = [flags.range_of(leaf["flag"]) for _, leaf in node.tests]
+        yield from story.memo.get("branches", node, ranges, partial(_branches, node, flags))
         yield from _choices(node, story, flags)
         if not node.is_lifted:
             yield from _dead_steps(node)
@@ -49,8 +49,12 @@ def _dead_part(node: Node, story: Story) -> Iterator[Diagnostic]:
         yield node.warn("LINT_UNREACHABLE", node.path(), "no play can reach this instruction", remedy)
 
 
+def _branches(node: Node, flags: Flags) -> list[Diagnostic]:
+    return [*_conditions(node, flags), *_edges(node), *_weights(node)]
+
+
 def _conditions(node: Node, flags: Flags) -> Iterator[Diagnostic]:
-    for root, condition in node.conditions():
+    for root, condition in node.conditions:
         if never_holds(condition):
             yield node.warn("LINT_NEVER_TAKEN", root, "this condition can never hold", "its parts rule each other out")
         elif flags.story.linked.variables and can_hold(condition, flags.within_range) is False:
@@ -162,9 +166,9 @@ def _is_guarded(node: Node, loop: frozenset[Node]) -> bool:
 
 def _can_stop(node: Node) -> bool:
     """Whether the play can end here, or go on outside the graphs that are followed."""
-    if node.is_lifted or any(any(node.live_steps(op)) for op in (core.END, RETURN.graph_op, model.RETURN, model.CALL)):
+    if node.is_lifted or not node.live_ops.isdisjoint((core.END, RETURN.graph_op, model.RETURN, model.CALL)):
         return True
-    if any(edge.target is None for edge in node.feasible_edges()):
+    if any(edge.target is None for edge in node.feasible_edges):
         return True
     lasting = [edge.data.get("when") for edge in node.outgoing if not edge.data.get("once")]
     if not node.falls_through or None in lasting:
@@ -178,14 +182,14 @@ def _infinite_loops(story: Story, reached: set[Node]) -> Iterator[Diagnostic]:
     for node, at in self_looping.items():
         remedy = "add a way out, such as a condition on the jump"
         yield node.warn("LINT_NO_WAY_OUT", node.path(at), "this jump loops for ever", remedy)
-    stops = [node for node in nodes if node in self_looping or _can_stop(node) or not node.feasible_edges()]
+    stops = [node for node in nodes if node in self_looping or _can_stop(node) or not node.feasible_edges]
     free = reachable_from(story.feasible.reverse(copy=False), stops)
     loops: dict[frozenset[Node], list[Node]] = {}
     for node in nodes:
         if node in reached and node not in free:
             loops.setdefault(story.components[node], []).append(node)
     for loop, members in loops.items():
-        if all(edge.target in loop for node in members for edge in node.feasible_edges()):
+        if all(edge.target in loop for node in members for edge in node.feasible_edges):
             written = [*dict.fromkeys(node.written_name for node in members)]
             names = ", ".join(written[:8]) + (", ..." if len(written) > 8 else "")
             message = f"a play that gets here can never end: it loops through {names}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 
 import networkx as nx
 
@@ -12,7 +13,9 @@ from ..diagnostics import Diagnostic, JsonPath, warning
 from ..digraphs import cyclic_components, reachable_from
 from ..graph import core, ir
 from ..graph.conditions import always_holds, never_holds
-from ..graph.ir import Condition, Document, Step
+from ..graph.expressions import Assignment, Comparison, flag_changed
+from ..graph.ir import Condition, Document, Json, Step
+from ..memo import Memo
 from ..rich import model
 from ..rich.link import Linked
 from ..suggestions import Suggestions
@@ -35,8 +38,10 @@ class Edge:
         return "origin" not in self.data and (model.MARK in self.data["from"] or model.MARK in self.data["to"])
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Node:
+    """It may serve several checks of a story. Only `incoming`, and its edges' targets, rest on other graphs."""
+
     document: Document
     name: str
     body: list[Step]
@@ -57,15 +62,21 @@ class Node:
     @property
     def has_call(self) -> bool:
         """If so, anything may happen to the flags and the stage in it."""
-        return any(self.live_steps(model.CALL))
+        return model.CALL in self.live_ops
+
+    @cached_property
+    def live_ops(self) -> set[str]:
+        return {step["op"] for at, step in enumerate(self.body) if at in self.live}
 
     @property
     def is_init(self) -> bool:
         return self.document.graph["id"].endswith(":init")
 
-    def live_steps(self, op: str) -> Iterator[tuple[int, Step]]:
-        return ((at, step) for at, step in enumerate(self.body) if step["op"] == op and at in self.live)
+    def live_steps(self, op: str) -> list[tuple[int, Step]]:
+        steps = enumerate(self.body if op in self.live_ops else ())
+        return [(at, step) for at, step in steps if step["op"] == op and at in self.live]
 
+    @cached_property
     def feasible_edges(self) -> list[Edge]:
         return [edge for edge in self.outgoing if edge.is_default or (edge.is_option and not is_never_open(edge.data))]
 
@@ -84,18 +95,52 @@ class Node:
         open_ = (edge for edge in self.outgoing if "when" not in edge.data and not edge.data.get("once"))
         return [edge for edge in open_ if edge.is_option or (edge.is_default and not self.branches)]
 
-    def conditions(self) -> Iterator[tuple[JsonPath, Condition]]:
-        for at, step in enumerate(self.body):
-            yield from (((*self.path(at), *keys), condition) for keys, condition in model.conditions_of(step))
-        yield from (
-            (("edges", edge.position, "when"), edge.data["when"]) for edge in self.outgoing if "when" in edge.data
+    @cached_property
+    def conditions(self) -> list[tuple[JsonPath, Condition]]:
+        of_steps = (
+            ((*self.path(at), *keys), condition)
+            for at, step in enumerate(self.body)
+            for keys, condition in model.conditions_of(step)
         )
+        guarded = (edge for edge in self.outgoing if "when" in edge.data)
+        return [*of_steps, *((("edges", edge.position, "when"), edge.data["when"]) for edge in guarded)]
+
+    @cached_property
+    def tests(self) -> list[tuple[JsonPath, Condition]]:
+        """The leaves of its conditions that test a flag against a constant."""
+        return [leaf for found in self.conditions for leaf in leaves_of(*found)]
+
+    @cached_property
+    def operations(self) -> list[tuple[JsonPath, Json | Assignment]]:
+        """On the author's own flags."""
+        return [
+            ((*self.path(at), "args", "ops", number), operation)
+            for at, step in enumerate(self.body)
+            for number, operation in enumerate(step["args"]["ops"] if step["op"] == core.SET else ())
+            if not model.is_generated(flag_changed(operation))
+        ]
 
     def path(self, step: int | None = None) -> JsonPath:
         return ("nodes", self.name) if step is None else ("nodes", self.name, "body", step)
 
     def warn(self, code: str, path: JsonPath, message: str, remedy: str) -> Diagnostic:
         return warning(code, message, self.document.place(*path), remedy)
+
+
+def parts(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
+    """A condition and all those inside it, but for comparisons of expressions."""
+    if isinstance(condition, Comparison):
+        return
+    yield path, condition
+    if "not" in condition:
+        yield from parts((*path, "not"), condition["not"])
+    for key in ("all", "any"):
+        for at, part in enumerate(condition.get(key, ())):
+            yield from parts((*path, key, at), part)
+
+
+def leaves_of(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
+    return ((at, part) for at, part in parts(path, condition) if "flag" in part)
 
 
 def may_branch(step: Step) -> bool:
@@ -114,34 +159,27 @@ def is_exact(graph: ir.Graph) -> bool:
 class Story:
     """`nodes` leaves out exact graphs, which hold whatever dead code a Papyrus compiler made."""
 
-    def __init__(self, documents: dict[str, Document], lifted: Container[str], linked: Linked) -> None:
-        self.documents, self.linked = documents, linked
-        self.nodes = {
-            (graph_id, name): Node(document, name, node["body"], graph_id in lifted)
-            for graph_id, document in documents.items()
-            if not is_exact(document.graph)
-            for name, node in document.graph["nodes"].items()
-        }
+    def __init__(self, documents: dict[str, Document], lifted: Container[str], linked: Linked, memo: Memo) -> None:
+        self.documents, self.linked, self.memo = documents, linked, memo
+        self.nodes: dict[tuple[str, str], Node] = {}
+        for graph_id, document in documents.items():
+            is_lifted = graph_id in lifted
+            for node in memo.get("nodes", document, is_lifted, partial(_nodes, document, is_lifted)):
+                self.nodes[graph_id, node.name], node.incoming = node, []
         self.callees = {self.nodes[callee] for callee in linked.calls.callees if callee in self.nodes}
         self.entries = set(self.callees)  # from outside `nodes`, or by a call
         self.suggest = Suggestions()
         for graph_id, document in documents.items():
             if entry := self.nodes.get((graph_id, document.graph["entry"])):
                 self.entries.add(entry)
-            for position, data in enumerate(document.graph["edges"]):
-                target = self.nodes.get(ir.split_target(graph_id, data["to"]))
-                if source := self.nodes.get((graph_id, data["from"])):
-                    source.outgoing.append(Edge(position, data, source, target))
-                    if target:
-                        target.incoming.append(source.outgoing[-1])
-                elif target:
-                    self.entries.add(target)
-        for node in self.nodes.values():
-            checkpoint()
-            _follow_body(node)
-            if node.falls_through:
-                _mark_defaults(node.outgoing)
-                node.branches = any(edge.is_default and "when" in edge.data for edge in node.outgoing)
+            else:
+                targets = (self.nodes.get(ir.split_target(graph_id, edge["to"])) for edge in document.graph["edges"])
+                self.entries.update(filter(None, targets))
+            own = filter(None, (self.nodes.get((graph_id, name)) for name in document.graph["nodes"]))
+            for edge in sorted((edge for node in own for edge in node.outgoing), key=attrgetter("position")):
+                edge.target = self.nodes.get(ir.split_target(graph_id, edge.data["to"]))
+                if edge.target:
+                    edge.target.incoming.append(edge)
 
     @cached_property
     def dead_links(self) -> list[tuple[Document, int, str, str]]:
@@ -183,7 +221,7 @@ class Story:
     @cached_property
     def feasible(self) -> "nx.DiGraph[Node]":
         """With only the edges that a play can take."""
-        return self.digraph(edge for node in self.nodes.values() for edge in node.feasible_edges())
+        return self.digraph(edge for node in self.nodes.values() for edge in node.feasible_edges)
 
     @cached_property
     def called_again(self) -> set[Node]:
@@ -203,6 +241,21 @@ class Story:
     def components(self) -> dict[Node, frozenset[Node]]:
         """Each node's strongly connected component."""
         return {node: part for part in map(frozenset, nx.strongly_connected_components(self.feasible)) for node in part}
+
+
+def _nodes(document: Document, is_lifted: bool) -> list[Node]:
+    if is_exact(document.graph):
+        return []
+    nodes = []
+    for name, edges in ir.edges_by_node(document.graph).items():
+        checkpoint()
+        nodes.append(node := Node(document, name, document.graph["nodes"][name]["body"], is_lifted))
+        node.outgoing = [Edge(position, data, node) for position, data in edges]
+        _follow_body(node)
+        if node.falls_through:
+            _mark_defaults(node.outgoing)
+            node.branches = any(edge.is_default and "when" in edge.data for edge in node.outgoing)
+    return nodes
 
 
 def step_graph(body: list[Step]) -> "nx.DiGraph[int]":

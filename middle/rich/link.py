@@ -4,14 +4,17 @@ What comes out is what plays, and what is drawn, linted, lowered and expanded. B
 `return` and `label`, and may have a `when`, and expressions stand where they were written.
 """
 
+import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any, cast
 
 from ..diagnostics import Diagnostic, JsonPath, Place
 from ..graph import ir
-from ..graph.ir import Document, FlagValue
+from ..graph.ir import Document, FlagValue, Json
+from ..memo import NO_MEMO, Memo
 from . import model
 from .calls import Calls
 from .declarations import declare
@@ -36,7 +39,7 @@ class Linked:
         return {flag: variable.start for flag, variable in self.variables.items() if variable.is_declared}
 
 
-def link(story: Sequence[Document] | Linked) -> Linked:
+def link(story: Sequence[Document] | Linked, memo: Memo = NO_MEMO) -> Linked:
     """Raises PexgraphError with every fault found."""
     if isinstance(story, Linked):
         return story
@@ -46,16 +49,28 @@ def link(story: Sequence[Document] | Linked) -> Linked:
     declare(story, scope, findings)
     resolved = [Resolver(scope, document, findings).graph() for document in story]
     findings.raise_errors()
-    documents = []
-    for graph, written in zip(resolved, story, strict=True):
-        flat = cast(ir.Graph, flatten(graph, written, scope, findings))
-        documents.append(Document(flat, written.file, partial(_place, flat, written)))
+    documents = [_flat(*pair, scope, findings, memo) for pair in zip(resolved, story, strict=True)]
     findings.raise_errors()
     texts = {flag: variable for flag, variable in scope.variables.items() if type(variable.start) is str}
     # A flag that is not declared counts as "" while it is unset, and passes that on to its copies.
     blank = {"" for variable in texts.values() if not variable.is_declared}
     strings = {flag: sorted(scope.strings.get(flag, set()) | blank) for flag in texts}
     return Linked(documents, scope.variables, strings, Calls(documents), findings.warnings, is_rich=True)
+
+
+def _flat(graph: Json, written: Document, scope: Scope, findings: Findings, memo: Memo) -> Document:
+    def make() -> tuple[Document, list[tuple[str, Variable]], Findings]:
+        known, own = len(scope.variables), Findings()
+        flat = cast(ir.Graph, flatten(graph, written, scope, own))
+        generated = [*islice(reversed(scope.variables.items()), len(scope.variables) - known)][::-1]
+        return Document(flat, written.file, partial(_place, flat, written)), generated, own
+
+    counted = [node for node in graph["nodes"] if (graph["id"], node) in scope.counted]
+    basis = None if memo is NO_MEMO else (pickle.dumps(graph), counted)  # to ==, true would be the same as 1
+    document, generated, own = memo.get("flat", written, basis, make)
+    scope.variables.update(generated)
+    findings.errors += own.errors
+    return document
 
 
 def _place(flat: Any, written: Document, path: JsonPath) -> Place:
