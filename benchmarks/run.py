@@ -5,6 +5,7 @@ turns, so that whatever else the machine is doing falls on both.
 """
 
 import argparse
+import asyncio
 import compileall
 import gc
 import shutil
@@ -19,6 +20,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import editing
 import psutil
 from large_story import large_story, many_choices
 from rich_story import most_steps, rich_story
@@ -181,6 +183,19 @@ class Bench:
         )
         yield self.ratio("1,000 scenes / 100, check", [*PEXGRAPH, "check", large], [*PEXGRAPH, "check", small], 11, 3)
 
+    def editor(self) -> Iterator[Row]:
+        (story := self.scratch / "edited").mkdir()
+        editing.write_story(story)
+        rounds = [
+            (self.seconds([*PEXGRAPH, "check", story]), asyncio.run(editing.measure(story, 3)))
+            for _ in range(self.repeats)
+        ]
+        cold = statistics.median(seconds for seconds, _ in rounds)
+        for work, goal in editing.GOALS.items():
+            ours = statistics.median(each for _, measured in rounds for each in measured[work])
+            figure = f"{ours / cold:.2f} ({ours:.2f} s / {cold:.2f} s)"
+            yield Row(f"{work} / cold check", figure, f"{goal}", ours / cold <= goal)
+
     def depth(self) -> Iterator[Row]:
         for what, make in (("calls", deep_calls), ("inheritance", deep_inheritance)):
             commands: list[Command] = []
@@ -212,6 +227,7 @@ SUITES = (
     "many_ifs",
     "large_stories",
     "expansion",
+    "editor",
     "depth",
     "parsers",
 )
