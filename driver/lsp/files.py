@@ -108,7 +108,8 @@ class File:
 
     @property
     def names(self) -> Names:
-        return self._once("names", self._find_names)
+        names, self.earlier = self._once("names", self._find_names), None
+        return names
 
     def _find_names(self) -> Names:
         try:
@@ -119,5 +120,3 @@ class File:
             return ir_names(self.graphs()[0].graph)
         except PexgraphError:
             return Names(unread=None)
-        finally:
-            self.earlier = None

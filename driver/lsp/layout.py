@@ -96,10 +96,11 @@ class Layout:
         """Those of the file's story, in the order that `check` would find them."""
         home = self.home(path)
         if home not in self._inputs:
-            self._inputs[home] = inputs = Inputs()
+            inputs = Inputs()
             for member in (member for member in self._paths if self.home(member) == home):
                 with suppress(OSError):  # it is gone, or not saved yet
                     add_input(inputs, member, self.options.encoding, is_named=False)
+            self._inputs[home] = inputs  # only now, since the search can be cancelled
         return self._inputs[home]
 
     def _home(self, folder: str) -> str | None:

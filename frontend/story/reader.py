@@ -1,5 +1,6 @@
 """Reads the graphs in a .story file."""
 
+from copy import copy
 from dataclasses import replace
 
 from ...middle.diagnostics import Diagnostic, JsonPath, Place, refusal
@@ -27,8 +28,9 @@ def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) ->
 
 
 def build_graphs(source: Source, namespace: str) -> list[Document]:
-    """Adds to the source's faults, so it is for once only."""
-    file = source.file
+    """The source is left as it is."""
+    source, file = copy(source), source.file
+    source.faults = [*source.faults]
     if not source.tree.graphs:
         raise refusal("STORY_STRUCTURE", "the file holds no graph", Place(file), "start with: graph namespace:name")
     builders = []

@@ -1,6 +1,8 @@
 """Diagnostics: that they are those of `check`, and that they follow the text."""
 
 import shutil
+from contextlib import suppress
+from itertools import count
 from random import Random
 from threading import Event
 
@@ -11,6 +13,7 @@ from packs import GRAPHS, PAPYRUS, compile_to
 from random_rich_stories import random_rich_story
 
 import pexgraph
+from pexgraph.lsp.workspace import Workspace
 from pexgraph.middle import limits
 from pexgraph.middle.cancellation import Cancelled, run_unless
 
@@ -89,13 +92,34 @@ def test_a_burst_of_edits_ends_at_the_last(editor):
     assert [params.version for params in editor.history][-1] == 42
 
 
-def test_a_check_stops_when_it_is_cancelled():
-    cancelled = Event()
-    assert run_unless(cancelled, lambda: pexgraph.check(ROOT / "corpus/light")).ok
-    cancelled.set()
-    with pytest.raises(Cancelled):
-        run_unless(cancelled, lambda: pexgraph.check(ROOT / "corpus/light"))
-    assert pexgraph.check(ROOT / "corpus/light").ok
+class _SetAfter(Event):
+    def __init__(self, checkpoints):
+        self.left = checkpoints
+
+    def is_set(self):
+        self.left -= 1
+        return self.left < 0
+
+
+@pytest.mark.parametrize("more", ["== lost\nset big = 3000000000\n", "== a\n?\ngraph t:b\n== c\n-> nowhere\n"])
+def test_a_check_that_is_cancelled_anywhere_spoils_nothing_for_the_next(tmp_path, more):
+    def check():
+        (project,) = workspace.open_projects()
+        found, trials = project.check()
+        return found + trials()
+
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/shop.story").write_text(SHOP + more)
+    for checkpoints in count():
+        (tmp_path / "main.story").write_text(MAIN + "\n" * checkpoints)  # so that it is read anew
+        workspace = Workspace()
+        workspace.folders = [str(tmp_path)]
+        workspace.open((tmp_path / "main.story").as_uri(), "story", MAIN, 1)
+        with suppress(Cancelled):
+            expected = run_unless(_SetAfter(checkpoints), check)
+            break
+        assert check() == pexgraph.check(tmp_path).diagnostics
+    assert checkpoints > 15 and len(expected) > 1
 
 
 def test_a_pack_is_checked_with_its_sidecars(editor):
