@@ -1,6 +1,7 @@
 """Checks the open stories in a thread of its own, and publishes what it finds. An edit stops the work under way."""
 
 import asyncio
+import gc
 import logging
 import re
 from collections import defaultdict
@@ -24,6 +25,7 @@ from .workspace import Workspace
 
 T = TypeVar("T")
 
+_PAUSE = 1.5  # seconds without a key, after which there is time to free what the checks have left
 _WORD = re.compile(r'\$?"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^\s,(){}\[\]"]++|.')
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 _NOTHING: tuple[list[Diagnostic], Trials] = ([], list)
@@ -43,6 +45,7 @@ class Checker:
         self._thread = ThreadPoolExecutor(1)
         self._cancelled = Event()
         self._task: asyncio.Task[None] | None = None
+        self._collection: asyncio.TimerHandle | None = None
         self._reports: dict[object, _Report] = {}
         self._published: dict[str, types.PublishDiagnosticsParams] = {}
 
@@ -53,8 +56,9 @@ class Checker:
 
     def stop(self) -> None:
         self._cancelled.set()
-        if self._task:
-            self._task.cancel()
+        for work in (self._task, self._collection):
+            if work:
+                work.cancel()
 
     async def finished(self) -> None:
         while self._task and not self._task.done():
@@ -86,6 +90,7 @@ class Checker:
             if report.trials:
                 report.found_by_trials, report.trials = await self._in_thread(report.trials, []), None
                 self._publish()
+        self._collection = asyncio.get_running_loop().call_later(_PAUSE, gc.collect)
 
     def _publish(self) -> None:
         found: dict[str, list[types.Diagnostic]] = defaultdict(list)

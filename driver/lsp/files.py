@@ -3,17 +3,19 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import RLock
 from typing import Any, Literal, TypeVar
 
-from ..files.inputs import Source
+from ..files.inputs import Source, read_file
 from ..frontend.ir import read_ir
 from ..frontend.pas.source import Source as PasSource
 from ..frontend.story.reader import build_graphs
 from ..frontend.story.source import Source as StorySource
-from ..middle.diagnostics import PexgraphError
+from ..frontend.utf8 import decode_utf8
+from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph.ir import Document
+from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..options import Options
 from .names.ir import ir_names
 from .names.model import Names
@@ -33,6 +35,16 @@ def stamp_of(path: str) -> Stamp:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@lru_cache(maxsize=256)
+def encoding_faults(path: str, _: Stamp) -> list[Diagnostic]:
+    """An editor shows a story that was saved as UTF-16 or ANSI like any other, but no command reads it."""
+    try:
+        decode_utf8(read_file(path, MAX_TEXT_FILE_BYTES), path)
+    except PexgraphError as error:
+        return [fault for fault in error.diagnostics if fault.code == "TEXT_ENCODING"]
+    return []
 
 
 def path_key(path: str) -> str:
@@ -76,6 +88,8 @@ class File:
                         self._results[key] = make()
                 except PexgraphError as error:
                     self._results[key] = PexgraphError(*error.diagnostics)
+                if {"graphs", "names"} <= self._results.keys():
+                    self._results.pop("syntax", None)  # it is larger than both
         result: T | PexgraphError = self._results[key]
         if isinstance(result, PexgraphError):
             raise PexgraphError(*result.diagnostics)

@@ -27,6 +27,7 @@ class Project:
     files: Sequence[File]
     options: Options
     sidecars: Sequence[tuple[Source, Stamp]] = ()
+    saved_faults: Sequence[Diagnostic] = ()  # that open files have only on disk
     checked_scripts: CheckedScripts = field(default_factory=dict)  # which later versions share
     memo: Memo = field(default_factory=Memo)  # likewise
 
@@ -39,7 +40,7 @@ class Project:
 
     def check(self) -> tuple[list[Diagnostic], Trials]:
         """As `pexgraph check` does."""
-        found = Inputs(sidecars=[sidecar for sidecar, _ in self.sidecars])
+        found = Inputs(sidecars=[sidecar for sidecar, _ in self.sidecars], diagnostics=[*self.saved_faults])
         for file in self.files:
             if file.suffix == ".pas":
                 found.scripts.append(file.source._replace(unsaved=file.data()))

@@ -1,5 +1,6 @@
 """Speaks the Language Server Protocol: takes the editor's changes, and hands each request to its feature."""
 
+import gc
 import logging
 import signal
 import sys
@@ -108,6 +109,7 @@ def serve() -> None:
         signal.signal(number, signal.SIG_DFL)  # there is nothing to clean up, and a thread is waiting for input
     logging.basicConfig(level=logging.ERROR)
     logging.root.handlers[0].addFilter(lambda record: not (record.exc_info and record.exc_info[0] is Refusal))
+    gc.freeze()  # so that no collection looks through the libraries
     output = sys.stdout.buffer
     try:
         with redirect_stdout(sys.stderr):

@@ -6,7 +6,7 @@ from threading import RLock
 from pygls.uris import from_fs_path, to_fs_path
 
 from ..files.inputs import Source
-from .files import File, path_key, stamp_of
+from .files import File, encoding_faults, path_key, stamp_of
 from .layout import Layout, Region, region_of
 from .project import Project
 from .settings import Settings
@@ -84,10 +84,12 @@ class Workspace:
         with self._lock:
             key, files, sidecars = self._members(file)
             stamped = [(sidecar, stamp_of(sidecar.path)) for sidecar in sidecars]
+            opened = (each for each in files if each.buffer is not None and _is_in_a_folder(each))
+            faults = [fault for each in opened for fault in encoding_faults(each.path, stamp_of(each.path))]
             last = self._projects.get(key)
-            if last and last.files == files and last.sidecars == stamped:
+            if last and (last.files, last.sidecars, last.saved_faults) == (files, stamped, faults):
                 return last
-            project = self._projects[key] = Project(key, files, file.options, stamped)
+            project = self._projects[key] = Project(key, files, file.options, stamped, faults)
             project.memo = last.memo if last else project.memo
             if last and last.sidecars == stamped and [f.path for f in last.files] == [f.path for f in files]:
                 project.checked_scripts = last.checked_scripts

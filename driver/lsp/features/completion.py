@@ -212,5 +212,5 @@ class _Offers:
 
 
 def _declaration_line(file: File, mention: Mention) -> str:
-    span = mention.statement.line.span if mention.statement else mention.span
+    span = mention.line.span if mention.line else mention.span
     return file.text.line(span.line)[span.column - 1 : span.end_column - 1][:100]

@@ -27,7 +27,7 @@ def hover(cursor: Cursor, in_markdown: bool) -> types.Hover | None:
     symbol = project.meaning(mention)
     file, declaration = project.declarations.get(symbol, (None, None))
     code = "\n".join(_shortened(line) for line in _excerpt(file, declaration)) if file and declaration else ""
-    comment = _comment(declaration.statement.line) if declaration and declaration.statement else ""
+    comment = _comment(declaration.line) if declaration and declaration.line else ""
     paragraphs = [printable(text) for text in (comment, _summary(project, symbol, file)) if text]
     if in_markdown:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
@@ -53,8 +53,8 @@ def _excerpt(file: File, declaration: Mention) -> list[str]:
         return []
     number, names = declaration.span.line, file.names
     first = file.text.line(number)
-    if statement := declaration.statement:
-        first = first[: statement.line.span.end_column - 1]
+    if declaration.line:
+        first = first[: declaration.line.span.end_column - 1]
     if declaration.symbol.kind in ("flag", "graph"):
         return [first.strip()]
     below = takewhile(lambda at: names.scope_at(at) == names.scope_at(number), range(number + 1, number + _MOST_LINES))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from lsprotocol.types import SymbolKind
 
-from ...frontend.story.tree import Span, Statement
+from ...frontend.story.tree import Line, Span
 
 Kind = Literal["graph", "node", "label", "flag"]
 Role = Literal["declaration", "write", "read"]
@@ -42,7 +42,7 @@ class Mention(NamedTuple):
     span: Span  # of the name alone; or of the whole word, if that has escapes
     word: Word
     otherwise: Symbol | None = None  # what a bare `call` or `visits` means if the story has no `symbol`
-    statement: Statement | None = None
+    line: Line | None = None  # of a declaration in a story
 
 
 class Entry(NamedTuple):

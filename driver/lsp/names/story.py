@@ -61,7 +61,7 @@ class _Finder:
         self.names = Names(unread=self.unread)
         self.namespace, self.graph, self.node = namespace, "", ""
         self.is_lost = False  # a graph's line is at fault, so nothing below it is sure of its namespace
-        self.statement: tree.Statement | None = None
+        self.line: tree.Line | None = None
 
     def add_graph(self, graph: tree.Graph) -> None:
         name, extent = _declared_name(graph.heading), graph.span
@@ -88,12 +88,12 @@ class _Finder:
             self._add_all(node.statements(), inner)
 
     def _declare(self, symbol: Symbol, name: tree.Name, statement: tree.Statement) -> None:
-        self.statement = statement
+        self.line = statement.line
         self._mention(symbol, "declaration", name)
 
     def _add_all(self, statements: Iterator[tree.Statement], outline: list[Entry]) -> None:
         for statement in statements:
-            self.statement, line = statement, statement.line
+            self.line = line = statement.line
             if line.tokens and line.tokens[0].type in ("VAR", "CONST") and (name := _declared_name(statement)):
                 self._flag(name, "declaration")
                 kind = SymbolKind.Variable if line.tokens[0].type == "VAR" else SymbolKind.Constant
@@ -206,5 +206,5 @@ class _Finder:
         marks, span = word.end_column - word.column - len(name.text), word
         if marks in (0, 2):  # or else it has escapes
             span = Span(word.line, word.column + marks // 2 + start, word.line, word.column + marks // 2 + end)
-        mention = Mention(symbol, role, span, Word(word, name.text[:start], after), otherwise, self.statement)
-        self.names.mentions.append(mention)
+        line = self.line if role == "declaration" else None
+        self.names.mentions.append(Mention(symbol, role, span, Word(word, name.text[:start], after), otherwise, line))

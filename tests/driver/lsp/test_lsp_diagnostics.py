@@ -135,6 +135,17 @@ def test_a_pack_is_checked_with_its_sidecars(editor):
     assert editor.assert_agrees_with_check("pack") == set()
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_an_open_file_that_is_saved_in_another_encoding(editor, encoding):
+    text = 'graph t:main\n== start\n"Café."\n'
+    editor.write({"a.story": text.encode(encoding)})
+    editor.open("a.story", text)
+    assert [code for code, _ in editor.diagnostics()["a.story"]] == ["TEXT_ENCODING"]
+    editor.write({"a.story": text + "\n"})
+    editor.notify(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams(editor.document("a.story")))
+    assert editor.diagnostics() == {}
+
+
 def test_assembly(editor):
     editor.open("a.pas", (PAPYRUS / "TollBridge.pas").read_text("utf-8"))
     assert editor.diagnostics() == {}
