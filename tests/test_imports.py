@@ -96,7 +96,7 @@ TEXT_READERS = "pexgraph.frontend.pas pexgraph.frontend.story lark"
 @pytest.mark.parametrize(
     ("line", "spared"),
     [
-        ("--help", "lark networkx pydantic pydantic_core pexgraph.frontend pexgraph.backend pexgraph.runtime"),
+        ("--help", "lark networkx pydantic pydantic_core pygls pexgraph.frontend pexgraph.backend pexgraph.runtime"),
         (f"check {PEX}", f"{TEXT_READERS} networkx pydantic lz4 pexgraph.middle.lower"),
         (f"check {PAS}", "pexgraph.frontend.story networkx"),
         ("check corpus/expected/ferry", f"{TEXT_READERS} pexgraph.middle.lower.script pexgraph.middle.lift.passes"),

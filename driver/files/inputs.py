@@ -37,11 +37,14 @@ class Source(NamedTuple):
     unsaved: bytes | None = None  # what an editor has in its place
 
     def read(self) -> bytes:
-        if self.unsaved is not None:
-            return self.unsaved
         if self.archived:
             return self.archived.read()
-        return read_file(self.path, MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES)
+        limit = MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES
+        if self.unsaved is None:
+            return read_file(self.path, limit)
+        if len(self.unsaved) > limit:
+            raise _too_large(self.path, limit)
+        return self.unsaved
 
 
 @dataclass
@@ -63,7 +66,11 @@ def read_file(path: str, limit: int) -> bytes:
                 return file.read()
     except OSError as error:
         raise PexgraphError(unreadable(path, error)) from None
-    raise refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
+    raise _too_large(path, limit)
+
+
+def _too_large(path: str, limit: int) -> PexgraphError:
+    return refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
 
 
 def pack_root(path: str) -> Path | None:

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path
 
 from ..commands.check import Trials
 from ..frontend.story.tree import Span
@@ -99,9 +100,10 @@ class Checker:
             project = report.project
             versions |= {file.uri: file.version for file in project.files if file.buffer is not None}
             for diagnostic in report.found + report.found_by_trials:
-                file = project.file(diagnostic.place.file)
-                shown_in = file or next((each for each in project.files if each.buffer is not None), project.files[0])
-                found[shown_in.uri].append(_converted(diagnostic, file))
+                path = diagnostic.place.file or project.files[0].path
+                file = project.file(path)  # a sidecar is not one of them
+                uri = file.uri if file else from_fs_path(path)
+                found[uri].append(_converted(diagnostic, file))
         wanted = {
             uri: types.PublishDiagnosticsParams(uri, found[uri], versions.get(uri)) for uri in (*found, *versions)
         }
@@ -119,13 +121,11 @@ def _stands(place: Place, project: Project) -> bool:
 
 
 def _converted(diagnostic: Diagnostic, file: File | None) -> types.Diagnostic:
-    """One with no line in a file of the project stands at the top, and says where it belongs."""
+    """One with no line stands at the top of its file."""
     place, start = diagnostic.place, types.Position(0, 0)
     extent, where = types.Range(start, start), ""
     if file and place.line:
         extent = file.text.range(_span(file.text.line(place.line), place.line, place.column or 1))
-    elif not file:
-        where = str(place)
     elif place.path is not None:
         where = format_path(place.path)
     lines = [f"{where}: " * bool(where) + diagnostic.message, *filter(None, [diagnostic.remedy])]

@@ -97,11 +97,14 @@ class File:
 
     def data(self) -> bytes:
         """Raises PexgraphError."""
+        return self._once("data", self.source.read) if self.buffer is None else self.as_edited().read()
+
+    def as_edited(self) -> Source:
         if self.buffer is None:
-            return self._once("data", self.source.read)
+            return self.source
         # The BOM tells the reader of a .pas that this is UTF-8, whatever the script's encoding is.
         text = BOM + "\n".join(self.text.lines) if self.suffix == ".pas" else self.buffer
-        return text.encode(errors="surrogatepass")
+        return self.source._replace(unsaved=text.encode(errors="surrogatepass"))
 
     @cached_property
     def text(self) -> Text:

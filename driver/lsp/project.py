@@ -43,7 +43,7 @@ class Project:
         found = Inputs(sidecars=[sidecar for sidecar, _ in self.sidecars], diagnostics=[*self.saved_faults])
         for file in self.files:
             if file.suffix == ".pas":
-                found.scripts.append(file.source._replace(unsaved=file.data()))
+                found.scripts.append(file.as_edited())
             else:
                 found.graphs.append(file.source)
         packs = PackReader(found, self.options, self._graphs)

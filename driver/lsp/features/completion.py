@@ -37,7 +37,8 @@ class _Offer(NamedTuple):
 
 
 def completion(cursor: Cursor, trigger: str | None) -> types.CompletionList:
-    before = cursor.file.text.line(cursor.line)[: cursor.column - 1]
+    line = cursor.file.text.line(cursor.line)
+    before = line[: cursor.column - 1]
     word, offers = "", list[_Offer]()
     if len(before) <= MAX_LINE_LENGTH:
         word, found = (_in_assembly if cursor.file.suffix == ".pas" else _in_story)(cursor, before, trigger)
@@ -46,7 +47,9 @@ def completion(cursor: Cursor, trigger: str | None) -> types.CompletionList:
     if is_cut:
         fitting = (offer for offer in offers if has_in_order(offer.text, word))
         offers = sorted(fitting, key=lambda offer: not offer.text.startswith(word))[:_MOST_OFFERS]
-    extent = cursor.file.text.range(Span(cursor.line, len(before) - len(word) + 1, cursor.line, len(before) + 1))
+    is_closed = word.count("`") == 1 and line.startswith("`", len(before))  # as an editor does at the opening one
+    end = len(before) + 1 + is_closed
+    extent = cursor.file.text.range(Span(cursor.line, len(before) - len(word) + 1, cursor.line, end))
     items = [
         types.CompletionItem(
             text, kind=kind, detail=detail, sort_text=f"{at:03}", text_edit=types.TextEdit(extent, text)
@@ -59,14 +62,11 @@ def completion(cursor: Cursor, trigger: str | None) -> types.CompletionList:
 def _known(cursor: Cursor) -> tuple[Project, File, int]:
     """While one line is being typed, an earlier version of the file has the names too, and is parsed already."""
     file, earlier = cursor.file, cursor.file.earlier
-    if earlier:
-        above, below = file.text.lines[: cursor.line - 1], file.text.lines[cursor.line :]
-        old = earlier.text.lines
-        if (
-            len(old) - len(above) - len(below) in (0, 1)
-            and old[: len(above)] + old[len(old) - len(below) :] == above + below
-        ):
-            return cursor.project.with_files({file: earlier}), earlier, max(cursor.line - 1, 1)
+    if earlier and not file.text.line(cursor.line).lstrip().startswith("graph"):
+        old, above, below = earlier.text.lines, file.text.lines[: cursor.line - 1], file.text.lines[cursor.line :]
+        replaced = len(old) - len(above) - len(below)
+        if replaced in (0, 1) and old[: len(above)] == above and old[len(above) + replaced :] == below:
+            return cursor.project.with_files({file: earlier}), earlier, len(above)
     return cursor.project, file, cursor.line
 
 

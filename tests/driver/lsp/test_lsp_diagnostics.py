@@ -66,6 +66,25 @@ def test_they_are_those_of_check_through_random_edits(editor):
     assert len(codes) >= 4
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("0..9", "0..3", "LINT_NEVER_TAKEN"),
+        ("= 1\n", "= true\n", "LINT_FLAG_TYPE"),
+        ("call shop", "call shop#back", "LINT_NO_RETURN"),
+    ],
+)
+def test_what_is_kept_of_a_graph_follows_an_edit_of_another(editor, old, new, code):
+    main = "graph t:main\nconst K = 1\nvar coins = 0 in 0..9\n== a\nset coins += 1, u:x = 2\ncall shop\n-> shop#back\n"
+    editor.write({"shop.story": 'graph t:shop\n== a\nset u:x = K if coins > 5\nreturn\n== back\n"Bye."\n'})
+    editor.open("main.story", main)
+    assert editor.assert_agrees_with_check() == set()
+    editor.replace("main.story", old, new)
+    assert code in editor.assert_agrees_with_check()
+    editor.replace("main.story", new, old)
+    assert editor.assert_agrees_with_check() == set()
+
+
 def test_the_trial_compiles_come_last_and_without_a_save(editor):
     editor.open("a.story", 'graph t:main\n== start\n"Hello."\nset big = 1\n== lost\nend if big > 0\n')
     editor.wait()
@@ -133,6 +152,9 @@ def test_a_pack_is_checked_with_its_sidecars(editor):
     assert editor.assert_agrees_with_check("pack")
     editor.replace(name, "pex:iadd nobody 1 2\n", "")
     assert editor.assert_agrees_with_check("pack") == set()
+    (editor.root / (gone := f"pack/{GRAPHS}/tollbridge.cross.story")).unlink()
+    editor.report(gone, types.FileChangeType.Deleted)
+    assert editor.assert_agrees_with_check("pack") == {"PACK_MISSING_GRAPH"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

@@ -116,6 +116,8 @@ VALUES = [*FLAGS, "visits", "true", "false"]
         ("-> t:sh^", "t:sh", [*NODES, "t:main#", "t:shop#", "u:far#"]),
         ("-> shop#^", "shop#", ["shop#door", "shop#counter", "`shop#why?`"]),
         ("-> `shop#w^", "`shop#w", ["shop#door", "shop#counter", "`shop#why?`"]),
+        ("-> `shop#w^`", "`shop#w`", ["shop#door", "shop#counter", "`shop#why?`"]),
+        ("graph u:near entry=^", "", ["yard"]),
         ("call ^", "", [*NODES, "main", "shop", "u:far"]),
         ("if visits(^", "", [*NODES, "main#", "shop#", "u:far#"]),
         ("from ^", "", NODES),
