@@ -84,9 +84,9 @@ class Server(LanguageServer):
         file = self.files.open_file(params.text_document.uri)
         return file if file and file.suffix != ".json" else None
 
-    def cursor(self, params: Any) -> Cursor | None:
-        file = self.file(params)
-        return Cursor(self.files.project_of(file), file, *file.text.place(params.position)) if file else None
+    def cursor(self, params: Any, is_typing: bool = False) -> Cursor | None:
+        file, project_of = self.file(params), self.files.last_project_of if is_typing else self.files.project_of
+        return Cursor(project_of(file), file, *file.text.place(params.position)) if file else None
 
 
 _HANDLERS: list[tuple[str, Any, Callable[..., Any]]] = []
@@ -109,6 +109,7 @@ def serve() -> None:
         signal.signal(number, signal.SIG_DFL)  # there is nothing to clean up, and a thread is waiting for input
     logging.basicConfig(level=logging.ERROR)
     logging.root.handlers[0].addFilter(lambda record: not (record.exc_info and record.exc_info[0] is Refusal))
+    sys.setswitchinterval(0.0005)  # a request waits this long for the checking thread, after each system call
     gc.freeze()  # so that no collection looks through the libraries
     output = sys.stdout.buffer
     try:
@@ -202,7 +203,7 @@ async def _checked(ls: Server, _: Any) -> None:
 
 @_handles(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(TRIGGERS))
 def _completion(ls: Server, params: types.CompletionParams) -> types.CompletionList | None:
-    cursor = ls.cursor(params)
+    cursor = ls.cursor(params, is_typing=True)
     return cursor and completion(cursor, params.context.trigger_character if params.context else None)
 
 
@@ -218,7 +219,7 @@ def _references(ls: Server, params: types.ReferenceParams) -> list[types.Locatio
 
 @_handles(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def _highlights(ls: Server, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight] | None:
-    return navigation.highlights(cursor) if (cursor := ls.cursor(params)) else None
+    return navigation.highlights(cursor) if (cursor := ls.cursor(params, is_typing=True)) else None
 
 
 @_handles(types.TEXT_DOCUMENT_HOVER)

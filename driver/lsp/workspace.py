@@ -95,6 +95,14 @@ class Workspace:
                 project.checked_scripts = last.checked_scripts
             return project
 
+    def last_project_of(self, file: File) -> Project:
+        """As it was last seen on disk, for what is asked at each key: while a check runs, each look there is slow."""
+        for project in self._projects.copy().values():
+            if project.file(file.path):
+                opened = {project.file(each.path): each for each in (*self._open.values(), file)}
+                return project.with_files({old: new for old, new in opened.items() if old})
+        return self.project_of(file)
+
     def _members(self, file: File) -> tuple[object, list[File], list[Source]]:
         if not _is_in_a_folder(file):
             return file.uri, [file], []
