@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .frontend.pas.reader import read_pas as read_pas
     from .frontend.pex import read_pex as read_pex
     from .frontend.story.reader import read_story as read_story
+    from .lsp.server import serve_lsp as serve_lsp
     from .middle.bytecode.cfg import control_flow_graph as control_flow_graph
     from .middle.diagnostics import Diagnostic as Diagnostic
     from .middle.diagnostics import PexgraphError as PexgraphError
@@ -60,6 +61,7 @@ _HOMES = {
     "read_pas": "frontend.pas.reader",
     "read_pex": "frontend.pex",
     "read_story": "frontend.story.reader",
+    "serve_lsp": "lsp.server",
     "verify": "commands.verify",
     "view": "commands.view",
     "write_ir": "backend.ir",

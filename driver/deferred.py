@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
-    from .lsp.server import serve as serve
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
     from .middle.lift.exact import lift_exact as lift_exact
@@ -55,7 +54,6 @@ _HOMES = {
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "remake_report": "files.report_upkeep",
-    "serve": "lsp.server",
     "stale_copies": "middle.lower.copies",
     "story_files": "commands.host",
     "write_pas": "backend.pas",

@@ -13,7 +13,6 @@ import click
 
 import pexgraph
 
-from .. import deferred
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .play import play_command
 from .shared import PORTING, finish, inputs_argument, make_options, with_options
@@ -77,7 +76,7 @@ def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
 @cli.command("lsp")
 def lsp_command() -> None:
     """Serve an editor, on standard input and output."""
-    deferred.serve()
+    pexgraph.serve_lsp()
 
 
 @cli.command("verify")

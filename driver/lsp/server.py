@@ -100,8 +100,8 @@ def _handles(method: str, options: Any = None) -> Callable[[Callable[..., Any]],
     return note
 
 
-def serve() -> None:
-    """On standard input and output, until the client says exit or goes away."""
+def serve_lsp() -> None:
+    """On standard input and output, until the client says exit or goes away. It takes over the process."""
     server = Server()
     for method, options, handler in _HANDLERS:
         server.feature(method, options)(handler)
