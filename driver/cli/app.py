@@ -79,6 +79,12 @@ def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
     finish(pexgraph.fmt(inputs, make_options(**given), check))
 
 
+@cli.command("lsp")
+def lsp_command() -> None:
+    """Serve an editor, on standard input and output."""
+    pexgraph.serve_lsp()
+
+
 @cli.command("test")
 @inputs_argument
 @with_options(*PORTING, "namespace", "game", "encoding", "jobs")

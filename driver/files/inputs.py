@@ -1,7 +1,7 @@
 """Finds what there is to read in the files, folders, packs and archives that a user names."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -37,11 +37,17 @@ class Source(NamedTuple):
     size: int
     is_named: bool = False  # as opposed to found in a folder
     archived: "ArchivedScript | None" = None
+    unsaved: bytes | None = None  # what an editor has in its place
 
     def read(self) -> bytes:
         if self.archived:
             return self.archived.read()
-        return read_file(self.path, MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES)
+        limit = MAX_PEX_BYTES if self.suffix == ".pex" else MAX_TEXT_FILE_BYTES
+        if self.unsaved is None:
+            return read_file(self.path, limit)
+        if len(self.unsaved) > limit:
+            raise _too_large(self.path, limit)
+        return self.unsaved
 
 
 @dataclass
@@ -64,7 +70,11 @@ def read_file(path: str, limit: int) -> bytes:
                 return file.read()
     except OSError as error:
         raise PexgraphError(unreadable(path, error)) from None
-    raise refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
+    raise _too_large(path, limit)
+
+
+def _too_large(path: str, limit: int) -> PexgraphError:
+    return refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
 
 
 def pack_root(path: str) -> Path | None:
@@ -86,14 +96,14 @@ def find_inputs(
         is_folder = os.path.isdir(given)
         inputs.folders += [given] * is_folder
         is_known = False
-        for path in _walk(given, excluded, inputs) if is_folder else [given]:
+        for path in walk(given, excluded, inputs) if is_folder else [given]:
             key = os.path.normcase(os.path.abspath(path))
             is_known |= key in seen
             try:
                 if key not in seen and with_playthroughs and path.lower().endswith(PLAYTHROUGH):
                     inputs.playthroughs.append(Source(path, path, PLAYTHROUGH, os.stat(path).st_size, not is_folder))
                     seen.add(key)
-                elif key not in seen and _add(inputs, path, encoding, is_named=not is_folder):
+                elif key not in seen and add_input(inputs, path, encoding, is_named=not is_folder):
                     seen.add(key)
             except PexgraphError as error:
                 inputs.diagnostics += error.diagnostics
@@ -111,7 +121,7 @@ def possible_inputs(paths: list[str], excluded: str) -> Iterator[str]:
     """By their names alone, which is quick."""
     for path in paths:
         if os.path.isdir(path):
-            yield from (file for file in _walk(path, excluded, Inputs()) if file.lower().endswith(_SUFFIXES))
+            yield from (file for file in walk(path, excluded, Inputs()) if file.lower().endswith(_SUFFIXES))
         else:
             yield path
 
@@ -122,7 +132,7 @@ def _stem(source: Source) -> str:
 
 def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     remedy = _READ
-    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in _walk(path, None, Inputs())):
+    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in walk(path, None, Inputs())):
         remedy = "its .psc files are Papyrus source: compile them with the Creation Kit or Caprica, and give the .pex"
     if (
         excluded
@@ -133,7 +143,8 @@ def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
 
 
-def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
+def walk(top: str, excluded: str | None, inputs: Inputs, enters: Callable[[str], bool] = bool) -> Iterator[str]:
+    """The files below a folder, in the order that they are read. `enters` says which subfolders to search."""
     skipped = excluded and os.path.realpath(excluded)
     waiting, visited = [top], set[str]()
     while waiting:
@@ -153,7 +164,7 @@ def _walk(top: str, excluded: str | None, inputs: Inputs) -> Iterator[str]:
         yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
         folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
         hidden = RECORD_FOLDER if is_in_pack else "."
-        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden))
+        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden) and enters(e.path))
 
 
 def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
@@ -174,7 +185,7 @@ def _mentions(path: str, *keys: bytes) -> bool:
     return all(key in data for key in keys)
 
 
-def _add(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
+def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".bsa", ".ba2"):
         entries = deferred.list_scripts(Path(path), encoding)

@@ -1,5 +1,6 @@
 """Reads the graphs in a .story file."""
 
+from copy import copy
 from dataclasses import replace
 
 from ...middle.diagnostics import Diagnostic, JsonPath, Place, refusal
@@ -23,7 +24,13 @@ _NODE_REMEDIES = {
 
 def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) -> list[Document]:
     """`namespace` is for a first graph that names none. Raises PexgraphError with every fault found."""
-    source = Source(data, file)
+    return build_graphs(Source(data, file), namespace)
+
+
+def build_graphs(source: Source, namespace: str) -> list[Document]:
+    """The source is left as it is."""
+    source, file = copy(source), source.file
+    source.faults = [*source.faults]
     if not source.tree.graphs:
         raise refusal("STORY_STRUCTURE", "the file holds no graph", Place(file), "start with: graph namespace:name")
     builders = []
