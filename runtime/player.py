@@ -141,7 +141,9 @@ class Player:
     def _answer(self, here: Position, question: events.Choice | events.Draw) -> int:
         if isinstance(question, events.Draw):
             self._cycles.forget()
-            drawn = self.stage.decide_draw(question.weights, question.answer_for(self.random()))
+            drawn = question.answer_for(self.random())
+            if isinstance(self.stage, Stage):  # an object that only has a stage's other methods will do too
+                drawn = self.stage.decide_draw(question.weights, drawn)
             if drawn not in question.answers:
                 raise PexgraphError(faults.bad_draw(drawn, len(question.answers), here.place))
             return drawn

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playing import Recorder, compiled_player, outcome, source_player, story, typed
@@ -19,6 +20,13 @@ def test_case(case, make_player):
     player = make_player(documents, stage, lambda: draws.pop(0), max_silent_steps=30_000)
     assert outcome(player, case["start"], case["flags"]) == (case["events"], case["fault"], typed(case["final"]))
     assert (draws, list(stage.choices)) == ([], [])
+
+
+def test_a_stage_needs_only_the_methods_that_the_story_calls_for():
+    said = []
+    stage = SimpleNamespace(say=lambda speaker, text, voice: said.append(text))
+    Player(story('-> far weight 1\n== far\n"Far."'), stage).play("t:main")
+    assert said == ["Far."]
 
 
 @pytest.mark.parametrize("make_player", [source_player, compiled_player])

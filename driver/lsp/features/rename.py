@@ -12,11 +12,15 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from ...files.inputs import Inputs, read_file, walk
 from ...files.stored import stored_script
+from ...frontend.playthrough import read_playthrough
 from ...frontend.story.words import QUOTES, is_misspelt_value
 from ...grammar.story_terms import FLAG_KEYWORDS, WORD, quote
 from ...middle.diagnostics import PexgraphError
 from ...middle.graph import ir
+from ...middle.limits import MAX_TEXT_FILE_BYTES
+from ...middle.playthrough import SUFFIX as PLAYTHROUGH
 from ...middle.rich.model import MARK
 from ...middle.rich.start import is_named_first
 from ..files import File
@@ -201,12 +205,32 @@ def _faults(file: File) -> list[tuple[int, str, str]]:
 
 def _warnings(project: Project, old: Symbol, new: Symbol) -> list[str]:
     """Of what may rest on the name, and is not a use that can be followed."""
+    warnings = []
     if old.kind == "graph" and is_named_first(old.path[0]) != is_named_first(new.path[0]):
-        return ["A play starts at the graph called main or start, if there is one. See that it still starts right."]
-    return [
+        warnings.append("A play starts at the graph called main or start. See that it still starts right.")
+    if stale := [os.path.basename(path) for path in _playthroughs(project) if old.name.lower() in _named_by(path, old)]:
+        warnings.append(f"Playthroughs are not edited, and these name '{old.name}': {', '.join(stale)}.")
+    return warnings + [
         f"The extension in {_where(file, line)} is given the word '{symbol.name}', which was left as it is. "
         "See whether it means the flag."
         for file in project.files
         for symbol in (old, new)
         if symbol.kind == "flag" and (line := file.names.extension_words.get(symbol.path[0]))
     ]
+
+
+def _playthroughs(project: Project) -> list[str]:
+    folders = {os.path.dirname(file.path) for file in project.files if file.path != file.uri}
+    found = {path for folder in folders for path in walk(folder, None, Inputs())}
+    return sorted(path for path in found if path.lower().endswith(PLAYTHROUGH))
+
+
+def _named_by(path: str, like: Symbol) -> set[str]:
+    """The playthrough's names of that kind, in lower case and without their namespaces."""
+    try:
+        playthrough = read_playthrough(read_file(path, MAX_TEXT_FILE_BYTES), path)
+    except PexgraphError:
+        return set()  # `test` reports it
+    flags = [*playthrough.flags, *(cue.text for cue in playthrough.cues if cue.kind == "expect")]
+    names = flags if like.kind == "flag" else (playthrough.graph or "").split("#") * (like.kind != "label")
+    return {name.rpartition(":")[2].lower() for name in names}

@@ -183,6 +183,12 @@ def test_what_may_rest_on_the_name_is_told(editor):
     assert ["a.story, line 12" in editor.messages[0], "starts at" in editor.messages[1]] == [True, True]
 
 
+def test_a_playthrough_that_has_the_name_is_told_of(editor):
+    opened(editor, {"a.story": STORY, "tests/rich.play": "@expect coins > 1", "tests/talk.play": "> coins"})
+    assert editor.renamed("a.story", "^coins", "gold").keys() == {"a.story"}
+    assert editor.messages == ["Playthroughs are not edited, and these name 'coins': rich.play."]
+
+
 def test_a_script_keeps_its_names(editor):
     compile_to(PAPYRUS / "TollBridge.pas", "story", editor.root)
     editor.open(name := f"{GRAPHS}/tollbridge.pay.story")
