@@ -157,7 +157,7 @@ class _Exploration:
 
     def _wanted(self, led_to: set[Shown]) -> list[Shown]:
         """The lines and options that some play should show. A play from a node is not asked for what comes before."""
-        entered = {item.position.graph for item in led_to}.union(self.own_graphs)
+        entered = {position.graph for position in self.machine.flow.positions.values()}.union(self.own_graphs)
         items = list(showable(self.story.graphs.values()))
         wanted = [
             item for item in items if item in led_to or ("#" not in self.start and item.position.graph in entered)

@@ -149,6 +149,11 @@ def test_a_graph_that_nothing_leads_to_counts_unless_the_start_is_given(tmp_path
         assert codes(explore(tmp_path, graph=graph)) == ["EXPLORE_LEFT_OUT"]
 
 
+def test_a_graph_that_is_entered_counts_though_none_of_its_lines_is(tmp_path):
+    result = explore(saved(tmp_path, 'end\n== attic\n"Dust."'), graph="main")
+    assert codes(result) == ["EXPLORE_NEVER_SHOWN"]
+
+
 def test_given_flags_are_set_after_init(tmp_path):
     saved(tmp_path, '"Rich." if gold > 5', "graph t:init\n== start\nset gold = 1")
     assert not explore(tmp_path).ok and explore(tmp_path, flags={"gold": 9}).ok

@@ -30,7 +30,9 @@ def play(inputs, *choices, **options):
 
 @pytest.mark.parametrize("folder", STORIES, ids=lambda folder: folder.name)
 def test_the_corpus_is_clean_and_plays_alike_in_every_form(folder, tmp_path):
-    assert not re.search(r"^\s*(label|jump) ", "".join(path.read_text("utf-8") for path in folder.iterdir()), re.M)
+    assert not re.search(
+        r"^\s*(label|jump) ", "".join(path.read_text("utf-8") for path in folder.glob("*.story")), re.M
+    )
     assert pexgraph.fmt(folder, check=True).ok and pexgraph.check(folder).diagnostics == []
     for form in ("story", "ir", "pex"):
         assert (
