@@ -33,7 +33,7 @@ def read_playthrough(data: bytes, file: str) -> Playthrough:
         tree = load_parser("playthrough").parse("".join(f"{line}\n" for line in lines))
     except UnexpectedInput as error:
         raise _misread(Place(file, error.line, error.column, lines[error.line - 1])) from None
-    playthrough = Playthrough(file)
+    playthrough = Playthrough()
     for item in cast(list[Tree[Token]], tree.children):
         words = cast(list[Token], item.children)
         line = words[0].line or 1

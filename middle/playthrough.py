@@ -27,7 +27,6 @@ class Cue(NamedTuple):
 
 @dataclass
 class Playthrough:
-    file: str = ""
     graph: str | None = None
     flags: dict[str, FlagValue] = field(default_factory=dict)
     cues: list[Cue] = field(default_factory=list)

@@ -1,13 +1,12 @@
 """The stage that follows a playthrough, and holds the story to it."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 
 from ..middle.diagnostics import PexgraphError, Place, did_you_mean, nearest_spelling, refusal
 from ..middle.graph import ir
-from ..middle.graph.flags import holds
+from ..middle.graph.flags import holds, literal_text
 from ..middle.graph.ir import FlagValue, Text
 from ..middle.playthrough import Cue, folded
 from .player import Option, Stage, StopPlay
@@ -75,18 +74,21 @@ class Rehearsal(Stage):
             raise refusal(_FAILED, "the story draws nothing more here", self._draws[0].place)
         first = 0
         for cue in self._checks:
-            fitting = [at for at, line in enumerate(self._lines) if _is_said(cue.text, line)]
             if cue.kind == "expect":
                 _check_flag(cue, self._flags())
             elif cue.kind == "closed":
                 if offered := [options[at] for at in _meant(cue, options) if options[at].enabled]:
                     raise refusal(_FAILED, f"the option '{ir.plain_text(offered[0].text)}' is open", cue.place)
-            elif cue.kind == "absent" and fitting:
+            elif cue.kind == "absent" and (fitting := self._lines_saying(cue.text)):
                 raise refusal(_FAILED, f"the story says: {self._lines[fitting[0]]}", cue.place)
             elif cue.kind == "line":
+                fitting = self._lines_saying(cue.text)
                 if not fitting or fitting[-1] < first:
                     raise self._missing(cue, bool(fitting), options)
                 first = next(at for at in fitting if at >= first) + 1
+
+    def _lines_saying(self, words: str) -> list[int]:
+        return [at for at, line in enumerate(self._lines) if _is_said(words, line)]
 
     def _missing(self, cue: Cue, is_out_of_turn: bool, options: list[Option]) -> PexgraphError:
         if is_out_of_turn:
@@ -117,8 +119,8 @@ def _comparable(text: str) -> str:
 
 def _has_words(words: str, text: str) -> bool:
     """Whole ones, so that "agree" is not in "disagree"."""
-    pattern = f"(?!{_WITHIN_A_WORD}){re.escape(_comparable(words))}(?!{_WITHIN_A_WORD})"
-    return _comparable(words) in _comparable(text) and bool(re.search(pattern, _comparable(text)))
+    words, text = _comparable(words), _comparable(text)
+    return words in text and bool(re.search(f"(?!{_WITHIN_A_WORD}){re.escape(words)}(?!{_WITHIN_A_WORD})", text))
 
 
 def _is_said(words: str, line: str) -> bool:
@@ -158,8 +160,8 @@ def _check_flag(cue: Cue, flags: Mapping[str, FlagValue]) -> None:
     value = flags.get(cue.text)
     is_alike = value is None or all(isinstance(value, kind) == isinstance(cue.value, kind) for kind in (bool, str))
     if not is_alike or not holds({"flag": cue.text, "op": cue.op, "value": cue.value}, flags):
-        spelled = "unset" if value is None else json.dumps(value, ensure_ascii=False)
-        raise refusal(_FAILED, f"{cue.text} is {spelled}", cue.place, "" if is_alike else "give a value of that type")
+        remedy = "" if is_alike else "give a value of that type"
+        raise refusal(_FAILED, f"{cue.text} is {literal_text(value)}", cue.place, remedy)
 
 
 def _listed(options: list[Option]) -> str:

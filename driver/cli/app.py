@@ -20,6 +20,7 @@ from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .explore import explore_command
 from .play import play_command
 from .shared import PORTING, finish, inputs_argument, make_options, watch_option, with_options
+from .watching import build_on_each_save
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -129,8 +130,6 @@ def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch:
 
 def _build(build: Callable[[], Result], watch: bool, inputs: tuple[str, ...], options: Options, output: str) -> None:
     if watch:
-        from .watching import build_on_each_save
-
         build_on_each_save(build, inputs, options, output)
     finish(build())
 

@@ -13,6 +13,7 @@ import click
 
 from ..middle.diagnostics import Diagnostic, printable
 from ..middle.graph import core, ir
+from ..middle.graph.flags import literal_text
 from ..middle.graph.ir import FlagValue, Json, Text
 from ..runtime.player import Option
 from .console import KEYS_HELP, ConsoleStage
@@ -80,7 +81,7 @@ class TerminalStage(ConsoleStage):
         self._write([])
 
     def show_flags(self) -> None:
-        for line in [f"{flag} = {_spelled(value)}" for flag, value in self.flags().items()] or ["No flag is set."]:
+        for line in [f"{flag} = {literal_text(value)}" for flag, value in self.flags().items()] or ["No flag is set."]:
             self._write(_styled(f"  {line}", dim=True), 4)
 
     def show_question(self, options: list[Option], complaint: str) -> None:

@@ -1,6 +1,5 @@
 """Finds the graph, node or flag that a user means."""
 
-import json
 import math
 from collections.abc import Collection, Iterable, Mapping
 
@@ -8,6 +7,7 @@ from ..middle.bytecode.values import INT_MAX, INT_MIN
 from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal, warning
 from ..middle.graph import core, ir
 from ..middle.graph.expressions import parts_of
+from ..middle.graph.flags import literal_text
 from ..middle.graph.ir import FlagValue, Graph
 from ..middle.lift.init_chain import is_init_chain
 from ..middle.rich.faults import KINDS
@@ -123,7 +123,7 @@ def _check_declared(flags: Mapping[str, FlagValue], variables: Mapping[str, Vari
     for flag in flags.keys() & variables.keys():
         value, (kind, bounds) = flags[flag], (type(variables[flag].start), variables[flag].bounds)
         if kind_of(value) is not kind and (kind, kind_of(value)) != (float, int):
-            message = f"{flag} is {KINDS[kind]}, so it cannot hold {json.dumps(value, ensure_ascii=False)}"
+            message = f"{flag} is {KINDS[kind]}, so it cannot hold {literal_text(value)}"
             raise refusal("PLAY_SET_TYPE", message, remedy="give another value")
         low, high = bounds or (INT_MIN, INT_MAX)
         if kind is int and not low <= int(value) <= high:

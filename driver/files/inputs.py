@@ -28,6 +28,9 @@ _NOT_READ = {
 }
 
 
+Stamp = tuple[int, int, int] | None
+
+
 class Source(NamedTuple):
     """One thing to read. `file` names it in messages; `path` is on disk, and for an archived script the archive's."""
 
@@ -71,6 +74,15 @@ def read_file(path: str, limit: int) -> bytes:
     except OSError as error:
         raise PexgraphError(unreadable(path, error)) from None
     raise _too_large(path, limit)
+
+
+def stamp_of(path: str) -> Stamp:
+    """It changes when the file or folder does."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _too_large(path: str, limit: int) -> PexgraphError:

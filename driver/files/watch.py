@@ -7,15 +7,12 @@ branches does, and do not follow links or come from every network folder.
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from ..options import Options
-from .inputs import possible_inputs
+from .inputs import Stamp, possible_inputs, stamp_of
 
 _PAUSE = 0.15  # seconds; a change counts once it has stood that long, since an editor saves in several steps
 _IDLE_SHARE = 10  # times as long as a look has taken, so that a huge folder does not keep a core busy
-
-_Stamps = dict[str, tuple[int, int, int] | None]
 
 
 class Watcher:
@@ -43,11 +40,6 @@ class Watcher:
                 time.sleep(_PAUSE if is_changed else max(_PAUSE, _IDLE_SHARE * (time.monotonic() - began)))
             last = stamps
 
-    def _stamps(self) -> _Stamps:
+    def _stamps(self) -> dict[str, Stamp]:
         paths = {os.path.abspath(path) for path in possible_inputs(self._paths, self._output)}
-        stamps: _Stamps = dict.fromkeys(paths - self._written)
-        for path in stamps:
-            with suppress(OSError):
-                status = os.stat(path)
-                stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
-        return stamps
+        return {path: stamp_of(path) for path in paths - self._written}

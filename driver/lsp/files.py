@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from threading import RLock
 from typing import Any, Literal, TypeVar
 
-from ..files.inputs import Source, read_file
+from ..files.inputs import Source, Stamp, read_file
 from ..frontend.ir import read_ir
 from ..frontend.pas.source import Source as PasSource
 from ..frontend.story.reader import build_graphs
@@ -24,17 +24,6 @@ from .names.story import story_names
 from .text import BOM, Text
 
 T = TypeVar("T")
-
-Stamp = tuple[int, int, int] | None
-
-
-def stamp_of(path: str) -> Stamp:
-    """It changes when the file or folder does."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..files.inputs import Inputs, add_input, read_file, walk
+from ..files.inputs import Inputs, Stamp, add_input, read_file, stamp_of, walk
 from ..frontend.story.parser import parse
 from ..frontend.utf8 import decode_utf8
 from ..middle.diagnostics import PexgraphError
@@ -16,7 +16,7 @@ from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..middle.names import GRAPHS_FOLDER, SIDECARS_FOLDER
 from ..middle.rich.start import is_named_first
 from ..options import Options
-from .files import Stamp, path_key, stamp_of
+from .files import path_key
 from .names.story import story_names
 
 

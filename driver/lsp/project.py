@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from ..commands.check import Checked, Trials, check_before_trials, check_packed
-from ..files.inputs import Inputs, Source
+from ..files.inputs import Inputs, Source, Stamp
 from ..files.packs import PackReader
 from ..files.read import read_graphs
 from ..middle.cancellation import checkpoint
@@ -14,7 +14,7 @@ from ..middle.diagnostics import Diagnostic
 from ..middle.graph.ir import Document
 from ..middle.memo import Memo
 from ..options import Options
-from .files import File, Stamp, path_key
+from .files import File, path_key
 from .names.model import Mention, Symbol
 
 # For each sidecar, the files of its graphs when it was checked, and the outcome.

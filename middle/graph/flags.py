@@ -1,5 +1,6 @@
 """What conditions, flag operations and linked expressions mean."""
 
+import json
 import math
 import operator
 import re
@@ -85,6 +86,11 @@ def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> 
 def spelled(value: FlagValue) -> str:
     """As a text shows it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def literal_text(value: FlagValue | None) -> str:
+    """As a message or a playthrough shows it, with a string in quotes."""
+    return "unset" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def typed_value(text: str) -> FlagValue:

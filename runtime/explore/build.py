@@ -151,8 +151,9 @@ class _Builder:
         arms = [Arm(guard, target, at, is_listed=guard) for guard, target, at in ways]
         number = self._add(self._end(here))
         weighted = [arm for arm, (_, edge) in zip(arms, edges, strict=True) if "weight" in edge]
-        for arm in reversed([arm for arm in arms if not any(arm is each for each in weighted)]):
-            number = self._test(arm.guard, here, arm.next, number)
+        for arm, (_, edge) in zip(reversed(arms), reversed(edges), strict=True):
+            if "weight" not in edge:
+                number = self._test(arm.guard, here, arm.next, number)
         if weighted:
             is_shuffle = all(model.is_turn(edge.get("when", {})) for _, edge in edges)  # which never runs out
             draw = self._add(Question(arms, here, is_draw=True))

@@ -18,15 +18,14 @@ class Liveness:
         self._machine, steps = machine, machine.steps
         self._read = [0] * len(steps)  # before being written
         self._kept = [0] * len(steps)  # not written on some way
-        graph = machine.flow.graph()
-        effects = {at: self._effect(at) for at in nx.dfs_postorder_nodes(graph, 0)}
+        effects = {at: self._effect(at) for at in nx.dfs_postorder_nodes(machine.graph, 0)}
         pending, queued = deque(effects), set(effects)
         while pending:
             queued.remove(at := pending.popleft())
             summary = self._summary(at, *effects[at])
             if summary != (self._read[at], self._kept[at]):
                 self._read[at], self._kept[at] = summary
-                earlier = [each for each in graph.predecessors(at) if each in effects and each not in queued]
+                earlier = [each for each in machine.graph.predecessors(at) if each in effects and each not in queued]
                 pending += earlier
                 queued.update(earlier)
 

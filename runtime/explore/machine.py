@@ -43,6 +43,7 @@ class Machine:
 
     def __init__(self, flow: Flow) -> None:
         self.flow, self.steps, self.risky = flow, flow.steps, prune(flow)
+        self.graph = flow.graph()  # only now that it has been pruned
         self.domains = list(find_domains(flow).values())
         self.slots = {domain.flag: slot for slot, domain in enumerate(self.domains)}
         for part in parts_of([formula for at in self.risky for formula in formulas(self.steps[at])]):

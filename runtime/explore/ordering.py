@@ -17,7 +17,7 @@ _ROUNDS = 20
 
 def order_slots(machine: Machine) -> list[int]:
     """As the story changes them, and then by the FORCE heuristic: each moves to the middle of its groups."""
-    steps = (machine.steps[at] for at in nx.dfs_preorder_nodes(machine.flow.graph(), 0))
+    steps = (machine.steps[at] for at in nx.dfs_preorder_nodes(machine.graph, 0))
     played = dropwhile(lambda step: not isinstance(step, Question), steps)  # `init` sets flags in any order
     written = (machine.store(step.operation).writes for step in played if isinstance(step, Store))
     order = list(dict.fromkeys([*written, *range(len(machine.domains))]))

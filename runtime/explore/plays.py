@@ -63,6 +63,13 @@ class Plays:
         assert type(question) is Question
         return self._run((*state.location[:-1], question.arms[arm].next), state.codes.copy(), trail)
 
+    def along(self, answers: list[Answer]) -> list[State]:
+        """The start, and the state after each."""
+        states = [self.start([])]
+        for answer in answers:
+            states.append(self.answer(states[-1], answer.arm, []))
+        return states
+
     def ways(self, state: State) -> Iterator[tuple[Answer, State, list[int]]]:
         """Each open answer, with where it leads and the steps on the way."""
         for arm in self.arms(state):

@@ -161,7 +161,7 @@ class Reach:
 
 def _order(machine: Machine) -> tuple[dict[int, int], dict[int, int]]:
     """Each step's chapter, which is its strongly connected component in topological order; and its rank."""
-    graph = machine.flow.graph()
+    graph = machine.graph
     components = nx.condensation(graph)
     order = {component: at for at, component in enumerate(nx.topological_sort(components))}
     chapters = {step: order[component] for step, component in components.graph["mapping"].items()}

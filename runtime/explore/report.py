@@ -104,13 +104,12 @@ class Reporter:
             self.report.endings.append(Ending(node, place, *(played.last_line, played.route) if played else ("", None)))
         elif not played:
             self._add(Finding("fault", "EXPLORE_FAULT", f"a play can stop at a fault in {node}", node, place), "")
-        else:
-            if (stop.position, (fault := self.replayer.fault(played.route)).code) not in found:
-                found.add((stop.position, fault.code))
-                finding = Finding("fault", fault.code, fault.message, node, place, played.route)
-                if fault.code == faults.NO_OPTION:
-                    finding = finding._replace(kind="softlock", message=f"a play can get stuck: {fault.message}")
-                self._add(finding, fault.remedy)
+        elif (stop.position, (fault := self.replayer.fault(played.route)).code) not in found:
+            found.add((stop.position, fault.code))
+            finding = Finding("fault", fault.code, fault.message, node, place, played.route)
+            if fault.code == faults.NO_OPTION:
+                finding = finding._replace(kind="softlock", message=f"a play can get stuck: {fault.message}")
+            self._add(finding, fault.remedy)
 
     def _softlock(self, softlock: Softlock) -> Finding:
         played = self.replayer.replay(softlock.path, stops=False)

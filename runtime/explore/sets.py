@@ -54,7 +54,7 @@ class Space:
         self.__dict__.clear()
 
     def check(self) -> None:
-        """Raises Exhausted while there is still room to look back over what was found."""
+        """Raises Exhausted, also when collecting leaves the table too full to be worth going on with."""
         self._budget.check()
         if self._manager.approx_num_inner_nodes() > 0.7 * self._capacity:
             self._manager.gc()

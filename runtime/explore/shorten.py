@@ -15,16 +15,8 @@ def shorten(plays: Plays, answers: list[Answer], arrives: Arrives) -> None:
         pass
 
 
-def _states(plays: Plays, answers: list[Answer]) -> list[State]:
-    """Those in which each is given."""
-    states = [plays.start([])]
-    for answer in answers[:-1]:
-        states.append(plays.answer(states[-1], answer.arm, []))
-    return states
-
-
 def _drop_circles(plays: Plays, answers: list[Answer]) -> None:
-    keys = [plays.key(state) for state in _states(plays, answers)]
+    keys = [plays.key(state) for state in plays.along(answers[:-1])]
     last, kept, at = {key: at for at, key in enumerate(keys)}, [], 0
     while at < len(answers):
         kept.append(answers[at := last[keys[at]]])
@@ -34,7 +26,7 @@ def _drop_circles(plays: Plays, answers: list[Answer]) -> None:
 
 def _drop_detours(plays: Plays, answers: list[Answer], arrives: Arrives) -> bool:
     """From the end, since what follows a cut must be played again, and is by then short."""
-    states, length = _states(plays, answers), len(answers)
+    states, length = plays.along(answers[:-1]), len(answers)
     end, reach = length - 1, 1
     while end > 0:
         starts = [at for at in range(end) if states[at].location == states[end].location][-reach:]

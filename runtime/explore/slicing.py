@@ -17,8 +17,7 @@ _NEVER: dict[str, list[object]] = {"any": []}
 
 def slice_flow(machine: Machine, seen: Set[int], budget: Budget) -> Flow:
     """Its steps and arms keep their numbers. Raises Exhausted."""
-    silent = machine.flow.graph()
-    silent.remove_edges_from([edge for edge in silent.edges if type(machine.steps[edge[0]]) is Question])
+    silent = nx.subgraph_view(machine.graph, filter_edge=lambda at, _: type(machine.steps[at]) is not Question)
     order = list(nx.dfs_postorder_nodes(silent))
     sources: nx.DiGraph[int] = nx.DiGraph()
     sources.add_nodes_from(range(len(machine.domains)))

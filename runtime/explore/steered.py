@@ -140,9 +140,6 @@ class Steering:
 
     def _note_softlock(self, answers: list[Answer]) -> None:
         """Goes back to the answer that did it."""
-        states = [self.plays.start([])]
-        for answer in answers:
-            states.append(self.plays.answer(states[-1], answer.arm, []))
-        del answers[bisect_left(states, True, key=self.plays.is_locked) :]
+        del answers[bisect_left(self.plays.along(answers), True, key=self.plays.is_locked) :]
         question = answers[-1].question if answers else None
         self.outcome.softlocks.setdefault(question, Softlock(Path(answers, is_shortest=not answers)))

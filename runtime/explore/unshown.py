@@ -1,12 +1,12 @@
 """The lines and options that no play has shown, grouped by the shut way that they lie behind."""
 
-import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from ...middle.graph import core, ir
 from ...middle.graph.expressions import Condition
+from ...middle.graph.flags import literal_text
 from ...middle.graph.ir import Graph
 from ...middle.rich.model import is_generated
 from ..step.state import Position
@@ -76,16 +76,12 @@ def _fact(flag: str, classes: list[set[Value] | None]) -> str:
     """What a flag can be, unless that is anything."""
     if None in classes or is_generated(flag):
         return ""
-    values = [*{_spelled(value): value for members in classes for value in members or ()}.values()]
-    words, name = sorted(map(_spelled, values)), flag.partition(":")[2]
+    values = [*{literal_text(value): value for members in classes for value in members or ()}.values()]
+    words, name = sorted(map(literal_text, values)), flag.partition(":")[2]
     numbers = sorted(value for value in values if value is not None and not isinstance(value, bool | str))
     is_exact = all(len(members or ()) == 1 for members in classes)  # or some of these may never get there
     if len(numbers) == len(values) > 1 + is_exact:
-        return f"{name} is at least {_spelled(numbers[0])} and at most {_spelled(numbers[-1])}"
+        return f"{name} is at least {literal_text(numbers[0])} and at most {literal_text(numbers[-1])}"
     if not is_exact or len(words) > _MOST_LISTED or words == ["false", "true"]:
         return ""
     return f"{name} is {'always' if len(words) == 1 else 'only ever'} {' or '.join(words)}"
-
-
-def _spelled(value: Value) -> str:
-    return "unset" if value is None else json.dumps(value, ensure_ascii=False)

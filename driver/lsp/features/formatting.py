@@ -1,13 +1,12 @@
 """Lays out a file as `pexgraph fmt` does."""
 
-import re
-
 from lsprotocol import types
 
 from ...frontend.pas.format import format_pas
 from ...frontend.story.format import format_story
 from ...middle.diagnostics import PexgraphError
 from ..files import File
+from ..text import Text
 from .cursor import Refusal
 
 
@@ -21,7 +20,7 @@ def formatting(file: File) -> list[types.TextEdit]:
             return []
         where = f"line {fault.place.line}: " * bool(fault.place.line)
         raise Refusal(f"This file is left as it is, since it cannot be read: {where}{fault.message}") from None
-    old, new = file.text.lines, re.split(r"\r\n?|\n", formatted.decode("utf-8-sig"))
+    old, new = file.text.lines, Text(formatted.decode(), file.position_encoding).lines
     if old == new:
         return []
     # A line's end goes with it, and the last line has none.
