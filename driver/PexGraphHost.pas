@@ -62,6 +62,7 @@
             .local ::temp0 Bool
             .local ::temp1 Int
             .local ::temp2 String
+            .local ::NoneVar None
             .local buttons String[]
           .endLocalTable
           .code
@@ -73,11 +74,17 @@
             ARRAYCREATE buttons 1
             ARRAYSETELEMENT buttons 0 "Continue"
             CALLSTATIC PexGraphHost ShowBox ::temp1 text buttons
+            COMPARELT ::temp0 ::temp1 0
+            JUMPF ::temp0 done
+            ; The game's own box will do for a line. Its clock stands still until that is closed.
+            CALLSTATIC Debug MessageBox ::NoneVar text
+            CALLSTATIC Utility Wait ::NoneVar 0.1
+          done:
           .endCode
         .endFunction
         .function Choose static
           .userFlags 0
-          .docString "Returns the index of an enabled option."
+          .docString "Returns the index of an enabled option, or -1000 to end the play."
           .return Int
           .paramTable
             .param prompt String
@@ -88,6 +95,7 @@
             .local ::temp0 Bool
             .local ::temp1 String
             .local ::temp2 Int
+            .local ::NoneVar None
             .local total Int
             .local at Int
             .local filled Int
@@ -149,6 +157,13 @@
             ARRAYSETELEMENT buttons filled "More..."
           ask:
             CALLSTATIC PexGraphHost ShowBox pressed prompt buttons
+            COMPARELT ::temp0 pressed 0
+            JUMPF ::temp0 answered
+            CALLSTATIC Debug MessageBox ::NoneVar "This story cannot go on without SKSE and the mod Papyrus MessageBox."
+            ; A story that release 1 compiled asks again, and must leave the player time to save and quit.
+            CALLSTATIC Utility Wait ::NoneVar 30.0
+            RETURN -1000
+          answered:
             COMPARELT ::temp0 pressed filled
             JUMPT ::temp0 picked
             COMPARELT ::temp0 at total
@@ -185,7 +200,7 @@
         .endFunction
         .function ShowBox static
           .userFlags 0
-          .docString "Returns the index of the button that was pressed, among those that are not empty."
+          .docString "Returns the index of the pressed button, among those that are not empty; -1 without the library."
           .return Int
           .paramTable
             .param body String
@@ -193,25 +208,38 @@
           .endParamTable
           .localTable
             .local ::temp0 Bool
-            .local ::temp1 String
+            .local ::temp1 Int
             .local ::NoneVar None
-            .local answer String
-            .local index Int
+            .local box Int
+            .local looks Int
           .endLocalTable
           .code
+            ; Not ShowArray, which waits for ever on the box 0 that it gets without the DLL.
           ask:
-            CALLSTATIC SkyMessage ShowArray answer body buttons True 0.1 0.0
-            ; The index comes as text. Anything else would cast to 0, and so answer in the player's place.
-            CAST index answer
-            CAST ::temp1 index
-            COMPAREEQ ::temp0 ::temp1 answer
+            COMPAREEQ ::temp0 box 0
+            JUMPF ::temp0 look
+            CALLSTATIC SkyMessage ShowArray_NonBlocking box body buttons
+            COMPAREEQ ::temp0 box 0
+            JUMPF ::temp0 look
+            RETURN -1
+          look:
+            CALLSTATIC SkyMessage IsMessageResultAvailable ::temp0 box
             JUMPF ::temp0 unanswered
-            COMPARELT ::temp0 index 0
-            JUMPT ::temp0 unanswered
-            RETURN index
+            CALLSTATIC SkyMessage GetResultIndex ::temp1 box True
+            RETURN ::temp1
           unanswered:
-            CALLSTATIC Debug Notification ::NoneVar "This story needs the mod Papyrus MessageBox."
-            CALLSTATIC Utility Wait ::NoneVar 30.0
+            ; A box does not outlast a load, so every ten seconds one that is gone is shown again.
+            IADD looks looks 1
+            COMPARELT ::temp0 looks 100
+            JUMPT ::temp0 pause
+            ASSIGN looks 0
+            CALLSTATIC UI IsMenuOpen ::temp0 "MessageBoxMenu"
+            JUMPT ::temp0 pause
+            CALLSTATIC SkyMessage IsMessageResultAvailable ::temp0 box
+            JUMPT ::temp0 pause
+            ASSIGN box 0
+          pause:
+            CALLSTATIC Utility WaitMenuMode ::NoneVar 0.1
             JUMP ask
           .endCode
         .endFunction

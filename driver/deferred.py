@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from .cli.json_events import JsonStage as JsonStage
     from .cli.recording import keep_playthrough as keep_playthrough
     from .cli.terminal import TerminalStage as TerminalStage
+    from .commands.host import Build as Build
     from .commands.host import story_files as story_files
+    from .commands.mod import mod_files as mod_files
     from .files.record.edits import Edits as Edits
     from .files.record.reader import read_record as read_record
     from .files.report_upkeep import remake_report as remake_report
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from .middle.rich.link import link as link
 
 _HOMES = {
+    "Build": "commands.host",
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
@@ -50,6 +53,7 @@ _HOMES = {
     "list_scripts": "frontend.archive",
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
+    "mod_files": "commands.mod",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
     "read_record": "files.record.reader",

@@ -18,6 +18,7 @@ Paths = StrPath | Sequence[StrPath]
 
 EXPLORE_SECONDS = 40
 EXPLORE_MEGABYTES = 1024
+_LONGEST_TITLE = 60  # in any alphabet, within the 259 bytes of a game's titles
 
 
 class _Default(str):
@@ -41,6 +42,7 @@ class Options:
     debug_passes: Sequence[str] = ()
     plugin_encoding: str | None = None
     plugin_language: str | None = None
+    title: str | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
@@ -60,6 +62,8 @@ class Options:
             raise ValueError("plugins must be a list of paths")
         if isinstance(self.debug_passes, str):
             raise ValueError("debug_passes must be a list of names")
+        if self.title is not None and not (self.title.isprintable() and len(self.title) <= _LONGEST_TITLE):
+            raise ValueError(f"the title must be one line of at most {_LONGEST_TITLE} characters")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
 

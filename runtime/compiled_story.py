@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..middle.bytecode import opcodes as ops
@@ -9,11 +10,14 @@ from ..middle.bytecode.script import Property, Script
 from ..middle.bytecode.semantics import CASTS, to_int, to_string
 from ..middle.bytecode.values import INT, STRING, float32, shortest
 from ..middle.diagnostics import PexgraphError, refusal
-from ..middle.graph import core, ir
+from ..middle.graph import actions, core, ir
+from ..middle.graph.flags import clamped
 from ..middle.graph.ir import FlagValue, Json
 from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNSET_KIND
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
-from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY, REQUIRE
+from ..middle.lower.story.actions import FUNCTIONS
+from ..middle.lower.story.host import REQUIRE
+from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY
 from .cycles import CycleDetector
 from .frames import Frame
 from .interpreter import Call, Interpreter
@@ -77,6 +81,8 @@ class CompiledPlayer(Interpreter):
         instance = self.new(script.name, self._instances[0] if self._instances else None)
         self._instances.append(instance)
         self._hosted[f"{script.name}.{REQUIRE}".lower()] = (self._require, "string string")
+        for op, function in FUNCTIONS.items():
+            self._hosted[f"{script.name}.{function}".lower()] = (partial(self._act, op), "string int int")
         tests = (i for site, function in script.functions() if site.name == PLAY for i in function.code)
         self.graphs |= {i.args[2].data: instance for i in tests if i.op is ops.CMP_EQ and i.args[2].kind == STRING}
         for prop in script.objects[0].properties:
@@ -110,7 +116,11 @@ class CompiledPlayer(Interpreter):
 
     def _kind(self, flag_id: str) -> int | None:
         slots = self.slots.get(flag_id)
-        return min(to_int(slots[0].instance.variables.get(slots[0].kind)), STRING_KIND) if slots else None
+        return (
+            clamped(to_int(slots[0].instance.variables.get(slots[0].kind)), (UNSET_KIND, STRING_KIND))
+            if slots
+            else None
+        )
 
     def set_flags(self, flags: Mapping[str, FlagValue]) -> None:
         for flag_id, value in flags.items():
@@ -215,6 +225,13 @@ class CompiledPlayer(Interpreter):
         if is_provided := self.stage.provide(op, args):
             self._cycles.forget()
         return is_provided
+
+    def _act(self, op: str, plugin: str, form_id: int, value: int) -> int:
+        """There is no game here, so a `read` leaves its flag as it is."""
+        action = actions.ACTIONS[op]
+        operand = {} if op == actions.READ else {action.operand: value}
+        self._perform(op, json.dumps({action.record: f"{plugin}:{form_id:06X}", **operand}))
+        return value
 
     def _require(self, op: str, args_json: str) -> None:
         if not self._provide(op, _json_object(args_json)):

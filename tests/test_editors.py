@@ -15,7 +15,7 @@ from pexgraph.grammar.story_terms import COMMANDS, CONSTANTS
 from pexgraph.lsp.settings import Settings
 from pexgraph.middle.bytecode.games import GAMES
 from pexgraph.middle.bytecode.pas_syntax import KEYWORDS, MNEMONICS
-from pexgraph.middle.graph import ir
+from pexgraph.middle.graph import actions, ir
 
 EXTENSION = ROOT / "editors/vscode"
 MANIFEST = json.loads((EXTENSION / "package.json").read_bytes())
@@ -31,7 +31,15 @@ def test_the_keywords_of_stories():
     terminals = {each.pattern.value for each in story_parser().terminals if each.pattern.value.isalpha()}
     attributes = {*ir.Say.__annotations__, "id", "label"} - {"text"}
     others = {"label", "visits", "all", "any", "bold", "disable", "hide", "default"}  # which are not terminals
-    assert highlighted("story") == {*terminals, *COMMANDS, *CONSTANTS, *get_args(ir.Color), *attributes, *others}
+    assert highlighted("story") == {
+        *terminals,
+        *COMMANDS,
+        *actions.WORDS,
+        *CONSTANTS,
+        *get_args(ir.Color),
+        *attributes,
+        *others,
+    }
 
 
 def test_the_keywords_of_assembly():

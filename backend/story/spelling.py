@@ -7,7 +7,7 @@ from typing import Any
 from ...grammar import story_terms as terms
 from ...grammar.story_terms import quote, unqualify
 from ...middle.bytecode.opcodes import BY_GRAPH_OP, PEX_PREFIX
-from ...middle.graph import core
+from ...middle.graph import actions, core
 from ...middle.graph.expressions import (
     Arithmetic,
     Assignment,
@@ -152,8 +152,11 @@ def edge_text(edge: Mapping[str, Any], namespace: str, default_id: str | None = 
 def step_text(step: Mapping[str, Any], namespace: str) -> str:
     """One line. A choice's options are not part of it, and an `if` or a `go` has no such line."""
     op = step["op"]
+    action = _action_text(step, namespace)
     if op.startswith(core.PREFIX) and step.get("args") != {}:
         text = _core_text(op.removeprefix(core.PREFIX), dict(step.get("args", {})), namespace)
+    elif action:
+        text = action
     elif ":" not in op:
         text = _rich_text(op, step.get("args", {}), namespace)
     else:
@@ -162,7 +165,18 @@ def step_text(step: Mapping[str, Any], namespace: str) -> str:
         text += f" if {condition_text(step['when'], namespace)}"
     if "label" in step:
         text += f" label={name_text(step['label'])}"
-    return f"optional {text}" if "optional" in step else text
+    return f"optional {text}" if "optional" in step and not action else text
+
+
+def _action_text(step: Mapping[str, Any], namespace: str) -> str:
+    """Empty for any other instruction, and for one that the short form would not give back."""
+    if step["op"] not in actions.ACTIONS or "optional" not in step or actions.record_of(step) is None:
+        return ""
+    record, operand = (step["args"].get(slot) for slot in actions.ACTIONS[step["op"]][:2])
+    words = [step["op"].removeprefix(actions.PREFIX), _value_text(record)]
+    if operand is not None:
+        words.append(flag_text(operand["flag"], namespace) if isinstance(operand, dict) else _json_text(operand))
+    return " ".join(words)
 
 
 def _speaker_text(speaker: Text, namespace: str) -> str:

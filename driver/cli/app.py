@@ -50,10 +50,11 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 @click.option(
     "--to",
     required=True,
-    type=click.Choice(["ir", "story", "pex", "pas", "psc"], case_sensitive=False),
-    help="The form to write.",
+    type=click.Choice(["ir", "story", "pex", "pas", "psc", "mod"], case_sensitive=False),
+    help="The form to write. A mod is a story's plugin and scripts, and DIR its Data folder.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
+@click.option("--title", metavar="TEXT", help="Of the book or holotape that starts a mod.  [default: its namespace]")
 @watch_option
 @with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from ..middle.lift.report import ScriptReport
     from ..middle.rich.link import Linked
 
-Form = Literal["ir", "story", "pex", "pas", "psc"]
+Form = Literal["ir", "story", "pex", "pas", "psc", "mod"]
 
 _NO_PART_OF_A_STORY = (".pex", ".pas", ".psc", ".bsa", ".ba2", ".esp", ".esm", ".esl")
 
@@ -127,10 +127,11 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     try:
         with open_output(root, protected, alone=True) as opened:
-            job = _Job(to, options, opened.staging, PackReader(found, options))
+            job = _Job("pex" if to == "mod" else to, options, opened.staging, PackReader(found, options))
             job.library = read_library(found, options) if to == "psc" else None
             try:
-                (_PackRun if job.makes_graphs else _ScriptRun)(job, found, opened, result).compile()
+                run = _ModRun if to == "mod" else _PackRun if job.makes_graphs else _ScriptRun
+                run(job, found, opened, result).compile()
             finally:
                 result.written = [*map(Path, opened.written)]
     except PexgraphError as error:
@@ -245,6 +246,7 @@ class _ScriptRun(_Run):
     def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
         super().__init__(job, inputs, output, result)
         self.files = RecordedOutput(output, self.options, self.diagnostics) if job.form != "pex" else None
+        self.notes: list[str] = []  # for the summary
 
     def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
         """The game has one script of each name, though a pack may have one in each namespace."""
@@ -279,19 +281,44 @@ class _ScriptRun(_Run):
         of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
         refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
         given = {item.identity.name.lower() for item in done}
+        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics) if story else None
         scripts, others = deferred.story_files(
-            linked, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
+            linked, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form, build
         )
         place = story[0].file if story else ""
         files = [file for script in scripts for file in self.job.script_files(script, place, self.diagnostics)]
         if files or others:
             self._add("", self.job.stage([*files, *others.items()]))
+        if build:
+            self.notes.append(build.save(self.diagnostics))
 
     def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
-        if self.files is None:
-            return []
-        self.files.commit()
-        return [*filter(None, [self.files.summary()])]
+        if self.files is not None:
+            self.files.commit()
+            self.notes.insert(0, self.files.summary())
+        return [*filter(None, self.notes)]
+
+
+class _ModRun(_ScriptRun):
+    def choose(self, scripts: list[tuple[Source, _Compiled]]) -> list[tuple[Source, _Compiled]]:
+        if scripts:
+            message = f"a mod is made of a written story, so it is without the {count(len(scripts), 'script')} given"
+            remedy = "compile those --to pex, into the mod's Scripts folder; to make a story of a mod, use adapt"
+            self.diagnostics.append(warning("MOD_SCRIPTS", message, Place(scripts[0][0].file), remedy))
+        return []
+
+    def add_story(self, story: list[Document], done: list[_Compiled]) -> None:
+        if not story:
+            if self.result.ok:
+                self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no story in the inputs"))
+            return
+        _refuse_scripts_graphs(story)
+        linked, game = self.link(with_chains(story)), GAMES.get(self.options.game or "", SKYRIM)
+        refuse_dead_links(linked.documents, set(), lambda graph_id: False)
+        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics, is_mod=True)
+        files, summary = deferred.mod_files(linked, game, build, self.options, self.diagnostics, self.output.root)
+        self._add("", self.job.stage([*files.items()]))
+        self.notes += summary, build.save(self.diagnostics)
 
 
 def _refuse_scripts_graphs(story: list[Document]) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from ...grammar.story_terms import COMMANDS
+from ...middle.graph import actions
 from ...middle.limits import MAX_LINE_LENGTH
 from ...middle.rich.model import VARY_MODES
 from . import guesses
@@ -42,6 +43,7 @@ _USAGE = {
         name: f"write {' '.join([name, *map(str.upper, slots)])}, then any name=value"
         for name, slots in COMMANDS.items()
     },
+    **{op.removeprefix(actions.PREFIX): actions.usage(op) for op in actions.ACTIONS},
 }
 _CLAUSE_WORDS = ("if", "else", "once", "weight", "and", "or", "is", "via", "continue")
 _PLAIN_FORMS = {"、": ",", "。": ".", "【": "[", "】": "]", "→": "->", "—": "-", "–": "-", "−": "-", "•": "*"}

@@ -7,7 +7,7 @@ from lark import Token
 
 from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, COMPARISONS, qualify
 from ...middle.diagnostics import did_you_mean
-from ...middle.graph import core, expressions, ir
+from ...middle.graph import actions, core, expressions, ir
 from ...middle.graph.ir import Json
 from ...middle.rich import model
 from . import tree
@@ -62,6 +62,8 @@ def step(statement: tree.Step, namespace: str) -> Json:
     """A choice comes without its options."""
     if isinstance(statement, tree.Assembly):
         made: Json = dict(assembly_step(statement, namespace))
+    elif isinstance(statement, tree.Command) and statement.name in actions.WORDS:
+        made = _action(statement, namespace)
     else:
         op, args = _op_and_args(statement, namespace)
         made = {"op": op}
@@ -87,6 +89,36 @@ def step(statement: tree.Step, namespace: str) -> Json:
             raise LineFault("STORY_ARGUMENT", "this cannot be optional", remedy="every engine can play it")
         made["optional"] = True
     return made
+
+
+def _action(command: tree.Command, namespace: str) -> Json:
+    op = actions.PREFIX + command.name
+    slots, made = actions.ACTIONS[op][:2], dict[str, Any](op=op, args={}, optional=True)
+    words = dict(zip(slots, command.arguments, strict=False))
+    if len(command.arguments) > len(slots):
+        remedy = f"{actions.usage(op)}, with quotes around a name that has spaces; or put a line of dialogue in quotes"
+        raise LineFault("STORY_ARGUMENT", f"'{command.name}' takes only two words", command.name, remedy)
+    for attribute in command.attributes:
+        if attribute.name in (*words, *made.keys() & {"label"}):
+            raise repeated(attribute.name, attribute.span)
+        if attribute.name == "label":
+            made["label"] = _name(attribute.value, attribute.span)
+        else:
+            words[attribute.name] = attribute.value
+    for key, word in words.items():
+        value = (
+            word.value if isinstance(word, tree.Literal) else spelling(word) if key == slots[0] else loose_value(word)
+        )
+        is_flag = key == slots[1] and isinstance(word, Token) and isinstance(value, str) and word.type == "NAME"
+        made["args"][key] = {"flag": qualify(value, namespace)} if is_flag else value
+    try:
+        actions.operands(op, made["args"])
+    except actions.ActionFault as fault:
+        at = words.get(fault.key)
+        raise LineFault(
+            "STORY_ARGUMENT", fault.message, at if isinstance(at, Token) else command.name, fault.remedy
+        ) from None
+    return made | ({"when": condition(command.condition, namespace)} if command.condition else {})
 
 
 def _id(attribute: tree.Attribute, op: str) -> str:

@@ -25,7 +25,6 @@ class Code:
     def __init__(self, declared: Iterable[TypedName] = (), taken: Iterable[str] = ()) -> None:
         self.instructions: list[Instruction] = []  # jumps lack their distance until `finish`
         self.jumps: dict[int, Label] = {}
-        self.addresses: dict[int, Label] = {}  # of a story's calls, whose last operand is to be the label's position
         self.line: int | None = None
         self.locals = list(declared)
         self.names = UniqueNames(*taken, *(local.name for local in self.locals), separator="_")

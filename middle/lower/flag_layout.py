@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..bytecode.values import INT_MAX, INT_MIN, float32, shortest
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError, refusal
-from ..graph import core, ir
+from ..graph import actions, core, ir
 from ..graph.ir import Document, FlagValue, Json
 from ..limits import MAX_FAULTS_PER_FILE
 from ..rich.link import Linked
@@ -54,6 +54,8 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
             for position, step in enumerate(document.graph["nodes"][node]["body"]):
                 if step["op"] == core.SET:
                     note(step["args"]["ops"], True, "nodes", node, "body", position)
+                elif flag := actions.flag_of(step):
+                    note([{"flag": flag, "op": "set", "value": 0}], True, "nodes", node, "body", position)
                 for _, condition in conditions_of(step):
                     note(ir.comparisons(condition), False, "nodes", node, "body", position)
         for position, edge in enumerate(document.graph["edges"]):

@@ -14,6 +14,7 @@ from .flag_layout import FlagLayout, is_int32
 
 # What a flag's `kind` variable holds. Strings that differ only in case count on from STRING_KIND.
 UNSET_KIND, BOOL_KIND, NUMBER_KIND, STRING_KIND = range(4)
+NEW_KIND = -1  # unset, in a story's save that has not yet done anything with the flag
 KINDS = {"Bool": BOOL_KIND, "Int": NUMBER_KIND, "Float": NUMBER_KIND, "String": STRING_KIND}
 
 COMPARISONS = {"eq": ops.CMP_EQ, "lt": ops.CMP_LT, "le": ops.CMP_LE, "gt": ops.CMP_GT, "ge": ops.CMP_GE}
@@ -65,7 +66,7 @@ class Flag:
 
     def _tests(self, op: str, value: FlagValue) -> list[_Test] | None:
         if op == "unset":
-            return [(ops.CMP_EQ, self.kind, literal(UNSET_KIND))] if self.kind else None
+            return [(ops.CMP_LE, self.kind, literal(UNSET_KIND))] if self.kind else None
         cell = self.cell_for(value)
         if cell is None:
             return None
@@ -128,6 +129,13 @@ class Flag:
             cell.add(code, operand)
         self.mark_set(code, self.kind_of(cell, value))
 
+    def set(self, code: Code, value: FlagValue | None) -> None:
+        """None unsets it."""
+        self.apply(code, {"op": "unset"} if value is None else {"op": "set", "value": value}, lambda message: None)
+
+    def reset(self, code: Code) -> None:
+        self.set(code, self.layout.start)
+
     def mark_set(self, code: Code, kind: Value) -> None:
         if self.kind:
             self.kind.store(code, kind)
@@ -135,8 +143,8 @@ class Flag:
     @staticmethod
     def _require_kind(code: Code, kind: Cell, wanted: int, fail: Callable[[], None]) -> None:
         allowed = Label()
-        for number in (UNSET_KIND, wanted):
-            code.compare(ops.CMP_EQ, kind.load(code), literal(number), True, allowed)
+        for op, number in ((ops.CMP_LE, UNSET_KIND), (ops.CMP_EQ, wanted)):
+            code.compare(op, kind.load(code), literal(number), True, allowed)
         fail()
         code.place(allowed)
 

@@ -17,6 +17,7 @@ from .flags import Flag
 HOST = "PexGraphHost"
 # What `Perform` is told besides stage and extension instructions.
 VOICE_OP, HINT_OP, ERROR_OP = "pexgraph:voice", "pexgraph:hint", "pexgraph:error"
+CANNOT_ASK = -1000  # what `Choose` returns to end the play
 
 Outgoing = list[tuple[int, Edge]]
 
@@ -38,8 +39,8 @@ class FlowLowering(ABC):
         self.path: JsonPath = ()
         self.following: Label | None = None  # the node that comes next in the code
         self.uses_host = False
-        self._in_choice = False
-        self._routes: dict[str, tuple[int, Edge]] = {}  # the node's edges, by the ids that options name
+        self.in_choice = False
+        self.routes: dict[str, tuple[int, Edge]] = {}  # the node's edges, by the ids that options name
 
     @abstractmethod
     def flag(self, flag_id: str) -> Flag: ...
@@ -66,14 +67,14 @@ class FlowLowering(ABC):
         self.warnings.append(warning(code, message, self.document.place(*self.path), remedy))
 
     def boundary(self) -> None:
-        if not self._in_choice:
+        if not self.in_choice:
             self.code.boundary()
 
     def node(self, node_id: str, outgoing: Outgoing) -> None:
         self.code.place(self.labels[self.document.graph["id"], node_id])
         self.here = f"{self.document.graph['id']}#{written_node(node_id)}"
         self.locate("nodes", node_id)
-        self._routes = {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
+        self.routes = {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
         try:
             self.body(node_id, self.document.graph["nodes"][node_id]["body"], outgoing)
         except Unlowerable as error:
@@ -102,9 +103,7 @@ class FlowLowering(ABC):
     def step(self, step: Step, labels: dict[str, Label], outgoing: Outgoing) -> bool:
         op, args = step["op"], step.get("args", {})
         if op == core.SAY:
-            if "voice" in args:
-                self.perform(VOICE_OP, {"voice": args["voice"]})
-            self.host("Say", self.text(args.get("speaker"), "speaker"), self.text(args["text"], "text"))
+            self.say(args)
         elif op == core.SET:
             for operation in args["ops"]:
                 self.boundary()
@@ -116,12 +115,20 @@ class FlowLowering(ABC):
         elif op == core.JUMP_IF:
             self.jump_if(args["when"], True, labels[args["to"]])
         elif op == core.WAIT:
-            self.code.call("Utility", "Wait", seconds(args["ms"]))
+            self.wait(seconds(args["ms"]))
         elif op == core.END:
             self.end()
         else:
             self.extension(step)
         return op not in (core.JUMP, core.END)
+
+    def say(self, args: Json) -> None:
+        if "voice" in args:
+            self.perform(VOICE_OP, {"voice": args["voice"]})
+        self.host("Say", self.text(args.get("speaker"), "speaker"), self.text(args["text"], "text"))
+
+    def wait(self, time: Value) -> None:
+        self.code.call("Utility", "Wait", time)
 
     def change(self, operation: Json) -> None:
         self.flag(operation["flag"]).apply(self.code, operation, self.fail)
@@ -194,7 +201,7 @@ class FlowLowering(ABC):
         for position, edge in outgoing:
             self.locate("edges", position)
             self.boundary()
-            if _is_always_open(edge):
+            if is_always_open(edge):
                 self.take(position, edge, is_last=True)
                 return
             if not edge.get("once") and (label := self.target(edge)):
@@ -209,7 +216,7 @@ class FlowLowering(ABC):
         """Draws among the open edges. Returns False if it may turn out that none of them has a weight."""
         code, weights = self.code, self._scaled_weights(outgoing)
         rest, no_draw = self.persistent("Float", "roll"), Label()
-        is_fixed = all(_is_always_open(edge) for _, edge in outgoing)
+        is_fixed = all(is_always_open(edge) for _, edge in outgoing)
         if is_fixed:
             code.call("Utility", "RandomFloat", literal(0.0), literal(sum(weights)), dest=rest)
         else:
@@ -249,8 +256,8 @@ class FlowLowering(ABC):
         return [share * _LIGHTEST / max(min(shares), 1 / _ROLL_RESOLUTION) for share in shares]
 
     def choice(self, args: Json) -> bool:
-        code, routes = self.code, [self._routes.get(option["edge"]) for option in args["options"]]
-        self._in_choice = True
+        code, routes = self.code, [self.routes.get(option["edge"]) for option in args["options"]]
+        self.in_choice = True
         slots, enabled, count = self._show_options(routes)
         texts, flags = code.local("String[]", "options"), code.local("Bool[]", "enabled")
         self._make_arrays(texts, flags, count, len(routes))
@@ -261,7 +268,7 @@ class FlowLowering(ABC):
             code.emit(ops.ARRAY_SET, texts, slot, self.text(option["text"], "text"))
             code.emit(ops.ARRAY_SET, flags, slot, is_enabled)
             code.place(hidden)
-        picked, onward = self._ask(args.get("prompt"), texts, flags, count, any(map(_can_be_disabled, routes))), Label()
+        picked, onward = self._ask(args.get("prompt"), texts, flags, count, any(map(can_be_disabled, routes))), Label()
         for number, (route, slot) in enumerate(zip(routes, slots, strict=True), 1):
             other = Label()
             if number < len(routes):
@@ -272,7 +279,7 @@ class FlowLowering(ABC):
                 code.jump(onward)
             code.place(other)
         code.place(onward)
-        self._in_choice = False
+        self.in_choice = False
         return None in routes
 
     def _ask(self, prompt: Text | None, texts: Value, flags: Value, count: Value, has_disabled: bool) -> Value:
@@ -287,14 +294,15 @@ class FlowLowering(ABC):
             code.jump_if(is_enabled, True, done)
         code.place(ask)
         self.host("Choose", self.text(prompt, "text"), texts, flags, dest=picked)
-        code.jump(test)
+        code.compare(ops.CMP_EQ, picked, literal(CANNOT_ASK), False, test)
+        self.stop()
         code.place(done)
         return picked
 
     def _show_options(self, routes: list[tuple[int, Edge] | None]) -> tuple[list[Value], list[Value], Value]:
         """Each option's position among those shown (-1 if hidden) and whether it is enabled; and how many show."""
         code = self.code
-        tested = [route if route and not _is_always_open(route[1]) else None for route in routes]
+        tested = [route if route and not is_always_open(route[1]) else None for route in routes]
         if not any(tested):
             return [literal(at) for at in range(len(routes))], [TRUE] * len(routes), literal(len(routes))
         slots = [code.local("Int", f"place{at + 1}") for at in range(len(routes))]
@@ -305,7 +313,7 @@ class FlowLowering(ABC):
             if route:
                 code.emit(ops.ASSIGN, slot, literal(-1))
                 code.emit(ops.ASSIGN, is_enabled, FALSE)
-                self.unless_open(*route, hidden, shown if _can_be_disabled(route) else hidden)
+                self.unless_open(*route, hidden, shown if can_be_disabled(route) else hidden)
                 code.emit(ops.ASSIGN, is_enabled, TRUE)
             code.place(shown)
             code.emit(ops.ASSIGN, slot, count)
@@ -318,7 +326,7 @@ class FlowLowering(ABC):
             self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
             code.place(can_pick)
         for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
-            if route and _can_be_disabled(route):
+            if route and can_be_disabled(route):
                 self._hint(route[1], slot, is_enabled)
         return slots, enabled, count
 
@@ -353,9 +361,9 @@ def seconds(ms: int) -> Value:
     return literal(ms / 1000)
 
 
-def _is_always_open(edge: Edge) -> bool:
+def is_always_open(edge: Edge) -> bool:
     return "when" not in edge and not edge.get("once")
 
 
-def _can_be_disabled(route: tuple[int, Edge] | None) -> bool:
+def can_be_disabled(route: tuple[int, Edge] | None) -> bool:
     return route is not None and "when" in route[1] and route[1].get("unmet") == "disable"

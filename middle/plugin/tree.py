@@ -21,7 +21,7 @@ from .texts import StringId, Texts
 
 RECORD_HEADER = struct.Struct("<4sIIIIHH")  # type, size of the body, flags, form id, revision, form version, spare
 GROUP_HEADER = struct.Struct("<4sI4si8s")  # GRUP, size with this header, label, type, revision and spare
-_FIELD_HEADER = struct.Struct("<4sH")
+FIELD_HEADER = struct.Struct("<4sH")
 _FORM_ID = struct.Struct("<I")
 
 DELETED, PARTIAL, COMPRESSED = 0x20, 0x4000, 0x40000  # a record's flags
@@ -95,8 +95,8 @@ class Record:
         body = self.body() if body is None else body
         at, end, long_size = 0, len(body), None
         while at < end:
-            start = at + _FIELD_HEADER.size
-            name, size = _FIELD_HEADER.unpack_from(body, at) if start <= end else (b"", 0)
+            start = at + FIELD_HEADER.size
+            name, size = FIELD_HEADER.unpack_from(body, at) if start <= end else (b"", 0)
             at = start + (size if long_size is None else long_size)
             if at > end:
                 raise self.damaged(CUT_OFF)

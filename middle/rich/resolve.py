@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ..cancellation import checkpoint
 from ..diagnostics import JsonPath
-from ..graph import core
+from ..graph import actions, core
 from ..graph.expressions import Arithmetic, Assignment, Expression, Read, Truth, flag_changed
 from ..graph.flags import clamped
 from ..graph.ir import Document, FlagValue, Json
@@ -52,6 +52,9 @@ class Resolver:
         if op in core.STAGE_OPS:
             for key in (key for key, value in args.items() if isinstance(value, str) and key not in ("id", "target")):
                 self.values.hint_at_argument(args[key], (*path, key))
+        elif flag := actions.flag_of({"op": op, "args": args}):
+            key = actions.ACTIONS[op].operand
+            args[key] = self._action_operand(op, flag, (*path, key, "flag"))
         elif op == core.SET:
             args["ops"] = [self._operation(each, (*path, "ops", at)) for at, each in enumerate(args["ops"])]
         elif op == core.JUMP_IF:
@@ -65,6 +68,18 @@ class Resolver:
         elif key := {core.CHOICE: "options", model.IF: "branches", model.GO: "edges"}.get(op, ""):
             args[key] = [self._edge(each, (*path, key, at)) for at, each in enumerate(args[key])]
         return args
+
+    def _action_operand(self, op: str, flag: str, path: JsonPath) -> Any:
+        if op == actions.READ:
+            self._refuse_constant(flag, path)
+        elif flag not in self.scope.names:
+            self.values.variable(flag, path, None)  # says what may have been meant
+        number = self.values.number(Read(flag), path)
+        return {"flag": flag} if isinstance(number, Read) else number
+
+    def _refuse_constant(self, flag: str, path: JsonPath) -> None:
+        if flag in self.scope.constants:
+            raise LinkFault("STORY_CONSTANT", path, f"{short(flag)} is a constant", "to change it, declare it with var")
 
     def _edge(self, edge: Json, path: JsonPath) -> Json:
         """Or an option or a branch, which have some of an edge's fields."""
@@ -83,10 +98,7 @@ class Resolver:
 
     def _operation(self, operation: Json | Assignment, path: JsonPath) -> Json | Assignment:
         flag, place = flag_changed(operation), (*path, "flag")
-        if flag in self.scope.constants:
-            raise LinkFault(
-                "STORY_CONSTANT", place, f"{short(flag)} is a constant", "to change it, declare it with var"
-            )
+        self._refuse_constant(flag, place)
         if isinstance(operation, Assignment):
             return self._assignment(operation, path)
         self.values.mention(flag, place)

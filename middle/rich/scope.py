@@ -9,7 +9,7 @@ import networkx as nx
 
 from ..bytecode.values import INT_MAX
 from ..diagnostics import JsonPath
-from ..graph import core, ir
+from ..graph import actions, core, ir
 from ..graph.expressions import Assignment, Read, Truth, flag_changed
 from ..graph.ir import Document, FlagValue, Json
 from ..suggestions import Suggestions
@@ -116,6 +116,8 @@ class Scope:
         for graph in self.graphs.values():
             for _, step in model.all_steps(graph):
                 yield from step["args"]["ops"] if step["op"] == core.SET else ()
+                if step["op"] == actions.READ and (flag := actions.flag_of(step)):
+                    yield {"flag": flag, "op": "set", "value": 0}
 
 
 def kind_of(value: FlagValue) -> type:

@@ -14,7 +14,7 @@ from ...frontend.story.tree_builder import story_parser
 from ...grammar.story_terms import COMMANDS, qualify, unqualify
 from ...middle.bytecode.opcodes import OPCODES
 from ...middle.bytecode.pas_syntax import MNEMONICS
-from ...middle.graph import core, ir
+from ...middle.graph import actions, core, ir
 from ...middle.limits import MAX_LINE_LENGTH
 from ..files import File
 from ..names.model import Kind, Mention, Symbol
@@ -26,6 +26,7 @@ from .typed import Typed, typed_so_far
 TRIGGERS = (" ", "#", "{", "(", "$")
 
 _MOST_OFFERS = 300
+_COMMANDS = (*COMMANDS, *actions.WORDS, "label")
 # A name must follow these, so a list that opens by itself is in nobody's way.
 _BEFORE_A_NAME = frozenset({"ARROW", "CALL", "JUMP", "_FROM", "VISITS", "SET", "TOGGLE", "UNSET", "IF", "ELIF"})
 
@@ -94,9 +95,9 @@ def _in_story(cursor: Cursor, before: str, trigger: str | None) -> tuple[str, It
     if trigger:
         return "", []
     if not words and "SPEAKER" in typed.expected:
-        commands = (_Offer(name, ItemKind.Keyword) for name in (*COMMANDS, "label"))
+        commands = (_Offer(name, ItemKind.Keyword) for name in _COMMANDS)
         return typed.word, [*offers.speakers(), *_keywords(typed), *commands]
-    if words and words[0].type == "NAME" and words[0] not in (*COMMANDS, "label") and ":" not in words[0]:
+    if words and words[0].type == "NAME" and words[0] not in _COMMANDS and ":" not in words[0]:
         return before[(words[0].column or 1) - 1 :], offers.speakers()  # one of several words
     arguments = [*_arguments(typed, words)]
     is_value = any(offer.kind == ItemKind.EnumMember for offer in arguments)

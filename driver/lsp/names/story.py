@@ -12,10 +12,10 @@ from lsprotocol.types import SymbolKind
 from ...frontend.story import tree
 from ...frontend.story.expressions import name_of, span_of
 from ...frontend.story.tree import Span
-from ...frontend.story.words import LineFault, spelling
+from ...frontend.story.words import LineFault, loose_value, spelling
 from ...grammar.story_terms import qualify
 from ...middle.bytecode.opcodes import PEX_PREFIX
-from ...middle.graph import core, ir
+from ...middle.graph import actions, core, ir
 from ...middle.limits import MAX_FAULTS_PER_FILE
 from .model import Entry, Mention, Names, Role, Symbol, Word
 
@@ -155,6 +155,11 @@ class _Finder:
             for word in command.arguments[:1]:
                 if isinstance(word, Token):
                     self._label(name_of(word), "declaration")
+        elif command.name in actions.WORDS:
+            slot = actions.ACTIONS[actions.PREFIX + op].operand
+            for word in (*command.arguments[1:2], *(each.value for each in command.attributes if each.name == slot)):
+                if isinstance(word, Token) and word.type == "NAME" and isinstance(loose_value(word), str):
+                    self._flag(name_of(word), "write" if op == "read" else "read")
         elif op in (core.SET, core.JUMP, core.JUMP_IF) or op.startswith(PEX_PREFIX):
             for key, name in _pairs(tokens):
                 if key == "flag" and ":" in name.text:

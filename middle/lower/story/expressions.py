@@ -51,7 +51,10 @@ class Expressions:
             flag.cells["String"].store(code, text)
             flag.mark_set(code, spelling)
             return
-        number = self.number(expression)
+        self.store(flag_id, self.number(expression), bounds)
+
+    def store(self, flag_id: str, number: Value, bounds: Bounds | None) -> None:
+        code, flag = self.code, self.flag(flag_id)
         if bounds:
             if number != (result := code.local("Int", "result")):
                 code.emit(ops.ASSIGN, result, number)

@@ -18,26 +18,40 @@ from pexgraph.middle.rich.link import link
 
 
 class Skyrim:
-    """Presses the buttons with these texts. Like SkyMessage, it drops empty buttons and returns an index as text."""
+    """Presses the buttons with these texts. Like SkyMessage, it drops empty buttons and numbers boxes from 1.
 
-    def __init__(self, text, *presses):
+    A press of None loses the box, as a load does. Without the DLL, a native function returns nothing.
+    """
+
+    def __init__(self, text, *presses, has_dll=True, looks=2):
         self.boxes, self.notices, self.log, self.presses = [], [], [], list(presses)
-        natives = {
-            "SkyMessage.ShowArray": self.show,
-            "Debug.Trace": lambda text, severity: self.log.append(text),
-            "Debug.Notification": self.notices.append,
-            "Utility.Wait": lambda seconds: None,
+        self.answers, self.patience, self.looks = {}, looks, 0
+        library = {
+            "SkyMessage.ShowArray_NonBlocking": self.show,
+            "SkyMessage.IsMessageResultAvailable": lambda box: box in self.answers and self.looks >= self.patience,
+            "SkyMessage.GetResultIndex": lambda box, deletes: self.answers.pop(box),
+            "UI.IsMenuOpen": lambda menu: menu == "MessageBoxMenu" and len(self.boxes) in self.answers,
         }
-        vm = Interpreter([*compiled(story(text)), skyrim_host()], natives)
+        natives = {
+            **(library if has_dll else dict.fromkeys(library, lambda *_: None)),
+            "Debug.Trace": lambda text, severity: self.log.append(text),
+            "Debug.MessageBox": self.notices.append,
+            "Utility.Wait": lambda seconds: None,
+            "Utility.WaitMenuMode": self.look,
+        }
+        vm = Interpreter([*compiled(story(text)), skyrim_host()], natives, max_steps=100_000)
         vm.call(vm.new("PexGraph_t"), "Play", "t:main")
         assert (vm.errors, self.presses) == ([], [])
 
-    def show(self, body, buttons, get_index, wait_interval, timeout_seconds):
-        assert (get_index, wait_interval > 0, timeout_seconds) == (True, True, 0.0)
-        shown = [button for button in buttons if button]
+    def look(self, seconds):
+        self.looks += 1
+
+    def show(self, body, buttons):
+        shown, self.looks = [button for button in buttons if button], 0
         self.boxes.append((body, shown))
-        press = "Continue" if shown == ["Continue"] else self.presses.pop(0)
-        return str(shown.index(press)) if press in shown else press
+        if press := "Continue" if shown == ["Continue"] else self.presses.pop(0):
+            self.answers[len(self.boxes)] = shown.index(press)
+        return len(self.boxes)
 
 
 def test_the_host_is_sound():
@@ -75,9 +89,14 @@ def test_many_options_come_in_pages(count, presses, sizes):
     assert ([len(buttons) for _, buttons in pages], line) == (sizes, presses[-1])
 
 
-def test_no_answer_is_not_taken_for_the_first_option():
-    game = Skyrim('choice\n* "A" -> start\n* "B" continue\nend', None, "TIMED_OUT", "-1", "B")
-    assert game.notices == ["This story needs the mod Papyrus MessageBox."] * 3
+def test_without_the_dll_lines_show_and_a_choice_ends_the_play():
+    game = Skyrim('Ann: "Hi"\nchoice\n* "A" -> start\n* "B" continue\n"unseen"\nend', has_dll=False)
+    assert game.notices == ["Ann: Hi", "This story cannot go on without SKSE and the mod Papyrus MessageBox."]
+
+
+def test_a_box_is_shown_again_only_if_a_load_has_lost_it():
+    game = Skyrim('choice\n* "A" -> start\n* "B" continue\n"on"\nend', None, "B", looks=250)
+    assert [buttons for _, buttons in game.boxes] == [["A", "B"], ["A", "B"], ["Continue"]]
 
 
 def test_an_error_is_shown():

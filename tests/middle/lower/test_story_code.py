@@ -247,7 +247,7 @@ def test_debug_lines_point_at_the_story():
     (script,) = compiled(story('"three"\n\n# a comment\n"six"\n-> next if x\n== next\n"nine"'))
     code = next(function.code for site, function in script.functions() if site.name == "Graph_main")
     assert {i.args[-1].data: i.line for i in code if i.op is ops.CALLSTATIC} == {"three": 3, "six": 6, "nine": 9}
-    assert {i.line for i in code if i.op is ops.CMP_EQ} == {7}
+    assert {i.line for i in code if i.op is ops.CMP_EQ and i.args[1].data != "address"} == {7}
     assert script.source == "t.story"
 
 

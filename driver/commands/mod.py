@@ -1,0 +1,73 @@
+"""`compile --to mod`: the files of a Data folder."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ..backend.pex import write_pex
+from ..backend.plugin.story import GAMES, is_as_written, write_plugin
+from ..middle.bytecode.games import SKYRIM, Game
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
+from ..middle.graph.ir import DEFAULT_NAMESPACE
+from ..middle.lower.cells import Unlowerable
+from ..middle.lower.mod.lowering import lower_mod
+from ..middle.lower.mod.model import StoryMod, Wording
+from ..middle.lower.mod.texts import Texts, defused
+from ..middle.plugin.texts import WESTERN, is_english
+from ..middle.rich.link import Linked
+from ..options import Options, count, plugins_encoding
+from .host import Build, existing, header_files
+
+SCRIPTS = "Scripts"
+
+
+class ModFiles(NamedTuple):
+    files: dict[str, bytes]
+    summary: str
+
+
+def mod_files(
+    story: Linked, game: Game, build: Build, options: Options, warnings: list[Diagnostic], output: str
+) -> ModFiles:
+    """Raises PexgraphError."""
+    if game not in GAMES:
+        message = f"pexgraph writes mods for {' and '.join(each.title for each in GAMES)}, and not for {game.title}"
+        raise refusal("MOD_GAME", message, remedy="compile it --to pex, with a host of your own")
+    if build.namespace == DEFAULT_NAMESPACE:
+        message = f"the mod is named after the default namespace, {DEFAULT_NAMESPACE}, as others may be"
+        warnings.append(warning("MOD_NAME", message, Place(story.documents[0].file), "write graph yourname:main"))
+    encoding = plugins_encoding(options) or (WESTERN if is_english(options.plugin_language) else "utf-8")
+    mod = StoryMod(build.namespace, game, encoding, _wording(build.namespace, options, Texts(story, encoding)))
+    scripts, own_scripts, doubts = lower_mod(story, mod, build.pins, build.forms)
+    if not options.force:
+        _refuse_to_overwrite(existing(output, mod.plugin))
+    files = {mod.plugin: write_plugin(mod)}
+    for script in (*scripts, *own_scripts):
+        script.encoding = options.encoding
+        files[f"{SCRIPTS}/{script.name}.pex"] = write_pex(script, story.documents[0].file)
+    headers = "Source/Scripts" if game is SKYRIM else f"{SCRIPTS}/Source/User"
+    warnings += [*doubts, *build.doubts(scripts, existing(output, SCRIPTS), options)]
+    files |= header_files(scripts, output, SCRIPTS, headers, options, warnings)
+    size = "light" if mod.is_light else "full"
+    return ModFiles(files, f"{mod.plugin} is a {size} plugin with {count(len(mod.messages), 'message')}")
+
+
+def _wording(namespace: str, options: Options, texts: Texts) -> Wording:
+    title = options.title or re.sub("[_.-]+", " ", namespace).title()
+    wording = Wording(*map(defused, (title, "Close this, and the story begins.", "Continue", "More...")))
+    for words in wording:
+        try:
+            texts.encoded(words)
+        except Unlowerable as error:
+            raise refusal("PEX_CANNOT_SAY", f"{error.args[0]}, as in '{words}'", remedy=error.args[1]) from None
+    return wording
+
+
+def _refuse_to_overwrite(path: str) -> None:
+    try:
+        is_ours = not path or is_as_written(Path(path).read_bytes())
+    except OSError as error:
+        raise PexgraphError(unreadable(path, error)) from None
+    if not is_ours:
+        message = "this plugin is not as pexgraph wrote it, so nothing was written"
+        raise refusal("MOD_EDITED", message, Place(path), "keep your changes in a patch of your own; then give --force")

@@ -1,0 +1,51 @@
+"""Reads a story's lock file, which may have been edited, or merged by version control."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..middle.diagnostics import PexgraphError, Place, format_path, refusal
+from ..middle.lock.model import FORMAT_VERSION, Lock
+from ..middle.validation import requirement
+from .json_text import parse_json
+
+_REMEDY = "mend it, or restore it from version control; without it, saves may forget what they have spent"
+
+
+@cache
+def _adapter() -> TypeAdapter[Lock]:
+    return TypeAdapter(Lock)
+
+
+def read_lock(data: bytes, file: str) -> Lock:
+    """Raises PexgraphError."""
+    match document := parse_json(data, file):
+        case {"format": int(version)} if version > FORMAT_VERSION:
+            message = f"this lock file has format {version}, and this pexgraph reads up to {FORMAT_VERSION}"
+            raise refusal("LOCK_TOO_NEW", message, Place(file), "update pexgraph")
+    try:
+        lock = _adapter().validate_python(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(f"{format_path(first['loc'])} {requirement(first)}", file) from None
+    entries = [(node.partition(":")[0], entry) for node, own in lock.nodes.items() for entry in own]
+    _refuse_repeats("form id", (form for _, entry in entries for form in entry.forms), file)
+    _refuse_repeats("address", (entry.address for _, entry in entries if entry.address), file)
+    _refuse_repeats("variable", (f"{ns}:{entry.variable.lower()}" for ns, entry in entries if entry.variable), file)
+    for names in lock.names.values():
+        for column in zip(*names.values(), strict=True):
+            _refuse_repeats("name", filter(None, map(str.lower, column)), file)
+    return lock
+
+
+def _refuse_repeats(what: str, values: Iterable[int | str], file: str) -> None:
+    for value, count in Counter(values).most_common(1):
+        if count > 1:
+            message = f"two entries have the {what} {value}"
+            raise refusal("LOCK_DAMAGED", message, Place(file), "delete the line of the one that players have not seen")
+
+
+def _damaged(message: str, file: str) -> PexgraphError:
+    return refusal("LOCK_DAMAGED", message, Place(file), _REMEDY)

@@ -1,0 +1,182 @@
+"""A story's code for a mod.
+
+Its texts are in the plugin, which an update replaces, so old code must not go on showing them. Wherever the play has
+waited, the code returns an address that the lock file keeps for that statement.
+"""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from ...bytecode import opcodes as ops
+from ...bytecode.script import Script
+from ...bytecode.values import FALSE, TRUE, Value, literal
+from ...diagnostics import Diagnostic, Place, warning
+from ...graph import core, ir
+from ...graph.ir import Edge, Json
+from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Entry
+from ...lock.numbers import FormIds
+from ...lock.pins import Pins
+from ...rich.link import Linked
+from ..code import Label
+from ..flow import can_be_disabled, is_always_open
+from ..shape import shape_script
+from ..story.lowering import Forms, StoryLowering
+from .boxes import Boxes
+from .choices import Asking, Local, Offered
+from .host import WAIT, ModHost
+from .menus import MenuOption, Menus
+from .model import StoryMod
+from .texts import Pieces, Texts, has_markup, pieces
+
+
+class CompiledMod(NamedTuple):
+    story_scripts: list[Script]
+    own_scripts: list[Script]
+    warnings: list[Diagnostic]
+
+
+def lower_mod(story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> CompiledMod:
+    """Fills in `mod`, and the lock of `pins`."""
+    lowering = _ModLowering(story, mod, pins, forms)
+    scripts = lowering.run()
+    main = lowering.state.scripts[ir.namespace_of(lowering.main)]
+    own = lowering.mod_host.scripts(lowering.edition, main.name, lowering.main)
+    for script in (*scripts, *own):
+        shape_script(script)
+    mod.quest_scripts, mod.was_full = [mod.host, *(script.name for script in scripts)], pins.lock.plugin == "full"
+    pins.lock.plugin = "light" if mod.is_light else "full"
+    if pins.old.plugin == "light" and not mod.is_light:
+        room = LAST_LIGHT_FORM - FIRST_MESSAGE + 1
+        message = f"the story has outgrown a light plugin's {room:,} messages, so older saves will start it anew"
+        remedy = "to keep those saves, restore the lock file, and move a part of the story to a mod of its own"
+        lowering.warnings.append(warning("UPDATE_NOT_LIGHT", message, remedy=remedy))
+    return CompiledMod(scripts, own, lowering.warnings + lowering.omissions())
+
+
+class _ModLowering(StoryLowering):
+    def __init__(self, story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> None:
+        self.mod, self.mod_host = mod, ModHost(mod)
+        super().__init__(story, mod.game, pins, forms, self.mod_host)
+        entries = [(node, entry) for node, own in sorted(pins.lock.nodes.items()) for entry in own if not entry.gone]
+        for node, entry in sorted(entries, key=lambda pair: pair[1].address is None):
+            if entry.kind not in ("edge", "turn"):
+                entry.address = self.addresses.claim(f"{node} {entry.part} {entry.kind} {entry.text}", entry.address)
+        texts, form_ids = Texts(story, mod.encoding), FormIds(form for _, entry in entries for form in entry.forms)
+        self.boxes = Boxes(mod, texts, form_ids, self.expressions, self.jump_if)
+        self.menus = Menus(texts, mod.game, mod.wording.more)
+        self.left_out = Counter[str]()
+        self.first_places: dict[str, Place] = {}
+
+    def omissions(self) -> list[Diagnostic]:
+        found = []
+        if markup := self.left_out.pop("<", 0):
+            message = f"the game would take <…> for markup, so it shows as ‹…›, in {markup:,} of the story's texts"
+            found.append(warning("MOD_MARKUP", message, self.first_places.pop("<")))
+        if self.left_out:
+            tally = ", ".join(f"{count:,} {what}" for what, count in self.left_out.most_common())
+            message = f"a message box has only text, so the mod leaves out {tally}"
+            found.append(warning("MOD_LEFT_OUT", message, next(iter(self.first_places.values()))))
+        return found
+
+    def _note(self, what: str) -> None:
+        self.left_out[what] += 1
+        if what not in self.first_places:
+            self.first_places[what] = self.document.place(*self.path)
+
+    def _entry(self, *more: str | int) -> Entry:
+        return self.pins.entries[self.document.graph["id"], *self.path, *more]
+
+    def _resume_at(self, entry: Entry) -> int:
+        assert entry.address
+        self.boundary()
+        self.code.place(self.entry_points.setdefault(entry.address, Label()))
+        return entry.address
+
+    def _pause(self, entry: Entry) -> None:
+        self.code.emit(ops.RETURN, literal(entry.address))
+        self._resume_at(entry)
+
+    def _pieces(self, text: Any) -> Pieces:
+        found = pieces(text)
+        strings = (case.value for cases in self.boxes.texts.unknowns(found).values() for case in cases)
+        if has_markup([*found, *strings]):
+            self._note("<")
+        return found
+
+    def jump_if(self, condition: Any, truth: bool, label: Label) -> None:
+        if isinstance(condition, Local):
+            self.code.jump_if(condition.variable, truth, label)
+        else:
+            super().jump_if(condition, truth, label)
+
+    def say(self, args: Json) -> None:
+        if "voice" in args:
+            self._note("voice")
+        speaker = self._pieces(args.get("speaker"))
+        self.boxes.start(entry := self._entry())
+        self.in_choice = True
+        self.boxes.tell(self._pieces(args["text"]), speaker)
+        self.in_choice = False
+        self._pause(entry)
+
+    def wait(self, time: Value) -> None:
+        self.code.call(self.mod.host, WAIT, time, dest=self.code.temp("Bool"))
+        self.code.jump_if(self.code.temp("Bool"), True, goes_on := Label())
+        self.stop()
+        self.code.place(goes_on)
+        self._pause(self._entry())
+
+    def call(self, callee: int) -> None:
+        super().call(callee)
+        self._pause(self._entry())
+
+    def perform(self, op: str, args: Json) -> None:
+        self._note(op.removeprefix(core.PREFIX))
+
+    def require(self, op: str, args: Json) -> None:
+        message = f"nobody provides {op}, which {self.here} requires"
+        self.warn("MOD_UNKNOWN_COMMAND", f"{message}: the story will stop there", "mark it optional")
+        self.fail(message, "SCRIPT_UNKNOWN_COMMAND")
+
+    def choice(self, args: Json) -> bool:
+        code, routes = self.code, [self.routes.get(option["edge"]) for option in args["options"]]
+        own, entries = self._entry(), [self._entry("args", "options", at) for at in range(len(routes))]
+        self.boxes.start(own)
+        self._pause(own)
+        self.in_choice = True
+        offered = [self._offered(at, option, routes[at], entries[at]) for at, option in enumerate(args["options"])]
+        if all(each.is_open != TRUE for each in offered):
+            can_pick = Label()
+            for each in offered:
+                code.jump_if(each.is_open, True, can_pick)
+            self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
+            code.place(can_pick)
+        assert own.address
+        Asking(self.boxes, self.menus, self.edition, own.address, self._pieces(args.get("prompt")), offered).write()
+        self.in_choice, onward = False, Label()
+        for route, entry in zip(routes, entries, strict=True):
+            self._resume_at(entry)
+            self.take(*route) if route else code.jump(onward)
+        code.place(onward)
+        return None in routes
+
+    def _offered(self, number: int, option: Json, route: tuple[int, Edge] | None, entry: Entry) -> Offered:
+        assert entry.address
+        code, text = self.code, self._pieces(option["text"])
+        if route is None or is_always_open(route[1]):
+            return Offered(MenuOption(number, text, False, False), entry.address, TRUE, TRUE, None)
+        can_disable, edge, hidden, closed = can_be_disabled(route), route[1], Label(), Label()
+        is_shown = is_open = code.local("Bool", f"canPick{number + 1}")
+        code.emit(ops.ASSIGN, is_open, FALSE)
+        if can_disable:
+            is_shown = code.local("Bool", f"isShown{number + 1}") if edge.get("once") else TRUE
+        if is_shown not in (TRUE, is_open):
+            code.emit(ops.ASSIGN, is_shown, FALSE)
+        self.unless_open(*route, hidden, closed)
+        code.emit(ops.ASSIGN, is_open, TRUE)
+        code.place(closed)
+        if is_shown not in (TRUE, is_open):
+            code.emit(ops.ASSIGN, is_shown, TRUE)
+        code.place(hidden)
+        hint = self._pieces(edge["unmetText"]) if can_disable and "unmetText" in edge else None
+        return Offered(MenuOption(number, text, is_shown != TRUE, can_disable), entry.address, is_shown, is_open, hint)

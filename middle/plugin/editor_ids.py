@@ -1,0 +1,48 @@
+"""Finds the records that a story's actions name by editor id."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+from ..diagnostics import Diagnostic, PexgraphError, did_you_mean
+from ..graph import actions, ir
+from ..graph.actions import ACTIONS, Form
+from ..graph.ir import Document
+from ..limits import MAX_FAULTS_PER_FILE
+from .tree import DELETED, Group, Plugin, records_in
+
+_TYPES = frozenset(kind.encode() for action in ACTIONS.values() for kind in action.types)
+
+
+def find_forms(story: Sequence[Document], plugins: Iterable[Plugin]) -> dict[tuple[str, str], Form]:
+    """By the action and the editor id. The plugins are read only if there is one. Raises PexgraphError."""
+    steps = [(d, node, at, step) for d in story for node, at, step in ir.steps(d.graph) if step["op"] in ACTIONS]
+    named = [(each, record) for each in steps if isinstance(record := actions.record_of(each[-1]), str)]
+    known, forms, faults = _records(plugins) if named else {}, {}, list[Diagnostic]()
+    for (document, node, at, step), editor_id in named:
+        op, action = step["op"], ACTIONS[step["op"]]
+        _, kind, form = known.get(editor_id.lower(), ("", "", None))
+        if form and kind in action.types:
+            forms[op, editor_id] = form
+        elif len(faults) < MAX_FAULTS_PER_FILE:
+            others = (spelled for spelled, other_kind, _ in known.values() if other_kind in action.types)
+            cause = f"{editor_id} is a {kind} record, and no" if form else f"no --plugin has {editor_id} as a"
+            message = f"{cause} {action.record} that {op.removeprefix(actions.PREFIX)} can take"
+            remedy = did_you_mean(editor_id, others) or "give its plugin with --plugin, or write Plugin.esp:FORMID"
+            place = document.place("nodes", node, "body", at, "args", action.record)
+            faults.append(Diagnostic("ACTION_NO_RECORD", message, place, remedy))
+    if faults:
+        raise PexgraphError(*faults)
+    return forms
+
+
+def _records(plugins: Iterable[Plugin]) -> dict[str, tuple[str, str, Form]]:
+    """Each one's editor id and type too. As in the game, the last plugin wins."""
+    found = {}
+    for plugin in plugins:
+        files = {name.lower(): name for name in (*plugin.masters, PurePath(plugin.header.origin.file).name)}
+        for record in records_in(each for each in plugin.members if isinstance(each, Group) and each.label in _TYPES):
+            if record.type in _TYPES and not record.flags & DELETED:
+                editor_id = next((record.string(data) for name, data in record.fields() if name == b"EDID"), "")
+                form = Form(files.get(record.form.plugin, record.form.plugin), record.form.local_id)
+                found[editor_id.lower()] = editor_id, record.type.decode(), form
+    return found
