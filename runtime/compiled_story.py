@@ -53,6 +53,9 @@ class CompiledPlayer(Interpreter):
         random: Callable[[], float],
         max_silent_steps: int = MAX_SILENT_INSTRUCTIONS,
     ) -> None:
+        if any(REQUIRE not in {site.name for site, _ in script.functions()} for script in scripts):
+            message = "this story was compiled as a mod, and its texts are in the plugin"
+            raise refusal("PLAY_NOT_A_STORY", message, remedy="play its source")
         length = sum(len(function.code) for script in scripts for _, function in script.functions())
         super().__init__(scripts, max_steps=max_silent_steps + length + _TRAIL_LENGTH)
         self.stage, self.random = stage, random

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from annotated_types import Interval, Len
+from annotated_types import Interval
 
 from ..bytecode.values import INT_MAX
 from ..graph.constraints import Matches
@@ -16,7 +16,9 @@ FIRST_ADDRESS = 2**24
 FIRST_FORM, FIRST_MESSAGE, LAST_LIGHT_FORM, LAST_FORM = 0x800, 0x810, 0xFFF, 0xFFFFFF
 
 Kind = Literal["line", "choice", "option", "edge", "wait", "call", "turn"]
-Name = Annotated[str, Matches("(?:[A-Za-z_][A-Za-z0-9_]{0,99})?", "a Papyrus name", "use letters, digits and _")]
+_NAME, _RULE = "[A-Za-z_][A-Za-z0-9_]{0,99}", "use letters, digits and _"
+Name = Annotated[str, Matches(_NAME, "a Papyrus name", _RULE)]
+NameOrNone = Annotated[str, Matches(f"(?:{_NAME})?", "a Papyrus name", _RULE)]
 
 
 @dataclass(slots=True)
@@ -28,7 +30,7 @@ class Entry:
     part: str = ""  # the block that it is in
     id: str = ""
     effect: str = ""  # a digest of what an option or edge does
-    variable: Name = ""  # a `once` record, or a variation's turn
+    variable: NameOrNone = ""  # a `once` record, or a variation's turn
     address: Annotated[int, Interval(ge=FIRST_ADDRESS, le=INT_MAX)] | None = None  # where a mod goes on after it
     forms: list[Annotated[int, Interval(ge=FIRST_MESSAGE, le=LAST_FORM)]] = field(default_factory=list)
     gone: bool = False  # from the story, though saves may still have its record
@@ -39,7 +41,7 @@ class Lock:
     format: Literal[1]
     plugin: Literal["light", "full"] | None = None  # None until the story is compiled to a mod
     # For each namespace's script, a variable and a property by "FLAG TYPE", and by "FLAG" for whether it is set.
-    names: dict[str, dict[str, Annotated[list[Name], Len(2, 2)]]] = field(default_factory=dict)
+    names: dict[str, dict[str, tuple[Name, NameOrNone]]] = field(default_factory=dict)
     spellings: dict[str, list[str]] = field(default_factory=dict)  # each flag's strings that differ only in case
     nodes: dict[str, list[Entry]] = field(default_factory=dict)  # by `graph#node`, in written order
 

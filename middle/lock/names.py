@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from ..diagnostics import Diagnostic, warning
 from ..names import UniqueNames
 
-Table = dict[str, list[str]]
+Table = dict[str, tuple[str, str]]
 
 
 class ScriptNames:
@@ -18,9 +18,9 @@ class ScriptNames:
         self.variables = UniqueNames(*(variable for variable, _ in table.values()), *other_variables, separator="_")
         self.properties = UniqueNames(*(prop for _, prop in table.values()), separator="_")
 
-    def pair(self, key: str, variable: str, prop: str) -> list[str]:
+    def pair(self, key: str, variable: str, prop: str) -> tuple[str, str]:
         if key not in self.table:
-            self.table[key] = [self.variables.claim(variable), prop and self.properties.claim(prop)]
+            self.table[key] = self.variables.claim(variable), prop and self.properties.claim(prop)
         return self.table[key]
 
 

@@ -34,10 +34,9 @@ class Pins:
             if entries := [*(mark.entry for mark in marks.get(node, ())), *gone]:
                 self.lock.nodes[node] = entries
 
-    def variables(self, namespace: str) -> list[str]:
-        """Those that its statements have, or once had."""
+    def with_variables(self, namespace: str) -> list[Entry]:
         own = (entries for node, entries in self.lock.nodes.items() if ir.namespace_of(node) == namespace)
-        return [entry.variable for entries in own for entry in entries if entry.variable]
+        return [entry for entries in own for entry in entries if entry.variable]
 
     def _carry_over(self, node: str, marks: list[Mark], before: list[Entry]) -> list[Mark]:
         """Takes out of `before` what is still there. Returns the `once` marks that are new."""

@@ -155,3 +155,27 @@ class Presses:
     @property
     def lines(self):
         return [box.text for box in self.boxes if box.buttons == ["Continue"]]
+
+
+class Hosted:
+    """The same for a story compiled to PEX, with `reader` in the place of PexGraphHost."""
+
+    def __init__(self, folder, reader):
+        self.notices, self.on_wait = [], lambda seconds: None
+        natives = {
+            "PexGraphHost.Say": lambda speaker, text: reader(Box(text, ["Continue"])),
+            "PexGraphHost.Choose": lambda prompt, options, enabled: reader(Box(prompt, list(options))),
+            "PexGraphHost.Perform": lambda op, args: self.notices.append(args),
+            "Utility.Wait": lambda seconds: self.on_wait(seconds),
+        }
+        self.vm, self.quest = Vm([], natives), []
+        self.load(folder)
+
+    def load(self, folder):
+        self.vm.load(scripts := scripts_in(folder), self.quest)
+        for script in scripts:
+            if script.name != "PexGraphHost" and all(each.type != script.name for each in self.quest):
+                self.quest.append(self.vm.new(script.name, self.quest[0] if self.quest else None))
+
+    def script(self, name):
+        return next(each for each in self.quest if each.type == name)

@@ -153,7 +153,8 @@ class Texts:
             page.append(chunk)
             size, numbers, lines = size + chunk.size, numbers + more_numbers, lines + more_lines
         pages.append(joined(page))
-        return [each._replace(text=each.text.lstrip()) if at else each for at, each in enumerate(pages)]
+        trimmed = (each._replace(text=each.text.lstrip()) if at else each for at, each in enumerate(pages))
+        return [each for each in trimmed if each.text.strip()] or [Chunk()]
 
 
 def _is_word(piece: Expression) -> bool:

@@ -40,7 +40,8 @@ class StoryState:
         for namespace, own in sorted(by_namespace.items()):
             called = script_names.claim(host.script_name(namespace))
             table = pins.lock.names[namespace] = carried_over(pins.old.names.get(namespace, {}), types, self.warnings)
-            names, first = ScriptNames(table, pins.variables(namespace)), first_graph([each.graph for each in own])
+            names = ScriptNames(table, (entry.variable for entry in pins.with_variables(namespace)))
+            first = first_graph([each.graph for each in own])
             self.scripts[namespace] = StoryScript(called, game, own, first, names)
         self._locked = {key: each for each in self.scripts.values() for key in each.names.table if key in layouts}
         self._pin_spellings()

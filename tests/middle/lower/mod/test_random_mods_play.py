@@ -82,11 +82,12 @@ def lengthened(text, rng):
         )
 
     def wider(match):
+        clauses = [" once", " if b0", " if not b1 once", " if b1 once else disable", " if b0 else disable", ""]
         more = (
-            f'{match[1]}  * "more {at}"{rng.choice(["", " once", " if b0", " if b1 else disable"])}\n'
-            for at in range(12)
+            f'{match[1]}  * "more {at}"{clause}\n'
+            for at, clause in enumerate(rng.choices(clauses[: rng.randint(2, 6)], k=12))
         )
-        return match[0] + "".join(more) * (rng.random() < 0.2)
+        return match[0] + "".join(more) * (rng.random() < 0.3)
 
     return re.sub(r"(?m)^( *)choice.*\n", wider, re.sub(r'"line \d+"', longer, text))
 
