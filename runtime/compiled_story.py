@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..middle.bytecode import opcodes as ops
 from ..middle.bytecode.script import Property, Script
 from ..middle.bytecode.semantics import CASTS, to_int, to_string
-from ..middle.bytecode.values import INT, STRING, float32, shortest
+from ..middle.bytecode.values import INT, STRING, float32, name, shortest
 from ..middle.diagnostics import PexgraphError, refusal
 from ..middle.graph import actions, core, ir
 from ..middle.graph.flags import clamped
@@ -17,6 +17,7 @@ from ..middle.lower.flags import BOOL_KIND, KINDS, NUMBER_KIND, STRING_KIND, UNS
 from ..middle.lower.flow import ERROR_OP, HINT_OP, HOST, VOICE_OP
 from ..middle.lower.story.actions import FUNCTIONS
 from ..middle.lower.story.host import REQUIRE
+from ..middle.lower.story.parts import ADDRESS
 from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, IS_MAIN, PLAY
 from .cycles import CycleDetector
 from .frames import Frame
@@ -28,6 +29,7 @@ from .step import faults
 # Instructions without a line or a choice, beyond the story's own length, after which a play counts as stuck.
 MAX_SILENT_INSTRUCTIONS = 2_000_000
 _TRAIL_LENGTH = 2000
+_FREE_PLUMBING = 10_000  # instructions between two parts of the story, which are not the story's own
 
 
 def is_compiled_story(script: Script) -> bool:
@@ -66,6 +68,7 @@ class CompiledPlayer(Interpreter):
         self._voice: str | None = None
         self._hints: dict[int, str] = {}
         self._trail: dict[str, None] = {}
+        self._plumbing = 0
         self._frame: Frame  # the part of the story that ran last
         self._cycles = CycleDetector(lambda: repr((self._frame.locals, [each.variables for each in self._instances])))
         # Each with the types of its parameters, since a script that was edited may pass anything.
@@ -153,6 +156,9 @@ class CompiledPlayer(Interpreter):
             slot.instance.variables[slot.kind] = STRING_KIND + [*alike, value].index(value)
 
     def count_step(self, frame: Frame) -> None:
+        self._plumbing = 0 if frame.function.doc else self._plumbing + 1
+        if self.steps and 0 < self._plumbing < _FREE_PLUMBING:
+            return
         self.steps += 1
         if self.steps == 1:
             self._frame = frame
@@ -162,7 +168,7 @@ class CompiledPlayer(Interpreter):
             if self._cycles.repeats((frame.at, frame.site), self.steps):
                 self.steps = max(self.steps, self.max_steps - _TRAIL_LENGTH)
         if self.steps > self.max_steps - _TRAIL_LENGTH:
-            if frame is self._frame:
+            if frame is self._frame and not _is_dispatch(frame):
                 self._trail[self._where(frame.at)] = None
             if self.steps > self.max_steps:
                 raise PexgraphError(faults.silent_loop(sorted(self._trail)))
@@ -239,6 +245,12 @@ class CompiledPlayer(Interpreter):
     def _require(self, op: str, args_json: str) -> None:
         if not self._provide(op, _json_object(args_json)):
             raise PexgraphError(faults.unknown_command(op, self._where()))
+
+
+def _is_dispatch(frame: Frame) -> bool:
+    """Such a test has the line of the node that it looks for, which the play may never reach."""
+    latest = frame.function.code[max(0, frame.at - 1) : frame.at + 1]
+    return any(name(ADDRESS.name) in instruction.args for instruction in latest)
 
 
 def _fits(number: float, slot: _Slot) -> bool:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ..backend.lock import write_lock
 from ..frontend.lock import read_lock
+from ..frontend.mapped import mapped
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..middle.lock.model import SUFFIX, Lock, empty_lock
 from ..middle.names import GRAPHS_FOLDER, file_name
 from ..middle.rich.start import first_graph
-from .inputs import read_file
 from .output import write_file
 
 
@@ -31,7 +31,8 @@ class StoryLock:
                     message, remedy = f"the story has another lock file, {found[1]}", "keep the one of its last release"
                     raise refusal("LOCK_TWICE", message, Place(str(found[0])), remedy)
                 self.path = found[0]
-                self.old: Lock | None = read_lock(read_file(str(self.path), MAX_TEXT_FILE_BYTES), str(self.path))
+                with mapped(self.path) as data:
+                    self.old: Lock | None = read_lock(data[: MAX_TEXT_FILE_BYTES + 1], str(self.path))
                 return
         self.namespace, self.old = namespace_of(main), None
         self.path = self._in(next(iter(folders)))

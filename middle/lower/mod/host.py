@@ -15,7 +15,7 @@ from ..story.script import PLAY
 from .model import FIRST_BUTTON, FRAGMENT, ITEM, PLAYS, QUEST, StoryMod
 from .texts import MAX_NUMBERS
 
-SAY, SHOW, OFFER, WAIT, START = "Say", "Show", "Offer", "Wait", "Start"
+SAY, SHOW, OFFER, WAIT, LAUNCH = "Say", "Show", "Offer", "Wait", "Launch"  # a quest has a Start
 ANY_EDITION = 0
 MISSING, STALE = -1, -2  # what Show returns if it shows nothing
 
@@ -44,7 +44,7 @@ class ModHost(Host):
 
     def scripts(self, edition: int, main_script: str, main_graph: str) -> list[Script]:
         mod, doc = self.mod, f"Shows the story {self.mod.namespace} in message boxes."
-        functions = [self._give_item(), self._start(main_script, main_graph), self._admit(), self._complain()]
+        functions = [self._give_item(), self._launch(main_script, main_graph), self._admit(), self._complain()]
         functions += [self._say(), self._show(), self._offer(), self._wait()]
         functions.append(constant_function(_EDITION, "Int", edition, "Changes whenever the story does.", GLOBAL))
         host = ScriptObject(mod.host, "Quest", states=[State("", functions)], doc=doc)
@@ -75,14 +75,14 @@ class ModHost(Host):
 
     def _starter(self) -> ScriptObject:
         code = Code()
-        code.call(self.mod.host, START)
+        code.call(self.mod.host, LAUNCH)
         if self.mod.game is SKYRIM:
             parent, event = "ObjectReference", function("OnRead", code)
         else:
             parent, event = "Terminal", function(FRAGMENT, code, params=[TypedName("akTerminalRef", "ObjectReference")])
         return ScriptObject(self.mod.starter, parent, states=[State("", [event])])
 
-    def _start(self, script: str, graph: str) -> Function:
+    def _launch(self, script: str, graph: str) -> Function:
         code, done = Code(), Label()
         self.admit(code, done)
         code.call(self.mod.host, WAIT, literal(_MOMENT), dest=code.temp("Bool"))
@@ -90,7 +90,7 @@ class ModHost(Host):
         code.emit(ops.CAST, code.temp(script), self._find(code, QUEST, "Quest"))
         code.emit(ops.CALLMETHOD, name(PLAY), code.temp(script), code.temp("None"), literal(graph))
         code.place(done)
-        return function(START, code, doc="Plays the story, once the menus have closed.", flags=GLOBAL)
+        return function(LAUNCH, code, doc="Plays the story, once the menus have closed.", flags=GLOBAL)
 
     def _admit(self) -> Function:
         code = Code()

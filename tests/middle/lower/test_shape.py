@@ -53,15 +53,13 @@ def test_a_new_array_for_a_parents_property_goes_through_a_temporary(tmp_path):
 
 
 def test_a_hub_is_a_loop_without_a_state_variable():
-    text = (
-        '-> hub\n== hub\nchoice\n* "A" once\n  "a"\n* "B" if x else disable\n  "b"\n* "Leave"\n  end\n"again"\n-> hub'
-    )
+    text = 'label hub\nchoice\n* "A" once\n  "a"\n* "B" if x else disable\n  "b"\n* "Leave"\n  end\n"again"\njump hub'
     source = write_psc(compiled(story(text))[0]).decode()
     assert "nextStep" not in source and "If picked == " in source and "While True" in source
 
 
 def test_a_loop_with_two_ways_in_gets_a_dispatch_loop():
-    text = '-> b if x\n-> a\n== a\n"a"\nset n += 1\n-> b\n== b\n"b"\n-> a if not n > 1\n-> out\n== out\n"out"'
+    text = 'jump b if x\nlabel a\n"a"\nset n += 1\nlabel b\n"b"\njump a if not n > 1\n"out"'
     assert b"If nextStep == " in write_psc(compiled(story(text))[0])
     for flags in ({"t:x": True}, {}):
         played = [
