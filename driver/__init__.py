@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .commands.fmt import fmt as fmt
     from .commands.play import play as play
     from .commands.playthroughs import run_playthroughs as run_playthroughs
+    from .commands.strings import strings as strings
     from .commands.verify import verify as verify
     from .commands.view import view as view
     from .frontend.ir import read_ir as read_ir
@@ -66,6 +67,7 @@ _HOMES = {
     "read_story": "frontend.story.reader",
     "run_playthroughs": "commands.playthroughs",
     "serve_lsp": "lsp.server",
+    "strings": "commands.strings",
     "verify": "commands.verify",
     "view": "commands.view",
     "write_ir": "backend.ir",

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
+    from .languages.tables import remake_tables as remake_tables
+    from .languages.translator import Translator as Translator
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
     from .middle.lift.exact import lift_exact as lift_exact
@@ -38,6 +40,7 @@ _HOMES = {
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
+    "Translator": "languages.translator",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
     "first_difference": "files.twins",
@@ -56,6 +59,7 @@ _HOMES = {
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "remake_report": "files.report_upkeep",
+    "remake_tables": "languages.tables",
     "stale_copies": "middle.lower.copies",
     "story_files": "commands.host",
     "write_pas": "backend.pas",

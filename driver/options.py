@@ -41,6 +41,8 @@ class Options:
     debug_passes: Sequence[str] = ()
     plugin_encoding: str | None = None
     plugin_language: str | None = None
+    languages: Sequence[StrPath] = ()
+    keyed: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
@@ -60,6 +62,10 @@ class Options:
             raise ValueError("plugins must be a list of paths")
         if isinstance(self.debug_passes, str):
             raise ValueError("debug_passes must be a list of names")
+        if isinstance(self.languages, str | PathLike):
+            raise ValueError("languages must be a list of paths")
+        if len(self.languages) > 1 and not self.keyed:
+            raise ValueError("only compile --to ir --keyed takes more than one --lang")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
 

@@ -56,9 +56,12 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
 @watch_option
 @with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
+@with_options("languages", "keyed")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:
     """Compile from any form to any other."""
     options = make_options(**given)
+    if options.keyed and to != "ir":
+        raise click.UsageError("--keyed goes with --to ir")
     _build(partial(pexgraph.compile, inputs, to, output, options), watch, inputs, options, output)
 
 
@@ -84,6 +87,21 @@ def fmt_command(inputs: tuple[str, ...], check: bool, **given: Any) -> None:
 def lsp_command() -> None:
     """Serve an editor, on standard input and output."""
     pexgraph.serve_lsp()
+
+
+@cli.command("strings")
+@inputs_argument
+@click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .po or .csv.")
+@click.option("--force", is_flag=True, help="Overwrite a .csv that you have edited.")
+@with_options(*PORTING, "namespace", "game", "encoding", "jobs")
+def strings_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
+    """Export every text, for translators (.po) or voice actors (.csv).
+
+    A .po file that is there is brought up to date, and keeps all that a translator has written.
+    """
+    if not output.lower().endswith((".po", ".csv")):
+        raise click.BadParameter("it must end in .po or .csv", param_hint="-o")
+    finish(pexgraph.strings(inputs, output, make_options(**given)))
 
 
 @cli.command("test")
@@ -115,7 +133,7 @@ def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) 
 @click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .html, .svg, .png, .dot or .mmd.")
 @click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
 @watch_option
-@with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs")
+@with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs", "languages")
 def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch: bool, **given: Any) -> None:
     """Draw control flow, or make a page to explore and play it.
 

@@ -63,7 +63,7 @@ set_option = click.option(
 @click.option("--seed", type=int, metavar="N", help="Makes weighted edges repeatable.")
 @click.option("--record", callback=_new_playthrough, metavar="FILE.play", help="Keep this play as a test.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event a line.")
-@with_options(*PORTING, "namespace", "game", "encoding", "jobs")
+@with_options(*PORTING, "namespace", "game", "encoding", "jobs", "languages")
 def play_command(
     inputs: tuple[str, ...],
     graph: str | None,
@@ -75,6 +75,8 @@ def play_command(
     **given: Any,
 ) -> None:
     """Play a story, a mod's menus, or a compiled story."""
+    if record and given["languages"]:
+        raise click.UsageError("a playthrough is in the story's own words, so --record takes no --lang")
     stage = (deferred.JsonStage if as_json else deferred.TerminalStage)(choose)
     result = pexgraph.play(inputs, stage, make_options(**given), graph=graph, flags=flags, seed=seed)
     if result.graph or as_json:

@@ -52,6 +52,16 @@ _OPTIONS = {
         metavar="NAME",
         help="Of text in scripts. If you give it, also the default for plugins.",
     ),
+    "languages": click.option(
+        "--lang",
+        "languages",
+        multiple=True,
+        metavar="FILE",
+        help="A translation: a .po file, or a .json table of keys.",
+    ),
+    "keyed": click.option(
+        "--keyed", is_flag=True, help="With --to ir: write keys for the texts, and a table for each --lang."
+    ),
     "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
     "force": click.option("--force", is_flag=True, help="Overwrite files in the output folder that you have edited."),
     "debug_passes": click.option(

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast, get_args
 
@@ -15,17 +15,20 @@ from ..backend.psc.library import Library
 from ..backend.sidecar import write_sidecar
 from ..files.graph_file import graph_file
 from ..files.inputs import Inputs, Source, find_inputs
+from ..files.manifest import Manifest, stored_graphs
 from ..files.output import Output, Staged, Staging, open_output
 from ..files.pack_upkeep import PackWriter
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, sidecars_of, unsettled, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script, undecoded
-from ..files.record.model import Batch, Owner, stage_batch
+from ..files.record.model import TABLE, Batch, Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..middle.bytecode.games import GAMES, SKYRIM, Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
-from ..middle.graph.ir import Document, Graph, namespace_of
+from ..middle.graph.ir import Document, namespace_of
 from ..middle.graph.links import refuse_dead_links
+from ..middle.language.coverage import Coverage
+from ..middle.language.slots import has_keys
 from ..middle.lift.init_chain import with_chains
 from ..middle.names import script_path, sidecar_path
 from ..middle.rich.model import is_rich
@@ -36,6 +39,7 @@ from .library import read_library
 from .lift import Lifter, make_lifter
 
 if TYPE_CHECKING:
+    from ..languages.translator import Translator
     from ..middle.lift.report import ScriptReport
     from ..middle.rich.link import Linked
 
@@ -55,6 +59,8 @@ class _Compiled:
     report: "ScriptReport | None" = None
     claim: Claim | None = None
     host_game: Game | None = None  # set if the script calls PexGraphHost
+    coverage: Coverage = field(default_factory=Coverage)
+    manifest: Manifest = field(default_factory=Manifest)
 
 
 @dataclass
@@ -68,6 +74,14 @@ class _Job:
     library: Library | None = None  # for source
 
     @property
+    def changes_texts(self) -> bool:
+        return bool(self.options.languages or self.options.keyed)
+
+    @cached_property
+    def translator(self) -> "Translator":
+        return deferred.Translator(self.options)
+
+    @property
     def makes_graphs(self) -> bool:
         return self.form in ("ir", "story")
 
@@ -78,7 +92,7 @@ class _Job:
             compiled.warnings += undecoded(source, script)  # porting warns by itself, of the lines that are shown
         if self.makes_graphs:
             lifted, compiled.report = lifter(script, source.file, compiled.warnings)
-            self._stage_pack(compiled, lifted.sidecar, lifted.graphs)
+            self._stage_pack(compiled, lifted.sidecar, [Document(graph, source.file) for graph in lifted.graphs])
         else:
             compiled.files = self.stage(self.script_files(script, source.file, compiled.warnings, self.options.exact))
         return compiled
@@ -88,8 +102,13 @@ class _Job:
         compiled = _Compiled(packed.identity, [], claim=packed.claim)
         if self.makes_graphs:
             documents = packed.documents if self.form == "ir" else packed.written
-            self._stage_pack(compiled, packed.sidecar, [document.graph for document in documents.values()])
+            self._stage_pack(compiled, packed.sidecar, [*documents.values()])
         else:
+            if self.changes_texts or any(has_keys(document.graph) for document in packed.documents.values()):
+                shown = self.translator.script_graphs(
+                    packed.sidecar, [*packed.documents.values()], compiled.coverage, True
+                )
+                packed = packed._replace(documents=dict(zip(packed.documents, shown, strict=True)))
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
             is_exact = packed.sidecar.mode == "exact"
             compiled.files = self.stage(self.script_files(script, source.file, compiled.warnings, is_exact))
@@ -97,7 +116,13 @@ class _Job:
         compiled.warnings += unsettled(source, packed)
         return compiled
 
-    def _stage_pack(self, compiled: _Compiled, sidecar: Sidecar, graphs: list[Graph]) -> None:
+    def _stage_pack(self, compiled: _Compiled, sidecar: Sidecar, documents: list[Document]) -> None:
+        if self.changes_texts:
+            documents = self.translator.script_graphs(sidecar, documents, compiled.coverage)
+        graphs = [document.graph for document in documents]
+        if self.form == "ir":
+            compiled.manifest.flag_namespaces.add(sidecar.namespace)
+            compiled.manifest.add_graphs(graphs)
         files = [graph_file(graph, self.form, self.options.wrap) for graph in graphs]
         compiled.files = self.stage([*files, (sidecar_path(sidecar.script.name), write_sidecar(sidecar))])
         compiled.init = sidecar.init
@@ -122,9 +147,12 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     if to not in get_args(Form):
         raise ValueError(f"'{to}' is not one of {', '.join(get_args(Form))}")
     options, root = options or Options(), os.fspath(output) or os.curdir
+    if options.keyed and to != "ir":
+        raise ValueError("only 'ir' can be keyed")
     found = find_inputs(inputs, options.encoding, excluded=root)
     result = Result("compiled nothing", found.diagnostics)
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
+    protected += options.languages
     try:
         with open_output(root, protected, alone=True) as opened:
             job = _Job(to, options, opened.staging, PackReader(found, options))
@@ -142,6 +170,8 @@ class _Run(ABC):
     def __init__(self, job: _Job, inputs: Inputs, output: Output, result: Result) -> None:
         self.job, self.inputs, self.output, self.result = job, inputs, output, result
         self.options, self.diagnostics = job.options, result.diagnostics
+        self.coverage = Coverage()
+        self.translator = job.translator if job.changes_texts else None  # read once, before any worker starts
         self.is_story_whole = all(fault.place.file.lower().endswith(_NO_PART_OF_A_STORY) for fault in result.errors)
 
     def compile(self) -> None:
@@ -154,11 +184,15 @@ class _Run(ABC):
             with self.reporting():
                 self.add_script(source, item)
                 done.append(item)
+                self.coverage.add(item.coverage)
         story, story_size = self._read_story({source: item.claim for source, item in packed if item.claim}), 0
         with self.reporting():
             self.add_story(story, done)
             story_size = len(story)
         extra = self.finish(done, story_size)
+        if self.translator or self.coverage.keys:
+            self.diagnostics += job.translator.warnings(self.coverage)
+            extra[:0] = job.translator.summary(self.coverage)
         what = [count(len(done), "script")] * bool(done) + [count(story_size, "graph")] * bool(story_size)
         if what:
             files = count(len(self.output.written), "file")
@@ -214,17 +248,27 @@ class _PackRun(_Run):
         super().__init__(job, inputs, output, result)
         self.files = RecordedOutput(output, self.options, self.diagnostics)
         self.pack = PackWriter(self.files, inputs, job.form)
+        self.manifest, self.namespaces = Manifest(), set[str]()
 
     def add_script(self, source: Source, compiled: _Compiled) -> None:
         self.pack.add_script(source, compiled.identity, cast(Batch, compiled.files), compiled.init)
+        self.manifest.add(compiled.manifest)
+        self.namespaces.add(compiled.identity.namespace)
 
     def add_story(self, story: list[Document], done: list[_Compiled]) -> None:
-        flat = story
-        if any(is_rich(document.graph) for document in story):
+        flat, coverage = story, Coverage()
+        if self.translator:
+            linked = self.link(story)
+            translate = self.translator.for_engine if self.job.form == "ir" else self.translator.as_written
+            flat, story = linked.documents, translate(linked, coverage)
+        elif any(is_rich(document.graph) for document in story):
             linked = self.link(story)
             flat, story = linked.documents, deferred.expand_linked(linked) if self.job.form == "ir" else story
         if story:
             self.pack.add_story(story, flat)
+        self.coverage.add(coverage)
+        self.manifest.add_graphs(document.graph for document in story if self.job.form == "ir")
+        self.namespaces.update(namespace_of(document.graph["id"]) for document in story)
 
     def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
         if not done and not story_size:
@@ -237,8 +281,18 @@ class _PackRun(_Run):
             with self.reporting():
                 self.files.add({Owner("report"): stage_batch(self.output.staging, files.items())} if files else {})
                 self.files.drop(outdated)
+        if self.coverage.tables or any(entry.owner.kind == TABLE for entry in self.files.record.entries.values()):
+            deferred.remake_tables(self.files, self.coverage.tables, self.namespaces)
         self.pack.commit()
-        return [*filter(None, [self.files.summary(), headline])]
+        return [*filter(None, [self.files.summary(), headline, self._manifest_note()])]
+
+    def _manifest_note(self) -> str:
+        """For the whole pack, with what earlier runs and its owner have put in it."""
+        if self.job.form != "ir":
+            return ""
+        known = set(self.output.written) - set(map(self.output.path, self.files.edited))
+        self.manifest.add_graphs(stored_graphs(self.output, lambda target: self.output.path(target) not in known))
+        return f"the manifest must declare {self.manifest}"
 
 
 class _ScriptRun(_Run):
@@ -279,8 +333,9 @@ class _ScriptRun(_Run):
         of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
         refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
         given = {item.identity.name.lower() for item in done}
+        translated = self.job.translator.for_game(linked, self.coverage)
         scripts, others = deferred.story_files(
-            linked, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
+            translated, game, host_games[0], given, self.options, self.diagnostics, self.output.root, self.job.form
         )
         place = story[0].file if story else ""
         files = [file for script in scripts for file in self.job.script_files(script, place, self.diagnostics)]
@@ -288,6 +343,10 @@ class _ScriptRun(_Run):
             self._add("", self.job.stage([*files, *others.items()]))
 
     def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
+        if self.options.languages and self.inputs.scripts:
+            message = "a .pex or .pas is compiled as it is, so --lang does not change its texts"
+            remedy = "compile it --to story first, and then that pack with --lang"
+            self.diagnostics.append(warning("LANG_NOT_APPLIED", message, Place(self.inputs.scripts[0].file), remedy))
         if self.files is None:
             return []
         self.files.commit()

@@ -13,6 +13,7 @@ from ..middle.bytecode.script import Function, ScriptObject, Site
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
+from ..middle.language.coverage import Coverage
 from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
 from ..middle.rich.link import Linked, link
 from ..middle.sidecar import Origins, Sidecar, numbered_functions
@@ -77,6 +78,26 @@ def load_whole_story(
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise PexgraphError()
     return loaded
+
+
+def script_names(loaded: dict[str, LoadedGraph]) -> dict[str, str]:
+    return {graph_id: graph.script for graph_id, graph in loaded.items() if graph.script}
+
+
+def in_language(
+    loaded: dict[str, LoadedGraph], story: Linked, options: Options, diagnostics: list[Diagnostic]
+) -> tuple[dict[str, LoadedGraph], Linked]:
+    """What `load_graphs` gave, with the texts of `--lang`. Raises PexgraphError."""
+    if not options.languages:
+        return loaded, story
+    translator, coverage = deferred.Translator(options), Coverage()
+    story = translator.translate(story, coverage, script_names(loaded))
+    diagnostics += translator.warnings(coverage)
+    graphs = {
+        graph_id: replace(graph, document=document, written=graph.written and story.written[graph_id].graph)
+        for (graph_id, graph), document in zip(loaded.items(), story.documents, strict=True)
+    }
+    return graphs, story
 
 
 def _link(story: list[Document], diagnostics: list[Diagnostic]) -> Linked:

@@ -9,7 +9,7 @@ from random import Random
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import first_of_each_name, read_script
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, PexgraphError, refusal
+from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph.ir import FlagValue
 from ..middle.lower.flow import HOST
 from ..middle.lower.story.script import FIRST_GRAPH
@@ -19,7 +19,7 @@ from ..options import Options, Paths, Result
 from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
 from ..runtime.player import Player, Stage, StopPlay
 from ..workers import run_all
-from .load import LoadedGraph, load_graphs, load_whole_story
+from .load import LoadedGraph, in_language, load_graphs, load_whole_story
 from .lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 
 
@@ -80,10 +80,16 @@ def _load(
         ):
             if wanted and wanted.partition("#")[2]:
                 raise refusal("PLAY_NO_GRAPH", "a compiled story starts only at a graph", remedy="play its source")
+            if options.languages:
+                message = "a compiled story has its words in it, so --lang changes nothing"
+                diagnostics.append(
+                    warning("LANG_NOT_APPLIED", message, remedy="play its source, or compile with --lang")
+                )
             return running, find_graph((wanted or running.first_graph()).removesuffix("#"), running.graphs), {}
     loaded, story = load_graphs(inputs, options, diagnostics)
     if not loaded and any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise PexgraphError()
+    loaded, story = in_language(loaded, story, options, diagnostics)
     player = Player(story, stage, random=random.random)
     return player, find_start(wanted, player.graphs) if wanted else default_start(loaded), story.variables
 

@@ -22,7 +22,7 @@ from ..middle.lift.status import statuses
 from ..middle.rich.start import first_graph, is_named_first
 from ..options import Options, Paths, Result, StrPath, count
 from ..workers import rare_collections
-from .load import LoadedGraph, load_graphs, load_whole_story
+from .load import LoadedGraph, in_language, load_graphs, load_whole_story
 from .lookup import find_graph
 
 _FORMATS = ("html", "svg", "png", "dot", "mmd")
@@ -44,6 +44,7 @@ def view(
             raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
         with rare_collections():
             loaded, story = (load_whole_story if whole_only else load_graphs)(found, options, result.diagnostics)
+            loaded, story = in_language(loaded, story, options, result.diagnostics)
             if annotated := _annotated(loaded):
                 chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
                 title = _title(inputs)
@@ -56,7 +57,9 @@ def view(
                 else:
                     diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
                     data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
-                write_file(path, data, (source.path for source in found.sources()))
+                write_file(
+                    path, data, [*(source.path for source in found.sources()), *options.languages]
+                )
                 result.summary, result.written = f"drew {what} in {path}", [path]
             elif result.ok:
                 raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")

@@ -150,7 +150,7 @@ def _remove_if_empty(folder: str) -> None:
         os.rmdir(folder)
 
 
-def write_file(path: Path, data: bytes, inputs: Iterable[str] = ()) -> None:
+def write_file(path: Path, data: bytes, inputs: Iterable[StrPath] = ()) -> None:
     with open_output(str(path.parent), inputs) as output:
         output.commit([output.staging.stage(path.name, data)])
 

@@ -24,5 +24,8 @@ def remake_report(output: Output, reports: list[ScriptReport], others: int, warn
         warnings.append(warning("PACK_REPORT_PARTIAL", message, place, "port all of a mod's scripts in one run"))
     outdated = [REPORT_MARKDOWN, REPORT_JSON, MISSING_KEYS]
     if reports:
-        return Report(report_files(reports), outdated, report_headline(reports))
+        files = report_files(reports)
+        if output.is_input(MISSING_KEYS):  # filled in, and given as --lang
+            files.pop(MISSING_KEYS, None)
+        return Report(files, outdated, report_headline(reports))
     return Report({}, [] if others else outdated, "")

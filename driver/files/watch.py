@@ -17,7 +17,9 @@ _IDLE_SHARE = 10  # times as long as a look has taken, so that a huge folder doe
 
 class Watcher:
     def __init__(self, inputs: Sequence[str], options: Options, output: str) -> None:
-        self._paths = [os.fspath(path) for path in (*inputs, *options.plugins, options.bindings) if path]
+        self._paths = [
+            os.fspath(path) for path in (*inputs, *options.plugins, *options.languages, options.bindings) if path
+        ]
         self._output = output
         self._written: set[str] = set()
 

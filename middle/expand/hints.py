@@ -15,7 +15,7 @@ class OptionEdges:
     def __init__(self, out: Writer, edges: list[Json], variables: dict[str, Variable]) -> None:
         self.out, self.used = out, dict[str, Json]()
         self._edges = {edge["id"]: edge for edge in edges}
-        self._hints = {edge["id"]: edge["unmetText"] for edge in edges if has_expression(edge.get("unmetText"))}
+        self._hints = {edge["id"]: edge["hint"] for edge in edges if has_expression(edge["hint"])}  # untranslated
         self._taken: dict[str, Read] = {}
         self._ways_out: list[tuple[str, str, str]] = []  # a node, the flag that it sets, and where it leads
         for edge in edges:
@@ -37,7 +37,8 @@ class OptionEdges:
             edge = {"id": f"{shorten(edge_id, 100)}~taken", "to": edge["to"], "when": closed}
         elif edge_id in self._hints:
             hint = with_values(self._hints[edge_id], values)
-            edge = edge | {"id": f"{shorten(edge_id, 100)}~{digest(repr(hint), 12)}", "unmetText": hint}
+            shown = with_values(edge["unmetText"], values)
+            edge = edge | {"id": f"{shorten(edge_id, 100)}~{digest(repr(hint), 12)}", "unmetText": shown}
         return str(self.used.setdefault(edge["id"], edge)["id"])
 
     def write_ways_out(self) -> None:

@@ -30,6 +30,7 @@ class NodeExpander:
     def __init__(
         self,
         document: Document,
+        shown: ir.Graph,
         out: Writer,
         story: Linked,
         variables: dict[str, Variable],
@@ -37,6 +38,8 @@ class NodeExpander:
         returns: Returns,
     ) -> None:
         self.document, self.out, self.variables, self.returns = document, out, variables, returns
+        self.shown = shown  # the same graph, with the texts to write
+        self._shown_step: Any = None
         self.calculator = Calculator(out, helpers, variables, self._new_node)
         self.conditions = Conditions(self.calculator, story.strings)
         self.sources: dict[str, JsonPath] = {}  # for each node written, what it was written for
@@ -50,7 +53,10 @@ class NodeExpander:
             checkpoint()
             with findings.noting(self.document):
                 try:
-                    self._expand_node(node, [{**edge, "position": at} for at, edge in edges])
+                    shown = self.shown["edges"]
+                    self._expand_node(
+                        node, [{**shown[at], "position": at, "hint": e.get("unmetText")} for at, e in edges]
+                    )
                 except LinkFault as fault:
                     fault.path = self._path
                     raise
@@ -62,7 +68,7 @@ class NodeExpander:
         self._node, self._labels, self.sources[node] = node, defaultdict(Label), ("nodes", node)
         self.out.start(node)
         for at, step in enumerate(cast(list[Json], self.document.graph["nodes"][node]["body"])):
-            self._path = ("nodes", node, "body", at)
+            self._path, self._shown_step = ("nodes", node, "body", at), self.shown["nodes"][node]["body"][at]
             if "label" in step:
                 self._labels[step["label"]].name = step["label"]
                 self.out.place(self._labels[step["label"]])
@@ -115,11 +121,11 @@ class NodeExpander:
         elif op == model.RETURN:
             self.returns.leave(self.out, (self.out.id, self._node))
         elif op != model.LABEL:
-            self.out.body.append(_plain(step))
+            self.out.body.append(_plain(self._shown_step))
 
     def _say(self, step: Json) -> None:
         variants = self._variants(step["args"])
-        variants.write(lambda values: self.out.body.append(with_values(_plain(step), values)))
+        variants.write(lambda values: self.out.body.append(with_values(_plain(self._shown_step), values)))
 
     def _variants(self, shown: Any) -> Variants:
         variants = Variants(self.conditions, shown)
@@ -188,7 +194,7 @@ class NodeExpander:
         self._begin("choice")
 
         def offer(values: Values) -> None:
-            choice = with_values(_plain(step), values)
+            choice = with_values(_plain(self._shown_step), values)
             for option in choice["args"]["options"]:
                 option["edge"] = options.id_for(option["edge"], values)
             self.out.body.append(choice)

@@ -24,17 +24,19 @@ def expand(documents: Sequence[Document]) -> list[Document]:
     return expand_linked(link(documents))
 
 
-def expand_linked(story: Linked) -> list[Document]:
+def expand_linked(story: Linked, translated: Linked | None = None) -> list[Document]:
+    """The texts are those of `translated`. Names and layout come from `story`, so saves suit every language."""
+    shown = (translated or story).documents
     if not story.is_rich:
-        return story.documents
+        return shown
     graphs = [document.graph for document in story.documents]
     writers = {graph["id"]: Writer(graph["id"], graph["entry"], [*graph["nodes"]], graph["ir"]) for graph in graphs}
     helpers = {out.namespace: Helpers(out.namespace) for out in writers.values()}
     findings, returns, variables = Findings(), Returns(story.calls, writers), dict(story.variables)
     expanded = []
-    for document in story.documents:
+    for document, texts in zip(story.documents, shown, strict=True):
         out = writers[document.graph["id"]]
-        expander = NodeExpander(document, out, story, variables, helpers[out.namespace], returns)
+        expander = NodeExpander(document, texts.graph, out, story, variables, helpers[out.namespace], returns)
         expander.expand(findings)
         expanded.append(Document(out.graph, document.file, partial(_place, out.graph, document, expander.sources)))
     findings.raise_errors()

@@ -33,6 +33,8 @@ class Linked:
     calls: Calls = field(default_factory=lambda: Calls([]))
     warnings: list[Diagnostic] = field(default_factory=list)
     is_rich: bool = False  # if not, the documents are those that were given
+    written: dict[str, Document] = field(default_factory=dict)  # by id, what each was linked from
+    constants: dict[str, FlagValue] = field(default_factory=dict)
 
     @property
     def starting_values(self) -> dict[str, FlagValue]:
@@ -55,7 +57,10 @@ def link(story: Sequence[Document] | Linked, memo: Memo = NO_MEMO) -> Linked:
     # A flag that is not declared counts as "" while it is unset, and passes that on to its copies.
     blank = {"" for variable in texts.values() if not variable.is_declared}
     strings = {flag: sorted(scope.strings.get(flag, set()) | blank) for flag in texts}
-    return Linked(documents, scope.variables, strings, Calls(documents), findings.warnings, is_rich=True)
+    written = {document.graph["id"]: document for document in story}
+    return Linked(
+        documents, scope.variables, strings, Calls(documents), findings.warnings, True, written, scope.constants
+    )
 
 
 def _flat(graph: Json, written: Document, scope: Scope, findings: Findings, memo: Memo) -> Document:

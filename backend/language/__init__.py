@@ -1,0 +1,1 @@
+"""Writes a story's texts for translators, voice actors and the engine."""

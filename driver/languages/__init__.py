@@ -1,0 +1,1 @@
+"""`--lang` and `--keyed`, for the commands that take them."""

@@ -1,0 +1,1 @@
+"""What a story says, apart from what it does: its messages, and their translations."""
