@@ -25,7 +25,17 @@ SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "adapting.md", "command-line.md", "pack-format.md", "pex-instructions.md", "source.md"]
+    "name",
+    [
+        "README.md",
+        "adapting.md",
+        "command-line.md",
+        "engine.md",
+        "pack-format.md",
+        "pex-instructions.md",
+        "source.md",
+        "translating.md",
+    ],
 )
 def test_commands(name, in_a_clone):
     for line in "".join(blocks(name, "sh")).splitlines():

@@ -9,7 +9,7 @@ import polib
 from ...middle.diagnostics import Place, printable
 from ...middle.language.catalog import OWN_CONTEXT, PHRASES, Entry, by_source
 from ...middle.language.matching import Match, reworded, same_words
-from ...middle.language.messages import Message, Use
+from ...middle.language.messages import SEPARATOR, Message, Use
 from ...middle.rich.link import Linked
 from .notes import notes_on
 
@@ -17,6 +17,7 @@ _BRACE_FORMAT = "python-brace-format"  # with which a PO editor checks placehold
 _MOST_PLACES = 5
 _HEADER = """Translate each msgid into its msgstr, and give your language's code as Language, such as fr or pt_BR.
 Copy {placeholders} and <b>tags</b> as they are, in whatever order your language needs.
+To translate words once for wherever they come, delete the msgctxt line of one of their entries.
 pexgraph strings keeps this file up to date. Your own comments start with "# ", and stay."""
 
 
@@ -52,10 +53,14 @@ def write_po(
     for message, note in phrases.items():
         made[message].comment = note
     # What was only guessed from stays as well, so that words which come back have their translation again.
-    moved = {match.entry.position for match in matches.values() if match.is_sure}
+    moved = {entry.position for m in matches.values() if m.is_sure for entry in (m.entry, m.empty) if entry}
     left = [entry for at, entry in enumerate(catalog) if at not in moved and (entry.obsolete or _has_work(entry))]
+    taken = {*made}
     for entry in left:
+        while (message := Message(entry.msgctxt or "", entry.msgid)) in taken:  # gettext refuses twins, obsolete too
+            entry.msgctxt = f"{message.context}{SEPARATOR}earlier"
         entry.obsolete = True
+        taken.add(message)
     updated = _with_header(catalog, messages)
     updated += [*made.values(), *left]
     text = str(updated) + "".join(f"\n# {line}" for line in last_comment.splitlines()) + "\n" * bool(last_comment)
@@ -66,6 +71,8 @@ def write_po(
 
 def _entry(message: Message, match: Match | None, catalog: polib.POFile) -> polib.POEntry:
     entry = deepcopy(catalog[match.entry.position]) if match else polib.POEntry()
+    if match and match.empty:
+        entry.tcomment = "\n".join(filter(None, [catalog[match.empty.position].tcomment, entry.tcomment]))
     if match and not match.is_sure and entry.msgstr:
         if not entry.fuzzy or entry.previous_msgid is None:  # or else the translation is of still earlier words
             entry.previous_msgctxt, entry.previous_msgid = entry.msgctxt, entry.msgid

@@ -45,13 +45,13 @@ def _row(use: Use, place: str) -> list[str]:
     scene = (
         use.context.partition(SEPARATOR)[0] if SEPARATOR in use.context else f"{use.document.graph['id']}#{slot.node}"
     )
-    speaker, text, cue = (_text_cell(text) for text in (words(slot.speaker, use), use.source, words(slot.cue, use)))
-    rest = (kind, slot.voice, cue, scene, place, use.key())
+    speaker, text = _text_cell(words(slot.speaker, use)), _text_cell(use.source)
+    rest = (kind, slot.voice, words(slot.cue, use), scene, place, use.key())
     return [speaker, text, "" if use.reference else str(word_count(use)), *map(_text_cell, rest), ""]
 
 
 def _text_cell(text: str) -> str:
-    return f"'{text}" if _NOT_TEXT.match(text) and not text.startswith("'") else text
+    return f"'{text}" if _NOT_TEXT.match(text) else text
 
 
 def _checksum(rows: list[list[str]]) -> str:

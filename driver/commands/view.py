@@ -57,9 +57,7 @@ def view(
                 else:
                     diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
                     data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
-                write_file(
-                    path, data, [*(source.path for source in found.sources()), *options.languages]
-                )
+                write_file(path, data, [*(source.path for source in found.sources()), *options.languages])
                 result.summary, result.written = f"drew {what} in {path}", [path]
             elif result.ok:
                 raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")

@@ -16,6 +16,7 @@ _ALIKE, _ALIKE_IN_ONE_CONTEXT = 0.7, 0.5
 class Match(NamedTuple):
     entry: Entry
     is_sure: bool  # if not, a translator has to look at it
+    empty: Entry | None = None  # the message's own, if `entry` stands in for that
 
 
 def _role(context: str) -> str:
@@ -67,10 +68,14 @@ def _matches(wanted: Mapping[str, Sequence[str]], entries: list[Entry]) -> dict[
     for context, others in wanted.items():  # of two that were one, it cannot be told which is new
         if context not in found and (shared := next(filter(None, map(by_context.get, reversed(others))), None)):
             found[context] = Match(shared, True)
-    # One with no context, as a person or another tool writes it, is for those words anywhere.
-    general, like = by_context.get(""), next((entry for entry in entries if entry.text), None)
-    rest = Match(general, True) if general else like and Match(like, False)
-    return dict.fromkeys(wanted, rest) | found if rest else found
+    if general := next(
+        (entry for entry in entries if entry.text and not entry.context and not entry.is_obsolete), None
+    ):
+        # It is for those words wherever they have no translation of their own.
+        bare = (context for context in wanted if context not in found or not found[context].entry.text)
+        found |= {c: Match(general, True, found[c].entry if c in found else None) for c in bare}
+    like = next((entry for entry in entries if entry.text), None)
+    return dict.fromkeys(wanted, Match(like, False)) | found if like else found
 
 
 def _pairs(contexts: list[str], left: list[Entry], is_in_order: bool) -> Iterator[tuple[str, Match]]:

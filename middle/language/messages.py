@@ -1,7 +1,8 @@
 """A story's texts as messages: what a translator sees of each, and what tells it from the same words elsewhere.
 
 A message's context is `place | role`, as in `inn:main#door | Keeper`. It has no position in it. Only words that come
-twice in that place and role get more: first the option and the condition that they are under, and then the text before.
+twice in that place and role get more: the option and the condition that they are under; then the text before them; and
+if all that is the same too, their number among those twins.
 """
 
 import re
@@ -88,6 +89,11 @@ class Use:
 def uses_of(story: Linked, spell: Speller, scripts: Mapping[str, str]) -> list[Use]:
     """In reading order. `scripts` names the script of each graph that has one."""
     uses = [use for flat in story.documents for use in _uses(story, flat, spell, scripts.get(flat.graph["id"], ""))]
+    twins = Counter[tuple[str, str]]()
+    for use in uses:
+        if SEPARATOR in (longest := use.contexts[-1]) and use.document.graph["id"] not in scripts:
+            twins[longest, use.source] += 1
+            use.contexts.append(f"{longest}{SEPARATOR}{twins[longest, use.source]}")
     sharers = Counter((level, use.source) for use in uses for level in enumerate(use.contexts))
     for use in uses:  # the shortest of the contexts that it shares with the fewest others
         _, use.context = min(enumerate(use.contexts), key=lambda level: sharers[level, use.source])

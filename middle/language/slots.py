@@ -32,7 +32,7 @@ class Slot(NamedTuple):
 def slots_of(graph: Mapping[str, Any]) -> Iterator[Slot]:
     """Of a graph as it was written, or of a flat one."""
     hinted = {at: edge for at, edge in enumerate(graph["edges"]) if _has_hint(edge)}
-    by_id = {edge["id"]: at for at, edge in hinted.items() if "id" in edge}
+    by_id = {edge["id"]: at for at, edge in enumerate(graph["edges"]) if "id" in edge}
 
     def hint(owner: Json, path: JsonPath, around: Slot) -> Slot:
         return around._replace(path=(*path, HINT), text=owner.get(HINT), kind="hint", statement=path)
@@ -44,11 +44,13 @@ def slots_of(graph: Mapping[str, Any]) -> Iterator[Slot]:
         around = around._replace(option=prompt or around.option, cue=prompt or around.cue)
         for at, option in enumerate(args["options"]):
             own, text = (*path, "args", "options", at), option["text"]
-            yield around._replace(path=(*own, "text"), text=text, kind="option", statement=own)
-            inside = around._replace(option=text, cue=text)
+            position = by_id.get(option.get("edge"))
+            offered = around._replace(branch=_branch(option if position is None else graph["edges"][position], around))
+            yield offered._replace(path=(*own, "text"), text=text, kind="option", statement=own)
+            inside = offered._replace(option=text, cue=text)
             if _has_hint(option):
                 yield hint(option, own, inside)
-            elif (position := by_id.get(option.get("edge"))) in hinted:
+            elif position in hinted:
                 yield hint(hinted.pop(position), ("edges", position), inside)
             yield from steps(option.get("body", []), (*own, "body"), inside)
 
@@ -57,15 +59,14 @@ def slots_of(graph: Mapping[str, Any]) -> Iterator[Slot]:
         for at, step in enumerate(body):
             if step["op"] not in (core.SAY, core.CHOICE, model.VARY, model.IF):
                 continue
-            branch = f"if {words_of(step['when'])}" if "when" in step else outer.branch
-            around = outer._replace(statement=(*path, at), cue=cue, branch=branch)
+            around = outer._replace(statement=(*path, at), cue=cue, branch=_branch(step, outer))
             if step["op"] == core.CHOICE:
                 yield from choice(step, around)
             elif step["op"] == model.IF:
+                otherwise = around._replace(branch=f"unless {words_of(step['args']['branches'][0]['when'])}")
                 for inner, owner in model.blocks(step):
-                    first = words_of(step["args"]["branches"][0]["when"])
-                    branch = f"if {words_of(owner['when'])}" if "when" in owner else f"unless {first}"
-                    yield from steps(owner["body"], (*path, at, *inner, "body"), around._replace(branch=branch))
+                    inside = around._replace(branch=_branch(owner, otherwise))
+                    yield from steps(owner["body"], (*path, at, *inner, "body"), inside)
             else:
                 yield from _lines(step, around)
                 cue = step["args"].get("text", cue)
@@ -79,6 +80,10 @@ def slots_of(graph: Mapping[str, Any]) -> Iterator[Slot]:
 
 def has_keys(graph: Mapping[str, Any]) -> bool:
     return any(isinstance(slot.text, dict) for slot in slots_of(graph))
+
+
+def _branch(owner: Json, around: Slot) -> str:
+    return f"if {words_of(owner['when'])}" if "when" in owner else around.branch
 
 
 def _has_hint(edge: Json) -> bool:
