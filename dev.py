@@ -24,7 +24,7 @@ DEMO = (
     "compile out/exact --to pex -o out/pex",
     "compile out/pex --to story --plugin corpus/papyrus/TollBridge.esp -o out/ported",
     "verify out/pex --plugin corpus/papyrus/TollBridge.esp",
-    "compile corpus/ferry --to pex -o out/ferry",
+    "compile corpus/light --to pex -o out/light",
     "view out/ported -o out/ported.html",
 )
 

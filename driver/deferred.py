@@ -20,12 +20,13 @@ if TYPE_CHECKING:
     from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.ir import read_ir as read_ir
+    from .frontend.language.po import read_po as read_po
+    from .frontend.language.table import read_table as read_table
     from .frontend.pas.format import format_pas as format_pas
     from .frontend.pas.reader import read_pas as read_pas
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
-    from .languages.tables import remake_tables as remake_tables
     from .languages.translator import Translator as Translator
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
@@ -55,11 +56,12 @@ _HOMES = {
     "lower_story": "middle.lower.story.lowering",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
+    "read_po": "frontend.language.po",
     "read_record": "files.record.reader",
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
+    "read_table": "frontend.language.table",
     "remake_report": "files.report_upkeep",
-    "remake_tables": "languages.tables",
     "stale_copies": "middle.lower.copies",
     "story_files": "commands.host",
     "write_pas": "backend.pas",

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Sequence
 
@@ -56,7 +57,7 @@ def _text_cell(text: str) -> str:
 
 def _checksum(rows: list[list[str]]) -> str:
     """Of the cells, so that other line ends or quotes are no edit."""
-    return "sha256-" + digest(repr([[cell.splitlines() for cell in row[:-1]] for row in rows]), 16)
+    return "sha256-" + digest(json.dumps([[cell.splitlines() for cell in row[:-1]] for row in rows]), 16)
 
 
 def is_unedited(data: bytes) -> bool:

@@ -20,8 +20,11 @@ from ..files.output import Output, Staged, Staging, open_output
 from ..files.pack_upkeep import PackWriter
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, sidecars_of, unsettled, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script, undecoded
-from ..files.record.model import TABLE, Batch, Owner, stage_batch
+from ..files.record.model import Batch, Owner, stage_batch
 from ..files.record.writer import RecordedOutput
+from ..languages.read import make_translator
+from ..languages.report import language_summary, language_warnings
+from ..languages.tables import remake_tables
 from ..middle.bytecode.games import GAMES, SKYRIM, Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
@@ -79,7 +82,7 @@ class _Job:
 
     @cached_property
     def translator(self) -> "Translator":
-        return deferred.Translator(self.options)
+        return make_translator(self.options)
 
     @property
     def makes_graphs(self) -> bool:
@@ -106,7 +109,7 @@ class _Job:
         else:
             if self.changes_texts or any(has_keys(document.graph) for document in packed.documents.values()):
                 shown = self.translator.script_graphs(
-                    packed.sidecar, [*packed.documents.values()], compiled.coverage, True
+                    packed.sidecar, [*packed.documents.values()], compiled.coverage, is_for_game=True
                 )
                 packed = packed._replace(documents=dict(zip(packed.documents, shown, strict=True)))
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
@@ -190,9 +193,9 @@ class _Run(ABC):
             self.add_story(story, done)
             story_size = len(story)
         extra = self.finish(done, story_size)
-        if self.translator or self.coverage.keys:
-            self.diagnostics += job.translator.warnings(self.coverage)
-            extra[:0] = job.translator.summary(self.coverage)
+        translations = self.translator.translations if self.translator else []
+        self.diagnostics += language_warnings(translations, self.coverage)
+        extra[:0] = language_summary(translations, self.coverage)
         what = [count(len(done), "script")] * bool(done) + [count(story_size, "graph")] * bool(story_size)
         if what:
             files = count(len(self.output.written), "file")
@@ -248,7 +251,7 @@ class _PackRun(_Run):
         super().__init__(job, inputs, output, result)
         self.files = RecordedOutput(output, self.options, self.diagnostics)
         self.pack = PackWriter(self.files, inputs, job.form)
-        self.manifest, self.namespaces = Manifest(), set[str]()
+        self.manifest, self.namespaces, self.story_ids = Manifest(), set[str](), set[str]()
 
     def add_script(self, source: Source, compiled: _Compiled) -> None:
         self.pack.add_script(source, compiled.identity, cast(Batch, compiled.files), compiled.init)
@@ -268,7 +271,7 @@ class _PackRun(_Run):
             self.pack.add_story(story, flat)
         self.coverage.add(coverage)
         self.manifest.add_graphs(document.graph for document in story if self.job.form == "ir")
-        self.namespaces.update(namespace_of(document.graph["id"]) for document in story)
+        self.story_ids = {document.graph["id"] for document in story}
 
     def finish(self, done: list[_Compiled], story_size: int) -> list[str]:
         if not done and not story_size:
@@ -281,8 +284,7 @@ class _PackRun(_Run):
             with self.reporting():
                 self.files.add({Owner("report"): stage_batch(self.output.staging, files.items())} if files else {})
                 self.files.drop(outdated)
-        if self.coverage.tables or any(entry.owner.kind == TABLE for entry in self.files.record.entries.values()):
-            deferred.remake_tables(self.files, self.coverage.tables, self.namespaces)
+        remake_tables(self.files, self.coverage.tables, self.namespaces, self.story_ids)
         self.pack.commit()
         return [*filter(None, [self.files.summary(), headline, self._manifest_note()])]
 

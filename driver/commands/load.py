@@ -9,6 +9,8 @@ from .. import deferred
 from ..files.inputs import Inputs, Source
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, read_script, undecoded
+from ..languages.read import make_translator
+from ..languages.report import language_warnings
 from ..middle.bytecode.script import Function, ScriptObject, Site
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
@@ -90,9 +92,9 @@ def in_language(
     """What `load_graphs` gave, with the texts of `--lang`. Raises PexgraphError."""
     if not options.languages:
         return loaded, story
-    translator, coverage = deferred.Translator(options), Coverage()
+    translator, coverage = make_translator(options), Coverage()
     story = translator.translate(story, coverage, script_names(loaded))
-    diagnostics += translator.warnings(coverage)
+    diagnostics += language_warnings(translator.translations, coverage)
     graphs = {
         graph_id: replace(graph, document=document, written=graph.written and story.written[graph_id].graph)
         for (graph_id, graph), document in zip(loaded.items(), story.documents, strict=True)

@@ -45,4 +45,4 @@ def stored_graphs(output: Output, is_wanted: Callable[[str], bool]) -> Iterator[
         if target.endswith(".json") and is_wanted(target):
             with suppress(OSError, ValueError, AttributeError):
                 entry = orjson.loads(Path(output.path(target)).read_text("utf-8-sig"))
-                yield entry.get("value", entry)
+                yield entry["value"] if isinstance(entry.get("value"), dict) else entry

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..diagnostics import Place
 from ..graph import ir
 
-OWN_CONTEXT = "pexgraph"
+# Contexts. A name or a key has one message in the whole story.
+OWN_CONTEXT, SPEAKER, KEY = "pexgraph", "speaker", "key"
 
 # What pexgraph itself shows to players in a mod, each with a note for its translator.
 PHRASES = {

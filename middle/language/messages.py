@@ -19,11 +19,10 @@ from ..graph.ir import Document, FlagValue
 from ..names import digest, script_id, shorten
 from ..rich.link import Linked
 from ..rich.model import written_node
-from .catalog import OWN_CONTEXT
+from .catalog import KEY, OWN_CONTEXT, SPEAKER
 from .markup import Template, pieces_of, runs_of, to_markup
 from .slots import Slot, slots_of, written_path
 
-SPEAKER, KEY = "speaker", "key"  # contexts: a name or a key has one message in the whole story
 DEFAULT_HINT = "Condition not met"  # what the engine's own words mean
 SEPARATOR = " | "
 
@@ -80,7 +79,7 @@ class Use:
         parts = [
             shorten(re.sub(r"[^\w/@-]+", ".", home).lower(), 100),
             ir.slug(self.source),
-            digest(repr(self.message[:]), 8),
+            digest("\x04".join(self.message), 8),
         ]
         parts += (v if re.fullmatch(r"-?[0-9a-z]{1,16}", v) else f"{ir.slug(v, 16)}~{digest(v, 6)}" for v in values)
         return f"{self.namespace}:{shorten('.'.join(parts), ir.MAX_LOCAL_NAME_LENGTH)}"

@@ -21,8 +21,6 @@ PENDING = f"{RECORD_FOLDER}/pending.json"  # the next record, while files are be
 BASES = f"{RECORD_FOLDER}/bases"
 BACKUPS = f"{RECORD_FOLDER}/backups"
 
-TABLE = "table"  # the kind of owner of a language table
-
 DIGEST = re.compile("[0-9a-f]{16}")
 
 # No root, drive, `..` or hidden folder, nor a name that Windows would take for another.

@@ -137,7 +137,7 @@ def test_each_object_of_a_file_gets_a_source(tmp_path):
 def test_a_story_gives_its_whole_source(tmp_path):
     for _ in range(2):
         result = pexgraph.compile(ROOT / "corpus/ferry", "psc", tmp_path)
-        assert [each.code for each in result.diagnostics] == ["PSC_INEXACT"]
+        assert [each.code for each in result.diagnostics] == ["PSC_INEXACT", "LANG_KEY_IN_SCRIPT"]
     assert sorted(tree(tmp_path)) == ["PexGraphHost.psc", "PexGraph_ferry.psc"]
     assert 'PexGraphHost.Say("Boatman", ' in (tmp_path / "PexGraph_ferry.psc").read_text()
 

@@ -69,6 +69,15 @@ def test_it_builds_on_save_and_keeps_the_last_good_output(line, tmp_path):
         assert tree(out) != first
 
 
+def test_a_translation_is_watched(tmp_path):
+    save(tmp_path / "side.story", SIDE)
+    save(tmp_path / "fr.po", "")
+    with watching("compile side.story --to ir -o out --lang fr.po", tmp_path) as build:
+        assert "fr has 0 of 1 text" in build()
+        save(tmp_path / "fr.po", 'msgid "Aside."\nmsgstr "En aparte."\n')
+        assert "fr has 1 of 1 text" in build()
+
+
 def test_files_that_come_and_go(tmp_path):
     save(tmp_path / "story/main.story", STORY.format("First."))
     with watching("compile story --to ir -o out", tmp_path) as build:

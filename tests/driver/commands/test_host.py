@@ -50,7 +50,7 @@ def test_the_host_is_sound():
 
 def test_the_host_of_release_1_is_replaced(tmp_path):
     shutil.copy(ROOT / "tests/format_1/PexGraphHost.pex", tmp_path)
-    assert pexgraph.compile(ROOT / "corpus/ferry", "pex", tmp_path).diagnostics == []
+    assert pexgraph.compile(ROOT / "corpus/light", "pex", tmp_path).diagnostics == []
     assert (tmp_path / "PexGraphHost.pex").read_bytes() == write_pex(skyrim_host())
 
 

@@ -35,9 +35,9 @@ def test_the_corpus_is_clean_and_plays_alike_in_every_form(folder, tmp_path):
     )
     assert pexgraph.fmt(folder, check=True).ok and pexgraph.check(folder).diagnostics == []
     for form in ("story", "ir", "pex"):
-        assert (
-            compile_to(folder, form, tmp_path / form).diagnostics == pexgraph.check(tmp_path / form).diagnostics == []
-        )
+        expected = ["LANG_KEY_IN_SCRIPT"] * ((folder.name, form) == ("ferry", "pex"))  # it shows how keys are written
+        assert [each.code for each in compile_to(folder, form, tmp_path / form).diagnostics] == expected
+        assert pexgraph.check(tmp_path / form).diagnostics == []
     for seed in range(3):
         lines, result = play(folder, seed=seed)
         assert result.ok and result.flags and "@" not in "".join(result.flags)

@@ -10,8 +10,7 @@ from translating import pseudo, shown, story_file, translate
 
 import pexgraph
 from pexgraph import Options
-from pexgraph.files.watch import Watcher
-from pexgraph.languages.translator import read_translation
+from pexgraph.languages.read import read_translation
 from pexgraph.middle.limits import MAX_TRANSLATION_BYTES
 
 SHOP = """graph t:main
@@ -222,6 +221,12 @@ def test_tables_keep_edits_and_the_texts_of_graphs_that_stay(tmp_path):
     assert path.read_bytes() == edited
 
 
+def test_an_init_keeps_its_texts_when_scripts_are_chained_to_it(tmp_path):
+    compile_to(story_file(tmp_path, 'graph t:init\n== a\n"One"'), "ir", tmp_path / "pack", Options(keyed=True))
+    compile_to(PAPYRUS / "TollBridge.pas", "ir", tmp_path / "pack", Options(namespace="t"))
+    assert [*table(tmp_path / "pack", "source").values()] == ["One"]
+
+
 def test_a_translation_is_an_input(shop, tmp_path):
     source, options = shop
     pack, po = tmp_path / "pack", options.languages[0]
@@ -229,7 +234,6 @@ def test_a_translation_is_an_input(shop, tmp_path):
     assert "OUTPUT_IS_INPUT" in codes(pexgraph.compile(source, "ir", pack, Options(languages=[own], keyed=True)))
     assert tree(pack) == {"assets/t/lang/fr.json": b'{"t:guest": "Client"}'}
     assert codes(pexgraph.compile(source, "ir", pack, Options(languages=[own, po], keyed=True))) == ["OUTPUT_CLASH"]
-    assert str(po) in Watcher([str(source)], options, str(pack))._stamps()
 
 
 def test_the_manifest_is_of_the_whole_pack(tmp_path):
@@ -241,7 +245,7 @@ def test_the_manifest_is_of_the_whole_pack(tmp_path):
     compile_to(tmp_path / "b", "ir", pack, Options(wrap=True))
     summary = compile_to([ROOT / "corpus/light", PAPYRUS], "ir", pack).summary
     assert summary.endswith('the manifest must declare "ir": "^1.1", "flagNamespaces": ["light", "papyrus", "v"]')
-    assert "manifest" not in compile_to(tmp_path / "b", "story", tmp_path / "text").summary
+    assert "must declare" not in compile_to(tmp_path / "b", "story", tmp_path / "text").summary
 
 
 @pytest.mark.parametrize(

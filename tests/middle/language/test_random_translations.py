@@ -16,7 +16,7 @@ from stock import StockPlayer
 from translating import exported, pseudo, translate
 
 from pexgraph import Options, Player, StopPlay, expand, read_ir, read_story, write_ir
-from pexgraph.languages.translator import Translator
+from pexgraph.languages.read import make_translator
 from pexgraph.middle.language.coverage import Coverage
 from pexgraph.middle.language.slots import slots_of, with_texts
 from pexgraph.middle.rich.link import link
@@ -58,9 +58,9 @@ def test_every_form_plays_alike(seed, tmp_path):
     documents = [document for file in files for document in read_story(file.read_bytes(), str(file))]
     options, story, coverage = translate(files, tmp_path / "fr.po", pseudo), link(documents), Coverage()
     before = deepcopy([document.graph for document in (*story.documents, *documents)])
-    french = Translator(options).translate(story, coverage)
-    plain = Translator(options).for_engine(story, coverage)
-    keyed = Translator(Options(languages=options.languages, keyed=True)).for_engine(story, coverage)
+    french = make_translator(options).translate(story, coverage)
+    plain = make_translator(options).for_engine(story, coverage)
+    keyed = make_translator(Options(languages=options.languages, keyed=True)).for_engine(story, coverage)
     assert set(coverage.states.values()) == {"translated"}
     assert [document.graph for document in (*story.documents, *documents)] == before
 
@@ -86,7 +86,7 @@ def test_every_form_plays_alike(seed, tmp_path):
         assert played(looked_up("source"), play) == original
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(STORIES * 3))
 def test_no_edit_of_a_story_loses_a_translation(seed, tmp_path):
     rng, po = Random(seed), tmp_path / "fr.po"
     lines = ['"Yes."', '"No."', 'Ann: "Yes."', 'Ann: "It rains."', 'Bo: "It rained."', '"Yes." if met', '"Go on."']
