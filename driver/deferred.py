@@ -13,20 +13,23 @@ if TYPE_CHECKING:
     from .cli.json_events import JsonStage as JsonStage
     from .cli.recording import keep_playthrough as keep_playthrough
     from .cli.terminal import TerminalStage as TerminalStage
-    from .commands.host import Build as Build
-    from .commands.host import story_files as story_files
-    from .commands.mod import mod_files as mod_files
     from .files.record.edits import Edits as Edits
     from .files.record.reader import read_record as read_record
     from .files.report_upkeep import remake_report as remake_report
     from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.ir import read_ir as read_ir
+    from .frontend.language.po import read_po as read_po
+    from .frontend.language.table import read_table as read_table
     from .frontend.pas.format import format_pas as format_pas
     from .frontend.pas.reader import read_pas as read_pas
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
+    from .game.build import Build as Build
+    from .game.host import story_files as story_files
+    from .game.mod import mod_files as mod_files
+    from .languages.translator import Translator as Translator
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
     from .middle.lift.exact import lift_exact as lift_exact
@@ -37,10 +40,11 @@ if TYPE_CHECKING:
     from .middle.rich.link import link as link
 
 _HOMES = {
-    "Build": "commands.host",
+    "Build": "game.build",
     "Edits": "files.record.edits",
     "JsonStage": "cli.json_events",
     "TerminalStage": "cli.terminal",
+    "Translator": "languages.translator",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
     "first_difference": "files.twins",
@@ -53,15 +57,17 @@ _HOMES = {
     "list_scripts": "frontend.archive",
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
-    "mod_files": "commands.mod",
+    "mod_files": "game.mod",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
+    "read_po": "frontend.language.po",
     "read_record": "files.record.reader",
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
+    "read_table": "frontend.language.table",
     "remake_report": "files.report_upkeep",
     "stale_copies": "middle.lower.copies",
-    "story_files": "commands.host",
+    "story_files": "game.host",
     "write_pas": "backend.pas",
     "write_sources": "backend.psc.script",
     "write_story": "backend.story.printer",

@@ -43,6 +43,8 @@ class Options:
     plugin_encoding: str | None = None
     plugin_language: str | None = None
     title: str | None = None
+    languages: Sequence[StrPath] = ()
+    keyed: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):
@@ -64,6 +66,10 @@ class Options:
             raise ValueError("debug_passes must be a list of names")
         if self.title is not None and not (self.title.isprintable() and len(self.title) <= _LONGEST_TITLE):
             raise ValueError(f"the title must be one line of at most {_LONGEST_TITLE} characters")
+        if isinstance(self.languages, str | PathLike):
+            raise ValueError("languages must be a list of paths")
+        if len(self.languages) > 1 and not self.keyed:
+            raise ValueError("only compile --to ir --keyed takes more than one --lang")
         if self.jobs < 1:
             raise ValueError("there must be at least one job")
 

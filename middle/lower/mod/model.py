@@ -27,12 +27,12 @@ class Message(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """What a mod shows besides the story."""
+    """What a mod shows besides the story: its title, and then the phrases that a translation can give."""
 
     title: str
-    opening: str  # in the book or holotape
     go_on: str
     more: str
+    opening: str  # in the book or holotape
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..backend.lock import write_lock
+from ..files.output import write_file
 from ..frontend.lock import read_lock
 from ..frontend.mapped import mapped
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
@@ -13,7 +14,6 @@ from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..middle.lock.model import SUFFIX, Lock, empty_lock
 from ..middle.names import GRAPHS_FOLDER, file_name
 from ..middle.rich.start import first_graph
-from .output import write_file
 
 
 class StoryLock:

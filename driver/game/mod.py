@@ -9,6 +9,7 @@ from ..backend.plugin.story import GAMES, is_as_written, write_plugin
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
 from ..middle.graph.ir import DEFAULT_NAMESPACE
+from ..middle.language.catalog import PHRASES, Translation
 from ..middle.lower.cells import Unlowerable
 from ..middle.lower.mod.lowering import lower_mod
 from ..middle.lower.mod.model import StoryMod, Wording
@@ -16,7 +17,8 @@ from ..middle.lower.mod.texts import Texts, defused
 from ..middle.plugin.texts import WESTERN, is_english
 from ..middle.rich.link import Linked
 from ..options import Options, count, plugins_encoding
-from .host import Build, existing, header_files
+from .build import Build
+from .headers import existing, header_files
 
 SCRIPTS = "Scripts"
 
@@ -27,7 +29,13 @@ class ModFiles(NamedTuple):
 
 
 def mod_files(
-    story: Linked, game: Game, build: Build, options: Options, warnings: list[Diagnostic], output: str
+    story: Linked,
+    game: Game,
+    build: Build,
+    translation: Translation,
+    options: Options,
+    warnings: list[Diagnostic],
+    output: str,
 ) -> ModFiles:
     """Raises PexgraphError."""
     if game not in GAMES:
@@ -36,8 +44,10 @@ def mod_files(
     if build.namespace == DEFAULT_NAMESPACE:
         message = f"the mod is named after the default namespace, {DEFAULT_NAMESPACE}, as others may be"
         warnings.append(warning("MOD_NAME", message, Place(story.documents[0].file), "write graph yourname:main"))
-    encoding = plugins_encoding(options) or (WESTERN if is_english(options.plugin_language) else "utf-8")
-    mod = StoryMod(build.namespace, game, encoding, _wording(build.namespace, options, Texts(story, encoding)))
+    language = options.plugin_language or (translation.language and re.split("[-_@]", translation.language)[0])
+    encoding = plugins_encoding(options) or (WESTERN if is_english(language or None) else "utf-8")
+    title = options.title or re.sub("[_.-]+", " ", build.namespace).title()
+    mod = StoryMod(build.namespace, game, encoding, _wording(title, translation, Texts(story, encoding)))
     scripts, own_scripts, doubts = lower_mod(story, mod, build.pins, build.forms)
     if not options.force:
         _refuse_to_overwrite(existing(output, mod.plugin))
@@ -49,12 +59,11 @@ def mod_files(
     warnings += [*doubts, *build.doubts(scripts, existing(output, SCRIPTS), options)]
     files |= header_files(scripts, output, SCRIPTS, headers, options, warnings)
     size = "light" if mod.is_light else "full"
-    return ModFiles(files, f"{mod.plugin} is a {size} plugin with {count(len(mod.messages), 'message')}")
+    return ModFiles(files, f"{mod.plugin} is a {size} plugin with {count(len(mod.messages), 'message')} in {encoding}")
 
 
-def _wording(namespace: str, options: Options, texts: Texts) -> Wording:
-    title = options.title or re.sub("[_.-]+", " ", namespace).title()
-    wording = Wording(*map(defused, (title, "Close this, and the story begins.", "Continue", "More...")))
+def _wording(title: str, translation: Translation, texts: Texts) -> Wording:
+    wording = Wording(*map(defused, (title, *map(translation.phrase, PHRASES))))
     for words in wording:
         try:
             texts.encoded(words)

@@ -11,7 +11,7 @@ from shapes import assert_compilers_shape
 
 import pexgraph
 from pexgraph import Interpreter, Options, write_pex
-from pexgraph.commands.host import skyrim_host, story_files
+from pexgraph.game.host import skyrim_host, story_files
 from pexgraph.middle.bytecode.check import find_faults
 from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM
 from pexgraph.middle.rich.link import link
@@ -64,7 +64,7 @@ def test_the_host_is_sound():
 
 def test_the_host_of_release_1_is_replaced(tmp_path):
     shutil.copy(ROOT / "tests/format_1/PexGraphHost.pex", tmp_path)
-    assert pexgraph.compile(ROOT / "corpus/ferry", "pex", tmp_path).diagnostics == []
+    assert pexgraph.compile(ROOT / "corpus/light", "pex", tmp_path).diagnostics == []
     assert (tmp_path / "PexGraphHost.pex").read_bytes() == write_pex(skyrim_host())
 
 

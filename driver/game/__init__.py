@@ -1,0 +1,1 @@
+"""What is written for a story that is to run in a game."""

@@ -1,0 +1,82 @@
+"""`compile --to pex`: a story's scripts, and the host that shows it."""
+
+import hashlib
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from ..backend.pas import write_pas
+from ..backend.pex import write_pex
+from ..frontend.pas.reader import read_pas
+from ..middle.bytecode.games import SKYRIM, Game
+from ..middle.bytecode.script import Script
+from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.lower.flow import HOST
+from ..middle.lower.shape import shape_script
+from ..middle.lower.story.lowering import lower_story
+from ..middle.rich.link import Linked
+from ..middle.saved_text import plain
+from ..options import Options
+from .build import Build
+from .headers import existing, header_files, header_of
+
+_HEADERS = "Source"
+_EARLIER_HOSTS = ("3d17cfc46872d1b8", "9bc2c5642a7b349a")  # release 1's .pex and .pas, which are ours to replace
+
+
+def skyrim_host() -> Script:
+    host = read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
+    shape_script(host)
+    return host
+
+
+def story_files(
+    story: Linked,
+    game: Game,
+    host_game: Game,
+    given: set[str],
+    options: Options,
+    warnings: list[Diagnostic],
+    output: str = "",
+    form: str = "pex",
+    build: Build | None = None,
+) -> tuple[list[Script], dict[str, bytes]]:
+    """The scripts to write, and other files by their paths. `given` are the run's other scripts, in lower case.
+
+    A host, or its source, that a user has put in the folder `output` is left as it is.
+    """
+    pins, forms = (build.pins, build.forms) if build else (None, None)
+    scripts, doubts = lower_story(story, game, pins=pins, forms=forms) if story.documents else ([], [])
+    warnings += [*doubts, *(build.doubts(scripts, output, options) if build else ())]
+    for script in scripts:
+        script.encoding = options.encoding
+    guarded = replace(options, force=options.force or form != "pex")  # the record keeps the edits of other forms
+    others = header_files(scripts, output, "", _HEADERS, guarded, warnings) if form != "psc" else {}
+    if HOST.lower() in given:
+        return scripts, others
+    host = skyrim_host()
+    if not existing(output, _HEADERS, f"{HOST}.psc") and (form != "psc" or host_game != SKYRIM):
+        others[f"{_HEADERS}/{HOST}.psc"] = header_of(host)
+    there = existing(output, f"{HOST}.{form}")
+    if host_game != SKYRIM:
+        if not there:
+            message = f"the story needs a script {HOST}, and the one that pexgraph has is for Skyrim only"
+            remedy = f"write Say, Choose and Perform for {host_game.title}: {_HEADERS}/{HOST}.psc declares them"
+            warnings.append(warning("HOST_NEEDED", message, remedy=remedy))
+    elif there and form != "psc" and not _holds(there, host, form):  # the record keeps the edits of a source
+        message = f"this is not the {HOST} that pexgraph would write, so it is kept"
+        warnings.append(
+            warning("HOST_KEPT", message, Place(there), "if it is not your own, delete it and compile again")
+        )
+    else:
+        scripts.append(host)
+    return scripts, others
+
+
+def _holds(path: str, host: Script, form: str) -> bool:
+    try:
+        data = Path(path).read_bytes()
+    except OSError:
+        return False
+    data, ours = (plain(data), write_pas(host)) if form == "pas" else (data, write_pex(host))
+    return data == ours or hashlib.sha256(data).hexdigest()[:16] in _EARLIER_HOSTS
