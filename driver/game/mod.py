@@ -13,7 +13,7 @@ from ..middle.language.catalog import PHRASES, Translation
 from ..middle.lower.cells import Unlowerable
 from ..middle.lower.mod.lowering import lower_mod
 from ..middle.lower.mod.model import StoryMod, Wording
-from ..middle.lower.mod.texts import Texts, defused
+from ..middle.lower.mod.texts import Texts
 from ..middle.plugin.texts import WESTERN, is_english
 from ..middle.rich.link import Linked
 from ..options import Options, count, plugins_encoding
@@ -63,13 +63,11 @@ def mod_files(
 
 
 def _wording(title: str, translation: Translation, texts: Texts) -> Wording:
-    wording = Wording(*map(defused, (title, *map(translation.phrase, PHRASES))))
-    for words in wording:
-        try:
-            texts.encoded(words)
-        except Unlowerable as error:
-            raise refusal("PEX_CANNOT_SAY", f"{error.args[0]}, as in '{words}'", remedy=error.args[1]) from None
-    return wording
+    try:
+        return Wording(*map(texts.plain, (title, *map(translation.phrase, PHRASES))))
+    except Unlowerable as error:
+        message = f"{error.args[0]}, which is in the title, or in a translated button or book"
+        raise refusal("PEX_CANNOT_SAY", message, remedy=error.args[1]) from None
 
 
 def _refuse_to_overwrite(path: str) -> None:

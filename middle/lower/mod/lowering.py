@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.script import Script
 from ...bytecode.values import FALSE, TRUE, Value, literal
-from ...diagnostics import Diagnostic, Place, warning
+from ...diagnostics import Diagnostic, JsonPath, Place, warning
 from ...graph import core, ir
-from ...graph.ir import Edge, Json
+from ...graph.ir import Document, Edge, Json
 from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Entry
 from ...lock.numbers import FormIds
 from ...lock.pins import Pins
@@ -26,13 +26,26 @@ from .choices import Asking, Local, Offered
 from .host import WAIT, ModHost
 from .menus import MenuOption, Menus
 from .model import StoryMod
-from .texts import Pieces, Texts, has_markup, pieces
+from .texts import Pieces, Texts, pieces
 
 
 class CompiledMod(NamedTuple):
     story_scripts: list[Script]
     own_scripts: list[Script]
     warnings: list[Diagnostic]
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.counts = Counter[str]()
+        self.first: Place | None = None
+
+    def add(self, what: str, document: Document, path: JsonPath) -> None:
+        self.counts[what] += 1
+        self.first = self.first or document.place(*path)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{what} ({count:,})" for what, count in self.counts.most_common())
 
 
 def lower_mod(story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> CompiledMod:
@@ -64,24 +77,14 @@ class _ModLowering(StoryLowering):
         texts, form_ids = Texts(story, mod.encoding), FormIds(form for _, entry in entries for form in entry.forms)
         self.boxes = Boxes(mod, texts, form_ids, self.expressions, self.jump_if)
         self.menus = Menus(texts, mod.game, mod.wording.more)
-        self.left_out = Counter[str]()
-        self.first_places: dict[str, Place] = {}
+        self.left_out, self.replaced = _Tally(), _Tally()
 
     def omissions(self) -> list[Diagnostic]:
-        found = []
-        if markup := self.left_out.pop("<", 0):
-            message = f"the game would take <…> for markup, so it shows as ‹…›, in {markup:,} of the story's texts"
-            found.append(warning("MOD_MARKUP", message, self.first_places.pop("<")))
-        if self.left_out:
-            tally = ", ".join(f"{count:,} {what}" for what, count in self.left_out.most_common())
-            message = f"a message box has only text, so the mod leaves out {tally}"
-            found.append(warning("MOD_LEFT_OUT", message, next(iter(self.first_places.values()))))
-        return found
-
-    def _note(self, what: str) -> None:
-        self.left_out[what] += 1
-        if what not in self.first_places:
-            self.first_places[what] = self.document.place(*self.path)
+        kinds = (
+            ("MOD_CHARACTER", "the game cannot be given every character, so some texts have others", self.replaced),
+            ("MOD_LEFT_OUT", "a message box has only text, so the mod leaves out these", self.left_out),
+        )
+        return [warning(code, f"{cause}: {tally}", tally.first) for code, cause, tally in kinds if tally.first]
 
     def _entry(self, *more: str | int) -> Entry:
         return self.pins.entries[self.document.graph["id"], *self.path, *more]
@@ -96,11 +99,16 @@ class _ModLowering(StoryLowering):
         self.code.emit(ops.RETURN, literal(entry.address))
         self._resume_at(entry)
 
-    def _pieces(self, text: Any) -> Pieces:
-        found = pieces(text)
-        strings = (case.value for cases in self.boxes.texts.unknowns(found).values() for case in cases)
-        if has_markup([*found, *strings]):
-            self._note("<")
+    def _pieces(self, text: Any, path: JsonPath | None = None) -> Pieces:
+        """Checks it while its place is known, if that is not the statement's."""
+        found, statement, texts = pieces(text), self.path, self.boxes.texts
+        self.locate(*path or statement)
+        strings = (case.value for cases in texts.unknowns(found).values() for case in cases)
+        for words in (each for each in (*found, *strings) if isinstance(each, str)):
+            texts.plain(words)
+            for character, other in texts.stand_ins(words).items():
+                self.replaced.add(f"{other!r} for {character!r}", self.document, self.path)
+        self.locate(*statement)
         return found
 
     def jump_if(self, condition: Any, truth: bool, label: Label) -> None:
@@ -111,7 +119,7 @@ class _ModLowering(StoryLowering):
 
     def say(self, args: Json) -> None:
         if "voice" in args:
-            self._note("voice")
+            self.left_out.add("voice", self.document, self.path)
         speaker = self._pieces(args.get("speaker"))
         self.boxes.start(entry := self._entry())
         self.in_choice = True
@@ -131,7 +139,7 @@ class _ModLowering(StoryLowering):
         self._pause(self._entry())
 
     def perform(self, op: str, args: Json) -> None:
-        self._note(op.removeprefix(core.PREFIX))
+        self.left_out.add(op.removeprefix(core.PREFIX), self.document, self.path)
 
     def require(self, op: str, args: Json) -> None:
         message = f"nobody provides {op}, which {self.here} requires"
@@ -162,7 +170,7 @@ class _ModLowering(StoryLowering):
 
     def _offered(self, number: int, option: Json, route: tuple[int, Edge] | None, entry: Entry) -> Offered:
         assert entry.address
-        code, text = self.code, self._pieces(option["text"])
+        code, text = self.code, self._pieces(option["text"], (*self.path, "args", "options", number))
         if route is None or is_always_open(route[1]):
             return Offered(MenuOption(number, text, False, False), entry.address, TRUE, TRUE, None)
         can_disable, edge, hidden, closed = can_be_disabled(route), route[1], Label(), Label()
@@ -178,5 +186,9 @@ class _ModLowering(StoryLowering):
         if is_shown not in (TRUE, is_open):
             code.emit(ops.ASSIGN, is_shown, TRUE)
         code.place(hidden)
-        hint = self._pieces(edge["unmetText"]) if can_disable and "unmetText" in edge else None
+        hint = (
+            self._pieces(edge["unmetText"], ("edges", route[0], "unmetText"))
+            if can_disable and "unmetText" in edge
+            else None
+        )
         return Offered(MenuOption(number, text, is_shown != TRUE, can_disable), entry.address, is_shown, is_open, hint)

@@ -7,6 +7,7 @@ of its *unknowns*: the strings and truths in it, and whether a number is too lar
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ... import text as game_text
@@ -31,7 +32,16 @@ _LONGEST_NUMBER = len(str(INT_MIN))
 _WORD = re.compile(r"\s*\S+|\s+")
 _SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’」)]*$""")
 # The game takes `<…>` for a name to fill in, or for markup, and has no way to escape it.
-_LOOKALIKES = str.maketrans({"<": "‹", ">": "›", "\0": " "})
+_FOR_MARKUP = {"<": "‹", ">": "›"}
+_FOR_SIGNS = {
+    "→": "»",
+    "←": "«",
+    "−": "-",
+    "‑": "-",
+    "―": "—",
+    "\u2009": " ",
+    "\u202f": " ",
+}  # that a code page may lack
 
 Pieces = Sequence[Any]  # strings and expressions
 Values = Mapping[Any, FlagValue]  # of unknowns
@@ -64,18 +74,26 @@ def joined(chunks: Iterable[Chunk]) -> Chunk:
     return Chunk("".join(texts), tuple(number for own in numbers for number in own), sum(sizes))
 
 
-def has_markup(text: Pieces) -> bool:
-    return any(isinstance(piece, str) and "<" in piece for piece in text)
-
-
-def defused(text: str) -> str:
-    return text.translate(_LOOKALIKES) if "<" in text or "\0" in text else text
-
-
 @dataclass
 class Texts:
     story: Linked
     encoding: str
+
+    @cached_property
+    def _lacking(self) -> dict[str, str]:
+        return {"\0": " "} | {
+            sign: other for sign, other in _FOR_SIGNS.items() if not sign.encode(self.encoding, "ignore")
+        }
+
+    def stand_ins(self, words: str) -> dict[str, str]:
+        """For those of its characters that the game cannot be given."""
+        possible = self._lacking | _FOR_MARKUP if "<" in words else self._lacking
+        return {character: other for character, other in possible.items() if character in words}
+
+    def plain(self, words: str) -> str:
+        """Raises Unlowerable."""
+        self.encoded(shown := words.translate(str.maketrans(self.stand_ins(words))))
+        return shown
 
     def unknowns(self, text: Pieces) -> dict[Any, list[Case]]:
         return {piece: cases for piece in text if not isinstance(piece, str) and (cases := self._cases(piece))}
@@ -103,13 +121,12 @@ class Texts:
         """The values that make it longest."""
         unknowns = self.unknowns(text)
         words = {piece: [case.value for case in unknowns[piece]] for piece in filter(_is_word, unknowns)}
-        longest = {piece: max(own, key=lambda value: self.literal(spelled(value)).size) for piece, own in words.items()}
+        longest = {piece: max(own, key=lambda value: len(spelled(value).encode())) for piece, own in words.items()}
         return dict.fromkeys(unknowns, True) | longest
 
     def label(self, text: Pieces, values: Values) -> str:
         """For a button, which has no numbers, and in which `%` is plain."""
-        words = defused("".join(piece if isinstance(piece, str) else spelled(values[piece]) for piece in text))
-        self.encoded(words)
+        words = self.plain("".join(piece if isinstance(piece, str) else spelled(values[piece]) for piece in text))
         return words if words.strip() else "..."
 
     def encoded(self, words: str) -> bytes:
@@ -117,18 +134,18 @@ class Texts:
             return game_text.encode(words, self.encoding)
         except UnicodeEncodeError as error:
             cause = f"a plugin in {self.encoding} cannot hold '{error.object[error.start]}'"
-            raise Unlowerable(cause, "for a game that is not in English, give --plugin-encoding utf-8") from None
+            raise Unlowerable(
+                cause, "write another; or, for a game that is not in English, give --plugin-encoding utf-8"
+            ) from None
 
     def literal(self, words: str) -> Chunk:
         escaped = words.replace("%", "%%")
         return Chunk(escaped, (), len(self.encoded(escaped)))
 
     def chunks(self, text: Pieces, values: Values) -> Iterator[Chunk]:
-        is_marked = has_markup(text)
         for piece in text:
             if isinstance(piece, str) or _is_word(piece):
-                words = piece if isinstance(piece, str) else spelled(values[piece])
-                words = words.translate(_LOOKALIKES) if is_marked else defused(words)
+                words = self.plain(piece if isinstance(piece, str) else spelled(values[piece]))
                 for word in _WORD.findall(words):  # some languages have no spaces
                     is_long = (chunk := self.literal(word)).size > PAGE_BYTES // 4
                     yield from map(self.literal, word) if is_long else [chunk]

@@ -3,7 +3,7 @@
 from ...bytecode import opcodes as ops
 from ...bytecode.games import Game
 from ...bytecode.values import literal, name
-from ...diagnostics import Diagnostic, warning
+from ...diagnostics import Diagnostic, nearest_spelling, warning
 from ...graph import ir
 from ...graph.ir import Document
 from ...lock.marks import Key
@@ -45,6 +45,7 @@ class StoryState:
             self.scripts[namespace] = StoryScript(called, game, own, first, names)
         self._locked = {key: each for each in self.scripts.values() for key in each.names.table if key in layouts}
         self._pin_spellings()
+        self._doubt_renames()
 
     def flag(self, flag_id: str, user: StoryScript, code: Code) -> Flag:
         """As `code`, in the script `user`, reaches it."""
@@ -84,6 +85,17 @@ class StoryState:
             if flag in self._locked and alike != self.pins.old.spellings.get(flag, []):
                 message = f"the strings of {flag} that differ only in case have changed, so a save may mistake them"
                 self.warnings.append(warning("UPDATE_FLAG", message, remedy="let them differ by more than case"))
+
+    def _doubt_renames(self) -> None:
+        old = {key for table in self.pins.old.names.values() for key in table}
+        new = [flag for flag in self.layouts if flag not in old and not is_generated(flag)]
+        for key in sorted(old - {key for table in self.pins.lock.names.values() for key in table}):
+            flag, _, type_name = key.partition(" ")
+            if flag not in self.layouts and (others := [each for each in new if type_name in self.layouts[each].types]):
+                other = nearest_spelling(flag, others) or others[0]
+                message = f"{flag} is gone, and {other} starts without its value in saves"
+                remedy = "if you have renamed it, restore the lock file, and rename it there too"
+                self.warnings.append(warning("UPDATE_FLAG", message, remedy=remedy))
 
     def add_upgrades(self, edition: int) -> None:
         """To the scripts that need one. It runs once for each `edition` of the story that a save meets."""

@@ -154,6 +154,30 @@ def test_a_declaration_holds_in_an_older_save(tmp_path):
     assert save.play().lines == ["9 7 yes"]
 
 
+def test_a_flag_that_is_renamed_in_the_lock_too_keeps_its_value(tmp_path):
+    save = Save(tmp_path, "pex", "set gold += 4")
+    save.play()
+    lock = tmp_path / "story/t.pexgraph.lock"
+    lock.write_text(lock.read_text().replace("t:gold", "t:coins"))
+    assert (save.update('set coins += 1\n$"{coins}"'), save.play().lines) == ([], ["5"])
+
+
+def test_a_save_goes_on_in_another_language(tmp_path):
+    save = Save(tmp_path, "mod", SHOP)
+    save.play("Take the reward", "Leave")
+    words = {"Leave": "Уйти", "You live.": "Вы живы.", "Take the reward": "Взять награду"}
+    entries = "".join(f'msgid "{source}"\nmsgstr "{text}"\n\n' for source, text in words.items())
+    own = 'msgid ""\nmsgstr "Language: ru\\n"\n\nmsgctxt "pexgraph"\nmsgid "Continue"\nmsgstr "Далее"\n\n'
+    (tmp_path / "ru.po").write_text(own + entries, "utf-8")
+    lock = (tmp_path / "story/t.pexgraph.lock").read_bytes()
+    assert codes(build(tmp_path, SHOP, output="ru", languages=[tmp_path / "ru.po"]).diagnostics) == ["LANG_MISSING"]
+    save.game.encoding = "utf-8"
+    save.game.load(tmp_path / "ru")
+    boxes = save.play("Далее", "Уйти").boxes
+    assert boxes == [("Hello.", ["Далее"]), ("", ["Уйти", "Steal"]), ("Вы живы.", ["Далее"])]
+    assert (tmp_path / "story/t.pexgraph.lock").read_bytes() == lock
+
+
 def test_a_second_type_renames_nothing(tmp_path):
     save = Save(tmp_path, "pex", "set key += 4")
     save.play()
@@ -164,6 +188,7 @@ def test_a_second_type_renames_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("before", "after", "words"),
     [
+        ("set gold = 1", "set coins = 1", "t:gold is gone, and t:coins starts without"),
         ("set n = 1", "set n = 0.5", "was a Papyrus Int and is now a Float"),
         ('set s = "gold"', 'set s = "gold"\nset s = "Gold"', "differ only in case"),
         ("end\ngraph init\n== a\nset n = 1", "end\ngraph init\n== a\nset n = 1, m += 2", "t:m is new"),

@@ -96,13 +96,20 @@ def test_a_long_text_turns_its_pages_between_sentences(tmp_path):
 def test_what_the_game_would_fill_in_stays_text(tmp_path):
     text = '"50% of %.0f and %s"\n"<Alias=Player> > 3"\n' + menu('"10% <b>"', prompt='"5%?"')
     (doubt,) = build(tmp_path, text).diagnostics
-    assert (doubt.code, doubt.place.line, "in 2 of" in doubt.message) == ("MOD_MARKUP", 4, True)
+    assert (doubt.code, doubt.place.line, "'‹' for '<' (2)" in doubt.message) == ("MOD_CHARACTER", 4, True)
     boxes = played(tmp_path, text)[0].boxes
     assert [*map(tuple, boxes)] == [
         ("50% of %.0f and %s", ["Continue"]),
         ("‹Alias=Player› › 3", ["Continue"]),
         ("5%?", ["10% ‹b›"]),
     ]
+
+
+def test_a_sign_that_the_code_page_lacks_has_a_stand_in(tmp_path):
+    assert played(tmp_path, '"a → b"')[0].lines == ["a » b"]
+    assert played(tmp_path, '"a → b"', plugin_encoding="utf-8")[0].lines == ["a → b"]
+    (fault,) = build(tmp_path, menu('"a"', '"雨"')).diagnostics
+    assert fault.place.line == 5
 
 
 @pytest.mark.parametrize("number", [0, -7, 2**24, 2**24 + 1, 100_000_005, -(2**31), 2**31 - 1])
@@ -148,7 +155,7 @@ def test_what_is_left_out_is_said(tmp_path):
     text = 'graph papyrus:main\n== a\nbg none\nbg none\n"Hi" voice=v/a.ogg\nx:needed'
     diagnostics = build(tmp_path, text).diagnostics
     assert [each.code for each in diagnostics] == ["MOD_NAME", "MOD_UNKNOWN_COMMAND", "MOD_LEFT_OUT"]
-    assert diagnostics[-1].message.endswith("leaves out 2 bg, 1 voice")
+    assert diagnostics[-1].message.endswith("leaves out these: bg (2), voice (1)")
     result = pexgraph.compile(ROOT / "corpus/papyrus/TollBridge.pas", "mod", tmp_path / "none")
     assert [each.code for each in result.diagnostics] == ["MOD_SCRIPTS", "INPUT_EMPTY"]
 

@@ -1,0 +1,1 @@
+"""One run of `compile`, for each kind of output."""

@@ -1,0 +1,115 @@
+"""The runs that write scripts, alone or in a mod."""
+
+from .. import deferred
+from ..files.inputs import Inputs, Source
+from ..files.output import Output, Staged
+from ..files.packs import sidecars_of
+from ..files.record.model import Batch, Owner
+from ..files.record.writer import RecordedOutput
+from ..middle.bytecode.games import GAMES, SKYRIM
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.graph.ir import Document, namespace_of
+from ..middle.graph.links import refuse_dead_links
+from ..middle.lift.init_chain import with_chains
+from ..options import Result, count
+from .job import Compiled, Job
+from .run import Run
+
+
+class ScriptRun(Run):
+    def __init__(self, job: Job, inputs: Inputs, output: Output, result: Result) -> None:
+        super().__init__(job, inputs, output, result)
+        self.files = RecordedOutput(output, self.options, self.diagnostics) if job.form != "pex" else None
+        self.notes: list[str] = []  # for the summary
+
+    def choose(self, scripts: list[tuple[Source, Compiled]]) -> list[tuple[Source, Compiled]]:
+        """The game has one script of each name, though a pack may have one in each namespace."""
+        wanted, chosen = self.options.namespace, dict[str, tuple[Source, Compiled]]()
+        for source, item in sorted(scripts, key=lambda pair: pair[1].identity.namespace != wanted):
+            first, taken = chosen.setdefault(item.identity.name.lower(), (source, item))
+            if first is not source:
+                message = f"{item.identity.name} is compiled from {first.file}, and this other one is left out"
+                remedy = f"to have this one, give --namespace {item.identity.namespace}, or this sidecar alone"
+                say = warning if taken.identity.namespace == wanted else Diagnostic
+                self.diagnostics.append(say("SCRIPT_TWICE", message, Place(source.file), remedy))
+        return [pair for pair in scripts if chosen[pair[1].identity.name.lower()][0] is pair[0]]
+
+    def add_script(self, source: Source, compiled: Compiled) -> None:
+        self._add(compiled.identity.name, compiled.files)
+
+    def _add(self, name: str, staged: Batch | list[Staged]) -> None:
+        files = staged.files if isinstance(staged, Batch) else staged
+        files[:] = [Staged(self.output.as_spelled(target), temporary) for target, temporary in files]
+        if self.files and isinstance(staged, Batch):
+            self.files.add({Owner("assembly" if self.job.form == "pas" else "source", name=name): staged})
+        else:
+            self.output.commit(files)
+
+    def add_story(self, story: list[Document], done: list[Compiled]) -> None:
+        game = GAMES.get(self.options.game or "", SKYRIM)
+        host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
+        if not host_games:
+            return
+        _refuse_scripts_graphs(story)
+        linked = self.link(with_chains(story))  # going back, a script has its starting values in itself
+        of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
+        refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
+        given = {item.identity.name.lower() for item in done}
+        translated = self.job.translator.for_game(linked, self.coverage)
+        root = self.output.root
+        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics) if story else None
+        scripts, others = deferred.story_files(
+            translated, game, host_games[0], given, self.options, self.diagnostics, root, self.job.form, build
+        )
+        place = story[0].file if story else ""
+        files = [file for script in scripts for file in self.job.script_files(script, place, self.diagnostics)]
+        if files or others:
+            self._add("", self.job.stage([*files, *others.items()]))
+        if build and self.job.form != "psc":  # which is for reading, and renames the variables
+            self.notes.append(build.save(self.diagnostics))
+
+    def finish(self, done: list[Compiled], story_size: int) -> list[str]:
+        if self.options.languages and self.inputs.scripts:
+            message = "a .pex or .pas is compiled as it is, so --lang does not change its texts"
+            remedy = "compile it --to story first, and then that pack with --lang"
+            self.diagnostics.append(warning("LANG_NOT_APPLIED", message, Place(self.inputs.scripts[0].file), remedy))
+        if self.files is not None:
+            self.files.commit()
+            self.notes.insert(0, self.files.summary())
+        return [*filter(None, self.notes)]
+
+
+class ModRun(ScriptRun):
+    def choose(self, scripts: list[tuple[Source, Compiled]]) -> list[tuple[Source, Compiled]]:
+        if scripts:
+            message = f"a mod is made of a written story, so it is without the {count(len(scripts), 'script')} given"
+            remedy = "compile those --to pex, into the mod's Scripts folder; to make a story of a mod, use adapt"
+            self.diagnostics.append(warning("MOD_SCRIPTS", message, Place(scripts[0][0].file), remedy))
+        return []
+
+    def add_story(self, story: list[Document], done: list[Compiled]) -> None:
+        if not story:
+            if self.result.ok:
+                self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no story in the inputs"))
+            return
+        _refuse_scripts_graphs(story)
+        linked, game = self.link(with_chains(story)), GAMES.get(self.options.game or "", SKYRIM)
+        refuse_dead_links(linked.documents, set(), lambda graph_id: False)
+        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics, is_mod=True)
+        translated, translation = self.job.translator.for_game(linked, self.coverage), self.job.translator.translation
+        files, summary = deferred.mod_files(
+            translated, game, build, translation, self.options, self.diagnostics, self.output.root
+        )
+        self._add("", self.job.stage([*files.items()]))
+        self.notes += summary, build.save(self.diagnostics)
+
+
+def _refuse_scripts_graphs(story: list[Document]) -> None:
+    message, sidecars = "this graph is part of a script, whose sidecar was not given", sidecars_of(story)
+    faults = [
+        Diagnostic("PACK_NO_SIDECAR", message, Place(document.file), f"give {sidecars[document.graph['id']]} too")
+        for document in story
+        if document.graph["id"] in sidecars
+    ]
+    if faults:
+        raise PexgraphError(*faults)
