@@ -55,8 +55,13 @@ class Bench:
     def start(self, command: Command) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
-    def seconds(self, command: Command) -> float:
+    def clean(self) -> None:
         shutil.rmtree(self.out, ignore_errors=True)
+        for lock in self.scratch.glob("*.pexgraph.lock"):
+            lock.unlink()
+
+    def seconds(self, command: Command) -> float:
+        self.clean()
         began = time.perf_counter()
         if self.start(command).wait():
             raise SystemExit(f"this failed: {' '.join(map(str, command))}")
@@ -69,7 +74,7 @@ class Bench:
 
     def memory(self, work: str, command: Command, goal: int) -> Row:
         """In a run of its own, since watching takes time."""
-        shutil.rmtree(self.out, ignore_errors=True)
+        self.clean()
         process, peak = self.start(command), 0
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -182,7 +187,8 @@ class Bench:
         for make, size, unit in ((large_story, 1_000, "nodes"), (many_choices, 600, "choices in a node")):
             large.write_bytes(pexgraph.write_ir(make(10 * size)))
             small.write_bytes(pexgraph.write_ir(make(size)))
-            for work, command in self.pack_commands().items():
+            commands = self.pack_commands() | {"compile to a mod": lambda path: self.compile(path, "mod")}
+            for work, command in commands.items():
                 yield self.ratio(f"{10 * size:,} {unit} / {size:,}, {work}", command(large), command(small), 10, 3)
 
     def expansion(self) -> Iterator[Row]:

@@ -31,6 +31,7 @@ SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime
         "adapting.md",
         "command-line.md",
         "engine.md",
+        "host.md",
         "pack-format.md",
         "pex-instructions.md",
         "source.md",

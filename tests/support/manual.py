@@ -32,4 +32,7 @@ def section(name, heading):
 
 def run(arguments):
     result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
-    assert (result.exit_code, result.stderr) == (0, ""), arguments
+    codes = set(re.findall(r": (?:warning|error) ([A-Z_]+):", f": {result.stderr}"))
+    assert result.exit_code == 0 and (not result.stderr or codes == {"MOD_LEFT_OUT"}), (
+        arguments
+    )  # a mod has no pictures

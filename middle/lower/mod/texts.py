@@ -134,9 +134,8 @@ class Texts:
             return game_text.encode(words, self.encoding)
         except UnicodeEncodeError as error:
             cause = f"a plugin in {self.encoding} cannot hold '{error.object[error.start]}'"
-            raise Unlowerable(
-                cause, "write another; or, for a game that is not in English, give --plugin-encoding utf-8"
-            ) from None
+            remedy = "write another; or, for a game that is not in English, give --plugin-encoding utf-8"
+            raise Unlowerable(cause, remedy) from None
 
     def literal(self, words: str) -> Chunk:
         escaped = words.replace("%", "%%")

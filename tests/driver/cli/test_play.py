@@ -6,6 +6,7 @@ import shlex
 from functools import partial
 from pathlib import Path
 from random import Random
+from textwrap import dedent
 
 import pytest
 from click.testing import CliRunner
@@ -43,7 +44,7 @@ def events(result):
 
 @pytest.mark.parametrize(("page", "name"), [("playing", "inn"), ("in-game", "well"), ("exploring", "inn")])
 def test_the_manuals_examples(page, name):
-    blocks = re.findall(r"```(\w*)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(r"```(\w*)\n(.*?) *```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL)
     variables = {}
     for kind, block in blocks:
         if kind == "story":
@@ -51,12 +52,12 @@ def test_the_manuals_examples(page, name):
         elif kind == "play":
             Path("ferry.play").write_text(block)
         elif kind == "console":
-            for command, expected in re.findall(r"\$ pexgraph (.*)\n([^$]*)", block):
+            for command, expected in re.findall(r"\$ pexgraph (.*)\n([^$]*)", dedent(block)):
                 assert run(command).output == expected
         elif kind == "python":
             exec(block, variables)
         elif kind == "papyrus":
-            header = Path(f"Scripts/Source/PexGraph_{name}.psc").read_text()
+            header = Path(f"Data/Source/Scripts/PexGraph_{name}.psc").read_text()
             assert set(re.findall(r"Story\.(\w+)", block)) < set(re.findall(r"(?:Function|Property) (\w+)", header))
     assert "console" in dict(blocks)
 
