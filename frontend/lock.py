@@ -30,10 +30,11 @@ def read_lock(data: bytes, file: str) -> Lock:
     except ValidationError as error:
         first = error.errors()[0]
         raise _damaged(f"{format_path(first['loc'])} {requirement(first)}", file) from None
-    entries = [(node.partition(":")[0], entry) for node, own in lock.nodes.items() for entry in own]
-    _refuse_repeats("form id", (form for _, entry in entries for form in entry.forms), file)
-    _refuse_repeats("address", (entry.address for _, entry in entries if entry.address), file)
-    _refuse_repeats("variable", (f"{ns}:{entry.variable.lower()}" for ns, entry in entries if entry.variable), file)
+    stops = [stop for own in lock.stops.values() for stop in own]
+    _refuse_repeats("form id", (form for stop in stops for form in stop.forms), file)
+    _refuse_repeats("address", (stop.address for stop in stops if stop.address), file)
+    records = ((node.partition(":")[0], record.variable) for node, own in lock.records.items() for record in own)
+    _refuse_repeats("variable", (f"{namespace}:{name.lower()}" for namespace, name in records if name), file)
     for names in lock.names.values():
         for column in zip(*names.values(), strict=True):
             _refuse_repeats("name", filter(None, map(str.lower, column)), file)
@@ -44,7 +45,7 @@ def _refuse_repeats(what: str, values: Iterable[int | str], file: str) -> None:
     for value, count in Counter(values).most_common(1):
         if count > 1:
             message = f"two entries have the {what} {value}"
-            raise refusal("LOCK_DAMAGED", message, Place(file), "delete the line of the one that players have not seen")
+            raise refusal("LOCK_DAMAGED", message, Place(file), "take it from the entry that players have not seen")
 
 
 def _damaged(message: str, file: str) -> PexgraphError:

@@ -11,6 +11,7 @@ GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
 SIDECARS_FOLDER = PurePosixPath("pex")
 RECORD_FOLDER = ".pexgraph"
 CONFLICTS_FOLDER = f"{RECORD_FOLDER}/conflicts"
+MOD_HOST_PREFIX = "PexGraphMod_"  # of a script that only a story's mod has
 GRAPH_SUFFIXES = (".json", ".story")
 # Those of every game. A later game's own are good names in Skyrim, and are not names in its own scripts.
 PAPYRUS_KEYWORDS = frozenset(

@@ -5,7 +5,7 @@ import struct
 from typing import NamedTuple
 
 from ...middle import text
-from ...middle.bytecode.games import FALLOUT4, SKYRIM
+from ...middle.bytecode.games import FALLOUT4, SKYRIM, Game
 from ...middle.lower.mod import model
 from ...middle.lower.mod.model import Message, StoryMod
 from ...middle.plugin.tree import RECORD_HEADER, Field
@@ -27,6 +27,10 @@ class _Dialect(NamedTuple):
 
 _DIALECTS = {SKYRIM: _Dialect("Skyrim.esm", 1.7, 44, 5), FALLOUT4: _Dialect("Fallout4.esm", 0.95, 131, 6)}
 GAMES = tuple(_DIALECTS)
+
+
+def master_of(game: Game) -> str:
+    return _DIALECTS[game].master
 
 
 def write_plugin(mod: StoryMod) -> bytes:

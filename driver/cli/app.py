@@ -61,6 +61,8 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:
     """Compile from any form to any other."""
     options = make_options(**given)
+    if options.title is not None and to != "mod":
+        raise click.UsageError("--title goes with --to mod")
     if options.keyed and to != "ir":
         raise click.UsageError("--keyed goes with --to ir")
     _build(partial(pexgraph.compile, inputs, to, output, options), watch, inputs, options, output)

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from ..files.inputs import find_inputs
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
-from ..middle.graph import core, ir
+from ..middle.graph import actions, core, ir
 from ..middle.graph.flags import spelled, typed_value
 from ..middle.graph.ir import FlagValue
 from ..middle.playthrough import RELATIONS, SIGNS
@@ -139,21 +139,33 @@ class _Exploration:
         reporter.add_reached(outcome)
         shown = set(shown_at(machine, outcome.reached))
         unshown = [item for item in wanted if item not in shown]
-        if outcome.is_complete:
+        read = self._read_from_the_game() if outcome.is_complete else set()
+        is_complete = outcome.is_complete and not read
+        if is_complete:
             reporter.add_unshown(unshown, outcome)
         else:
             result.unseen = [reporter.unshown(item, "was not") for item in unshown]
         report = reporter.report
-        result.complete, result.endings, result.findings = outcome.is_complete, report.endings, report.findings
+        result.complete, result.endings, result.findings = is_complete, report.endings, report.findings
         result.goals = {_name(goal): report.goals.get(goal) for goal in self.goals}
         result.diagnostics += [*report.diagnostics, *self._missed_goals(), *self._assumptions()]
         if not outcome.is_complete:
             result.diagnostics.append(self._incomplete(outcome, seconds, megabytes))
-        extent = "every play" if outcome.is_complete else "some plays"
+        elif read:
+            message = f"the search is not complete, since the game decides {listed(read)}"
+            remedy = "explore again with other values, by --set" + "; --json lists what was not seen" * bool(unshown)
+            result.diagnostics.append(warning("EXPLORE_INCOMPLETE", message, remedy=remedy))
+        extent = "every play" if is_complete else "some plays"
         result.summary = (
             f"explored {extent} of {self.start}: {count(len(report.endings), 'ending')}, "
             f"{len(wanted) - len(unshown):,} of {len(wanted):,} lines and options"
         )
+
+    def _read_from_the_game(self) -> set[str]:
+        """The flags that matter, of those that a `read` sets."""
+        steps = (step for graph in self.story.graphs.values() for _, _, step in ir.steps(graph))
+        read = {actions.flag_of(step) for step in steps if step["op"] == actions.READ}
+        return {domain.flag for domain in self.machine.domains if domain.flag in read}
 
     def _wanted(self, led_to: set[Shown]) -> list[Shown]:
         """The lines and options that some play should show. A play from a node is not asked for what comes before."""
@@ -188,6 +200,7 @@ class _Exploration:
             yield warning("EXPLORE_ASSUMED", message, remedy="explore the .story files")
         steps = (step for graph in self.story.graphs.values() for _, _, step in ir.steps(graph))
         skipped = {step["op"] for step in steps if step.get("optional") and not step["op"].startswith(core.PREFIX)}
+        skipped -= actions.ACTIONS.keys()
         if skipped and self.result.findings:
             message = f"took optional instructions to change no flag: {listed(skipped)}"
             yield warning("EXPLORE_ASSUMED", message, remedy="if one does, give the flag's value with --set")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
 from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
-from ..middle.names import GRAPHS_FOLDER, RECORD_FOLDER, SIDECARS_FOLDER
+from ..middle.names import GRAPHS_FOLDER, MOD_HOST_PREFIX, RECORD_FOLDER, SIDECARS_FOLDER
 from ..middle.playthrough import SUFFIX as PLAYTHROUGH
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Paths
@@ -123,10 +123,19 @@ def find_inputs(
                 inputs.diagnostics.append(unreadable(path, error))
         if before == len(seen) + len(inputs.diagnostics) and not is_known:
             inputs.diagnostics.append(_nothing_in(given, excluded))
+    inputs.scripts = _without_own_mods(inputs.scripts) if inputs.graphs else inputs.scripts
     # A .pas gives way to its own .pex, which has all that Champollion's text loses.
     compiled = {_stem(source) for source in inputs.scripts if source.suffix == ".pex"}
     inputs.scripts.sort(key=lambda s: (s.suffix == ".pas" and _stem(s) in compiled, s.file.replace(os.sep, "/")))
     return inputs
+
+
+def _without_own_mods(scripts: list[Source]) -> list[Source]:
+    """A story's folder may hold the mods that were made of it."""
+    found = [(source, *os.path.split(source.path)) for source in scripts if not source.is_named]
+    folders = {folder for _, folder, name in found if name.startswith(MOD_HOST_PREFIX)}
+    own = {source for source, folder, name in found if folder in folders and name.startswith("PexGraph")}
+    return [source for source in scripts if source not in own]
 
 
 def possible_inputs(paths: list[str], excluded: str) -> Iterator[str]:

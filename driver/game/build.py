@@ -16,14 +16,12 @@ from .lock_file import StoryLock
 
 
 class Build:
-    """What lowering a story takes from other files: its lock, and the plugins whose records it names."""
+    """Its lock, and the records that it names by editor id."""
 
-    def __init__(
-        self, source: Linked, folders: Sequence[str], options: Options, warnings: list[Diagnostic], is_mod: bool = False
-    ) -> None:
+    def __init__(self, source: Linked, folders: Sequence[str], options: Options, warnings: list[Diagnostic]) -> None:
         """`source` is not translated, so that all languages have the same names. Raises PexgraphError."""
         self._lock = StoryLock(source.documents, folders)
-        self.namespace, self.pins = self._lock.namespace, Pins(source.documents, self._lock.old, is_mod)
+        self.namespace, self.pins = self._lock.namespace, Pins(source.documents, self._lock.old)
         paths = [*map(Path, options.plugins)]
         with closing(open_plugins(paths, plugins_encoding(options), options.plugin_language, warnings)) as plugins:
             self.forms = find_forms(source.documents, plugins)

@@ -10,10 +10,11 @@ from ..backend.pex import write_pex
 from ..frontend.pas.reader import read_pas
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, Place, refusal, warning
 from ..middle.lower.flow import HOST
 from ..middle.lower.shape import shape_script
 from ..middle.lower.story.lowering import lower_story
+from ..middle.names import MOD_HOST_PREFIX
 from ..middle.rich.link import Linked
 from ..middle.saved_text import plain
 from ..options import Options
@@ -49,6 +50,9 @@ def story_files(
     scripts, doubts = lower_story(story, game, pins=pins, forms=forms) if story.documents else ([], [])
     warnings += [*doubts, *(build.doubts(scripts, output, options) if build else ())]
     for script in scripts:
+        if not options.force and existing(output, f"{MOD_HOST_PREFIX}{script.name.partition('_')[2]}.{form}"):
+            message = f"this folder has the story's mod, whose {script.name} would be replaced by one that needs a host"
+            raise refusal("OUTPUT_CLASH", message, Place(output), "choose another -o, or give --force")
         script.encoding = options.encoding
     guarded = replace(options, force=options.force or form != "pex")  # the record keeps the edits of other forms
     others = header_files(scripts, output, "", _HEADERS, guarded, warnings) if form != "psc" else {}

@@ -1,13 +1,15 @@
 """`compile --to mod`: the files of a Data folder."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ..backend.pex import write_pex
-from ..backend.plugin.story import GAMES, is_as_written, write_plugin
+from ..backend.plugin.story import GAMES, is_as_written, master_of, write_plugin
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
+from ..middle.graph import actions, ir
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.language.catalog import PHRASES, Translation
 from ..middle.lower.cells import Unlowerable
@@ -44,11 +46,13 @@ def mod_files(
     if build.namespace == DEFAULT_NAMESPACE:
         message = f"the mod is named after the default namespace, {DEFAULT_NAMESPACE}, as others may be"
         warnings.append(warning("MOD_NAME", message, Place(story.documents[0].file), "write graph yourname:main"))
-    language = options.plugin_language or (translation.language and re.split("[-_@]", translation.language)[0])
-    encoding = plugins_encoding(options) or (WESTERN if is_english(language or None) else "utf-8")
+    code = re.fullmatch("([a-z]{2})([-_@].*)?", translation.name, re.IGNORECASE)  # a file may be named like fr.json
+    language = options.plugin_language or (code[1] if code else translation.language)
+    encoding = plugins_encoding(options) or (WESTERN if is_english(language) else "utf-8")
     title = options.title or re.sub("[_.-]+", " ", build.namespace).title()
     mod = StoryMod(build.namespace, game, encoding, _wording(title, translation, Texts(story, encoding)))
     scripts, own_scripts, doubts = lower_mod(story, mod, build.pins, build.forms)
+    warnings += _other_games(story, game)
     if not options.force:
         _refuse_to_overwrite(existing(output, mod.plugin))
     files = {mod.plugin: write_plugin(mod)}
@@ -68,6 +72,17 @@ def _wording(title: str, translation: Translation, texts: Texts) -> Wording:
     except Unlowerable as error:
         message = f"{error.args[0]}, which is in the title, or in a translated button or book"
         raise refusal("PEX_CANNOT_SAY", message, remedy=error.args[1]) from None
+
+
+def _other_games(story: Linked, game: Game) -> Iterator[Diagnostic]:
+    masters = {master_of(other).lower(): other for other in GAMES if other is not game}
+    for document in story.documents:
+        for node, at, step in ir.steps(document.graph):
+            record = actions.record_of(step) if step["op"] in actions.ACTIONS else None
+            if isinstance(record, actions.Form) and (other := masters.pop(record.plugin.lower(), None)):
+                message = f"{record.plugin} is not in {game.title}, so this does nothing there"
+                place = document.place("nodes", node, "body", at)
+                yield warning("ACTION_NO_RECORD", message, place, f"for that game, give --game {other.name}")
 
 
 def _refuse_to_overwrite(path: str) -> None:

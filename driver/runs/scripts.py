@@ -95,7 +95,7 @@ class ModRun(ScriptRun):
         _refuse_scripts_graphs(story)
         linked, game = self.link(with_chains(story)), GAMES.get(self.options.game or "", SKYRIM)
         refuse_dead_links(linked.documents, set(), lambda graph_id: False)
-        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics, is_mod=True)
+        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics)
         translated, translation = self.job.translator.for_game(linked, self.coverage), self.job.translator.translation
         files, summary = deferred.mod_files(
             translated, game, build, translation, self.options, self.diagnostics, self.output.root

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..bytecode.opcodes import PEX_PREFIX
 from ..diagnostics import Diagnostic, JsonPath, warning
-from ..graph import core, ir
+from ..graph import actions, core, ir
 from ..graph.expressions import flag_changed
 from ..graph.ir import Document
 from ..graph.pex_steps import StepError, flags_used
@@ -70,6 +70,8 @@ def _step_faults(document: Document, pex_reads: set[str], pex_writes: set[str]) 
         if step["op"] == core.SET:
             for at, operation in enumerate(step["args"]["ops"]):
                 yield from _reserved(flag_changed(operation), document, (*path, "args", "ops", at, "flag"))
+        elif step["op"] == actions.READ and (target := actions.flag_of(step)):
+            yield from _reserved(target, document, path)
         elif step["op"].startswith(PEX_PREFIX):
             try:
                 reads, writes = flags_used(step)

@@ -12,14 +12,18 @@ def _within(name: str, first: int, last: int) -> int:
     return first + int(digest(name, 12), 16) % (last - first + 1)
 
 
+def address_of(name: str) -> int:
+    return _within(name, FIRST_ADDRESS, INT_MAX)
+
+
 class Addresses:
     def __init__(self) -> None:
         self.taken: set[int] = set()
 
     def claim(self, name: str, pinned: int | None = None) -> int:
-        address = pinned or _within(name, FIRST_ADDRESS, INT_MAX)
+        address = pinned or address_of(name)
         while address in self.taken:
-            address = _within(f"{name} {address}", FIRST_ADDRESS, INT_MAX)
+            address = address_of(f"{name} {address}")
         self.taken.add(address)
         return address
 

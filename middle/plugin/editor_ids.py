@@ -25,8 +25,9 @@ def find_forms(story: Sequence[Document], plugins: Iterable[Plugin]) -> dict[tup
             forms[op, editor_id] = form
         elif len(faults) < MAX_FAULTS_PER_FILE:
             others = (spelled for spelled, other_kind, _ in known.values() if other_kind in action.types)
-            cause = f"{editor_id} is a {kind} record, and no" if form else f"no --plugin has {editor_id} as a"
-            message = f"{cause} {action.record} that {op.removeprefix(actions.PREFIX)} can take"
+            word = op.removeprefix(actions.PREFIX)
+            cause = f"{editor_id} is a {kind} record" if form else f"no --plugin has {editor_id}"
+            message = f"{cause}, and '{word}' needs its {action.record}"
             remedy = did_you_mean(editor_id, others) or "give its plugin with --plugin, or write Plugin.esp:FORMID"
             place = document.place("nodes", node, "body", at, "args", action.record)
             faults.append(Diagnostic("ACTION_NO_RECORD", message, place, remedy))

@@ -27,6 +27,7 @@ VARY_MODES: Final = ("cycle", "sequence", "shuffle")
 DECLARATIONS: Final = "declarations"
 MARK: Final = "@-"  # in every name that is generated
 TURN: Final = "turn"  # the purpose of a variation's flags
+VISITS: Final = "visits"  # and of those that count a node's
 ALWAYS: Final = "always"  # a generated flag that is true, for the conditions that are constant
 
 
@@ -76,6 +77,10 @@ def node_flag(purpose: str, graph_id: str, node: str, *rest: str) -> str:
 
 def is_generated(qualified: str) -> bool:
     return qualified.partition(":")[2].startswith(MARK)
+
+
+def is_visits(flag: str) -> bool:
+    return flag.partition(":")[2].startswith(f"{MARK}{VISITS}/")
 
 
 def is_turn(condition: Any) -> bool:

@@ -49,7 +49,7 @@ class Scope:
     def visits(self, graph_id: str, node: str) -> str:
         """The flag that counts them, from now on."""
         self.counted.add((graph_id, node))
-        return self.generate(model.node_flag("visits", graph_id, node), Variable(0, (0, INT_MAX)))
+        return self.generate(model.node_flag(model.VISITS, graph_id, node), Variable(0, (0, INT_MAX)))
 
     def node(self, target: str, here: str, path: JsonPath, prefers_graph: bool = False) -> tuple[str, str]:
         """`graph#node`, `graph#`, or a bare name, which is either a node of the graph `here` or a graph."""

@@ -53,10 +53,14 @@ class Game:
     def __init__(self, data, reader, random=None, others=(), encoding=None, max_steps=2_000_000):
         self.reader, self.others, self.encoding = reader, others, encoding
         self.values, self.inventory, self.stages = {}, {}, {}
+        self.timers, self.can_fight = [], True
         self.log, self.notices, self.on_wait = [], [], lambda seconds: None
         natives = {
             "Game.GetFormFromFile": self._form,
             "Game.GetPlayer": lambda: GameObject("Actor", "player"),
+            "Game.IsFightingControlsEnabled": lambda: self.can_fight,
+            "RegisterForSingleUpdate": lambda quest, seconds: self.timers.append((quest, "OnUpdate")),
+            "StartTimer": lambda quest, seconds, number: self.timers.append((quest, "OnTimer", number)),
             "Actor.AddItem": lambda _, item, count, silent: self._carry(item, count),
             "Actor.RemoveItem": lambda _, item, count, silent, to: self._carry(item, -count),
             "Actor.GetItemCount": lambda _, item: self.inventory.get(item.name, 0),

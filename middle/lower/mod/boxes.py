@@ -9,7 +9,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.values import Value, literal
 from ...graph.expressions import Arithmetic
 from ...limits import MAX_TEXT_VARIANTS
-from ...lock.model import Entry
+from ...lock.model import Stop
 from ...lock.numbers import FormIds
 from ..cells import Unlowerable
 from ..code import Code, Label
@@ -26,11 +26,11 @@ class Boxes:
     def __init__(self, mod: StoryMod, texts: Texts, forms: FormIds, expressions: Expressions, jump_if: JumpIf) -> None:
         self.mod, self.texts, self.forms, self.expressions, self.jump_if = mod, texts, forms, expressions, jump_if
         self.code: Code = expressions.code
-        self.start(Entry("line", ""))
+        self.start(Stop("line", ""))
 
-    def start(self, entry: Entry) -> None:
+    def start(self, stop: Stop) -> None:
         """The messages that follow are this statement's."""
-        self._entry = entry
+        self._stop = stop
         self._made: dict[tuple[str, tuple[Button, ...]], int] = {}
 
     def tell(self, text: Pieces, speaker: Pieces = ()) -> None:
@@ -85,9 +85,9 @@ class Boxes:
 
     def _message(self, page: Chunk, buttons: tuple[Button, ...]) -> Value:
         if (key := (page.text, buttons)) not in self._made:
-            own, at = self._entry.forms, len(self._made)
+            own, at = self._stop.forms, len(self._made)
             if at == len(own):
-                own.append(self.forms.claim(f"{self._entry.address} {at}"))
+                own.append(self.forms.claim(f"{self._stop.address} {at}"))
             self._made[key] = own[at]
             self.mod.messages.append(Message(own[at], *key))
         return literal(self._made[key])

@@ -8,7 +8,7 @@ from ...bytecode.games import SKYRIM
 from ...bytecode.script import GLOBAL, Function, Script, ScriptObject, State, TypedName
 from ...bytecode.values import FALSE, TRUE, Value, literal, name
 from ..code import Code, Label
-from ..functions import constant_function, find_form, function, script_of, truth
+from ..functions import call_own, constant_function, find_form, function, script_of, truth
 from ..story.actions import player
 from ..story.host import Host
 from ..story.script import PLAY
@@ -19,6 +19,8 @@ SAY, SHOW, OFFER, WAIT, LAUNCH = "Say", "Show", "Offer", "Wait", "Launch"  # a q
 ANY_EDITION = 0
 MISSING, STALE = -1, -2  # what Show returns if it shows nothing
 
+_GIVE = "GiveItem"
+_OPENING_CHECK = 10.0  # seconds
 _ADMIT, _EDITION, _COMPLAIN = "Admit", "Edition", "Complain"
 _MOMENT = 0.1  # seconds; the clock stands still in menus, so this waits for the book or Pip-Boy to close
 
@@ -30,7 +32,7 @@ class ModHost(Host):
     def script_name(self, namespace: str) -> str:
         """Two mods may each have a second namespace such as `common`."""
         main = self.mod.namespace
-        return super().script_name(main if namespace == main else f"{main}_{namespace}")
+        return super().script_name(main if namespace == main else f"{main}__{namespace}")
 
     def admit(self, code: Code, refused: Label) -> None:
         code.call(self.mod.host, _ADMIT, dest=code.temp("Bool"))
@@ -44,7 +46,7 @@ class ModHost(Host):
 
     def scripts(self, edition: int, main_script: str, main_graph: str) -> list[Script]:
         mod, doc = self.mod, f"Shows the story {self.mod.namespace} in message boxes."
-        functions = [self._give_item(), self._launch(main_script, main_graph), self._admit(), self._complain()]
+        functions = [*self._giving(), self._launch(main_script, main_graph), self._admit(), self._complain()]
         functions += [self._say(), self._show(), self._offer(), self._wait()]
         functions.append(constant_function(_EDITION, "Int", edition, "Changes whenever the story does.", GLOBAL))
         host = ScriptObject(mod.host, "Quest", states=[State("", functions)], doc=doc)
@@ -67,11 +69,33 @@ class ModHost(Host):
         self.report(code, "MOD_PLUGIN", cause)
         return function(_COMPLAIN, code, flags=GLOBAL)
 
-    def _give_item(self) -> Function:
-        code = Code()
-        item = self._found(code, ITEM, "Form", literal(None))
-        code.emit(ops.CALLMETHOD, name("AddItem"), player(code), code.temp("None"), item, literal(1), FALSE)
-        return function("OnInit", code)
+    def _giving(self) -> list[Function]:
+        """A new game's opening empties the inventory, so the item is looked for again when the player can fight."""
+        give, first, later, held, waiting = Code(), Code(), Code(), Label(), Label()
+        item = self._found(give, ITEM, "Form", literal(None))
+        give.emit(ops.CALLMETHOD, name("GetItemCount"), player(give), give.temp("Int"), item)
+        give.compare(ops.CMP_GT, give.temp("Int"), literal(0), True, held)
+        give.emit(ops.CALLMETHOD, name("AddItem"), player(give), give.temp("None"), item, literal(1), FALSE)
+        give.place(held)
+        first.call(self.mod.host, _GIVE)
+        self._set_timer(first)
+        later.call("Game", "IsFightingControlsEnabled", dest=later.temp("Bool"))
+        later.jump_if(later.temp("Bool"), False, waiting)
+        later.call(self.mod.host, _GIVE)
+        later.emit(ops.RETURN, literal(None))
+        later.place(waiting)
+        self._set_timer(later)
+        event, params = ("OnUpdate", []) if self.mod.game is SKYRIM else ("OnTimer", [TypedName("aiTimerID", "Int")])
+        doc = "Gives the player what starts the story, if they lack it."
+        return [
+            function(_GIVE, give, doc=doc, flags=GLOBAL),
+            function("OnInit", first),
+            function(event, later, params=params),
+        ]
+
+    def _set_timer(self, code: Code) -> None:
+        called, rest = ("RegisterForSingleUpdate", []) if self.mod.game is SKYRIM else ("StartTimer", [literal(0)])
+        call_own(code, called, code.temp("None"), literal(_OPENING_CHECK), *rest)
 
     def _starter(self) -> ScriptObject:
         code = Code()

@@ -13,7 +13,7 @@ from ...bytecode.values import FALSE, TRUE, Value, literal
 from ...diagnostics import Diagnostic, JsonPath, Place, warning
 from ...graph import core, ir
 from ...graph.ir import Document, Edge, Json
-from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Entry
+from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Stop
 from ...lock.numbers import FormIds
 from ...lock.pins import Pins
 from ...rich.link import Linked
@@ -63,6 +63,10 @@ def lower_mod(story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> Compile
         message = f"the story has outgrown a light plugin's {room:,} messages, so older saves will start it anew"
         remedy = "to keep those saves, restore the lock file, and move a part of the story to a mod of its own"
         lowering.warnings.append(warning("UPDATE_NOT_LIGHT", message, remedy=remedy))
+    pins.lock.start = lowering.main
+    if pins.old.start not in ("", lowering.main):
+        message = f"the book or holotape now starts {lowering.main}, where it started {pins.old.start}"
+        lowering.warnings.append(warning("UPDATE_START", message, remedy="to fix the start, name that graph main"))
     return CompiledMod(scripts, own, lowering.warnings + lowering.omissions())
 
 
@@ -70,11 +74,8 @@ class _ModLowering(StoryLowering):
     def __init__(self, story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> None:
         self.mod, self.mod_host = mod, ModHost(mod)
         super().__init__(story, mod.game, pins, forms, self.mod_host)
-        entries = [(node, entry) for node, own in sorted(pins.lock.nodes.items()) for entry in own if not entry.gone]
-        for node, entry in sorted(entries, key=lambda pair: pair[1].address is None):
-            if entry.kind not in ("edge", "turn"):
-                entry.address = self.addresses.claim(f"{node} {entry.part} {entry.kind} {entry.text}", entry.address)
-        texts, form_ids = Texts(story, mod.encoding), FormIds(form for _, entry in entries for form in entry.forms)
+        self.stops = pins.stops(self.addresses)
+        texts, form_ids = Texts(story, mod.encoding), FormIds(form for s in self.stops.values() for form in s.forms)
         self.boxes = Boxes(mod, texts, form_ids, self.expressions, self.jump_if)
         self.menus = Menus(texts, mod.game, mod.wording.more)
         self.left_out, self.replaced = _Tally(), _Tally()
@@ -86,18 +87,18 @@ class _ModLowering(StoryLowering):
         )
         return [warning(code, f"{cause}: {tally}", tally.first) for code, cause, tally in kinds if tally.first]
 
-    def _entry(self, *more: str | int) -> Entry:
-        return self.pins.entries[self.document.graph["id"], *self.path, *more]
+    def _stop(self, *more: str | int) -> Stop:
+        return self.stops[self.document.graph["id"], *self.path, *more]
 
-    def _resume_at(self, entry: Entry) -> int:
-        assert entry.address
+    def _resume_at(self, stop: Stop) -> int:
+        assert stop.address
         self.boundary()
-        self.code.place(self.entry_points.setdefault(entry.address, Label()))
-        return entry.address
+        self.code.place(self.entry_points.setdefault(stop.address, Label()))
+        return stop.address
 
-    def _pause(self, entry: Entry) -> None:
-        self.code.emit(ops.RETURN, literal(entry.address))
-        self._resume_at(entry)
+    def _pause(self, stop: Stop) -> None:
+        self.code.emit(ops.RETURN, literal(stop.address))
+        self._resume_at(stop)
 
     def _pieces(self, text: Any, path: JsonPath | None = None) -> Pieces:
         """Checks it while its place is known, if that is not the statement's."""
@@ -121,22 +122,22 @@ class _ModLowering(StoryLowering):
         if "voice" in args:
             self.left_out.add("voice", self.document, self.path)
         speaker = self._pieces(args.get("speaker"))
-        self.boxes.start(entry := self._entry())
+        self.boxes.start(stop := self._stop())
         self.in_choice = True
         self.boxes.tell(self._pieces(args["text"]), speaker)
         self.in_choice = False
-        self._pause(entry)
+        self._pause(stop)
 
     def wait(self, time: Value) -> None:
         self.code.call(self.mod.host, WAIT, time, dest=self.code.temp("Bool"))
         self.code.jump_if(self.code.temp("Bool"), True, goes_on := Label())
         self.stop()
         self.code.place(goes_on)
-        self._pause(self._entry())
+        self._pause(self._stop())
 
     def call(self, callee: int) -> None:
         super().call(callee)
-        self._pause(self._entry())
+        self._pause(self._stop())
 
     def perform(self, op: str, args: Json) -> None:
         self.left_out.add(op.removeprefix(core.PREFIX), self.document, self.path)
@@ -148,11 +149,11 @@ class _ModLowering(StoryLowering):
 
     def choice(self, args: Json) -> bool:
         code, routes = self.code, [self.routes.get(option["edge"]) for option in args["options"]]
-        own, entries = self._entry(), [self._entry("args", "options", at) for at in range(len(routes))]
+        own, stops = self._stop(), [self._stop("args", "options", at) for at in range(len(routes))]
         self.boxes.start(own)
         self._pause(own)
         self.in_choice = True
-        offered = [self._offered(at, option, routes[at], entries[at]) for at, option in enumerate(args["options"])]
+        offered = [self._offered(at, option, routes[at], stops[at]) for at, option in enumerate(args["options"])]
         if all(each.is_open != TRUE for each in offered):
             can_pick = Label()
             for each in offered:
@@ -162,17 +163,17 @@ class _ModLowering(StoryLowering):
         assert own.address
         Asking(self.boxes, self.menus, self.edition, own.address, self._pieces(args.get("prompt")), offered).write()
         self.in_choice, onward = False, Label()
-        for route, entry in zip(routes, entries, strict=True):
-            self._resume_at(entry)
+        for route, stop in zip(routes, stops, strict=True):
+            self._resume_at(stop)
             self.take(*route) if route else code.jump(onward)
         code.place(onward)
         return None in routes
 
-    def _offered(self, number: int, option: Json, route: tuple[int, Edge] | None, entry: Entry) -> Offered:
-        assert entry.address
+    def _offered(self, number: int, option: Json, route: tuple[int, Edge] | None, stop: Stop) -> Offered:
+        assert stop.address
         code, text = self.code, self._pieces(option["text"], (*self.path, "args", "options", number))
         if route is None or is_always_open(route[1]):
-            return Offered(MenuOption(number, text, False, False), entry.address, TRUE, TRUE, None)
+            return Offered(MenuOption(number, text, False, False), stop.address, TRUE, TRUE, None)
         can_disable, edge, hidden, closed = can_be_disabled(route), route[1], Label(), Label()
         is_shown = is_open = code.local("Bool", f"canPick{number + 1}")
         code.emit(ops.ASSIGN, is_open, FALSE)
@@ -191,4 +192,4 @@ class _ModLowering(StoryLowering):
             if can_disable and "unmetText" in edge
             else None
         )
-        return Offered(MenuOption(number, text, is_shown != TRUE, can_disable), entry.address, is_shown, is_open, hint)
+        return Offered(MenuOption(number, text, is_shown != TRUE, can_disable), stop.address, is_shown, is_open, hint)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...bytecode.games import Game
 from ...lock.model import FIRST_FORM, LAST_LIGHT_FORM
+from ...names import MOD_HOST_PREFIX
 from ..code import identifier
 
 MAX_BUTTONS = 10  # the most that Skyrim's Creation Kit gives a message
@@ -55,7 +56,7 @@ class StoryMod:
 
     @property
     def host(self) -> str:
-        return f"PexGraphMod_{self.stem}"
+        return MOD_HOST_PREFIX + self.stem
 
     @property
     def starter(self) -> str:

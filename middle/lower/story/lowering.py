@@ -111,11 +111,10 @@ class StoryLowering(FlowLowering):
             self.code, segments, self.entry_points, lambda at: self.addresses.claim(f"{self.edition} {at}")
         )
         dispatch, main = Dispatch(entries, self.story_host), ir.namespace_of(self.main)
-        scripts = []
-        for namespace, script in self.state.scripts.items():
-            gone = (entry.variable for entry in self.pins.with_variables(namespace) if entry.gone)
-            scripts.append(script.finish(parts, dispatch, namespace == main, gone))
-        return scripts
+        scripts = self.state.scripts.values()
+        return [
+            each.finish(parts, dispatch, each.namespace == main, self.state.gone_variables(each)) for each in scripts
+        ]
 
     def address(self, graph_id: str, node: str) -> int:
         if (graph_id, node) not in self._node_addresses:

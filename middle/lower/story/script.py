@@ -71,11 +71,6 @@ class StoryScript:
     def begun(self) -> Cell:
         return self.cell(self.names.pair(BEGUN, "story_begun", "")[0], "Bool")
 
-    def _keep_records(self, variable_names: Iterable[str]) -> None:
-        """Of `once` edges that are gone, while there is room. Old code in a save tests them, and they may come back."""
-        for variable_name in islice(variable_names, max(0, _MAX_VARIABLES - len(self.object.variables))):
-            self.cell(variable_name, "Bool")
-
     def add_generated_flag(self, flag_id: str, layout: FlagLayout, variable_name: str) -> None:
         """Nothing else reads it, and it is always set."""
         cell = self.cell(variable_name, layout.types[0], literal(layout.start))
@@ -147,7 +142,10 @@ class StoryScript:
         cells = {type_name: remote(cell) for type_name, cell in flag.cells.items()}
         return Flag(flag.id, cells, flag.kind and remote(flag.kind), flag.layout)
 
-    def finish(self, parts: Sequence[Part], dispatch: Dispatch, is_main: bool, gone: Iterable[str]) -> Script:
+    def finish(
+        self, parts: Sequence[Part], dispatch: Dispatch, is_main: bool, gone: Iterable[tuple[str, str]]
+    ) -> Script:
+        """It keeps the `gone` variables, given with their types, while it has room."""
         names = UniqueNames(separator="_")
         own = [part.function for part in parts if part.script == self.name]
         for each in own:
@@ -155,7 +153,8 @@ class StoryScript:
         functions = self.object.states[0].functions
         functions += [self._play(dispatch), self._begin(dispatch), *dispatch.functions(self.name, parts, self.upgrade)]
         functions += [dispatch.nested_run()] * self.has_calls
-        self._keep_records(gone)
+        for variable in islice(gone, max(0, _MAX_VARIABLES - len(self.object.variables))):
+            self.cell(*variable)
         functions += [
             *dispatch.host.functions(),
             *map(action_function, sorted(self.actions)),

@@ -1,26 +1,33 @@
 """Where a story keeps what a save holds of it: which script has each flag and record, and under what name."""
 
+from collections.abc import Iterator
+
 from ...bytecode import opcodes as ops
 from ...bytecode.games import Game
 from ...bytecode.values import literal, name
-from ...diagnostics import Diagnostic, nearest_spelling, warning
+from ...diagnostics import Diagnostic, warning
 from ...graph import ir
 from ...graph.ir import Document
-from ...lock.marks import Key
-from ...lock.names import ScriptNames, carried_over
+from ...lock.model import Key
+from ...lock.names import ScriptNames, carry_names, carry_strings
 from ...lock.pins import Pins
 from ...names import UniqueNames, digest
-from ...rich.model import is_generated
+from ...rich.model import is_generated, is_visits
 from ...rich.start import first_graph
 from ..cells import Cell
 from ..code import Code, Label, identifier
 from ..flag_layout import FlagLayout
-from ..flags import Flag
+from ..flags import KINDS, Flag
 from ..functions import function, truth
 from .dispatch import UPGRADE, sibling
 from .host import Host
 from .script import BEGUN, StoryScript
 from .upgrade import catch_up, init_flags, redeclare
+
+
+def _is_own(flag_id: str, layout: FlagLayout) -> bool:
+    """Whether linking made it up, so that no other script needs a property for it."""
+    return layout.start is not None and is_generated(flag_id)
 
 
 class StoryState:
@@ -36,16 +43,17 @@ class StoryState:
         by_namespace: dict[str, list[Document]] = {}
         for document in documents:
             by_namespace.setdefault(ir.namespace_of(document.graph["id"]), []).append(document)
-        script_names, types = UniqueNames(separator="_"), {flag: layout.types for flag, layout in layouts.items()}
+        named = {flag: layout for flag, layout in layouts.items() if not _is_own(flag, layout) or is_visits(flag)}
+        carry_names(pins.old, pins.lock, {flag: layout.types for flag, layout in named.items()}, self.warnings)
+        strings = {flag: [*layout.spellings.values()] for flag, layout in named.items() if layout.spellings}
+        self.warnings += carry_strings(pins.old, pins.lock, strings)
+        script_names = UniqueNames(separator="_")
         for namespace, own in sorted(by_namespace.items()):
+            table, records = pins.lock.names.setdefault(namespace, {}), pins.records_in(namespace)
+            names, first = ScriptNames(table, (each.variable for each in records)), first_graph([d.graph for d in own])
             called = script_names.claim(host.script_name(namespace))
-            table = pins.lock.names[namespace] = carried_over(pins.old.names.get(namespace, {}), types, self.warnings)
-            names = ScriptNames(table, (entry.variable for entry in pins.with_variables(namespace)))
-            first = first_graph([each.graph for each in own])
             self.scripts[namespace] = StoryScript(called, game, own, first, names)
         self._locked = {key: each for each in self.scripts.values() for key in each.names.table if key in layouts}
-        self._pin_spellings()
-        self._doubt_renames()
 
     def flag(self, flag_id: str, user: StoryScript, code: Code) -> Flag:
         """As `code`, in the script `user`, reaches it."""
@@ -59,8 +67,10 @@ class StoryState:
         if flag_id not in self.homes:
             layout, own = self.layouts[flag_id], self.scripts.get(ir.namespace_of(flag_id), user)
             home = self.homes[flag_id] = self._locked.get(flag_id, own)
-            if layout.start is not None and is_generated(flag_id):
-                wanted = f"own_{home.stem(flag_id)[:40]}_{digest(flag_id, 8)}"
+            wanted = identifier(f"own_{home.stem(flag_id)[:40]}_{digest(flag_id, 8)}")
+            if _is_own(flag_id, layout) and is_visits(flag_id):
+                home.add_generated_flag(flag_id, layout, home.names.pair(f"{flag_id} Int", wanted, "")[0])
+            elif _is_own(flag_id, layout):
                 home.add_generated_flag(flag_id, layout, self._variable(home, (flag_id,), wanted))
             else:
                 home.add_flag(flag_id, layout)
@@ -72,30 +82,21 @@ class StoryState:
         return script.cell(self._variable(script, (graph_id, "edges", position), wanted), "Bool")
 
     def _variable(self, script: StoryScript, key: Key, wanted: str) -> str:
-        if (entry := self.pins.entries.get(key)) is None:
+        if (record := self.pins.records.get(key)) is None:
             return script.names.variables.claim(identifier(wanted))
-        entry.variable = entry.variable or script.names.variables.claim(identifier(wanted))
-        return entry.variable
+        record.variable = record.variable or script.names.variables.claim(identifier(wanted))
+        return record.variable
 
-    def _pin_spellings(self) -> None:
-        """A flag tells `"Gold"` from `"gold"` by their rank among its strings."""
-        for flag, layout in self.layouts.items():
-            if alike := [text for group in layout.spellings.values() if len(group) > 1 for text in group]:
-                self.pins.lock.spellings[flag] = alike
-            if flag in self._locked and alike != self.pins.old.spellings.get(flag, []):
-                message = f"the strings of {flag} that differ only in case have changed, so a save may mistake them"
-                self.warnings.append(warning("UPDATE_FLAG", message, remedy="let them differ by more than case"))
-
-    def _doubt_renames(self) -> None:
-        old = {key for table in self.pins.old.names.values() for key in table}
-        new = [flag for flag in self.layouts if flag not in old and not is_generated(flag)]
-        for key in sorted(old - {key for table in self.pins.lock.names.values() for key in table}):
+    def gone_variables(self, script: StoryScript) -> Iterator[tuple[str, str]]:
+        """With their types. Old code in a save may still use them, and what they stood for may come back."""
+        for record in self.pins.records_in(script.namespace):
+            if record.gone:
+                yield record.variable, "Int" if record.effect in ("cycle", "sequence") else "Bool"
+        gone = set(self.pins.lock.gone_flags)
+        for key, (variable, _) in script.names.table.items():
             flag, _, type_name = key.partition(" ")
-            if flag not in self.layouts and (others := [each for each in new if type_name in self.layouts[each].types]):
-                other = nearest_spelling(flag, others) or others[0]
-                message = f"{flag} is gone, and {other} starts without its value in saves"
-                remedy = "if you have renamed it, restore the lock file, and rename it there too"
-                self.warnings.append(warning("UPDATE_FLAG", message, remedy=remedy))
+            if flag in gone and type_name in ("", *KINDS):
+                yield variable, type_name or "Int"
 
     def add_upgrades(self, edition: int) -> None:
         """To the scripts that need one. It runs once for each `edition` of the story that a save meets."""

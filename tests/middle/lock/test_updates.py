@@ -109,7 +109,7 @@ def test_an_option_with_other_words_and_effect_is_new_until_it_has_the_old_id(tm
     text = SHOP.replace('"Take the reward" -> reward once', '"Claim it" once{}\n    "Yours."\n    -> reward')
     (doubt,) = save.update(text.format(""))
     assert (doubt.code, save.play().boxes[-1].buttons[0]) == ("UPDATE_NEW_OPTION", "Claim it")
-    assert save.update(text.format(" " + doubt.remedy.split()[-3])) == []
+    assert save.update(text.format(" " + doubt.remedy.split()[-1])) == []
     assert save.play().boxes[-1].buttons == ["Leave", "Steal"]
 
 
@@ -128,6 +128,79 @@ def test_a_record_outlasts(edits, tmp_path):
     assert [save.update(SHOP.replace(*edit)) for edit in edits] == [[]] * len(edits)
     buttons = save.play().boxes[-1].buttons
     assert ("Take the reward" in buttons, "Take the reward?" in buttons) == (False, "?" in edits[0][1])
+
+
+SPARED = 'choice\n  * "Spare him"\n    {}\n    "He lives."\n  * "Kill him"\n    {}\n    "He dies."'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rest"),
+    [
+        (('"He nods."', '"No."'), ('"Well."', '"He nods."'), ["He lives."]),
+        (('"He nods."', '"No."'), ("set n = 1", '"He nods."'), []),
+        (('"He nods."', '"No."'), ('if not met\n      "He nods."', '"No."'), ["He lives."]),
+        (('"He nods."\n    "Yes."', "end"), ('"Ah."\n    "So."', "end"), ["So.", "He lives."]),
+    ],
+    ids=["replaced", "moved to another option", "put under an if", "reworded with its neighbour"],
+)
+def test_a_play_stays_in_its_branch(before, after, rest, tmp_path):
+    save = Save(tmp_path, "mod", SPARED.format(*before))
+    save.update(SPARED.format(*after), at="He nods.")
+    assert save.play("Spare him").lines == ["He nods.", *rest]
+
+
+def test_a_wait_is_not_known_by_its_length(tmp_path):
+    save = Save(tmp_path, "mod", SPARED.format("wait 1000", "wait 2000"))
+    build(tmp_path, SPARED.format("wait 500", "wait 1000"), output="next")
+    save.game.on_wait = lambda seconds: save.game.load(tmp_path / "next")
+    assert save.play("Spare him").lines == ["He lives."]
+
+
+def test_a_draft_in_between_loses_nothing(tmp_path):
+    text = 'set 雨 += 1\n"{}"\ncycle "{}" | "Two"\n$"{{雨}}"'
+    save = Save(tmp_path, "mod", text.format("Hello.", "One"))
+    save.update(final := text.format("Hello there.", "First"))
+    save.play()
+    assert build(tmp_path, '"Only this."', "pex", "draft").ok and build(tmp_path, "set 雪 = true", "mod", "draft").ok
+    save.update(final + '\n"New."', at="Hello there.")
+    assert save.play().lines == ["Hello there.", "Two", "2", "New."]
+
+
+@pytest.mark.parametrize(
+    ("after", "code", "is_offered"),
+    [
+        ('-> b\n== b\nchoice\n  * "Search" once\n    "Gold."\n  * "Go"', None, False),
+        ('-> b\n== b\nchoice\n  * "Search" once\n    "A key."\n  * "Go"', "UPDATE_NEW_OPTION", True),
+        ('choice\n  * "Search" once id=key\n    "A key."\n  * "Go"', "UPDATE_NEW_OPTION", True),
+        ('choice\n  * "Search" once id=gold\n    "Gold."\n  * "Go"', None, False),
+        ('choice\n  * "Search" once\n    "Much gold."\n  * "Go"', None, False),
+    ],
+)
+def test_a_record_follows_its_option_and_no_other(after, code, is_offered, tmp_path):
+    save = Save(tmp_path, "mod", 'choice\n  * "Search" once\n    "Gold."\n  * "Go"')
+    save.play("Search")
+    assert codes(save.update(after)) == [code] * bool(code)
+    assert ("Search" in save.play().boxes[0].buttons) == is_offered
+
+
+def test_an_id_keeps_a_record_through_any_change(tmp_path):
+    save = Save(tmp_path, "pex", '-> gift once id=gift\n== gift\n"Gold."')
+    assert save.play().lines == ["Gold."]
+    assert save.update('-> hall\n== hall\n-> present if not poor once id=gift\n== present\n"Silver."') == []
+    assert save.play().lines == []
+
+
+def test_a_flag_that_is_respelled_or_away_for_a_version_keeps_its_value(tmp_path):
+    save = Save(tmp_path, "pex", "set has-key = 4")
+    save.play()
+    assert save.update('"Hi"') == save.update("set Has_key += 1") == []
+    save.play()
+    assert save.flag("has_key") == 5
+
+
+def test_another_start_is_said(tmp_path):
+    build(tmp_path, intro := 'graph t:intro\n== a\n"Hi"')
+    assert codes(build(tmp_path, f'graph t:bonus\n== a\n"Oh"\n{intro}').diagnostics) == ["UPDATE_START"]
 
 
 def test_a_variation_keeps_its_turn(tmp_path):
@@ -189,8 +262,11 @@ def test_a_second_type_renames_nothing(tmp_path):
     ("before", "after", "words"),
     [
         ("set gold = 1", "set coins = 1", "t:gold is gone, and t:coins starts without"),
+        ("set 雨 = 1", "set 雪 = 1", "t:雨 is gone"),
+        ("end if visits(start)", "-> b\n== b\nend if visits(b)", "visits/main/start is gone"),
+        ('set side = "rebel"', 'set side = "rebels"', 'may hold "rebel"'),
         ("set n = 1", "set n = 0.5", "was a Papyrus Int and is now a Float"),
-        ('set s = "gold"', 'set s = "gold"\nset s = "Gold"', "differ only in case"),
+        ('set s = "gold"', 'set s = "gold"\nset s = "Gold"', "would no longer know"),
         ("end\ngraph init\n== a\nset n = 1", "end\ngraph init\n== a\nset n = 1, m += 2", "t:m is new"),
         ("set n = 1", "set n = 1\ngraph init\n== a\nset n = 0", "t:init is new"),
     ],
@@ -215,7 +291,7 @@ def test_form_ids_stay_with_their_lines_even_without_the_lock(tmp_path):
         build(tmp_path, text)
         (lock := tmp_path / "story/t.pexgraph.lock").rename(last := tmp_path / "last")
         assert not lock.exists()
-        nodes = json.loads(last.read_bytes())["nodes"].values()
+        nodes = json.loads(last.read_bytes())["stops"].values()
         return {entry["text"]: entry["forms"] for own in nodes for entry in own if "forms" in entry}
 
     first, second = forms(SHOP), forms(SHOP.replace('"Hello."', '"First."\n"Hello."'))

@@ -63,12 +63,42 @@ def test_the_player_is_given_what_starts_the_story(game, tmp_path):
     )
 
 
+@GAMES
+def test_it_is_given_again_after_an_opening_that_takes_everything(game, tmp_path):
+    build(tmp_path, '"Hi"', game=game)
+    new, loaded = Game(tmp_path / "Data", Presses()), Game(tmp_path / "Data", Presses())
+    new.inventory, new.can_fight = {}, False
+    new.vm.call(*new.timers.pop())
+    assert new.inventory == {}
+    new.can_fight = True
+    for each in (new, loaded):
+        each.vm.call(*each.timers.pop())
+        assert ([*each.inventory.values()], each.timers) == ([1], [])
+
+
+def test_a_mod_in_the_storys_folder_is_no_input_and_is_not_overwritten_by_scripts(tmp_path):
+    for game in ("skyrim", "fallout4"):
+        build(tmp_path, '"Hi"', output=f"story/{game}", game=game)
+    story = tmp_path / "story"
+    assert pexgraph.play(story, pexgraph.Stage()).diagnostics == pexgraph.explore(story).diagnostics == []
+    assert [each.code for each in pexgraph.compile(story, "pex", story / "skyrim/Scripts").errors] == ["OUTPUT_CLASH"]
+
+
+def test_explore_does_not_call_unreachable_what_the_game_decides(tmp_path):
+    (path := tmp_path / "t.story").write_text(
+        'graph t:main\nvar hour = 0\n== a\nread A.esm:38 hour\n"Late" if hour > 20'
+    )
+    result = pexgraph.explore(path)
+    assert ([each.code for each in result.diagnostics], result.complete) == (["EXPLORE_INCOMPLETE"], False)
+    assert [each.text for each in result.unseen] == ["Late"]
+
+
 def test_two_mods_share_no_file(tmp_path):
     names = []
-    for story in ("one", "two"):
+    for story in ("one", "two", "one-common"):
         result = build(tmp_path, f'graph {story}:main\n== a\n-> common:x#a\ngraph common:x\n== a\n"Hi"', output=story)
         names += (path.relative_to(tmp_path / story) for path in result.written)
-    assert len(set(names)) == len(names) == 14
+    assert len(set(names)) == len(names) == 21
 
 
 def test_a_newer_play_takes_the_place_of_one_that_waits(tmp_path):
@@ -152,9 +182,14 @@ def test_what_a_mod_cannot_do_is_refused(text, options, code, words, tmp_path):
 
 
 def test_what_is_left_out_is_said(tmp_path):
-    text = 'graph papyrus:main\n== a\nbg none\nbg none\n"Hi" voice=v/a.ogg\nx:needed'
+    text = 'graph papyrus:main\n== a\nbg none\nbg none\n"Hi" voice=v/a.ogg\ngive Fallout4.esm:F\nx:needed'
     diagnostics = build(tmp_path, text).diagnostics
-    assert [each.code for each in diagnostics] == ["MOD_NAME", "MOD_UNKNOWN_COMMAND", "MOD_LEFT_OUT"]
+    assert [each.code for each in diagnostics] == [
+        "MOD_NAME",
+        "ACTION_NO_RECORD",
+        "MOD_UNKNOWN_COMMAND",
+        "MOD_LEFT_OUT",
+    ]
     assert diagnostics[-1].message.endswith("leaves out these: bg (2), voice (1)")
     result = pexgraph.compile(ROOT / "corpus/papyrus/TollBridge.pas", "mod", tmp_path / "none")
     assert [each.code for each in result.diagnostics] == ["MOD_SCRIPTS", "INPUT_EMPTY"]
