@@ -25,17 +25,17 @@ class _Sign(NamedTuple):
 
     key: Callable[[str, Record], Hashable]
     is_guess: bool = False
-    needs_own_id: bool = False
+    needs_telling_id: bool = False
 
 
 _SIGNS = (  # the surest first
     _Sign(lambda node, record: (node, record.text, record.id, record.effect)),
-    _Sign(lambda node, record: (node.partition("#")[0], record.id), needs_own_id=True),
+    _Sign(lambda node, record: (node.partition("#")[0], record.id), needs_telling_id=True),
     _Sign(lambda node, record: (node, record.text, record.id)),
     _Sign(lambda node, record: (node, record.text, record.effect)),
     _Sign(lambda node, record: (record.text, record.id, record.effect)),  # its graph was renamed
     _Sign(lambda node, record: (record.text, record.effect)),
-    _Sign(lambda node, record: record.id, needs_own_id=True),
+    _Sign(lambda node, record: record.id, needs_telling_id=True),
     _Sign(lambda node, record: (node, record.text), is_guess=True),
     _Sign(lambda node, record: (node, record.id), is_guess=True),
     _Sign(lambda node, record: (node, record.effect), is_guess=True),
@@ -69,7 +69,7 @@ def _pairs(sign: _Sign, old: list[_Old], fresh: list[Recorded]) -> Iterator[tupl
         groups[namespace_of(then.node), then.record.kind, sign.key(*then)][0].append(then)
     for now in fresh:
         # An id of the writer's that no earlier record has says that nothing is to be guessed.
-        if not (now.has_own_id and sign.is_guess) and (now.has_own_id or not sign.needs_own_id):
+        if not (now.has_own_id and sign.is_guess) and (now.has_telling_id or not sign.needs_telling_id):
             groups[namespace_of(now.node), now.record.kind, sign.key(now.node, now.record)][1].append(now)
     for before, after in groups.values():
         if len(before) == len(after) == 1 or sign is _SIGNS[0]:

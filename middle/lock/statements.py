@@ -29,11 +29,16 @@ class Recorded(NamedTuple):
 
     @property
     def has_own_id(self) -> bool:
-        """Or else its id has only its node and its first words."""
+        """One that the writer made up. A default id starts with its node."""
+        node = self.node.partition("#")[2]
+        return self.record.kind != "turn" and not self.record.id.startswith(option_id(node, ""))
+
+    @property
+    def has_telling_id(self) -> bool:
+        """Or else it has only the first words, and may pass to a sibling. A writer may have copied an older default."""
         record = self.record
         words = ir.slug(record.text) if record.kind == "option" else f"to-{ir.slug(record.text)}"
-        is_default = record.id.startswith(option_id(self.node.partition("#")[2], "")) and f"/{words}" in record.id
-        return record.kind != "turn" and not is_default
+        return self.has_own_id or (record.kind != "turn" and f"/{words}" not in record.id)
 
 
 def records_of(document: Document) -> Iterator[Recorded]:
