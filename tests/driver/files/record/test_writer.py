@@ -246,7 +246,7 @@ def test_edited_assembly_is_kept_and_merged(tmp_path):
 
 def test_a_games_folder_gets_no_record_and_keeps_an_edited_header(tmp_path):
     story, output = tmp_path / "a.story", tmp_path / "Scripts"
-    for flag in ("gold", "silver"):
+    for flag in ("gold", "gold = 1, silver"):
         assert codes(compile_to(put(story, f"graph t:a\n== a\nset {flag} = 1"), "pex", output)) == []
     replace_in(header := output / "Source/PexGraph_t.psc", "{t:silver}", "{mine}")
     assert codes(compile_to(story, "pex", output)) == ["HOST_KEPT"] and b"{mine}" in header.read_bytes()
