@@ -6,7 +6,7 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..middle.diagnostics import PexgraphError, Place, format_path, refusal
+from ..middle.diagnostics import Place, format_path, refusal
 from ..middle.lock.model import FORMAT_VERSION, Lock
 from ..middle.validation import requirement
 from .json_text import parse_json
@@ -29,7 +29,8 @@ def read_lock(data: bytes, file: str) -> Lock:
         lock = _adapter().validate_python(document)
     except ValidationError as error:
         first = error.errors()[0]
-        raise _damaged(f"{format_path(first['loc'])} {requirement(first)}", file) from None
+        message = f"{format_path(first['loc'])} {requirement(first)}"
+        raise refusal("LOCK_DAMAGED", message, Place(file), _REMEDY) from None
     stops = [stop for own in lock.stops.values() for stop in own]
     _refuse_repeats("form id", (form for stop in stops for form in stop.forms), file)
     _refuse_repeats("address", (stop.address for stop in stops if stop.address), file)
@@ -46,7 +47,3 @@ def _refuse_repeats(what: str, values: Iterable[int | str], file: str) -> None:
         if count > 1:
             message = f"two entries have the {what} {value}"
             raise refusal("LOCK_DAMAGED", message, Place(file), "take it from the entry that players have not seen")
-
-
-def _damaged(message: str, file: str) -> PexgraphError:
-    return refusal("LOCK_DAMAGED", message, Place(file), _REMEDY)

@@ -170,7 +170,7 @@ def step_text(step: Mapping[str, Any], namespace: str) -> str:
 
 def _action_text(step: Mapping[str, Any], namespace: str) -> str:
     """Empty for any other instruction, and for one that the short form would not give back."""
-    if step["op"] not in actions.ACTIONS or "optional" not in step or actions.record_of(step) is None:
+    if "optional" not in step or actions.record_of(step) is None:
         return ""
     record, operand = (step["args"].get(slot) for slot in actions.ACTIONS[step["op"]][:2])
     words = [step["op"].removeprefix(actions.PREFIX), _value_text(record)]

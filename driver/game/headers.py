@@ -28,12 +28,15 @@ def header_of(script: Script) -> bytes:
 def header_files(
     scripts: list[Script], output: str, compiled: str, headers: str, options: Options, warnings: list[Diagnostic]
 ) -> dict[str, bytes]:
-    """Those that would replace nothing of a user's. `compiled` and `headers` are folders within `output`."""
+    """Those that would replace nothing of a user's. `headers` is a folder within `output`.
+
+    `compiled` is the path of the one that has the earlier scripts.
+    """
     made = {}
     for script in scripts:
         target = f"{headers}/{script.name}.psc"
-        there, earlier = existing(output, *target.split("/")), existing(output, compiled) if compiled else output
-        if options.force or not there or _is_header_ours(there, script, earlier_script(script, earlier, options)):
+        there = existing(output, *target.split("/"))
+        if options.force or not there or _is_header_ours(there, script, compiled, options):
             made[target] = header_of(script)
         else:
             message = "this is not as pexgraph wrote it, so it is kept, and may lack the story's new flags"
@@ -42,11 +45,14 @@ def header_files(
     return made
 
 
-def _is_header_ours(path: str, script: Script, earlier: Script | None) -> bool:
+def _is_header_ours(path: str, script: Script, compiled: str, options: Options) -> bool:
     """A game's folder gets no record of what we wrote, but the earlier .pex tells what its header was."""
     with suppress(OSError, IndexError):
         found = plain(Path(path).read_bytes())
-        return any(found == plain(header_of(each)) for each in (script, earlier) if each)
+        if found == plain(header_of(script)):
+            return True
+        earlier = earlier_script(script, compiled, options)
+        return earlier is not None and found == plain(header_of(earlier))
     return False
 
 

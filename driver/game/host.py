@@ -55,7 +55,7 @@ def story_files(
             raise refusal("OUTPUT_CLASH", message, Place(output), "choose another -o, or give --force")
         script.encoding = options.encoding
     guarded = replace(options, force=options.force or form != "pex")  # the record keeps the edits of other forms
-    others = header_files(scripts, output, "", _HEADERS, guarded, warnings) if form != "psc" else {}
+    others = header_files(scripts, output, output, _HEADERS, guarded, warnings) if form != "psc" else {}
     if HOST.lower() in given:
         return scripts, others
     host = skyrim_host()

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..backend.pex import write_pex
 from ..backend.plugin.story import GAMES, is_as_written, master_of, write_plugin
+from ..frontend.mapped import mapped
 from ..middle.bytecode.games import SKYRIM, Game
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
-from ..middle.graph import actions, ir
+from ..middle.diagnostics import Diagnostic, Place, refusal, warning
+from ..middle.graph import actions
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.language.catalog import PHRASES, Translation
 from ..middle.lower.cells import Unlowerable
@@ -53,15 +54,16 @@ def mod_files(
     mod = StoryMod(build.namespace, game, encoding, _wording(title, translation, Texts(story, encoding)))
     scripts, own_scripts, doubts = lower_mod(story, mod, build.pins, build.forms)
     warnings += _other_games(story, game)
-    if not options.force:
-        _refuse_to_overwrite(existing(output, mod.plugin))
+    if not options.force and (there := existing(output, mod.plugin)):
+        _refuse_to_overwrite(there)
     files = {mod.plugin: write_plugin(mod)}
     for script in (*scripts, *own_scripts):
         script.encoding = options.encoding
         files[f"{SCRIPTS}/{script.name}.pex"] = write_pex(script, story.documents[0].file)
     headers = "Source/Scripts" if game is SKYRIM else f"{SCRIPTS}/Source/User"
-    warnings += [*doubts, *build.doubts(scripts, existing(output, SCRIPTS), options)]
-    files |= header_files(scripts, output, SCRIPTS, headers, options, warnings)
+    compiled = existing(output, SCRIPTS)
+    warnings += [*doubts, *build.doubts(scripts, compiled, options)]
+    files |= header_files(scripts, output, compiled, headers, options, warnings)
     size = "light" if mod.is_light else "full"
     return ModFiles(files, f"{mod.plugin} is a {size} plugin with {count(len(mod.messages), 'message')} in {encoding}")
 
@@ -76,20 +78,17 @@ def _wording(title: str, translation: Translation, texts: Texts) -> Wording:
 
 def _other_games(story: Linked, game: Game) -> Iterator[Diagnostic]:
     masters = {master_of(other).lower(): other for other in GAMES if other is not game}
-    for document in story.documents:
-        for node, at, step in ir.steps(document.graph):
-            record = actions.record_of(step) if step["op"] in actions.ACTIONS else None
-            if isinstance(record, actions.Form) and (other := masters.pop(record.plugin.lower(), None)):
-                message = f"{record.plugin} is not in {game.title}, so this does nothing there"
-                place = document.place("nodes", node, "body", at)
-                yield warning("ACTION_NO_RECORD", message, place, f"for that game, give --game {other.name}")
+    for _, record, document, path in actions.named_records(story.documents):
+        if isinstance(record, actions.Form) and (other := masters.pop(record.plugin.lower(), None)):
+            message = f"{record.plugin} is not in {game.title}, so this does nothing there"
+            yield warning(
+                "ACTION_NO_RECORD", message, document.place(*path), f"for that game, give --game {other.name}"
+            )
 
 
 def _refuse_to_overwrite(path: str) -> None:
-    try:
-        is_ours = not path or is_as_written(Path(path).read_bytes())
-    except OSError as error:
-        raise PexgraphError(unreadable(path, error)) from None
+    with mapped(Path(path)) as data:
+        is_ours = is_as_written(data[:])
     if not is_ours:
         message = "this plugin is not as pexgraph wrote it, so nothing was written"
         raise refusal("MOD_EDITED", message, Place(path), "keep your changes in a patch of your own; then give --force")

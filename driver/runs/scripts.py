@@ -1,5 +1,7 @@
 """The runs that write scripts, alone or in a mod."""
 
+from typing import TYPE_CHECKING
+
 from .. import deferred
 from ..files.inputs import Inputs, Source
 from ..files.output import Output, Staged
@@ -14,6 +16,9 @@ from ..middle.lift.init_chain import with_chains
 from ..options import Result, count
 from .job import Compiled, Job
 from .run import Run
+
+if TYPE_CHECKING:
+    from ..middle.rich.link import Linked
 
 
 class ScriptRun(Run):
@@ -50,11 +55,7 @@ class ScriptRun(Run):
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
         if not host_games:
             return
-        _refuse_scripts_graphs(story)
-        linked = self.link(with_chains(story))  # going back, a script has its starting values in itself
-        of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
-        refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
-        given = {item.identity.name.lower() for item in done}
+        linked, given = self.link_for_game(story, done), {item.identity.name.lower() for item in done}
         translated = self.job.translator.for_game(linked, self.coverage)
         root = self.output.root
         build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics) if story else None
@@ -67,6 +68,13 @@ class ScriptRun(Run):
             self._add("", self.job.stage([*files, *others.items()]))
         if build and self.job.form != "psc":  # which is for reading, and renames the variables
             self.notes.append(build.save(self.diagnostics))
+
+    def link_for_game(self, story: list[Document], done: list[Compiled]) -> "Linked":
+        _refuse_scripts_graphs(story)
+        linked = self.link(with_chains(story))  # going back, a script has its starting values in itself
+        of_scripts = {graph_id for item in done if item.claim for graph_id in item.claim.graph_ids}
+        refuse_dead_links(linked.documents, set(map(namespace_of, of_scripts)), of_scripts.__contains__)
+        return linked
 
     def finish(self, done: list[Compiled], story_size: int) -> list[str]:
         if self.options.languages and self.inputs.scripts:
@@ -92,9 +100,7 @@ class ModRun(ScriptRun):
             if self.result.ok:
                 self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no story in the inputs"))
             return
-        _refuse_scripts_graphs(story)
-        linked, game = self.link(with_chains(story)), GAMES.get(self.options.game or "", SKYRIM)
-        refuse_dead_links(linked.documents, set(), lambda graph_id: False)
+        linked, game = self.link_for_game(story, done), GAMES.get(self.options.game or "", SKYRIM)
         build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics)
         translated, translation = self.job.translator.for_game(linked, self.coverage), self.job.translator.translation
         files, summary = deferred.mod_files(

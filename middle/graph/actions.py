@@ -1,12 +1,14 @@
 """The instructions by which a story acts on the game. To an engine they are optional extensions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Final, NamedTuple
 
 from ..bytecode.values import INT_MAX, INT_MIN
+from ..diagnostics import JsonPath
 from ..validation import show
+from .ir import Document, steps
 
 PREFIX: Final = "pexgraph:"
 WORDS: Final = ("give", "take", "stage", "read", "write")  # as a story has them
@@ -47,6 +49,13 @@ class Operands(NamedTuple):
     value: int | str  # or a flag
 
 
+class NamedRecord(NamedTuple):
+    op: str
+    record: Form | str
+    document: Document
+    path: JsonPath  # of the action
+
+
 class ActionFault(Exception):
     def __init__(self, key: str, message: str, remedy: str) -> None:
         super().__init__(message)
@@ -72,10 +81,18 @@ def operands(op: str, args: Mapping[str, Any]) -> Operands:
 
 
 def record_of(step: Mapping[str, Any]) -> Form | str | None:
-    """None if the action is not sound."""
-    with suppress(ActionFault):
-        return operands(step["op"], step.get("args", {})).record
+    """None unless the step is a sound action."""
+    if step["op"] in ACTIONS:
+        with suppress(ActionFault):
+            return operands(step["op"], step.get("args", {})).record
     return None
+
+
+def named_records(story: Iterable[Document]) -> Iterator[NamedRecord]:
+    for document in story:
+        for node, at, step in steps(document.graph):
+            if (record := record_of(step)) is not None:
+                yield NamedRecord(step["op"], record, document, ("nodes", node, "body", at))
 
 
 def flag_of(step: Mapping[str, Any]) -> str | None:

@@ -319,16 +319,20 @@ class FlowLowering(ABC):
             code.emit(ops.ASSIGN, slot, count)
             code.emit(ops.IADD, count, count, literal(1))
             code.place(hidden)
-        if all(tested):
-            can_pick = Label()
-            for is_enabled in enabled:
-                code.jump_if(is_enabled, True, can_pick)
-            self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
-            code.place(can_pick)
+        self.require_an_option(enabled)
         for route, slot, is_enabled in zip(tested, slots, enabled, strict=True):
             if route and can_be_disabled(route):
                 self._hint(route[1], slot, is_enabled)
         return slots, enabled, count
+
+    def require_an_option(self, enabled: list[Value]) -> None:
+        """Stops the story if none can be picked."""
+        if TRUE not in enabled:
+            can_pick = Label()
+            for is_enabled in enabled:
+                self.code.jump_if(is_enabled, True, can_pick)
+            self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
+            self.code.place(can_pick)
 
     def _hint(self, edge: Edge, slot: Value, is_enabled: Value) -> None:
         code, args = self.code, self.code.temp("String")

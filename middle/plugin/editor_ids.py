@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from ..diagnostics import Diagnostic, PexgraphError, did_you_mean
-from ..graph import actions, ir
+from ..graph import actions
 from ..graph.actions import ACTIONS, Form
 from ..graph.ir import Document
 from ..limits import MAX_FAULTS_PER_FILE
@@ -15,11 +15,10 @@ _TYPES = frozenset(kind.encode() for action in ACTIONS.values() for kind in acti
 
 def find_forms(story: Sequence[Document], plugins: Iterable[Plugin]) -> dict[tuple[str, str], Form]:
     """By the action and the editor id. The plugins are read only if there is one. Raises PexgraphError."""
-    steps = [(d, node, at, step) for d in story for node, at, step in ir.steps(d.graph) if step["op"] in ACTIONS]
-    named = [(each, record) for each in steps if isinstance(record := actions.record_of(each[-1]), str)]
+    named = [(op, name, d, path) for op, name, d, path in actions.named_records(story) if isinstance(name, str)]
     known, forms, faults = _records(plugins) if named else {}, {}, list[Diagnostic]()
-    for (document, node, at, step), editor_id in named:
-        op, action = step["op"], ACTIONS[step["op"]]
+    for op, editor_id, document, path in named:
+        action = ACTIONS[op]
         _, kind, form = known.get(editor_id.lower(), ("", "", None))
         if form and kind in action.types:
             forms[op, editor_id] = form
@@ -29,7 +28,7 @@ def find_forms(story: Sequence[Document], plugins: Iterable[Plugin]) -> dict[tup
             cause = f"{editor_id} is a {kind} record" if form else f"no --plugin has {editor_id}"
             message = f"{cause}, and '{word}' needs its {action.record}"
             remedy = did_you_mean(editor_id, others) or "give its plugin with --plugin, or write Plugin.esp:FORMID"
-            place = document.place("nodes", node, "body", at, "args", action.record)
+            place = document.place(*path, "args", action.record)
             faults.append(Diagnostic("ACTION_NO_RECORD", message, place, remedy))
     if faults:
         raise PexgraphError(*faults)

@@ -90,11 +90,10 @@ class _ModLowering(StoryLowering):
     def _stop(self, *more: str | int) -> Stop:
         return self.stops[self.document.graph["id"], *self.path, *more]
 
-    def _resume_at(self, stop: Stop) -> int:
+    def _resume_at(self, stop: Stop) -> None:
         assert stop.address
         self.boundary()
         self.code.place(self.entry_points.setdefault(stop.address, Label()))
-        return stop.address
 
     def _pause(self, stop: Stop) -> None:
         self.code.emit(ops.RETURN, literal(stop.address))
@@ -154,12 +153,7 @@ class _ModLowering(StoryLowering):
         self._pause(own)
         self.in_choice = True
         offered = [self._offered(at, option, routes[at], stops[at]) for at, option in enumerate(args["options"])]
-        if all(each.is_open != TRUE for each in offered):
-            can_pick = Label()
-            for each in offered:
-                code.jump_if(each.is_open, True, can_pick)
-            self.fail(f"the choice at {self.here} has no option to pick", "PLAY_NO_OPTION")
-            code.place(can_pick)
+        self.require_an_option([each.is_open for each in offered])
         assert own.address
         Asking(self.boxes, self.menus, self.edition, own.address, self._pieces(args.get("prompt")), offered).write()
         self.in_choice, onward = False, Label()

@@ -70,7 +70,7 @@ class StoryLowering(FlowLowering):
 
     def __init__(self, story: Linked, game: Game, pins: Pins, forms: Forms | None, host: Host) -> None:
         super().__init__(Code(), [])
-        self.story, self.pins, self.forms, self.story_host = story, pins, forms, host
+        self.forms, self.story_host = forms, host
         self.expressions = Expressions(self.code, self.flag, story.strings)
         self.documents = sorted(story.documents, key=lambda document: document.graph["id"].partition(":")[::2])
         layouts = story_layouts(replace(story, documents=self.documents))

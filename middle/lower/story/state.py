@@ -39,7 +39,7 @@ class StoryState:
         self.warnings: list[Diagnostic] = []
         self.scripts: dict[str, StoryScript] = {}  # by namespace
         self.homes: dict[str, StoryScript] = {}
-        self._lenders: dict[str, dict[str, StoryScript]] = {}  # the other scripts whose flags each one uses
+        self._lenders: dict[str, set[str]] = {}  # the other scripts whose flags each one uses
         by_namespace: dict[str, list[Document]] = {}
         for document in documents:
             by_namespace.setdefault(ir.namespace_of(document.graph["id"]), []).append(document)
@@ -60,7 +60,7 @@ class StoryState:
         home = self.home(flag_id, user)
         if home is user:
             return home.flags[flag_id]
-        self._lenders.setdefault(user.name, {})[home.name] = home
+        self._lenders.setdefault(user.name, set()).add(home.name)
         return home.share(home.flags[flag_id], code)
 
     def home(self, flag_id: str, user: StoryScript) -> StoryScript:
@@ -106,7 +106,7 @@ class StoryState:
         needing = {called for called, code in bodies.items() if code.instructions}
         for script in self.scripts.values():
             code = bodies[script.name]
-            for lender in sorted(needing & self._lenders.get(script.name, {}).keys()):
+            for lender in sorted(needing & self._lenders.get(script.name, set())):
                 self._once_for(edition, script, code)
                 code.jump_if(truth(code, other := sibling(code, lender)), False, absent := Label())
                 code.emit(ops.CALLMETHOD, name(UPGRADE), other, code.temp("None"))
