@@ -1,4 +1,4 @@
-"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with page.css.
+"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with explorer.css.
 
 Graphviz is given sizes and no text. So the layout does not depend on the fonts at hand, and the many functions of
 one shape are laid out once.

@@ -1,4 +1,3 @@
-"use strict";
 // A story's expressions, by the rules of middle/graph/flags.py. Each object has the name of its class as its `kind`.
 
 class Fault extends Error {

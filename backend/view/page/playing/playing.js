@@ -46,8 +46,11 @@ class Playing {
     byId("directions").onchange = () => this.#render();
   }
 
-  async begin(start) {
-    this.#graphs ??= await this.pack.allGraphs();
+  // The graph on show.
+  async offer(start) {
+    this.story ??= await unpack("story");
+    this.#graphs ??= new Map(this.story.graphs.map(graph => [graph.id, graph]));
+    if (this.session?.start === start || this.session?.visited.has(start)) return;
     const reached = new Set([start]),
       flags = new Set();
     for (const id of reached) {
@@ -56,12 +59,27 @@ class Playing {
       for (const flag of used.flags ?? []) flags.add(flag);
     }
     this.#flags = [...flags];
-    this.session = new Session(this.#graphs, start, [], [], this.pack.startingValues);
+    this.session = new Session(this.#graphs, start, [], [], this.story.startingValues);
     this.#render();
   }
 
-  start() {
+  async start(id) {
+    await this.offer(id);
     this.#go();
+  }
+
+  // The nodes and the positions of the edges that the play has been through, and where it is.
+  trailIn(id) {
+    const { visited, taken, here } = this.session ?? {};
+    const edges = this.#graphs?.get(id).edges.flatMap((edge, at) => (taken?.has(edge) ? [at] : []));
+    return { nodes: visited?.get(id) ?? new Set(), edges: new Set(edges), current: here?.graph === id ? here.node : null };
+  }
+
+  // Whether the key was the play's.
+  onKey({ key }) {
+    const button = byId({ b: "back", r: "restart" }[key]) ?? byId("options").querySelectorAll("button")[key - 1];
+    button?.click();
+    return Boolean(button);
   }
 
   focus() {
@@ -69,7 +87,7 @@ class Playing {
   }
 
   #replay(moves, draws) {
-    this.session = new Session(this.#graphs, this.session.start, moves, draws, this.pack.startingValues);
+    this.session = new Session(this.#graphs, this.session.start, moves, draws, this.story.startingValues);
     this.#moved();
     this.focus();
   }
@@ -82,7 +100,7 @@ class Playing {
 
   #moved() {
     this.#render();
-    this.onMove();
+    this.onMove(this.session.here);
   }
 
   #setFlag(flag, typed) {
@@ -140,7 +158,7 @@ class Playing {
       ...options.map(({ text, enabled, hint }, at) => {
         const element = button(at + 1, richText(text), () => this.#go(at));
         element.disabled = !enabled;
-        if (!enabled) element.append(make("small", {}, richText(hint ?? this.pack.unmetText)));
+        if (!enabled) element.append(make("small", {}, richText(hint ?? this.story.unmetText)));
         return element;
       }),
     ];

@@ -116,7 +116,7 @@ class Sidebar {
     );
     // One Chinese character is a word.
     if (query.length >= Sidebar.LEAST_TEXT_QUERY || query > "\x7f") {
-      await this.pack.allGraphs();
+      await this.pack.loadAll();
       if (turn !== this.#turn) return;
       this.#list.append(
         ...this.#group("line", this.#linesWith(query, wanted), ({ entry, node, text }) => {

@@ -13,7 +13,7 @@ class Page {
     this.pack = pack;
     this.sidebar = new Sidebar(pack);
     this.source = new Source(pack);
-    this.playing = new Playing(pack, () => this.#followPlay());
+    this.playing = new Playing(pack, here => this.#followPlay(here));
     byId("text-tab").onclick = () => this.#openTab(false);
     byId("play-tab").onclick = () => this.#openTab(true);
     byId("theme").onclick = () => {
@@ -33,11 +33,11 @@ class Page {
     if (isFresh) history.replaceState(null, "", addressOf(pack.opening));
     const plays = isFresh && pack.plays;
     this.#markTab(plays);
-    this.#route().then(() => plays && this.playing.session?.moves.length === 0 && this.playing.start());
+    this.#route().then(() => plays && this.playing.start(pack.opening));
   }
 
   get #entry() {
-    return this.#shown?.graph && this.#shown;
+    return this.#shown?.id && this.#shown;
   }
 
   get #isPlaying() {
@@ -178,30 +178,28 @@ class Page {
     else this.#select();
   }
 
-  // A play goes on while the reader looks at graphs that it has been in. Any other graph starts a new one.
   async #keepPlayInStep() {
-    const id = this.#entry?.id,
-      session = this.playing.session;
-    if (id && this.#isPlaying && session?.start !== id && !session?.visited.has(id)) await this.playing.begin(id);
+    if (this.#entry && this.#isPlaying) await this.playing.offer(this.#entry.id);
     this.#light();
   }
 
-  #followPlay() {
-    const { graph, node } = this.playing.session.here;
+  async #followPlay({ graph, node }) {
+    const entry = this.pack.entries.get(graph),
+      turn = ++this.#turn;
+    await this.pack.load(entry.script);
+    if (turn !== this.#turn) return;
     history.replaceState(null, "", addressOf(graph));
     this.#prefersPlain = false;
-    this.#show(this.pack.entries.get(graph));
+    this.#markTab(true);
+    this.#show(entry);
     this.#light();
     this.#canvas.reveal(node);
   }
 
   #light() {
-    const entry = this.#entry,
-      session = this.playing.session;
-    if (!entry || !session) return;
-    const edges = new Set(entry.graph.edges.flatMap((edge, at) => (session.taken.has(edge) ? [at] : [])));
-    const current = session.here.graph === entry.id ? session.here.node : null;
-    this.#canvas.light(session.visited.get(entry.id) ?? new Set(), edges, current);
+    if (!this.#entry) return;
+    const { nodes, edges, current } = this.playing.trailIn(this.#entry.id);
+    this.#canvas.light(nodes, edges, current);
   }
 
   #onKey(event) {
@@ -218,11 +216,8 @@ class Page {
       t: "text-tab",
       w: "wide",
     };
-    let button = byId(buttons[event.key]);
-    if (this.#isPlaying && this.#entry) {
-      button ??=
-        byId({ b: "back", r: "restart" }[event.key]) ?? byId("options").querySelectorAll("button")[event.key - 1];
-    }
+    if (this.#isPlaying && this.#entry && this.playing.onKey(event)) return event.preventDefault();
+    const button = byId(buttons[event.key]);
     if (event.key === "/") {
       this.#widen(false);
       byId("search").focus();
