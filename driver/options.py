@@ -45,6 +45,8 @@ class Options:
     title: str | None = None
     languages: Sequence[StrPath] = ()
     keyed: bool = False
+    assets: StrPath | None = None
+    reader: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAMESPACE, self.namespace):

@@ -6,6 +6,7 @@ MAX_PEX_BYTES = 32 * MIB  # also for a script unpacked from an archive
 MAX_TEXT_FILE_BYTES = 256 * MIB  # IR JSON, sidecars, .story and .pas
 MAX_BINDINGS_BYTES = 4 * MIB
 MAX_TRANSLATION_BYTES = 64 * MIB  # a PO file or a language table
+MAX_PAGE_ASSET_BYTES = 256 * MIB  # all the pictures and sounds in one page
 MAX_LINE_LENGTH = MIB  # characters in a line of .story or .pas
 MAX_NESTING = 100  # of JSON, of brackets in a .story, and of a plugin's groups and structs
 MAX_BLOCK_DEPTH = 40  # of `if` blocks and options' bodies

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from .bytecode.script import GETTER, SETTER, Site
 
+WORLD_GRAPH = "world"  # of an adapted mod: it declares what the game would decide
 GRAPHS_FOLDER = PurePosixPath("data/script/graphs")
 SIDECARS_FOLDER = PurePosixPath("pex")
 RECORD_FOLDER = ".pexgraph"

@@ -196,7 +196,7 @@ class Player:
         elif extension.is_optional:
             self.stage.skip(extension.op, extension.args)
         else:
-            raise PexgraphError(faults.unknown_command(extension.op, position.place))
+            raise PexgraphError(faults.unknown_command(extension.op, position.place, extension.args))
 
     def _enter(self, position: Position) -> None:
         self._arrive(position)

@@ -134,11 +134,14 @@ def verify_command(inputs: tuple[str, ...], runs: int, seed: int, **given: Any) 
 @cli.command("view")
 @inputs_argument
 @click.option("-o", "--output", required=True, metavar="FILE", help="Ends in .html, .svg, .png, .dot or .mmd.")
-@click.option("--graph", metavar="ID", help="One graph or function, in place of the map of all.")
+@click.option("--graph", metavar="ID", help="One graph or function, in place of the map; a reader starts there.")
 @watch_option
-@with_options("exact", *PORTING, "namespace", "game", "encoding", "jobs", "languages")
+@click.option("--title", metavar="TEXT", help="Of the page or map.  [default: the first input's name]")
+@with_options("reader", "assets", "exact", *PORTING, "namespace", "game", "encoding", "jobs", "languages")
 def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch: bool, **given: Any) -> None:
-    """Draw control flow, or make a page to explore and play it.
+    """Draw control flow, or make a page to explore, play and read it.
+
+    To show a story to a reader, give --reader and --assets.
 
     To understand a script, give --exact: each function is then drawn as it was written, a statement to a row. The
     page has that view either way, with the Papyrus source beside it.

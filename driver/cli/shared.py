@@ -62,6 +62,8 @@ _OPTIONS = {
     "keyed": click.option(
         "--keyed", is_flag=True, help="With --to ir: write keys for the texts, and a table for each --lang."
     ),
+    "assets": click.option("--assets", metavar="DIR", help="The story's pictures and sounds, to put into the page."),
+    "reader": click.option("--reader", is_flag=True, help="Make a page with only the story, as a visual novel."),
     "wrap": click.option("--wrap", is_flag=True, help='Write each graph as a pack entry, {"id", "value"}.'),
     "force": click.option("--force", is_flag=True, help="Overwrite files in the output folder that you have edited."),
     "debug_passes": click.option(

@@ -1,7 +1,9 @@
 """Draws control flow, or makes a page to explore and play it."""
 
 import os
+import re
 from pathlib import Path
+from string import capwords
 
 from ..backend.psc.library import Library, head_of
 from ..backend.psc.script import ScriptPrinter
@@ -11,7 +13,6 @@ from ..backend.view.dot import write_dot
 from ..backend.view.flow import FlowDrawer
 from ..backend.view.maps import pack_map
 from ..backend.view.mermaid import write_mermaid
-from ..backend.view.page.writer import write_page
 from ..backend.view.picture import draw_picture
 from ..backend.view.simplify import WHOLE, simplify
 from ..backend.view.written import as_written, for_status
@@ -19,8 +20,9 @@ from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.lift.status import statuses
-from ..middle.rich.start import first_graph, is_named_first
-from ..options import Options, Paths, Result, StrPath, count
+from ..middle.rich.link import Linked
+from ..options import Options, Paths, Result, StrPath
+from ..pages.page import Made, explorer_page, reader_page
 from ..workers import rare_collections
 from .load import LoadedGraph, in_language, load_graphs, load_whole_story
 from .lookup import find_graph
@@ -39,31 +41,51 @@ def view(
     found = find_inputs(inputs, options.encoding)
     result = Result(diagnostics=found.diagnostics)
     try:
-        if _format(path) not in _FORMATS:
-            remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
-            raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
+        _check_format(path, options)
         with rare_collections():
-            loaded, story = (load_whole_story if whole_only else load_graphs)(found, options, result.diagnostics)
+            loaded, story = (load_whole_story if whole_only or options.reader else load_graphs)(
+                found, options, result.diagnostics
+            )
             loaded, story = in_language(loaded, story, options, result.diagnostics)
-            if annotated := _annotated(loaded):
-                chosen = _only_graph(annotated) if graph is None else find_graph(graph, annotated)
-                title = _title(inputs)
-                if _format(path) == "html":
-                    start = None if graph else _story_start(loaded)
-                    page = write_page(
-                        title, annotated, start or chosen, options.jobs, story.starting_values, bool(start)
-                    )
-                    data, what = page.encode(), count(len(annotated), "graph")
-                else:
-                    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
-                    data, what = _drawn(diagram, path, result.diagnostics), chosen or f"the map of {title}"
-                write_file(path, data, [*(source.path for source in found.sources()), *options.languages])
-                result.summary, result.written = f"drew {what} in {path}", [path]
+            if loaded:
+                title = options.title or _title(inputs, options.reader)
+                data, what, assets = _made(title, loaded, story, graph, path, options, result.diagnostics)
+                write_file(path, data, [*(source.path for source in found.sources()), *options.languages, *assets])
+                result.summary, result.written = f"{what} in {path}", [path]
             elif result.ok:
                 raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
     return result
+
+
+def _made(
+    title: str,
+    loaded: dict[str, LoadedGraph],
+    story: Linked,
+    graph: str | None,
+    path: Path,
+    options: Options,
+    diagnostics: list[Diagnostic],
+) -> Made:
+    if options.reader:
+        return reader_page(title, loaded, story, graph, options, diagnostics)
+    annotated = _annotated(loaded)
+    chosen, only = None if graph is None else find_graph(graph, annotated), _only_graph(annotated)
+    if _format(path) == "html":
+        return explorer_page(title, loaded, story, annotated, chosen, only, options, diagnostics)
+    chosen = chosen or only
+    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
+    return Made(_drawn(diagram, path, diagnostics), f"drew {chosen or f'the map of {title}'}", [])
+
+
+def _check_format(path: Path, options: Options) -> None:
+    if (options.reader or options.assets is not None) and _format(path) != "html":
+        message = f"--{'reader' if options.reader else 'assets'} is only for a page"
+        raise refusal("VIEW_FORMAT", message, Place(str(path)), "end the name in .html")
+    if _format(path) not in _FORMATS:
+        remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
+        raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
 
 
 def _format(path: Path) -> str:
@@ -74,7 +96,7 @@ def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
     text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
     status = statuses(
         {
-            graph_id: for_status(loaded.document.graph) if loaded.written else loaded.document.graph
+            graph_id: loaded.document.graph if loaded.script else for_status(loaded.document.graph)
             for graph_id, loaded in graphs.items()
         },
         text_callers,
@@ -111,19 +133,12 @@ def _only_graph(annotated: dict[str, AnnotatedGraph]) -> str | None:
     return authored[0] if len(authored) == 1 else None
 
 
-def _story_start(graphs: dict[str, LoadedGraph]) -> str | None:
-    """Where a written story says that it starts. Ported scripts have no such place."""
-    if any(loaded.script for loaded in graphs.values()):
-        return None
-    first = first_graph([loaded.document.graph for loaded in graphs.values()])
-    return first if is_named_first(first) else None
-
-
-def _title(inputs: Paths) -> str:
+def _title(inputs: Paths, is_for_readers: bool) -> str:
     """The first input's name. Every mod has a folder called Scripts, so that one takes the name above it."""
     first = Path(os.path.abspath(inputs if isinstance(inputs, str | os.PathLike) else inputs[0]))
     names = [part for part in first.parts if part.lower() not in ("scripts", "data")]
-    return names[-1] if first.is_dir() else first.stem
+    name = names[-1] if first.is_dir() else first.stem
+    return capwords(re.sub("[-_]", " ", name)) if is_for_readers and name.islower() else name
 
 
 def _drawn(diagram: Diagram, path: Path, diagnostics: list[Diagnostic]) -> bytes:

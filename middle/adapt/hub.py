@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from ..names import UniqueNames
+from ..names import WORLD_GRAPH, UniqueNames
 from .form.draft import Offer, Section, dotted, slug
 from .form.logic import all_of, any_of, size
 from .form.statements import Arm, Block, Call, Choice, End, Goto, Note, NoteKind, Routine, Set, Statement
 from .form.terms import Condition, Flag, Kind, is_on
 
-MAIN, WORLD = "main", "world"
+MAIN, WORLD = "main", WORLD_GRAPH
 TALK, ACT, CHANGE = "Talk to someone", "Do something", "Change the world"
 STOP, BACK = "Stop", "Back"
 

@@ -183,3 +183,15 @@ def flags_used(step: Step) -> tuple[list[str], list[str]]:
     writes = [operands[op.dest].data] if op.dest is not None and operands[op.dest].kind == FLAG else []
     scratch = step.get("args", {}).get("flag")
     return reads, [*writes, scratch] if scratch else writes
+
+
+def purpose_of(op: str, args: Json) -> str:
+    """What the instruction is in its script, as the end of a sentence. It need not be sound."""
+    if op not in BY_GRAPH_OP:
+        return ""
+    words = ""
+    if "function" in args:
+        words = f" to call {args['script']}.{args['function']}" if "script" in args else f" to call {args['function']}"
+    elif "property" in args:
+        words = f" for the property {args['property']}"
+    return f"{words} (line {args['line']})" if "line" in args else words

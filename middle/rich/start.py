@@ -27,9 +27,13 @@ def is_idle(graph: ir.Graph) -> bool:
     return len(nodes) == 1 and not nodes[0]["body"] and all(model.MARK in edge["from"] for edge in graph["edges"])
 
 
-def _led_to(graph: ir.Graph) -> Iterator[str]:
-    """An edge to a generated node is the way back from a call, or to the way back."""
+def targets_of(graph: ir.Graph) -> Iterator[tuple[str, str]]:
+    """The graph and node of each edge and call."""
     targets = [edge["to"] for edge in graph["edges"]]
     targets += (step["args"]["to"] for _, _, step in ir.steps(graph) if step["op"] == model.CALL)
-    points = (ir.split_target(graph["id"], target) for target in targets)
-    return (graph_id for graph_id, node in points if model.MARK not in node)
+    return (ir.split_target(graph["id"], target) for target in targets)
+
+
+def _led_to(graph: ir.Graph) -> Iterator[str]:
+    """An edge to a generated node is the way back from a call, or to the way back."""
+    return (graph_id for graph_id, node in targets_of(graph) if model.MARK not in node)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from ...middle.diagnostics import Diagnostic, did_you_mean
 from ...middle.graph.flags import FlagError
-from ...middle.graph.ir import MAX_GRAPH_STEPS
+from ...middle.graph.ir import MAX_GRAPH_STEPS, Json
+from ...middle.graph.pex_steps import purpose_of
 
 MAX_LINES_IN_A_ROW = MAX_GRAPH_STEPS
 
@@ -50,9 +51,10 @@ def out_of_range(flag: str, value: object, ends: Sequence[object]) -> Diagnostic
     return Diagnostic("PLAY_SET_TYPE", message, remedy="give a value in that range")
 
 
-def unknown_command(op: str, where: str) -> Diagnostic:
+def unknown_command(op: str, where: str, args: Json | None = None) -> Diagnostic:
     remedy = "mark it optional, or play the story on an engine that provides it"
-    return Diagnostic("SCRIPT_UNKNOWN_COMMAND", f"nobody provides {op}, which {where} requires", remedy=remedy)
+    message = f"nobody provides {op}, which {where} requires{purpose_of(op, args or {})}"
+    return Diagnostic("SCRIPT_UNKNOWN_COMMAND", message, remedy=remedy)
 
 
 def endless(lines: int) -> Diagnostic:

@@ -65,8 +65,8 @@ class Story:
                     return state, events.Fault(faults.flag_type(error, here.place))
             case events.Take(index, edge) if edge.get("once"):
                 spent |= {(here.graph, index)}
-            case events.Extension(op, is_optional=False):
-                return state, events.Fault(faults.unknown_command(op, here.place))
+            case events.Extension(op, args, is_optional=False):
+                return state, events.Fault(faults.unknown_command(op, here.place, args))
             case events.End() if after_init:
                 return State(self.entry(after_init), flags, spent), events.Enter()
         return State(position, flags, spent, after_init), event

@@ -1,4 +1,4 @@
-"""The page that explores and plays a pack: one file that needs nothing else."""
+"""Puts a page together: one file that needs nothing else."""
 
 import base64
 import gzip
@@ -6,73 +6,93 @@ import hashlib
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from importlib.resources import files
 from typing import Any
 
-from ....middle.bytecode.opcodes import PEX_PREFIX
 from ....middle.diagnostics import printable
-from ....middle.graph import ir
-from ....middle.graph.ir import Json, Step
-from ..annotated import AnnotatedGraph
-from .explorer_parts import EXPLORER_SCRIPTS, EXPLORER_STYLES, explorer_parts
+from ....middle.graph.ir import Graph, Json
+from ....middle.rich.link import Linked
+from .book import Book, book_index
+from .explorer_parts import EXPLORER_SCRIPTS, EXPLORER_STYLES
+from .playable import playable
 
-_SCRIPTS = ("shared/parts.js", "shared/dom.js", "player/expressions.js", "player/player.js", "playing/playing.js")
+
+def _scripts(folder: str, names: str) -> list[str]:
+    return [f"{folder}/{name}.js" for name in names.split()]
 
 
-def write_page(
-    title: str,
-    graphs: Mapping[str, AnnotatedGraph],
-    opening: str | None,
-    jobs: int,
-    starting_values: Mapping[str, ir.FlagValue],
-    plays: bool = False,
+_READER_SCRIPTS = [
+    *_scripts("shared", "parts dom options store"),
+    *_scripts("player", "expressions faults story loops player"),
+    *_scripts("reader", "scene reading saves assets stage sound dialogue panels reader"),
+]
+_PLAYING_SCRIPTS = _scripts("playing", "session flags flag_list playing tools")
+_READER_STYLES = ["reader/stage.css", "reader/reader.css", "reader/panels.css"]
+
+
+def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> str:
+    """A page with only the story."""
+    parts = {"story": playable(story, graphs, book.texts), "book": book_index(book, graphs)}
+    scripts = [*_READER_SCRIPTS, "reader/alone.js"]
+    return _page(book, _file("reader/reader.html"), _READER_STYLES, scripts, parts.items())
+
+
+def write_explorer(
+    book: Book, story: Linked, explorer: Iterable[tuple[str, Json]], game_flags: Collection[str], warnings: Json
 ) -> str:
-    """`opening` is the graph to show first, in place of the map, and to play at once if the page `plays`."""
-    flats = (item.linked[1] if item.linked else item.graph for item in graphs.values())
-    played = [
-        {**flat, "nodes": {name: {"body": [*map(_played, node["body"])]} for name, node in flat["nodes"].items()}}
-        for flat in flats
-    ]
-    story = {"graphs": played, "unmetText": ir.DEFAULT_UNMET_TEXT, "startingValues": list(starting_values.items())}
-    parts = [*explorer_parts(title, graphs, opening, plays, jobs), ("story", story)]
-    code = "\n".join(map(_asset, _SCRIPTS + EXPLORER_SCRIPTS))
+    """A page that explores, plays and reads. `explorer` has the parts for the first."""
+    graphs = [document.graph for document in story.documents]
+    parts = {
+        "story": playable(story, graphs, book.texts, has_statements=True) | {"gameFlags": sorted(game_flags)},
+        "book": book_index(book, graphs),
+        "tools": {"start": book.start, **warnings},
+    }
+    panes = {"playing": _file("playing/playing.html"), "story_tools": _file("playing/tools.html")}
+    body = _filled(_file("explorer/explorer.html"), panes | {"title": _title(book)}) + _file("reader/reader.html")
+    styles = [*EXPLORER_STYLES, "playing/playing.css", *_READER_STYLES]
+    scripts = [*_READER_SCRIPTS, *_PLAYING_SCRIPTS, *EXPLORER_SCRIPTS]
+    return _page(book, body, styles, scripts, [*explorer, *parts.items()])
+
+
+def _page(
+    book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], parts: Iterable[tuple[str, Json]]
+) -> str:
+    data = [_part(name, _packed(part)) for name, part in parts]
+    data += (_part(f"asset-{number}", asset.data) for number, asset in enumerate(book.assets.values()))
+    code = "\n".join(map(_file, scripts))
     fillings = {
-        "title": html.escape(printable(title)),
-        "style": "\n".join(map(_asset, ("shared/theme.css", *EXPLORER_STYLES, "playing/playing.css"))),
-        "data": "\n".join(
-            f'<script type="text/plain" id="part-{name}">{_packed(part)}</script>' for name, part in parts
-        ),
+        "title": _title(book),
+        "style": "\n".join(map(_file, ["shared/theme.css", *styles])),
+        "body": body,
+        "data": "\n".join(data),
         "code": code,
         "hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     }
-    body = (
-        _asset("explorer/explorer.html")
-        .replace("{{playing}}", _asset("playing/playing.html"))
-        .replace("{{story_tools}}", _asset("playing/tools.html"))
-    )
-    return re.sub(
-        r"\{\{(\w+)\}\}", lambda slot: fillings[slot[1]], _asset("shared/page.html").replace("{{body}}", body)
-    )
+    return _filled(_file("shared/page.html"), fillings)
 
 
-def _asset(name: str) -> str:
+def _title(book: Book) -> str:
+    return html.escape(printable(book.title))
+
+
+def _filled(template: str, fillings: Mapping[str, str]) -> str:
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: fillings[slot[1]], template)
+
+
+def _file(name: str) -> str:
     return (files(__package__) / name).read_text(encoding="utf-8")
 
 
-def _packed(data: Json) -> str:
-    """As Base64, no text of a script can be taken for markup."""
-    raw = json.dumps(data, separators=(",", ":"), default=_expression_json).encode()
-    return base64.b64encode(gzip.compress(raw, 6, mtime=0)).decode()
+def _part(name: str, data: bytes) -> str:
+    """As Base64, no text of a user's can be taken for markup."""
+    return f'<script type="text/plain" id="part-{name}">{base64.b64encode(data).decode()}</script>'
+
+
+def _packed(data: Json) -> bytes:
+    return gzip.compress(json.dumps(data, separators=(",", ":"), default=_expression_json).encode(), 6, mtime=0)
 
 
 def _expression_json(part: Any) -> Json:
     return {"kind": type(part).__name__, **{field.name: getattr(part, field.name) for field in fields(part)}}
-
-
-def _played(step: Step) -> Json:
-    """The page provides no `pex:*` instruction, so it needs only enough of one to name it."""
-    if not step["op"].startswith(PEX_PREFIX):
-        return dict(step)
-    return {**step, "args": {key: value for key, value in step.get("args", {}).items() if key == "function"}}

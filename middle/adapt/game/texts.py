@@ -12,7 +12,7 @@ from ..scripts.values import OneOf, Value
 from .questions import Questions
 
 _MARK = re.compile(r"<(alias|global)(?:\.(\w+))?=([^<>]*)>|%[-+ 0]?\d*(?:\.(\d))?f|%%", re.IGNORECASE)
-_BREAK = re.compile(r"<(?:br|/?p|/?div)\b[^<>]*>|\[pagebreak\]", re.IGNORECASE)
+_BREAK = re.compile(r"<(?:br|/?p|/?div|pagebreak)\b[^<>]*>|\[pagebreak\]", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:font|b|i|u|img|ul|li|a|center|h\d)\b[^<>]*>", re.IGNORECASE)
 _CAPITAL = re.compile(r"<img\b[^<>]*/(\w)_letter\.\w+[^<>]*>", re.IGNORECASE)  # a picture that begins a word
 _PRONOUNS = {

@@ -1,11 +1,6 @@
 // A story's expressions, by the rules of middle/graph/flags.py. Each object has the name of its class as its `kind`.
 
-class Fault extends Error {
-  constructor(code, message) {
-    super(message);
-    this.code = code;
-  }
-}
+const DEFAULT_HINT = "Condition not met"; // as in middle/language/messages.py
 
 const COMPARISONS = {
   eq: (a, b) => a === b,
@@ -42,9 +37,13 @@ function evaluate(expression, flags) {
   if (kind !== "Read") return expression;
   const value = flags.get(flag) ?? expression.default;
   if (typeof value !== typeof expression.default || (typeof value === "number" && value !== (value | 0))) {
-    throw new Fault("PLAY_FLAG_TYPE", `Cannot compute with ${flag}: it holds ${JSON.stringify(value)}.`);
+    throw new FlagError(`cannot compute with ${flag}: it holds ${JSON.stringify(value)}`);
   }
   return value;
+}
+
+function plainText(text) {
+  return Array.isArray(text) ? text.map(run => run.text).join("") : (text ?? "");
 }
 
 function filled(text, flags) {
@@ -61,10 +60,11 @@ function applyOperation({ kind, flag, op, value, bounds }, flags) {
   if (op === "unset") return flags.delete(flag);
   const empty = op === "toggle" ? false : 0,
     old = flags.get(flag) ?? empty;
-  const next = op === "toggle" ? !old : old + value;
-  if (typeof old !== typeof empty || Math.abs(next) === Infinity) {
-    const verb = op === "toggle" ? "toggle" : `add ${value} to`;
-    throw new Fault("PLAY_FLAG_TYPE", `Cannot ${verb} ${flag}: it holds ${JSON.stringify(old)}.`);
+  if (typeof old !== typeof empty) {
+    const [verb, wanted] = op === "toggle" ? ["toggle", "true or false"] : ["add to", "a number"];
+    throw new FlagError(`cannot ${verb} ${flag}: it holds ${JSON.stringify(old)}, not ${wanted}`);
   }
+  const next = op === "toggle" ? !old : old + value;
+  if (Math.abs(next) === Infinity) throw new FlagError(`cannot add to ${flag}: the sum is not a finite number`);
   return flags.set(flag, next);
 }

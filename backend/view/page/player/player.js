@@ -1,128 +1,202 @@
-// Plays graphs by the rules of runtime/player.py. tests/runtime/player_cases.json holds the two together.
+// Plays graphs by the rules of runtime/step/story.py. tests/runtime/player_cases.json holds the two together.
 
-const MAX_SILENT_STEPS = 2_000_000;
-const RETURNED = Symbol("returned");
+const newSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
 
-const namespaceOf = id => id.slice(0, id.indexOf(":"));
-
-function plainText(text) {
-  return Array.isArray(text) ? text.map(run => run.text).join("") : (text?.key ?? text ?? "");
-}
-
-function splitTarget(graphId, target) {
-  const mark = target.lastIndexOf("#");
-  return [mark > 0 ? target.slice(0, mark) : graphId, target.slice(mark + 1)];
-}
-
+// Besides its place, `here` may hold what a fault has left behind, all of which lasts for that instruction only:
+// `done`, the operations of a `set` that have run; `barred`, edges to pass over; `isForced`, to offer every option.
 class Player {
-  #spent = new Set();
-  #leaving = new Map();
-  #silentSteps = 0;
+  #loops;
 
-  constructor(graphs, random, startingValues = []) {
-    this.flags = new Map(startingValues);
-    this.graphs = graphs;
-    this.random = random;
+  // With `init` first, if the namespace has one.
+  static start(story, start, seed = newSeed()) {
+    const entry = story.entry(start),
+      init = `${namespaceOf(start)}:init`;
+    const hasInit = init !== entry.graph && story.graphs.has(init);
+    const flags = [...story.variables].map(([flag, { start }]) => [flag, start]);
+    return new Player(story, { here: hasInit ? story.entry(init) : null, upcoming: entry, flags, spent: [], seed });
   }
 
-  // Yields events, and "ready" between init and the graph. Answer a "choice" with the position of an enabled
-  // option, or with nothing to be asked again under the flags as they then are.
-  *play(graphId) {
-    const init = `${namespaceOf(graphId)}:init`;
-    if (init !== graphId && this.graphs.has(init)) yield* this.#run(init);
-    yield { event: "ready" };
-    yield* this.#run(graphId);
+  constructor(story, { here, upcoming, flags, spent, seed }) {
+    Object.assign(this, { story, here, upcoming, seed, flags: new Map(flags), spent: new Set(spent) });
+    this.#loops = new LoopWatch(story);
+    if (here) this.#loops.arrive(here);
   }
 
-  *#run(graphId) {
-    this.#silentSteps = 0;
-    yield* this.#runFrom(graphId, this.graphs.get(graphId).entry);
+  // What the constructor takes.
+  get state() {
+    const { here, upcoming, flags, spent, seed } = this;
+    return { here, upcoming, flags: [...flags], spent: [...spent], seed };
   }
 
-  // Returns whether it stopped at a `return`.
-  *#runFrom(graphId, node) {
-    let graph = this.graphs.get(graphId);
-    for (;;) {
-      yield { event: "enter", graph: graph.id, node };
-      const edge = yield* this.#visit(graph, node);
-      if (!edge || edge === RETURNED) return edge === RETURNED;
-      if (edge.once) this.#spent.add(edge);
-      yield { event: "take", edge };
-      [graphId, node] = splitTarget(graph.id, edge.to);
-      graph = this.graphs.get(graphId);
-      if (!graph || !Object.hasOwn(graph.nodes, node)) {
-        throw new Fault("PLAY_DEAD_LINK", `The edge leads to ${graphId}#${node}, which is not in the files given.`);
+  // Mulberry32, since a save has to hold the state of the draws.
+  random() {
+    let mixed = (this.seed = (this.seed + 0x6d2b79f5) | 0);
+    mixed = Math.imul(mixed ^ (mixed >>> 15), mixed | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  }
+
+  // The next event, with the `position` that it happened at. "ready" comes between `init` and the graph.
+  // After a "choice", "fault" or "end" the play stays where it is.
+  step() {
+    return this.#guarded(() => this.#step());
+  }
+
+  choose({ edge }) {
+    return this.#guarded(() => (edge ? this.#take(edge) : this.#next({ event: "pass" })));
+  }
+
+  // The choice that the play stands at, under the flags as they now are.
+  askAgain() {
+    return this.#guarded(() => this.#offer(this.story.body(this.here)[this.here.at].args));
+  }
+
+  setFlag(flag, value) {
+    applyOperation({ flag, value, op: value === undefined ? "unset" : "set" }, this.flags);
+  }
+
+  // Where the play would go on if it passed over a fault. A loop may have no such place.
+  wayPast({ culprit: { edge, loop, isChoice, operation } }) {
+    const { here } = this;
+    if (loop) return LoopWatch.wayOut(this.story, loop);
+    if (edge) return { ...here, barred: [...(here.barred ?? []), edge.key] };
+    if (isChoice && !here.isForced) return { ...here, isForced: true };
+    return operation === undefined ? Player.#after(here) : { ...here, done: operation + 1 };
+  }
+
+  skip(fault) {
+    this.#loops.arrive((this.here = this.wayPast(fault)));
+  }
+
+  static #after({ graph, node, at, caller }) {
+    return { graph, node, at: at + 1, caller };
+  }
+
+  #guarded(action) {
+    const position = this.here;
+    let happened;
+    try {
+      happened = action();
+    } catch (error) {
+      if (!(error instanceof Fault || error instanceof FlagError)) throw error;
+      this.#loops.reset();
+      happened = {
+        event: "fault",
+        fault: error instanceof Fault ? error : Fault.flagType(error, this.here, error.culprit),
+      };
+    }
+    happened.position = position;
+    return happened;
+  }
+
+  #step() {
+    if (!this.here) return this.#finish();
+    const { here, story, flags } = this,
+      step = story.body(here)[here.at];
+    if (!step) return this.#leave();
+    const { op, args = {}, written } = step;
+    this.#loops.count(op === "core:set" ? args.ops.length : 1);
+    if (op === "label" || (step.when && !holds(step.when, flags))) return this.#next({ event: "pass" });
+    switch (op) {
+      case "core:end":
+        return this.#finish();
+      case "return":
+        if (!here.caller) return this.#finish();
+        this.here = Player.#after(here.caller);
+        return { event: "return", written };
+      case "call":
+        return { ...this.#enter({ ...targetOf(here.graph, args.to), at: 0, caller: here }), written };
+      case "core:jump":
+      case "core:jump-if":
+        return op === "core:jump" || holds(args.when, flags) ? this.#jump(args.to) : this.#next({ event: "pass" });
+      case "core:choice":
+        return this.#offer(args);
+      case "core:set":
+        this.#set(args.ops);
+        return this.#next({ event: "set", args, written });
+      case "core:say": {
+        const [speaker, text] = [args.speaker, args.text].map(part => story.text(part, flags));
+        this.#loops.show(here, () => JSON.stringify([this.seed, this.spent.size, ...flags]));
+        return this.#next({ event: "say", speaker, text, voice: args.voice });
+      }
+    }
+    if (!op.startsWith("core:") && !step.optional) throw Fault.unknownCommand(step, here);
+    return this.#next({ event: op.startsWith("core:") ? "direction" : "skip", op, args, written });
+  }
+
+  #next(happened) {
+    this.here = Player.#after(this.here);
+    return happened;
+  }
+
+  #finish() {
+    if (!this.upcoming) return { event: "end" };
+    [this.here, this.upcoming] = [this.upcoming, null];
+    this.#loops.reset();
+    this.#loops.arrive(this.here);
+    return { event: "ready" };
+  }
+
+  #jump(label) {
+    const { graph, node, caller } = this.here;
+    this.here = { graph, node, caller, at: this.story.body(this.here).findIndex(step => step.label === label) };
+    this.#loops.arrive(this.here);
+    return { event: "pass" };
+  }
+
+  #set(operations) {
+    for (let operation = this.here.done ?? 0; operation < operations.length; operation++) {
+      try {
+        applyOperation(operations[operation], this.flags);
+      } catch (error) {
+        this.here = { ...this.here, done: operation };
+        throw Object.assign(error, { culprit: { operation } });
       }
     }
   }
 
-  *#visit(graph, node) {
-    if (!this.#leaving.has(graph))
-      this.#leaving.set(
-        graph,
-        Map.groupBy(graph.edges, edge => edge.from),
-      );
-    const body = graph.nodes[node].body,
-      edges = this.#leaving.get(graph).get(node) ?? [];
-    this.#tick(1 + edges.length);
-    let labels;
-    for (let at = 0; at < body.length; at++) {
-      const { op, args = {}, optional } = body[at];
-      this.#tick(op === "core:set" ? args.ops.length : 1);
-      if (op === "label" || !this.#isOpen(body[at])) continue;
-      if (op === "core:end") return null;
-      if (op === "return") return RETURNED;
-      if (op === "call") {
-        if (!(yield* this.#runFrom(...splitTarget(graph.id, args.to)))) return null;
-        yield { event: "enter", graph: graph.id, node };
-      } else if (op === "core:jump" || op === "core:jump-if") {
-        labels ??= new Map(body.map((step, position) => [step.label, position]));
-        if (op === "core:jump" || holds(args.when, this.flags)) at = labels.get(args.to) - 1;
-      } else if (op === "core:choice") {
-        const edge = yield* this.#choose(args, edges);
-        if (edge) return edge;
-      } else if (op === "core:set") {
-        for (const operation of args.ops) applyOperation(operation, this.flags);
-      } else if (op === "core:say") {
-        this.#silentSteps = 0;
-        yield { event: "say", ...args, speaker: filled(args.speaker, this.flags), text: filled(args.text, this.flags) };
-      } else if (op.startsWith("core:") || optional) {
-        yield { event: op.startsWith("core:") ? "direction" : "skip", op, args };
-      } else {
-        throw new Fault("SCRIPT_UNKNOWN_COMMAND", `Nobody provides ${op}, which this node requires.`);
-      }
-    }
-    return this.#follow(edges);
-  }
-
-  #tick(steps) {
-    this.#silentSteps += steps;
-    if (this.#silentSteps > MAX_SILENT_STEPS) {
-      throw new Fault("PLAY_SILENT_LOOP", "The story loops without showing anything.");
-    }
+  #isLeft(edge) {
+    return !this.spent.has(edge.key) && !this.here.barred?.includes(edge.key);
   }
 
   #isOpen(edge) {
-    return !edge?.when || holds(edge.when, this.flags);
-  }
-
-  *#choose({ prompt, options }, edges) {
-    for (;;) {
-      const shown = options
-        .map(({ text, edge }) => ({ text: filled(text, this.flags), edge: edges.find(each => each.id === edge) }))
-        .map(option => ({ ...option, enabled: this.#isOpen(option.edge) }))
-        .map(option => ({ ...option, hint: filled(option.edge?.unmetText, this.flags) }))
-        .filter(({ edge, enabled }) => !this.#spent.has(edge) && (enabled || edge.unmet === "disable"));
-      if (!shown.some(option => option.enabled)) throw new Fault("PLAY_NO_OPTION", "The choice has no option to pick.");
-      this.#silentSteps = 0;
-      const chosen = yield { event: "choice", prompt: filled(prompt, this.flags), options: shown };
-      if (chosen !== undefined) return shown[chosen].edge;
+    try {
+      return !edge.when || holds(edge.when, this.flags);
+    } catch (error) {
+      throw Object.assign(error, { culprit: { edge } });
     }
   }
 
-  #follow(edges) {
-    const candidates = edges.filter(edge => !this.#spent.has(edge) && this.#isOpen(edge));
-    if (!candidates.some(edge => "weight" in edge)) return candidates[0];
+  #offer({ prompt, options }) {
+    const { here, story, flags } = this,
+      edges = story.edgesFrom(here);
+    const shown = options.flatMap(option => {
+      const edge = edges.find(({ id }) => id === option.edge);
+      const isForced = here.isForced && !here.barred?.includes(edge?.key);
+      if (edge && !isForced && !this.#isLeft(edge)) return [];
+      const enabled = !edge || isForced || this.#isOpen(edge);
+      if (!enabled && edge.unmet !== "disable") return [];
+      return {
+        text: story.text(option.text, flags),
+        edge,
+        enabled,
+        hint: enabled ? null : story.text(edge.unmetText, flags),
+      };
+    });
+    if (!shown.some(option => option.enabled)) throw Fault.noOption(here);
+    this.#loops.reset();
+    return { event: "choice", prompt: story.text(prompt, flags), options: shown };
+  }
+
+  #leave() {
+    const edges = this.story.edgesFrom(this.here);
+    this.#loops.count(1 + edges.length);
+    const candidates = edges.filter(edge => this.#isLeft(edge) && this.#isOpen(edge));
+    if (!candidates.length) return this.#finish();
+    return this.#take(candidates.some(edge => "weight" in edge) ? this.#draw(candidates) : candidates[0]);
+  }
+
+  #draw(candidates) {
     const weights = candidates.map(edge => edge.weight ?? 1);
     const heaviest = weights.reduce((a, b) => Math.max(a, b));
     let sum = 0;
@@ -130,81 +204,16 @@ class Player {
     const roll = this.random() * sum;
     return candidates.find((_, at) => roll < bounds[at]) ?? candidates.at(-1);
   }
-}
 
-// A play that stops wherever the reader has a say. It is wholly given by its moves and its random numbers, so a
-// step back is a new session with one move fewer.
-class Session {
-  static MOST_LINES_AT_ONCE = 200;
-  static MOST_DIRECTIONS = 5000;
-
-  moves = [];
-  transcript = [];
-  visited = new Map(); // graph id -> nodes
-  taken = new Set();
-  #events;
-
-  constructor(graphs, start, moves = [], draws = [], startingValues = []) {
-    let drawn = 0;
-    this.start = start;
-    this.draws = draws;
-    this.player = new Player(graphs, () => (draws[drawn++] ??= Math.random()), startingValues);
-    this.#events = this.player.play(start);
-    this.#advance({});
-    for (const move of moves) this.make(move);
+  #take(edge) {
+    const entered = this.#enter({ ...targetOf(edge.graph, edge.to), at: 0, caller: this.here.caller }, edge);
+    if (edge.once) this.spent.add(edge.key);
+    return entered;
   }
 
-  get isOver() {
-    return this.pause.event === "end" || this.pause.event === "fault";
-  }
-
-  // The flags that were changed before the reader set off.
-  get openingMoves() {
-    const first = this.moves.findIndex(move => !move.flag);
-    return first < 0 ? this.moves : this.moves.slice(0, first);
-  }
-
-  // A move is {flag, value}, or {byNode, option} to go on.
-  make(move) {
-    this.moves.push(move);
-    if (move.flag) {
-      applyOperation({ ...move, op: move.value === undefined ? "unset" : "set" }, this.player.flags);
-      if (this.pause.event === "choice") this.#advance({});
-      return;
-    }
-    if (this.pause.event === "choice") {
-      this.transcript.push({ event: "picked", prompt: this.pause.prompt, text: this.pause.options[move.option].text });
-    }
-    this.#advance(move);
-  }
-
-  #advance({ option, byNode }) {
-    this.flagsBefore = new Map(this.player.flags);
-    this.firstNew = this.transcript.length;
-    try {
-      for (let lines = 0; lines < Session.MOST_LINES_AT_ONCE; option = undefined) {
-        const { value: happened = { event: "end" } } = this.#events.next(option);
-        const event = (this.pause = happened).event;
-        if (event === "ready") {
-          this.visited.clear();
-          this.taken.clear();
-          this.here = { graph: this.start, node: this.player.graphs.get(this.start).entry };
-        } else if (event === "enter") {
-          this.here = happened;
-          this.visited.set(happened.graph, (this.visited.get(happened.graph) ?? new Set()).add(happened.node));
-        } else if (event === "take") {
-          this.taken.add(happened.edge);
-        } else if (event === "say") {
-          this.transcript.push(happened);
-          lines++;
-        } else if (happened.op && this.transcript.length - this.firstNew < Session.MOST_DIRECTIONS) {
-          this.transcript.push(happened);
-        }
-        if (["ready", "choice", "end"].includes(event) || (byNode && event === "enter")) return;
-      }
-    } catch (fault) {
-      if (!(fault instanceof Fault)) throw fault;
-      this.pause = { event: "fault", fault };
-    }
+  #enter(target, edge) {
+    if (!this.story.has(target)) throw Fault.deadLink(this.here, target, edge);
+    this.#loops.arrive((this.here = target));
+    return { event: "enter", edge };
   }
 }

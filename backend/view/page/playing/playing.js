@@ -1,195 +1,228 @@
-// The Play tab: a session's lines, options and flags.
-
-function richText(text) {
-  if (!Array.isArray(text)) return plainText(text);
-  const runs = text.map(run => make("span", { className: `${run.bold ? "bold" : ""} ${run.color ?? ""}` }, run.text));
-  return fill(make("span"), runs);
-}
-
-// Whatever is not true, false, a number or in quotes is a string as typed, and nothing is no value.
-function parseFlag(typed) {
-  try {
-    const value = JSON.parse(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
-    return ["boolean", "string"].includes(typeof value) || Number.isFinite(value) ? value : typed;
-  } catch {
-    return typed || undefined;
-  }
-}
-
-// The author's flags that a graph uses, and the graphs that it leads to or calls.
-function usedBy(graph) {
-  const steps = Object.values(graph.nodes).flatMap(node => node.body),
-    calls = steps.filter(step => step.op === "call").map(step => step.args);
-  const flags = new Set(),
-    waiting = [...graph.edges, ...steps.map(step => (/^core:(set|jump-if|say|choice)$/.test(step.op) ? step : step.when))];
-  for (const part of waiting) {
-    if (typeof part?.flag === "string" && !part.flag.includes(":@-")) flags.add(part.flag);
-    if (part && typeof part === "object") for (const inner of Object.values(part)) waiting.push(inner);
-  }
-  return { flags, graphs: [...graph.edges, ...calls].map(({ to }) => splitTarget(graph.id, to)[0]) };
-}
+// The Play tab: a session's lines and options. A play lasts until its user starts another, also through a reload.
 
 class Playing {
   static MOST_LINES = 400;
-  static MOST_FLAGS = 400;
 
   session;
-  #graphs;
-  #flags;
+  #replaced; // the session before a restart, which a step back returns to
+  #story;
+  #shown; // the id of the graph on show
+  #notice;
+  #store = new Store("sessionStorage", "play");
+  #options = new OptionList(byId("options"));
+  #flags = new FlagList(
+    (flag, value) => this.#setFlag(flag, value),
+    flag => this.#replay(this.session.moves.filter(move => move.flag !== flag)),
+  );
 
-  // `onMove` is told whenever the session has changed.
+  // `onMove` is told where the play is, whenever that should be shown.
   constructor(pack, onMove) {
     this.pack = pack;
     this.onMove = onMove;
-    byId("back").onclick = () => this.#replay(this.session.moves.slice(0, -1), this.session.draws);
-    byId("restart").onclick = () => this.#replay(this.session.openingMoves);
-    byId("directions").onchange = () => this.#render();
+    this.tools = new StoryTools(this, () => this.#shown);
+    byId("back").onclick = () => this.#stepBack();
+    byId("restart").onclick = () => this.#begin(this.session.start, this.session.openingMoves);
+    byId("start-here").onclick = () => this.start(this.#shown);
+    byId("to-play").onclick = () => this.#moved();
+    byId("directions").onchange = () => this.session && this.#render();
+    byId("unread").onclick = () => byId("stage").scrollBy(0, 0.8 * byId("stage").clientHeight);
+    byId("stage").onscroll = () => this.#markUnread();
+    new ResizeObserver(() => this.#markUnread()).observe(byId("stage"));
   }
 
-  // The graph on show.
-  async offer(start) {
-    this.story ??= await unpack("story");
-    this.#graphs ??= new Map(this.story.graphs.map(graph => [graph.id, graph]));
-    if (this.session?.start === start || this.session?.visited.has(start)) return;
-    const reached = new Set([start]),
-      flags = new Set();
-    for (const id of reached) {
-      const used = this.#graphs.has(id) && usedBy(this.#graphs.get(id));
-      for (const other of used.graphs ?? []) reached.add(other);
-      for (const flag of used.flags ?? []) flags.add(flag);
+  // The graph on show. It takes the place of a play only if that has not begun.
+  async offer(id) {
+    this.#shown = id;
+    await this.#load();
+    if (id !== this.#shown) return;
+    if (!this.session || (this.session.start !== id && !this.session.moves.length && !this.#replaced)) {
+      this.session = new Session(this.#story, id);
+      this.#render();
     }
-    this.#flags = [...flags];
-    this.session = new Session(this.#graphs, start, [], [], this.story.startingValues);
-    this.#render();
+    this.#offerOthers();
   }
 
   async start(id) {
-    await this.offer(id);
-    this.#go();
+    await this.#load();
+    const isWaiting = this.session?.start === id && this.session.pause.event === "ready";
+    if (!isWaiting) this.#begin(id);
+    if (this.session.pause.event === "ready") this.#go({});
+  }
+
+  // The play so far, if it is of that graph.
+  async show(id) {
+    await this.#load();
+    if (this.session?.start === id && this.session.pause.event !== "ready") this.#moved();
+    else await this.start(id);
   }
 
   // The nodes and the positions of the edges that the play has been through, and where it is.
   trailIn(id) {
     const { visited, taken, here } = this.session ?? {};
-    const edges = this.#graphs?.get(id).edges.flatMap((edge, at) => (taken?.has(edge) ? [at] : []));
-    return { nodes: visited?.get(id) ?? new Set(), edges: new Set(edges), current: here?.graph === id ? here.node : null };
+    return {
+      nodes: visited?.get(id) ?? new Set(),
+      edges: taken?.get(id) ?? new Set(),
+      current: here?.graph === id ? here.node : null,
+    };
   }
 
-  // Whether the key was the play's.
-  onKey({ key }) {
-    const button = byId({ b: "back", r: "restart" }[key]) ?? byId("options").querySelectorAll("button")[key - 1];
+  // Returns whether the key was the play's.
+  onKey(event) {
+    const button = byId({ b: "back", r: "restart" }[event.key]),
+      step = byId("options").contains(event.target) && { ArrowDown: 1, ArrowUp: -1 }[event.key];
     button?.click();
-    return Boolean(button);
+    if (step) this.#options.moveFocus(step);
+    return Boolean(button || step) || this.#options.onKey(event);
   }
 
+  // An option that is out of sight must not be picked by Enter.
   focus() {
-    (byId("options").querySelector("button:enabled") ?? byId("restart")).focus({ preventScroll: true });
+    const first = byId("options").querySelector("button:enabled"),
+      isSeen = first && first.getBoundingClientRect().top < byId("stage").getBoundingClientRect().bottom;
+    (isSeen ? first : byId("stage")).focus({ preventScroll: true });
   }
 
-  #replay(moves, draws) {
-    this.session = new Session(this.#graphs, this.session.start, moves, draws, this.story.startingValues);
-    this.#moved();
-    this.focus();
+  async #load() {
+    const story = await loadStory();
+    if (this.#story) return;
+    this.#story = story;
+    const { start, seed, moves } = this.#store.read("session") ?? {};
+    if (!story.graphs.has(start)) return;
+    this.session = new Session(story, start, seed, moves);
+    if (!this.session.isWhole) this.#notice = "The story has changed. Your moves were made again as far as here.";
+    this.#render();
   }
 
-  #go(option) {
-    this.session.make({ option, byNode: byId("by-node").checked });
+  #begin(start, moves) {
+    if (this.session?.moves.length > this.session?.openingMoves.length) this.#replaced = this.session;
+    this.session = new Session(this.#story, start, newSeed(), moves);
     this.#moved();
-    this.focus();
+  }
+
+  #stepBack() {
+    const { moves, openingMoves } = this.session;
+    if (!this.#replaced || moves.length > openingMoves.length) return this.#replay(moves.slice(0, -1));
+    [this.session, this.#replaced] = [this.#replaced, null];
+    this.#moved();
+  }
+
+  #replay(moves) {
+    this.session = new Session(this.#story, this.session.start, this.session.seed, moves);
+    this.#moved();
+  }
+
+  #go(move) {
+    this.session.make({ ...move, byNode: byId("by-node").checked });
+    this.#moved();
+  }
+
+  #setFlag(flag, value) {
+    this.session.make({ flag, value });
+    this.#keep();
+    this.#renderQuestion();
   }
 
   #moved() {
+    this.#notice = null;
+    this.#shown = this.session.here.graph;
+    this.#keep();
     this.#render();
-    this.onMove(this.session.here);
+    // The tab may only now be opened, and nothing in it can be scrolled or focused before.
+    Promise.resolve(this.onMove(this.session.here)).then(() => (this.#scrollToNews(), this.focus()));
   }
 
-  #setFlag(flag, typed) {
-    const move = { flag, value: parseFlag(typed.trim()) };
-    if (this.session.isOver) return this.#replay([...this.session.openingMoves, move]);
-    this.session.make(move);
-    this.#moved();
+  #keep() {
+    const { start, seed, moves } = this.session;
+    this.#store.write("session", { start, seed, moves });
   }
 
   #render() {
-    const { transcript, firstNew, moves, isOver } = this.session,
+    const { transcript, firstNew } = this.session,
       hasDirections = byId("directions").checked;
-    const shown = [...transcript.entries()].filter(([, line]) => hasDirections || !line.op).slice(-Playing.MOST_LINES);
-    const lines = shown.flatMap(([at, line]) =>
-      this.#paragraphs(line).map(element => {
-        element.classList.toggle("past", at < firstNew);
-        return element;
-      }),
-    );
+    const shown = [...transcript.entries()].filter(([, line]) => hasDirections || !(line.op || line.written));
+    const firstShown = Math.min(shown.length, shown.findLastIndex(([at]) => at < firstNew) + 1) - Playing.MOST_LINES;
+    const lines = shown
+      .slice(Math.max(0, firstShown))
+      .flatMap(([at, line]) =>
+        this.#paragraphs(line).map(element => (element.classList.toggle("past", at < firstNew), element)),
+      );
     fill(byId("transcript"), lines);
-    fill(byId("options"), this.#question(this.session.pause));
-    byId("stage").scrollTop = byId("stage").scrollHeight;
-    byId("back").disabled = !moves.length;
-    byId("flags-hint").textContent = isOver ? "Change one to start again with it" : "Type to change one";
-    this.#renderFlags();
+    this.#renderQuestion();
+    this.#offerOthers();
+    this.#scrollToNews();
+  }
+
+  #renderQuestion() {
+    const { pause, moves } = this.session,
+      [options, heading] = this.#question(pause);
+    this.#options.show(options, [this.#notice && make("p", { className: "closing" }, this.#notice), ...heading]);
+    byId("back").disabled = !moves.length && !this.#replaced;
+    byId("restart").disabled = false;
+    this.#flags.show(this.session);
+    this.#markUnread();
+  }
+
+  #offerOthers() {
+    const { start, here } = this.session,
+      entry = this.pack.entries.get(this.#shown);
+    byId("start-here").hidden = !entry || entry.id === start;
+    byId("start-here").textContent = `Start ${entry?.name} instead`;
+    byId("to-play").hidden = this.#shown === here.graph;
+    byId("elsewhere").hidden = byId("start-here").hidden && byId("to-play").hidden;
+  }
+
+  // To the end, but never past the first line that is new.
+  #scrollToNews() {
+    const stage = byId("stage"),
+      first = byId("transcript").querySelector(":scope > :not(.past)") ?? byId("options");
+    stage.scrollTop =
+      (first.previousElementSibling?.matches(".picked") ? first.previousElementSibling : first).offsetTop - 8;
+    this.#markUnread();
+  }
+
+  #markUnread() {
+    const { scrollTop, scrollHeight, clientHeight } = byId("stage");
+    byId("unread").hidden = scrollHeight - scrollTop - clientHeight < 40;
   }
 
   #prompt(text) {
-    return plainText(text) ? [make("p", { className: "prompt" }, richText(text))] : [];
+    return plainText(text) ? [make("p", { className: "prompt", dir: "auto" }, richText(text))] : [];
   }
 
-  #paragraphs({ event, speaker, text, prompt, op, args }) {
-    if (event === "picked") return [...this.#prompt(prompt), make("p", { className: "picked" }, richText(text))];
+  #paragraphs({ event, speaker, text, prompt, op, args, written, fault }) {
+    const paragraph = (className, ...parts) => make("p", { className, dir: "auto" }, ...parts);
+    if (event === "picked") return [...this.#prompt(prompt), paragraph("picked", richText(text))];
+    if (event === "skipped") return [paragraph("direction skipped", `skipped: ${fault.message}`)];
     if (event === "say") {
       return [
-        make("p", {}, plainText(speaker) && make("span", { className: "speaker" }, richText(speaker)), richText(text)),
+        paragraph("", plainText(speaker) && make("span", { className: "speaker" }, richText(speaker)), richText(text)),
       ];
     }
-    const values = Object.values(args).map(value => (typeof value === "string" ? value : JSON.stringify(value)));
-    const words = [event === "skip" ? `skipped ${op}` : op.replace("core:", ""), ...values];
-    return [make("p", { className: "direction" }, words.join(" "))];
+    const values = () => Object.values(args).map(value => (typeof value === "string" ? value : JSON.stringify(value)));
+    const words = written ?? [op.replace("core:", ""), ...values()].join(" ");
+    return [paragraph("direction", event === "skip" && "skipped ", words)];
   }
 
+  // The options, and what stands above them.
   #question({ event, prompt, options, fault }) {
-    const button = (number, text, onclick) =>
-      make("button", { onclick }, make("kbd", {}, `${number}`), make("span", {}, text));
-    if (event === "end") return [make("p", { className: "closing" }, "■ The end.")];
-    if (event === "fault") return [make("p", { className: "closing fault" }, `${fault.message} (${fault.code})`)];
-    if (event !== "choice") {
-      const words = event === "ready" ? `Start ${this.pack.entries.get(this.session.start).name}` : "Continue";
-      return [button(1, words, () => this.#go())];
+    const going = (text, move = {}) => ({ text, onPick: () => this.#go(move) });
+    if (event === "end") return [[], [make("p", { className: "closing" }, "■ The end.")]];
+    if (event === "ready") return [[going(`Start ${this.pack.entries.get(this.session.start).name}`)], []];
+    if (event === "choice") {
+      const picks = options.map((option, at) => ({
+        ...option,
+        ...going(option.text, { option: at, name: Session.nameOf(option) }),
+      }));
+      return [picks, this.#prompt(prompt)];
     }
-    return [
-      ...this.#prompt(prompt),
-      ...options.map(({ text, enabled, hint }, at) => {
-        const element = button(at + 1, richText(text), () => this.#go(at));
-        element.disabled = !enabled;
-        if (!enabled) element.append(make("small", {}, richText(hint ?? this.story.unmetText)));
-        return element;
-      }),
-    ];
-  }
-
-  // The fields are kept from move to move, so that one being typed in keeps the focus.
-  #renderFlags() {
-    const {
-        player: { flags },
-        flagsBefore,
-        pause,
-        start,
-      } = this.session,
-      list = byId("flags");
-    if (list.flags !== this.#flags) {
-      list.flags = this.#flags;
-      const rows = this.#flags.slice(0, Playing.MOST_FLAGS).map(flag => {
-        const onchange = event => this.#setFlag(flag, event.target.value);
-        const name = namespaceOf(flag) === namespaceOf(start) ? flag.slice(flag.indexOf(":") + 1) : flag;
-        return make("label", { flag }, name, make("input", { placeholder: "unset", spellcheck: false, onchange }));
-      });
-      const rest = this.#flags.length - rows.length;
-      fill(list, [
-        ...rows,
-        rest && `${counted(rest, "more flag")} not shown`,
-        !rows.length && "None is used from here on.",
-      ]);
-    }
-    for (const row of list.children) {
-      row.control.value = JSON.stringify(flags.get(row.flag)) ?? "";
-      row.classList.toggle("changed", pause.event !== "ready" && flags.get(row.flag) !== flagsBefore.get(row.flag));
-    }
+    if (event !== "fault") return [[going("Continue")], []];
+    const { graph, node } = this.session.here,
+      link = make("a", { href: addressOf(graph, node) }, "Show the node");
+    const skip = this.session.player.wayPast(fault) ? [going(skippingWords(fault), { isSkip: true })] : [];
+    const again =
+      fault.code === "SCRIPT_UNKNOWN_COMMAND" || fault.code === "PLAY_DEAD_LINK"
+        ? []
+        : [going("Try again, with the flags as they are now")];
+    return [[...skip, ...again], [diagnosticCard(fault, link)]];
   }
 }

@@ -16,3 +16,26 @@ function fill(element, children) {
 }
 
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+function richText(text, pieces = words => [words]) {
+  const runs = Array.isArray(text) ? text : [{ text: plainText(text) }];
+  const spans = runs.map(({ text, bold, color }) =>
+    fill(make("span", { className: `${bold ? "bold" : ""} ${color ?? ""}`.trim() }), pieces(text)),
+  );
+  return fill(make("span", { className: "rich" }), spans);
+}
+
+const sentence = words => `${words[0].toUpperCase()}${words.slice(1)}.`;
+
+// As the command line gives a fault or a warning.
+function diagnosticCard({ code, message, remedy }, ...more) {
+  const heading = make("small", {}, code);
+  return make(
+    "div",
+    { className: "diagnostic" },
+    heading,
+    make("p", {}, sentence(message)),
+    remedy && make("p", { className: "remedy" }, `Help: ${remedy}.`),
+    ...more,
+  );
+}

@@ -11,3 +11,6 @@ function bytesOf(name) {
 function unpack(name) {
   return new Response(new Response(bytesOf(name)).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
+
+let storyLoading;
+const loadStory = () => (storyLoading ??= unpack("story").then(data => new Story(data)));

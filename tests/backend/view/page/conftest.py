@@ -51,7 +51,7 @@ def visit(browser):
             lambda request: request.url.startswith((path.as_uri(), "blob:", "data:")) or requests.append(request),
         )
         tab.goto(path.as_uri() + address)
-        tab.wait_for_selector("#sheet .box, #reader[open]", state="attached")
+        tab.wait_for_selector("#sheet .box, #title-menu button", state="attached")
         return tab
 
     yield open_page

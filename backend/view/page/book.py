@@ -1,0 +1,71 @@
+"""What the reader needs besides the graphs: a title, a cover, and the assets."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ....middle.diagnostics import JsonPath, printable
+from ....middle.graph import core, ir
+from ....middle.graph.ir import Json
+
+Kind = Literal["image", "audio"]
+
+_SLOTS: dict[str, tuple[str, Kind]] = {
+    core.BG: ("asset", "image"),
+    core.CAST: ("asset", "image"),
+    core.BGM: ("asset", "audio"),
+    core.SE: ("asset", "audio"),
+    core.SAY: ("voice", "audio"),
+}
+
+
+class AssetUse(NamedTuple):
+    path: str
+    kind: Kind
+    graph: str
+    step: JsonPath
+
+
+class Asset(NamedTuple):
+    media_type: str
+    data: bytes
+
+
+@dataclass
+class Book:
+    title: str
+    start: str | None  # scripts have none
+    assets: Mapping[str, Asset] = field(default_factory=dict)  # by path
+    missing: list[str] = field(default_factory=list)
+    texts: Mapping[str, str] = field(default_factory=dict)  # by key
+
+
+def asset_uses(graphs: Iterable[ir.Graph]) -> Iterator[AssetUse]:
+    for graph in graphs:
+        for node, at, step in ir.steps(graph):
+            if step["op"] in _SLOTS and (path := step["args"].get(_SLOTS[step["op"]][0])):
+                yield AssetUse(path, _SLOTS[step["op"]][1], graph["id"], ("nodes", node, "body", at))
+
+
+def book_index(book: Book, graphs: Iterable[ir.Graph]) -> Json:
+    """Each asset is in the part `asset-N`."""
+    assets = [
+        (path, {"part": f"asset-{number}", "type": asset.media_type})
+        for number, (path, asset) in enumerate(book.assets.items())
+    ]
+    cover = _first_background(graphs, book.start or "")
+    return {
+        "title": printable(book.title),
+        "start": book.start,
+        "cover": cover,
+        "assets": assets,
+        "missing": book.missing,
+    }
+
+
+def _first_background(graphs: Iterable[ir.Graph], start: str) -> str | None:
+    ordered = sorted(graphs, key=lambda graph: graph["id"] != start.partition("#")[0])
+    backgrounds = (
+        step["args"]["asset"] for graph in ordered for _, _, step in ir.steps(graph) if step["op"] == core.BG
+    )
+    return next(filter(None, backgrounds), None)

@@ -1,0 +1,90 @@
+"""Finds a story's pictures, sounds and language tables in the folder of `--assets`."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from ..middle.diagnostics import PexgraphError, Place, refusal, unreadable
+
+# What current browsers can show or play.
+MEDIA_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+    ".gif": "image/gif",
+    ".avif": "image/avif",
+    ".bmp": "image/bmp",
+    ".ogg": "audio/ogg",
+    ".opus": "audio/ogg",
+    ".mp3": "audio/mpeg",
+    ".m4a": "audio/mp4",
+    ".wav": "audio/wav",
+    ".flac": "audio/flac",
+}
+
+
+def is_asset(path: str) -> bool:
+    return path.lower().endswith((*MEDIA_TYPES, ".json"))
+
+
+def is_playable(path: str | Path, kind: str) -> bool:
+    return MEDIA_TYPES.get(os.path.splitext(path)[1].lower(), "").startswith(kind)
+
+
+class AssetFolder:
+    """It may hold `assets`, be that folder, or be a namespace's folder in it. Its methods raise PexgraphError.
+
+    Names are looked up in listings, so letter case is free as on Windows, and no `..` can lead out of it.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.root = Path(folder)
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+        if not self.root.is_dir():
+            remedy = "give --assets the folder that holds bg, cast and the others"
+            raise refusal("VIEW_ASSETS", "there is no such folder", Place(str(folder)), remedy)
+
+    def find(self, path: str, kind: str) -> Path | None:
+        """For a format that no browser has, such as .fuz or .dds, a converted file of the same name goes first."""
+        stem = os.path.splitext(path)[0]
+        converted = [] if is_playable(path, kind) else [stem + each for each in MEDIA_TYPES if is_playable(each, kind)]
+        return next((file for each in (*converted, path) for file in self._matches(each) if file.is_file()), None)
+
+    def tables(self, namespace: str) -> dict[str, Path]:
+        """By language."""
+        folder = next(filter(Path.is_dir, self._matches(f"assets/{namespace}/lang")), None)
+        files = [twins[0] for twins in self._listing(folder).values()] if folder else []
+        return {file.stem.lower(): file for file in files if file.suffix.lower() == ".json"}
+
+    def _matches(self, path: str) -> Iterator[Path]:
+        _, namespace, *rest = path.replace("\\", "/").split("/")
+        for top in (["assets", namespace], [namespace], [], ["assets"]):
+            found: Path | None = self.root
+            for name in (*top, *rest):
+                found = found and self._child(found, name)
+            if found:
+                yield found
+
+    def _child(self, folder: Path, name: str) -> Path | None:
+        """A path of the IR has no spaces, so it may have %20."""
+        listing = self._listing(folder)
+        twins = listing.get(_folded(name)) or listing.get(_folded(unquote(name)), [])
+        return min(twins, key=lambda twin: twin.name != name, default=None)
+
+    def _listing(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            try:
+                for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
+                    listing.setdefault(_folded(entry.name), []).append(entry)
+            except OSError as error:
+                raise PexgraphError(unreadable(str(folder), error)) from None
+        return self._listings[folder]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,1 @@
+"""Gathers what `view` puts into a page."""
