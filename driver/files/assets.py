@@ -31,8 +31,12 @@ def is_asset(path: str) -> bool:
     return path.lower().endswith((*MEDIA_TYPES, ".json"))
 
 
+def suffixes_of(kind: str) -> tuple[str, ...]:
+    return tuple(suffix for suffix, media_type in MEDIA_TYPES.items() if media_type.startswith(kind))
+
+
 def is_playable(path: str | Path, kind: str) -> bool:
-    return MEDIA_TYPES.get(os.path.splitext(path)[1].lower(), "").startswith(kind)
+    return os.path.splitext(path)[1].lower() in suffixes_of(kind)
 
 
 class AssetFolder:
@@ -51,7 +55,7 @@ class AssetFolder:
     def find(self, path: str, kind: str) -> Path | None:
         """For a format that no browser has, such as .fuz or .dds, a converted file of the same name goes first."""
         stem = os.path.splitext(path)[0]
-        converted = [] if is_playable(path, kind) else [stem + each for each in MEDIA_TYPES if is_playable(each, kind)]
+        converted = [] if is_playable(path, kind) else [stem + suffix for suffix in suffixes_of(kind)]
         return next((file for each in (*converted, path) for file in self._matches(each) if file.is_file()), None)
 
     def tables(self, namespace: str) -> dict[str, Path]:
@@ -63,17 +67,16 @@ class AssetFolder:
     def _matches(self, path: str) -> Iterator[Path]:
         _, namespace, *rest = path.replace("\\", "/").split("/")
         for top in (["assets", namespace], [namespace], [], ["assets"]):
-            found: Path | None = self.root
+            found = [self.root]
             for name in (*top, *rest):
-                found = found and self._child(found, name)
-            if found:
-                yield found
+                found = [child for folder in found for child in self._children(folder, name)]
+            yield from found
 
-    def _child(self, folder: Path, name: str) -> Path | None:
-        """A path of the IR has no spaces, so it may have %20."""
+    def _children(self, folder: Path, name: str) -> list[Path]:
+        """That of the same letter case first. A path of the IR has no spaces, so it may have %20."""
         listing = self._listing(folder)
         twins = listing.get(_folded(name)) or listing.get(_folded(unquote(name)), [])
-        return min(twins, key=lambda twin: twin.name != name, default=None)
+        return sorted(twins, key=lambda twin: twin.name != name)
 
     def _listing(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._listings:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..backend.view.page.book import Asset, AssetUse, Book, asset_uses
-from ..files.assets import MEDIA_TYPES, AssetFolder, is_playable
+from ..files.assets import MEDIA_TYPES, AssetFolder, is_playable, suffixes_of
 from ..files.inputs import read_file, stamp_of
 from ..languages.read import read_translation
 from ..middle.diagnostics import Diagnostic, Place, refusal, warning
@@ -63,7 +63,7 @@ def _read(files: dict[str, Path], folder: AssetFolder) -> dict[str, Asset]:
 
 
 def _missing(use: AssetUse, file: Path | None, folder: AssetFolder, place: Place) -> Diagnostic:
-    formats = ", ".join(suffix for suffix in MEDIA_TYPES if is_playable(f"x{suffix}", use.kind))
+    formats = ", ".join(suffixes_of(use.kind))
     if file:
         message = f"a browser cannot use {file} as {'a picture' if use.kind == 'image' else 'a sound'}"
         return warning(

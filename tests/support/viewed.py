@@ -1,6 +1,7 @@
 """Inputs that the tests of diagrams and of the page share."""
 
 import json
+from textwrap import dedent
 
 from golden import ROOT
 
@@ -67,3 +68,10 @@ def drawn(inputs, output, options=None, graph=None):
     result = view(inputs, output, options, graph)
     assert (result.diagnostics, result.written) == ([], [output])
     return output
+
+
+def page_of(folder, story, **options):
+    """The page of a story's text. Made again in the same folder, it has the same address."""
+    (folder / "t.story").write_text(dedent(story), "utf-8")
+    assert view(folder / "t.story", folder / "t.html", Options(**options)).ok
+    return folder / "t.html"

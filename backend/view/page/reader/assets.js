@@ -44,7 +44,8 @@ class Assets {
 
   #placeholder(shape, name, tint) {
     const element = cloneOf(`${shape}-placeholder`);
-    element.style.setProperty("--hue", hueOf(tint));
+    // From teal to rose, since a yellow or green sky is mud.
+    element.style.setProperty("--hue", 190 + hueOf(tint) / 2);
     element.querySelector("figcaption").textContent = name;
     return element;
   }

@@ -38,7 +38,7 @@ class Sound {
   // With no path, whoever was speaking falls silent.
   speak(path) {
     this.#voice?.pause();
-    this.#voice = path && this.#start(path, this.volumes.voice, "voice");
+    this.#voice = path ? this.#start(path, this.volumes.voice, "voice") : null;
   }
 
   mix() {

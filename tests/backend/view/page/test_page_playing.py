@@ -1,38 +1,22 @@
-"""The page's player, and its Play tab."""
+"""The page's Play tab."""
 
-import json
-from random import Random
 from urllib.parse import quote
 
-import pytest
 from browsing import expect, flag, option, start_play, titles
 from golden import ROOT
-from playing import Recorder
-from random_rich_stories import random_rich_story
 from viewed import (
-    EVERY_LOOK,
     HOSTILE,
     HOSTILE_ID,
     drawn,
     graph_of,
     hostile_graph,
+    page_of,
     saved,
     say,
 )
 
 import pexgraph
 from pexgraph import Options
-from pexgraph.middle.graph.ir import DEFAULT_UNMET_TEXT
-
-CASES = json.loads((ROOT / "tests/runtime/player_cases.json").read_text("utf-8"))["cases"]
-
-
-def test_the_player_passes_the_shared_cases(visit, ferry):
-    run_case = (ROOT / "tests/backend/view/cases/run_case.js").read_text("utf-8")
-    outcomes = visit(ferry).evaluate(run_case, [json.dumps(CASES), DEFAULT_UNMET_TEXT])
-    for case, outcome in zip(CASES, json.loads(outcomes), strict=True):
-        assert outcome == {key: case[key] for key in ("name", "events", "fault", "final")} | {"unused": 0}
-        assert all(isinstance(outcome["final"][name], bool) == isinstance(v, bool) for name, v in case["final"].items())
 
 
 def test_an_adapted_mods_page_opens_onto_its_story(visit, tmp_path):
@@ -75,35 +59,6 @@ def test_a_changed_flag_opens_an_option_and_play_crosses_graphs(visit, ferry):
     expect(page.locator("#transcript")).to_be_empty()
 
 
-def test_node_by_node_to_a_fault_and_again_with_another_flag(visit, tmp_path):
-    page = visit(drawn(EVERY_LOOK, tmp_path / "inn.html", graph="main"))
-    page.keyboard.press("p")
-    flag(page, "coins").fill("3")
-    page.check("#by-node")
-    for words in ("Start", "Continue", "A room"):
-        option(page, words).click()
-    expect(titles(page, "current")).to_have_text(["room"])
-    option(page, "Continue").click()
-    expect(page.locator("#options")).to_contain_text("Nobody provides pex:iadd")
-    flag(page, "coins").fill("")
-    page.keyboard.press("Enter")
-    page.uncheck("#by-node")
-    option(page, "Start").click()
-    expect(option(page, "A room")).to_be_disabled()
-
-
-def test_a_step_back_keeps_earlier_rolls_and_endless_talk_pauses(visit, tmp_path):
-    bodies = {"roll": [], "heads": [say("heads")], "tails": [say("tails")]}
-    edges = [("roll", "heads", {"weight": 1}), ("roll", "tails"), ("heads", "roll"), ("tails", "roll")]
-    page = visit(drawn(saved(tmp_path, graph_of(bodies, edges)), tmp_path / "coin.html"), "#main")
-    start_play(page)
-    rolls = page.locator("#transcript p").all_text_contents()
-    assert (len(rolls), set(rolls)) == (200, {"heads", "tails"})
-    option(page, "Continue").click()
-    page.keyboard.press("b")
-    assert page.locator("#transcript p").all_text_contents() == rolls
-
-
 def test_hostile_text_stays_text(visit, tmp_path):
     source = saved(tmp_path, hostile_graph()).rename(tmp_path / "{{code}} &lt; '.json")
     page = visit(drawn(source, tmp_path / "out.html"), f"#{quote(HOSTILE_ID)}#__proto__")
@@ -116,32 +71,10 @@ def test_hostile_text_stays_text(visit, tmp_path):
     page.keyboard.press("Escape")
     start_play(page)
     assert page.locator("#transcript .speaker").all_text_contents() == HOSTILE
-    assert page.locator("#options span").all_text_contents() == HOSTILE
+    assert page.locator("#options button > span").all_text_contents() == HOSTILE
     page.keyboard.press("1")
     expect(titles(page, "current")).to_have_text(["__proto__"])
     expect(page.locator("img, b:not(.title > b)")).to_have_count(0)
-
-
-PLAY_IN_PAGE = """async ([picks, draws]) => {
-  const story = await unpack("story"), graphs = new Map(story.graphs.map(graph => [graph.id, graph]));
-  const session = new Session(graphs, "t:main", [], draws, story.startingValues);
-  session.make({});
-  for (const pick of picks) if (session.pause.event === "choice") session.make({ option: pick });
-  return session.transcript.filter(line => !line.op).map(line => plainText(line.text));
-}"""
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_the_player_agrees_on_random_rich_stories(visit, seed, tmp_path):
-    (tmp_path / "t.story").write_text("".join(random_rich_story(Random(seed))), "utf-8")
-    stage, rng = Recorder(rng=Random(seed), patience=40), Random(seed)
-    pexgraph.play(tmp_path / "t.story", stage, seed=seed)
-    picks = [event["chosen"] - 1 for event in stage.events if event["event"] == "choice"]
-    shown = (event for event in stage.events if event["event"] in ("say", "choice"))
-    expected = [event["text"] if "text" in event else event["options"][event["chosen"] - 1] for event in shown]
-    assert pexgraph.view(tmp_path / "t.story", tmp_path / "t.html").ok
-    lines = visit(tmp_path / "t.html").evaluate(PLAY_IN_PAGE, [picks, [rng.random() for _ in range(200)]])
-    assert expected and lines[: len(expected)] == expected
 
 
 def test_a_call_is_followed_and_only_the_authors_flags_show(visit, tmp_path):
@@ -153,3 +86,180 @@ def test_a_call_is_followed_and_only_the_authors_flags_show(visit, tmp_path):
     expect(flag(page, "purse")).to_have_value("4")
     expect(page.locator("#options .prompt")).to_have_text("It is 1 o'clock.")
     expect(page.locator("body")).not_to_contain_text("@-", use_inner_text=True)
+
+
+def test_a_fault_keeps_the_play_while_a_flag_is_mended(visit, tmp_path):
+    story = """
+    graph t:main
+    == a
+    "Before."
+    set tries += 1, coins += 1
+    map:open
+    "After."
+    """
+    page = visit(page_of(tmp_path, story), "#main")
+    page.keyboard.press("p")
+    flag(page, "coins").fill("many")
+    option(page, "Start").click()
+    expect(page.locator(".diagnostic:visible")).to_contain_text('it holds "many", not a number, at t:main#a')
+    flag(page, "coins").fill("+05")
+    option(page, "Try again").click()
+    expect(page.locator(".diagnostic:visible")).to_contain_text("Help: mark it optional")
+    option(page, "Skip on").click()
+    expect(page.locator("#transcript p")).to_contain_text(["Before.", "skipped", "After."])
+    expect(flag(page, "coins")).to_have_value("6")
+    expect(flag(page, "tries")).to_have_value("1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#transcript p")).to_have_count(3)
+    page.keyboard.press("r")
+    expect(flag(page, "coins")).to_have_value('"many"')
+    page.locator("#flags .kept:visible").click()
+    expect(flag(page, "coins")).to_have_value("")
+
+
+def test_a_play_lasts_through_other_graphs_a_reload_and_a_restart(visit, ferry):
+    page = visit(ferry)
+    option(page, "Ask why").click()
+    page.locator("#list a", has_text="ferry:town").click()
+    expect(page.locator("#to-play")).to_be_visible()
+    page.reload()
+    page.click("#play-tab")
+    expect(page.locator("#transcript .picked")).to_contain_text("Ask why")
+    expect(flag(page, "knows_bell")).to_have_value("true")
+    page.click("#start-here")
+    expect(page.locator("#transcript .picked")).to_have_count(0)
+    expect(option(page, "fountain")).to_be_visible()
+    page.keyboard.type("bb")
+    expect(page.locator("#transcript .picked")).to_contain_text("Ask why")
+    expect(page.locator("h1")).to_have_text("ferry:main")
+
+
+MENU = "graph t:main\nvar coins = 0 in 0..9\n== a\nchoice\n{}\n-> a\n".format(
+    "".join(f'  * "No. {number}."\n' for number in range(1, 14)) + '  * "Pay" if coins > 6 else disable'
+)
+
+
+def test_each_click_and_number_answers_once(visit, tmp_path):
+    page, picked = visit(page_of(tmp_path, MENU), viewport={"width": 1400, "height": 1600}), "#transcript .picked"
+    option(page, "No. 3.").dblclick()
+    page.keyboard.type("12")
+    page.keyboard.type("19")
+    page.keyboard.type("1\n")
+    page.keyboard.type("4")
+    expect(page.locator(picked)).to_have_text(["No. 3.", "No. 12.", "No. 1.", "No. 4."])
+    expect(option(page, "Pay")).to_contain_text("Condition not met")
+    flag(page, "coins").fill("77")
+    expect(page.locator("#flags .need")).to_contain_text("a whole number from 0 to 9")
+    page.keyboard.press("Backspace")
+    option(page, "Pay").click()
+    expect(page.locator(picked).last).to_have_text("Pay")
+
+
+def test_new_lines_are_shown_from_the_first(visit, tmp_path):
+    lines = "".join(f'"Line {number}."\n' for number in range(60))
+    page = visit(page_of(tmp_path, f'graph t:main\n== a\nchoice\n  * "Go"\n{lines}-> a\n'))
+    option(page, "Go").click()
+    expect(page.locator("#transcript").get_by_text("Line 0.")).to_be_in_viewport()
+    expect(page.locator("#unread")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator("#transcript .picked")).to_have_count(1)
+
+
+def test_a_step_back_keeps_earlier_rolls_and_long_talk_pauses(visit, tmp_path):
+    bodies = {"roll": [], "heads": [say("heads")], "tails": [say("tails")], "out": []}
+    edges = [("roll", "heads", {"weight": 1}), ("roll", "tails"), ("heads", "roll"), ("tails", "roll")]
+    edges.append(("roll", "out", {"weight": 1e-300}))
+    page = visit(drawn(saved(tmp_path, graph_of(bodies, edges)), tmp_path / "coin.html"))
+    expect(page.locator("#transcript p")).to_have_count(200)
+    rolls = page.locator("#transcript p").all_text_contents()
+    assert set(rolls) == {"heads", "tails"}
+    option(page, "Continue").click()
+    page.keyboard.press("b")
+    assert page.locator("#transcript p").all_text_contents() == rolls
+
+
+def test_loops_are_reported_in_the_play_and_in_the_warnings(visit, tmp_path):
+    story = """
+    graph t:counting
+    == a
+    set n += 1
+    "Again."
+    -> a
+
+    graph waiting
+    == a
+    "Not yet."
+    -> a if ready is unset
+
+    graph silent
+    == a
+    -> a
+    """
+    page = visit(page_of(tmp_path, story))
+    page.click("#play-story")
+    expect(page.locator("#options")).to_contain_text(
+        "repeats its lines without a choice or an end, through t:counting#a"
+    )
+    page.locator("#list a", has_text="waiting").click()
+    page.click("#start-here")
+    expect(page.locator("#options")).to_contain_text("through t:waiting#a")
+    page.click("#warnings summary")
+    page.locator("#warnings .diagnostic", has_text="LINT_NO_WAY_OUT").last.locator("a").click()
+    expect(page.locator("h1")).to_have_text("t:silent")
+    expect(page.locator("#status")).not_to_contain_text("provider")
+
+
+def test_calls_and_sums_are_stepped_as_written(visit, tmp_path):
+    story = """
+    graph t:main
+    const PRICE = 3
+    var coins = 7
+    == a
+    call pay
+    if coins > PRICE
+      "Enough for another."
+    end
+    == pay
+    set coins = coins - PRICE
+    return
+    """
+    page = visit(page_of(tmp_path, story), "#main")
+    page.keyboard.press("p")
+    page.check("#by-node")
+    page.check("#directions")
+    option(page, "Start").click()
+    expect(titles(page, "current")).to_have_text(["pay"])
+    page.uncheck("#by-node")
+    option(page, "Continue").click()
+    steps = ["call pay", "set coins = coins - PRICE", "return", "Enough for another."]
+    expect(page.locator("#transcript p")).to_have_text(steps)
+
+
+def test_flags_are_filtered_and_the_games_are_marked(visit, tmp_path, scripts):
+    story = """
+    graph t:main
+    var coins = 0
+    var gold = 0
+    == a
+    read Gold001 gold
+    "Rain." if is_raining and coins < gold
+
+    graph world
+    var is_raining = false
+    """
+    page = visit(page_of(tmp_path, story))
+    page.select_option("#flag-kind", "game")
+    expect(page.locator("#flags span")).to_have_text(["is_raining", "gold"])
+    page.fill("#flag-filter", "RAIN")
+    expect(page.locator("#flags span")).to_have_text(["is_raining"])
+    page = visit(scripts, "#TollBridge.Approach")
+    page.keyboard.press("p")
+    expect(page.locator("#flags .game").first).to_be_attached()
+    assert page.locator("#flags .game").count() < page.locator("#flags input").count()
+
+
+def test_keys_do_no_harm_while_the_story_loads(visit, ferry):
+    page = visit(ferry, "#main")
+    page.evaluate("() => { storyLoading = new Promise(() => {}); }")
+    page.keyboard.type("prb1")
+    expect(page.locator("#restart")).to_be_disabled()
