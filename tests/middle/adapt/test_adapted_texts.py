@@ -87,7 +87,7 @@ def test_a_book_is_read_in_paragraphs_without_its_markup(mod):
     words = (
         "<font face='$HandwrittenFont'><p align='center'>Rats</p>\r\n\r\n"
         "<img src='img://Textures/Interface/Books/Illuminated_Letters/T_letter.png'>hey &amp; <b>I</b> agree.<br>"
-        "Mostly.[pagebreak]2 < 3</font>"
+        "Mostly.[pagebreak]<pagebreak>2 < 3</font>"
     )
     mod.add(skyrim.book, "Rats", "On Rats", words)
     mod.add(skyrim.book, "Blank", "Blank", "<p></p>")
