@@ -54,9 +54,12 @@ class AssetFolder:
 
     def find(self, path: str, kind: str) -> Path | None:
         """For a format that no browser has, such as .fuz or .dds, a converted file of the same name goes first."""
-        stem = os.path.splitext(path)[0]
-        converted = [] if is_playable(path, kind) else [stem + suffix for suffix in suffixes_of(kind)]
-        return next((file for each in (*converted, path) for file in self._matches(each) if file.is_file()), None)
+        converted = None if is_playable(path, kind) else self.in_any_format(path, kind)
+        return converted or next(filter(Path.is_file, self._matches(path)), None)
+
+    def in_any_format(self, path: str, kind: str) -> Path | None:
+        names = (os.path.splitext(path)[0] + suffix for suffix in suffixes_of(kind))
+        return next((file for name in names for file in self._matches(name) if file.is_file()), None)
 
     def tables(self, namespace: str) -> dict[str, Path]:
         """By language."""

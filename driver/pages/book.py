@@ -70,6 +70,8 @@ def _missing(use: AssetUse, file: Path | None, folder: AssetFolder, place: Place
             "VIEW_ASSET_MISSING", message, place, f"put a file of the same name beside it, as one of {formats}"
         )
     remedy = f"put it at {folder.root / use.path.split('/', 2)[2]}"
+    if other := folder.in_any_format(use.path, use.kind):
+        remedy = f"did you mean {other.name}?"
     return warning("VIEW_ASSET_MISSING", f"{use.path} is missing, so a placeholder stands for it", place, remedy)
 
 

@@ -1,6 +1,9 @@
 """Inputs that the tests of diagrams and of the page share."""
 
+import base64
+import gzip
 import json
+import re
 from textwrap import dedent
 
 from golden import ROOT
@@ -75,3 +78,11 @@ def page_of(folder, story, **options):
     (folder / "t.story").write_text(dedent(story), "utf-8")
     assert view(folder / "t.story", folder / "t.html", Options(**options)).ok
     return folder / "t.html"
+
+
+def parts_of(page):
+    found = re.findall(r'id="part-([\w-]+)">([^<]*)<', page.read_text("utf-8"))
+    parts = {name: base64.b64decode(text) for name, text in found}
+    return {
+        name: data if name.startswith("asset") else json.loads(gzip.decompress(data)) for name, data in parts.items()
+    }

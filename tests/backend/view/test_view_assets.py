@@ -1,25 +1,12 @@
 """What `view` takes from `--assets`, and what a reader's page holds."""
 
-import base64
-import gzip
-import json
-import re
-
 import pytest
 from golden import ROOT
-from viewed import PAPYRUS, WITH_PLUGIN
+from viewed import PAPYRUS, WITH_PLUGIN, parts_of
 
 from pexgraph import Options, view
 from pexgraph.files.watch import Watcher
 from pexgraph.pages import book
-
-
-def parts_of(page):
-    found = re.findall(r'id="part-([\w-]+)">([^<]*)<', page.read_text("utf-8"))
-    parts = {name: base64.b64decode(text) for name, text in found}
-    return {
-        name: data if name.startswith("asset") else json.loads(gzip.decompress(data)) for name, data in parts.items()
-    }
 
 
 def read(folder, lines, files=(), **options):
@@ -62,7 +49,8 @@ def test_what_is_missing_or_of_no_use_is_named_at_its_line(tmp_path):
     assert [(each.code, each.place.line) for each in result.diagnostics] == [
         ("VIEW_ASSET_MISSING", n) for n in (3, 4, 5)
     ]
-    assert result.diagnostics[0].remedy == f"put it at {tmp_path / 'art/bg/inn.png'}"
+    assert result.diagnostics[0].remedy == "did you mean inn.jpg?"
+    assert result.diagnostics[1].remedy.startswith(f"put it at {tmp_path / 'art/bg'}")
     assert "a browser cannot use" in result.diagnostics[2].message
     assert (len(parts["book"]["missing"]), sorted(parts)) == (3, ["book", "story"])
 

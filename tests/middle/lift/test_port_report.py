@@ -1,7 +1,5 @@
 """The porting report, for people and as JSON."""
 
-import base64
-import gzip
 import json
 import re
 
@@ -10,6 +8,7 @@ from golden import ROOT
 from packs import compile_to, put
 from plugins import Ref, message, plugin, record, vmad
 from porting import Port, mod, pas
+from viewed import parts_of
 
 from pexgraph import Options, read_pas, view, write_pex
 
@@ -116,8 +115,7 @@ def test_the_summary_and_the_report_lead_with_the_text(mixed):
 
 def page_figures(inputs, path, options=None):
     assert view(inputs, path, options).ok
-    packed = re.search(r'<script type="text/plain">(.*?)<', path.read_text("utf-8"))[1]
-    index = json.loads(gzip.decompress(base64.b64decode(packed)))
+    index = parts_of(path)["index"]
     return index["headline"], index["counts"]
 
 
