@@ -3,7 +3,7 @@ var lamp_lit = false
 
 == cast_off
 transition dissolve ms=800
-bg bg/river.png
+bg bg/river.svg
 cast move boatman position=center ms=600
 effect fog target=screen params={"density": 0.75}
 optional haptics:rumble strength=0.25 ms=300  # skipped where there is no gamepad
@@ -44,9 +44,10 @@ else
 graph far_bank
 
 == landing
-bg bg/mill.png transition=fade ms=1000
+bg bg/mill.svg transition=fade ms=1000
 bgm stop fadeMs=1500
-cast show ilse cast/ilse.png position=right
+cast move boatman position=left
+cast show ilse cast/ilse.svg position=right
 Ilse: "Eight days. I could have drained it with a spoon."
 if has_key
   "You hold up the key. She looks at it for a long moment, and then she takes your hand instead."
@@ -56,13 +57,17 @@ Ilse: "Father's boat is at the bottom of that pond. I thought there should be tw
 choice "Behind you, the boatman is coiling his rope."
   * "Ask him to stay" -> three
   * "Wish him good night" if nerve <= 1
+    cast hide boatman
     "He pushes off. You hear the oars for a long time, keeping a bell's time."
   * "Ask if he can raise a boat" -> three if nerve > 1
+cast hide ilse
 bg none ms=2000
 end
 
 == three
 Boatman: "I've nothing on tomorrow."
 [success "He ties up with a knot that is meant to last."]
+cast hide boatman
+cast hide ilse
 bg none ms=2000
 end

@@ -1,7 +1,7 @@
 graph ferry:town
 
 == square
-bg bg/square.png ms=400
+bg bg/square.svg ms=400
 "They are hanging flags for the bridge. In the fog they look like washing." if visits(square) == 1
 choice
   * "Call at your mother's old house" once

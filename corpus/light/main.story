@@ -12,10 +12,12 @@ var knows_seller = false
 var knows_cargo = false
 
 == arrival
-bg bg/quay.png ms=600
+bg bg/quay.svg ms=600
+bgm play bgm/skerrow.ogg loop=true volume=0.5 fadeMs=2000
 "On the ninth of November the light at Skerrow went out for fifty minutes, and the schooner Constance used them to climb onto a reef."
 "Nobody drowned. Forty pianos did. The Northern Mutual has sent you to find out whose fault that was, because if it was anybody's, the Northern Mutual would like to hear it from you first."
 "You have brought your pen. It has ended eleven careers, and it has never once blotted."
+cast show mate cast/mate.svg position=right
 Mate: $"We sail at {BOAT_LEAVES}. With you or with your luggage."
 choice
   * "\"I shan't need half that.\""
@@ -24,6 +26,7 @@ choice
     Mate: "I make it a very calm night to lose a ship in."
   * "Check that your pen has ink"
     "It has. It always has."
+cast hide mate
 "You step ashore. Along the whole length of the quay, curtains settle."
 -> quay
 
@@ -31,7 +34,7 @@ choice
 if hour >= BOAT_LEAVES
   "The mail boat blows her whistle. It is time to have an opinion."
   -> report#
-bg bg/quay.png ms=300
+bg bg/quay.svg ms=300
 if visits(quay) > 1
   cycle "A gull walks beside you, like a junior colleague." | "Someone has taken in their washing, in case you assess it." | "The wind goes through your coat and finds nothing it wants."
 choice $"It is {hour} o'clock."
@@ -61,7 +64,7 @@ return
 graph causeway
 
 == out
-bg bg/causeway.png ms=300
+bg bg/causeway.svg ms=300
 if visits(out) == 1
   "The causeway is half a mile of weed with a road rumoured underneath."
 elif hour < 5

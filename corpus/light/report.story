@@ -1,7 +1,7 @@
 graph light:report
 
 == form
-bg bg/form.png ms=600
+bg bg/form.svg ms=600
 "Form 12 has a box marked CAUSE. It is two inches long."
 choice "You uncap the pen."
   * "\"The keeper is unfit.\"" -> keeper if knows_blind else disable "You have nothing against her"

@@ -9,7 +9,8 @@ var has_brandy = false
 var has_crowbar = false
 
 == door
-bg bg/chandlery.png ms=300
+bg bg/chandlery.svg ms=300
+cast show chandler cast/chandler.svg position=right
 Chandler: sequence "Everything for the sea, and one or two things for getting over it." | "Back again. The Mutual must be doing well."
 -> counter
 
@@ -29,5 +30,6 @@ choice $"You have {purse}s left of your expenses."
   * "Ask who supplies the lighthouse" once
     Chandler: "I do. Red seal, best colza, and never a complaint. Only they'd no need of me in November."
   * "Leave"
+    cast hide chandler
     return
 -> counter

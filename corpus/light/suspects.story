@@ -2,7 +2,8 @@ graph light:keeper
 var trust = 0 in 0..3
 
 == door
-bg bg/lamp-room.png ms=300
+bg bg/lamp-room.svg ms=300
+cast show odile cast/odile.svg position=left
 if visits(door) == 1
   "Odile Marsh has kept the light for thirty-one years. She pours your tea with one finger hooked over the rim of the cup."
 else
@@ -44,13 +45,15 @@ choice
     set has_brandy = false, trust += 2
   * "Go down again"
     Odile: "Whatever you write, write it large." if knows_blind
+    cast hide odile
     return
 -> talk
 
 graph girl
 
 == slipway
-bg bg/slipway.png ms=300
+bg bg/slipway.svg ms=300
+cast show pia cast/pia.svg position=left
 "Pia is twelve, and is tarring a boat that is not hers. There is a lamp burn on her wrist." if visits(slipway) == 1
 if knows_seller and visits(slipway) > 1
   Pia: "You again. Have you arrested him?"
@@ -70,14 +73,17 @@ choice
     Pia: "And it wasn't the chandler's boy who brought our oil that week. It was Mr Crane's."
     set knows_seller = true
   * "Leave her to it"
+    cast hide pia
     return
+cast hide pia
 call clock
 return
 
 graph owner
 
 == parlour
-bg bg/parlour.png ms=300
+bg bg/parlour.svg ms=300
+cast show crane cast/crane.svg position=right
 if visits(parlour) == 1
   "Mr Crane receives you in mourning. There is a clean oblong on the carpet, where something heavy has been sold."
   Crane: "Forty pianos. I lie awake and hear them."
@@ -97,6 +103,7 @@ choice
     "The clock on the mantel has time to tick four times."
     Crane: "They were foreign."
   * "Take your hat"
+    cast hide crane
     call clock
     return
 -> talk
@@ -104,7 +111,7 @@ choice
 graph wreck
 
 == reef
-bg bg/wreck.png ms=300
+bg bg/wreck.svg ms=300
 "The Constance lies on her side with the ease of a ship that has been meaning to for years."
 choice "One crate has come ashore. It is stencilled THIS WAY UP, CONCERT GRAND."
   * "Prise it open" if has_crowbar else disable "It is nailed shut"
