@@ -25,6 +25,7 @@ DEMO = (
     "compile out/pex --to story --plugin corpus/papyrus/TollBridge.esp -o out/ported",
     "verify out/pex --plugin corpus/papyrus/TollBridge.esp",
     "compile corpus/light --to pex -o out/light",
+    "view corpus/light --reader --assets corpus/light/assets -o out/light.html",
     "view out/ported -o out/ported.html",
 )
 
