@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from string import capwords
 
@@ -20,9 +21,8 @@ from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.lift.status import statuses
-from ..middle.rich.link import Linked
 from ..options import Options, Paths, Result, StrPath
-from ..pages.page import Made, explorer_page, reader_page
+from ..pages.page import PageMaker
 from ..workers import rare_collections
 from .load import LoadedGraph, in_language, load_graphs, load_whole_story
 from .lookup import find_graph
@@ -48,9 +48,13 @@ def view(
             )
             loaded, story = in_language(loaded, story, options, result.diagnostics)
             if loaded:
-                title = options.title or _title(inputs, options.reader)
-                data, what, assets = _made(title, loaded, story, graph, path, options, result.diagnostics)
-                write_file(path, data, [*(source.path for source in found.sources()), *options.languages, *assets])
+                paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+                title = options.title or _title(paths[0], options.reader)
+                maker = PageMaker(title, paths, loaded, story, options, result.diagnostics)
+                data, what = _rendered(maker, graph, path)
+                write_file(
+                    path, data, [*(source.path for source in found.sources()), *options.languages, *maker.assets]
+                )
                 result.summary, result.written = f"{what} in {path}", [path]
             elif result.ok:
                 raise refusal("VIEW_NOTHING", "these inputs have no code to draw", remedy="give a script that has some")
@@ -59,24 +63,19 @@ def view(
     return result
 
 
-def _made(
-    title: str,
-    loaded: dict[str, LoadedGraph],
-    story: Linked,
-    graph: str | None,
-    path: Path,
-    options: Options,
-    diagnostics: list[Diagnostic],
-) -> Made:
-    if options.reader:
-        return reader_page(title, loaded, story, graph, options, diagnostics)
-    annotated = _annotated(loaded)
+def _rendered(maker: PageMaker, graph: str | None, path: Path) -> tuple[bytes, str]:
+    """With its summary."""
+    if maker.options.reader:
+        page, summary = maker.reader(graph)
+        return page.encode(), summary
+    annotated = _annotated(maker.loaded)
     chosen, only = None if graph is None else find_graph(graph, annotated), _only_graph(annotated)
     if _format(path) == "html":
-        return explorer_page(title, loaded, story, annotated, chosen, only, options, diagnostics)
+        page, summary = maker.explorer(annotated, chosen, only)
+        return page.encode(), summary
     chosen = chosen or only
-    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(title, annotated.values())
-    return Made(_drawn(diagram, path, diagnostics), f"drew {chosen or f'the map of {title}'}", [])
+    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(maker.title, annotated.values())
+    return _drawn(diagram, path, maker.diagnostics), f"drew {chosen or f'the map of {maker.title}'}"
 
 
 def _check_format(path: Path, options: Options) -> None:
@@ -92,7 +91,7 @@ def _format(path: Path) -> str:
     return path.name.rpartition(".")[2].lower()
 
 
-def _annotated(graphs: dict[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
+def _annotated(graphs: Mapping[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
     text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
     status = statuses(
         {
@@ -133,9 +132,9 @@ def _only_graph(annotated: dict[str, AnnotatedGraph]) -> str | None:
     return authored[0] if len(authored) == 1 else None
 
 
-def _title(inputs: Paths, is_for_readers: bool) -> str:
-    """The first input's name. Every mod has a folder called Scripts, so that one takes the name above it."""
-    first = Path(os.path.abspath(inputs if isinstance(inputs, str | os.PathLike) else inputs[0]))
+def _title(first_input: StrPath, is_for_readers: bool) -> str:
+    """Its name. Every mod has a folder called Scripts, so that one takes the name above it."""
+    first = Path(os.path.abspath(first_input))
     names = [part for part in first.parts if part.lower() not in ("scripts", "data")]
     name = names[-1] if first.is_dir() else first.stem
     return capwords(re.sub("[-_]", " ", name)) if is_for_readers and name.islower() else name

@@ -48,7 +48,7 @@ class AssetFolder:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.root = Path(folder)
         self._listings: dict[Path, dict[str, list[Path]]] = {}
-        if not self.root.is_dir():
+        if not os.path.isdir(folder):
             remedy = "give --assets the folder that holds bg, cast and the others"
             raise refusal("VIEW_ASSETS", "there is no such folder", Place(str(folder)), remedy)
 

@@ -1,4 +1,4 @@
-"""What the reader needs besides the graphs: a title, a cover, and the assets."""
+"""What the reader needs besides the graphs: a title and the assets."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -38,6 +38,7 @@ class Book:
     assets: Mapping[str, Asset] = field(default_factory=dict)  # by path
     missing: list[str] = field(default_factory=list)
     texts: Mapping[str, str] = field(default_factory=dict)  # by key
+    language: str = ""  # as its translation names it
 
 
 def asset_uses(graphs: Iterable[ir.Graph]) -> Iterator[AssetUse]:
@@ -53,19 +54,11 @@ def book_index(book: Book, graphs: Iterable[ir.Graph]) -> Json:
         (path, {"part": f"asset-{number}", "type": asset.media_type})
         for number, (path, asset) in enumerate(book.assets.items())
     ]
-    cover = _first_background(graphs, book.start or "")
+    steps = (step for graph in graphs for _, _, step in ir.steps(graph))
     return {
         "title": printable(book.title),
         "start": book.start,
-        "cover": cover,
+        "hasBackgrounds": any(step["op"] == core.BG and step["args"]["asset"] for step in steps),
         "assets": assets,
         "missing": book.missing,
     }
-
-
-def _first_background(graphs: Iterable[ir.Graph], start: str) -> str | None:
-    ordered = sorted(graphs, key=lambda graph: graph["id"] != start.partition("#")[0])
-    backgrounds = (
-        step["args"]["asset"] for graph in ordered for _, _, step in ir.steps(graph) if step["op"] == core.BG
-    )
-    return next(filter(None, backgrounds), None)

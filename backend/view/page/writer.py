@@ -24,12 +24,13 @@ def _scripts(folder: str, names: str) -> list[str]:
 
 
 _READER_SCRIPTS = [
-    *_scripts("shared", "parts dom options store"),
+    *_scripts("shared", "parts numbers dom options store"),
     *_scripts("player", "expressions faults story loops player"),
-    *_scripts("reader", "scene reading saves assets stage sound dialogue panels reader"),
+    *_scripts("reader", "scene reading saves shelf taps pacer assets scenery sound dialogue panels input reader"),
 ]
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
 _PLAYING_SCRIPTS = _scripts("playing", "session flags flag_list playing tools")
-_READER_STYLES = ["reader/stage.css", "reader/reader.css", "reader/panels.css"]
+_READER_STYLES = ["reader/scenery.css", "reader/reader.css", "reader/panels.css"]
 
 
 def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> str:
@@ -64,6 +65,7 @@ def _page(
     code = "\n".join(map(_file, scripts))
     fillings = {
         "title": _title(book),
+        "language": tag[0].replace("_", "-") if (tag := _LANGUAGE_TAG.fullmatch(book.language)) else "en",
         "style": "\n".join(map(_file, ["shared/theme.css", *styles])),
         "body": body,
         "data": "\n".join(data),

@@ -1,12 +1,15 @@
 """What `view` takes from `--assets`, and what a reader's page holds."""
 
+import json
+
 import pytest
 from golden import ROOT
 from viewed import PAPYRUS, WITH_PLUGIN, parts_of
 
+import pexgraph
 from pexgraph import Options, view
 from pexgraph.files.watch import Watcher
-from pexgraph.pages import book
+from pexgraph.pages import assets
 
 
 def read(folder, lines, files=(), **options):
@@ -72,8 +75,25 @@ def test_keys_are_looked_up_in_the_folders_table(tmp_path):
     assert [(each.code, each.message) for each in result.diagnostics] == [("VIEW_KEYS", "no language table has t:bye")]
 
 
+def test_an_empty_file_is_missing(tmp_path):
+    result, parts = read(tmp_path, "bg bg/inn.png", {"bg/inn.png": ""})
+    assert result.diagnostics[0].message.endswith("inn.png is empty")
+    assert parts["book"]["missing"] == ["assets/t/bg/inn.png"]
+
+
+def test_a_keyed_pack_has_its_own_words_and_a_translation_names_the_language(tmp_path):
+    read(tmp_path, '"Hello."')
+    assert pexgraph.compile(tmp_path / "t.story", "ir", tmp_path / "pack", Options(keyed=True)).ok
+    assert view(tmp_path / "pack", tmp_path / "t.html", Options(reader=True)).diagnostics == []
+    ((key, text),) = parts_of(tmp_path / "t.html")["story"]["texts"].items()
+    assert text == "Hello."
+    (tmp_path / "pt_BR.json").write_text(json.dumps({key: "Olá."}))
+    assert view(tmp_path / "pack", tmp_path / "t.html", Options(reader=True, languages=[tmp_path / "pt_BR.json"])).ok
+    assert '<html lang="pt-BR">' in (tmp_path / "t.html").read_text("utf-8")
+
+
 def test_refusals_leave_no_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(book, "MAX_PAGE_ASSET_BYTES", 5)
+    monkeypatch.setattr(assets, "MAX_PAGE_ASSET_BYTES", 5)
     results = [
         read(tmp_path, "bg bg/inn.png", ["bg/inn.png"])[0],
         read(tmp_path, '"Hi."', assets=tmp_path / "nowhere")[0],

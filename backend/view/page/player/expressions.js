@@ -1,7 +1,5 @@
 // A story's expressions, by the rules of middle/graph/flags.py. Each object has the name of its class as its `kind`.
 
-const DEFAULT_HINT = "Condition not met"; // as in middle/language/messages.py
-
 const COMPARISONS = {
   eq: (a, b) => a === b,
   ne: (a, b) => a !== b,

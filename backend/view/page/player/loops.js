@@ -3,7 +3,7 @@
 class LoopWatch {
   static MOST_SILENT_STEPS = 2_000_000;
   static TRAIL = 200;
-  static MOST_LAPS = 500; // that are compared
+  static MOST_LAPS = 500; // past one line, after which even a loop that counts is reported
 
   #silentSteps = 0;
   #trail = []; // the latest arrivals
@@ -40,11 +40,13 @@ class LoopWatch {
       .join(" ");
     const earlier = this.#lines.get(key);
     if (!earlier) return void this.#lines.set(key, { arrivals: this.#arrivals, states: new Set() });
-    const { states, arrivals } = earlier;
-    const isRepeat = states.size < LoopWatch.MOST_LAPS && states.size === states.add(state()).size;
-    if (isRepeat || !(earlier.canStop ??= this.story.canStop(position))) {
+    const { states, arrivals } = earlier,
+      now = state();
+    earlier.canStop ??= this.story.canStop(position);
+    if (states.has(now) || states.size >= LoopWatch.MOST_LAPS || !earlier.canStop) {
       throw Fault.endless(this.#trail.slice(arrivals - this.#arrivals));
     }
+    states.add(now);
   }
 
   // Where a play that breaks out of the loop goes: along an edge that it never took, or back to its caller.

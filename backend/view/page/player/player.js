@@ -1,7 +1,5 @@
 // Plays graphs by the rules of runtime/step/story.py. tests/runtime/player_cases.json holds the two together.
 
-const newSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
-
 // Besides its place, `here` may hold what a fault has left behind, all of which lasts for that instruction only:
 // `done`, the operations of a `set` that have run; `barred`, edges to pass over; `isForced`, to offer every option.
 class Player {

@@ -84,8 +84,10 @@ class Story {
     const waiting = framesOf(position).map(frame => ({ ...frame, isCalled: Boolean(frame.caller) })),
       seen = new Set();
     for (const { graph, node, isCalled } of waiting) {
-      const here = { graph, node };
-      if (seen.size === seen.add(`${graph} ${node} ${isCalled}`).size) continue;
+      const here = { graph, node },
+        key = `${graph} ${node} ${isCalled}`;
+      if (seen.has(key)) continue;
+      seen.add(key);
       if (!this.has(here)) return true;
       const body = this.body(here),
         edges = this.edgesFrom(here);

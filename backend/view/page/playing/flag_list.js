@@ -67,12 +67,12 @@ class FlagList {
   }
 
   #showValues() {
-    const { player, flagsBefore, pause, moves, openingMoves } = this.#session;
+    const { player, flagsBefore, pause, moves, keptMoves } = this.#session;
     for (const row of byId("flags").children) {
       const { flag, field, kept, need } = row,
         value = player.flags.get(flag);
       if (field !== document.activeElement) [field.value, need.textContent] = [spelledValue(value), ""];
-      kept.hidden = !openingMoves.some(move => move.flag === flag);
+      kept.hidden = !keptMoves.some(move => move.flag === flag);
       row.classList.toggle(
         "edited",
         moves.some(move => move.flag === flag && move.value === value),

@@ -10,9 +10,10 @@ class Playing {
   #notice;
   #store = new Store("sessionStorage", "play");
   #options = new OptionList(byId("options"));
+  #markUnread = offerMore(byId("stage"), byId("unread"));
   #flags = new FlagList(
     (flag, value) => this.#setFlag(flag, value),
-    flag => this.#replay(this.session.moves.filter(move => move.flag !== flag)),
+    flag => this.#forget(flag),
   );
 
   // `onMove` is told where the play is, whenever that should be shown.
@@ -21,13 +22,10 @@ class Playing {
     this.onMove = onMove;
     this.tools = new StoryTools(this, () => this.#shown);
     byId("back").onclick = () => this.#stepBack();
-    byId("restart").onclick = () => this.#begin(this.session.start, this.session.openingMoves);
+    byId("restart").onclick = () => this.#begin(this.session.start, this.session.keptMoves);
     byId("start-here").onclick = () => this.start(this.#shown);
     byId("to-play").onclick = () => this.#moved();
     byId("directions").onchange = () => this.session && this.#render();
-    byId("unread").onclick = () => byId("stage").scrollBy(0, 0.8 * byId("stage").clientHeight);
-    byId("stage").onscroll = () => this.#markUnread();
-    new ResizeObserver(() => this.#markUnread()).observe(byId("stage"));
   }
 
   // The graph on show. It takes the place of a play only if that has not begun.
@@ -122,6 +120,15 @@ class Playing {
     this.#renderQuestion();
   }
 
+  // A play that has set off with the value goes on with it.
+  #forget(flag) {
+    const { moves, openingMoves } = this.session;
+    if (moves.length === openingMoves.length) return this.#replay(moves.filter(move => move.flag !== flag));
+    for (const move of openingMoves) move.isForgotten ||= move.flag === flag;
+    this.#keep();
+    this.#renderQuestion();
+  }
+
   #moved() {
     this.#notice = null;
     this.#shown = this.session.here.graph;
@@ -178,11 +185,6 @@ class Playing {
     stage.scrollTop =
       (first.previousElementSibling?.matches(".picked") ? first.previousElementSibling : first).offsetTop - 8;
     this.#markUnread();
-  }
-
-  #markUnread() {
-    const { scrollTop, scrollHeight, clientHeight } = byId("stage");
-    byId("unread").hidden = scrollHeight - scrollTop - clientHeight < 40;
   }
 
   #prompt(text) {

@@ -27,6 +27,11 @@ class Session {
     return first < 0 ? this.moves : this.moves.slice(0, first);
   }
 
+  // Those of them that a restart keeps.
+  get keptMoves() {
+    return this.openingMoves.filter(move => !move.isForgotten).map(move => ({ ...move }));
+  }
+
   static nameOf({ edge, text }) {
     return edge?.key ?? plainText(text);
   }
@@ -51,6 +56,7 @@ class Session {
 
   // Nothing runs, so a value may be given key by key. A choice is only put again.
   #setFlag(move) {
+    if (unmetNeed(this.story.variables.get(move.flag), move.value)) return false;
     if (this.moves.at(-1)?.flag === move.flag) this.moves.pop();
     this.moves.push(move);
     this.player.setFlag(move.flag, move.value);

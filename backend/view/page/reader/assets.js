@@ -1,23 +1,30 @@
 // A story's pictures and sounds, and what stands in for one that is missing.
 
-// assets/inn/bg/back-room.png is "back room".
-const assetName = path =>
-  path
-    .slice(path.lastIndexOf("/") + 1)
-    .replace(/\.\w+$/, "")
-    .replace(/[-_]+/g, " ");
+const stemOf = path => path.replace(/\.\w+$/, "");
 const hueOf = name => hashOf(name) % 360;
-const cloneOf = id => byId(id).content.firstElementChild.cloneNode(true);
+
+// assets/inn/bg/back-room.png is "back room".
+function assetName(path) {
+  return stemOf(path.slice(path.lastIndexOf("/") + 1)).replace(/[-_]+/g, " ");
+}
 
 class Assets {
-  constructor({ assets, title }) {
-    this.parts = new Map(assets);
+  #parts;
+
+  constructor({ assets, missing, title }) {
+    // A save may name a file that has since been given another format.
+    this.#parts = new Map([...assets.map(([path, part]) => [stemOf(path), part]), ...assets]);
+    this.missing = new Set(missing); // and those that turn out to be unreadable
     this.title = title;
   }
 
+  has(path) {
+    return this.#parts.has(path);
+  }
+
   url(path) {
-    const { part, type } = this.parts.get(path) ?? {};
-    return part && `data:${type};base64,${byId(`part-${part}`).textContent}`;
+    const asset = !this.missing.has(path) && (this.#parts.get(path) ?? this.#parts.get(stemOf(path)));
+    return asset && (asset.url ??= URL.createObjectURL(new Blob([bytesOf(asset.part)], { type: asset.type })));
   }
 
   background(path) {
@@ -37,7 +44,10 @@ class Assets {
     const frame = make("div", { className: "picture" }),
       src = this.url(path);
     const standIn = () => frame.replaceChildren(this.#placeholder(shape, name, tint));
-    if (src) frame.append(make("img", { src, alt: name, draggable: false, onerror: standIn }));
+    if (src)
+      frame.append(
+        make("img", { src, alt: name, draggable: false, onerror: () => (this.missing.add(path), standIn()) }),
+      );
     else standIn();
     return frame;
   }

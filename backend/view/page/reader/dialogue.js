@@ -4,6 +4,8 @@
 const WORD = /[^\s\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]+\s*|.\p{M}*\s*/gsu;
 
 class Dialogue {
+  static AT_ONCE = 150; // the highest speed
+
   #line;
   #shownAt = 0; // when the last word is there
 
@@ -11,8 +13,10 @@ class Dialogue {
     return performance.now() < this.#shownAt;
   }
 
-  // `speed` is in characters a second, and 0 for all at once.
+  // `speed` is in characters a second.
   show(line, speed) {
+    // Under a choice the box keeps its height, so that no option comes to lie where a finger is tapping.
+    byId("dialogue").style.setProperty("--height-before", `${byId("dialogue").offsetHeight}px`);
     byId("dialogue").classList.toggle("away", !line);
     if (!line || line === this.#line) return this.finish();
     this.#line = line;
@@ -26,7 +30,7 @@ class Dialogue {
         ms += (1000 * word.length) / speed;
         return element;
       });
-    fill(byId("line"), [richText(line.text, speed ? words : undefined)]).scrollTop = 0;
+    fill(byId("line"), [richText(line.text, speed < Dialogue.AT_ONCE ? words : undefined)]).scrollTop = 0;
     byId("line").className = line.isPrompt ? "prompt" : "";
     byId("dialogue").style.setProperty("--writing", `${Math.round(ms)}ms`);
     byId("dialogue").classList.remove("written");

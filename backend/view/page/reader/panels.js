@@ -1,15 +1,20 @@
-// What opens over the story: the menu, the backlog, the saves, the settings and the list of what is missing.
+// What opens over the story: the menu, the backlog, the saves, the settings, the list of what is missing, and notices.
 
-const SLOTS = ["1", "2", "3", "4", "5", "6"];
-const OWN_SLOTS = { latest: "Latest", before: "The play before" }; // the reader writes these by itself
+function toast(words) {
+  const notice = byId("toasts").appendChild(make("p", {}, words));
+  if (byId("toasts").children.length > 3) byId("toasts").firstChild.remove();
+  setTimeout(() => notice.remove(), 2500 + 50 * words.length);
+}
 
 class Panels {
-  #dialog = byId("sheet-over");
+  #dialog = byId("overlay");
+  #shortcuts = {}; // by command
+  #buttons = []; // that the arrows move among
 
   constructor(assets) {
     this.assets = assets;
-    byId("close-over").onclick = () => this.close();
-    this.#dialog.onclick = event => event.target === this.#dialog && this.close();
+    byId("close-overlay").onclick = () => this.close();
+    this.#dialog.addEventListener("click", event => event.target === this.#dialog && this.close());
   }
 
   get isOpen() {
@@ -20,23 +25,25 @@ class Panels {
     this.#dialog.close();
   }
 
-  // What a key does while a panel is open.
-  actionFor(key) {
-    const kind = this.#dialog.className,
-      buttons = [...byId("over-body").querySelectorAll("button:enabled")];
+  // What a key does while a panel is open. `command` is what it does otherwise.
+  actionFor(key, command) {
     const step = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[key];
-    if (step && ["menu", "slots"].includes(kind)) return () => moveFocus(buttons, step);
-    if (kind === "backlog" && key === "l") return () => this.close();
-    const shortcut = kind === "menu" && buttons.find(button => button.lastChild.textContent === key.toUpperCase());
-    return shortcut && (() => shortcut.click());
+    if (step) return this.#buttons.length ? () => moveFocus(this.#buttons, step) : null;
+    return this.#shortcuts[command];
   }
 
-  // `actions` are [words, key, action].
-  menu(actions) {
-    const buttons = actions.map(([words, key, action]) =>
-      make("button", { onclick: () => (this.close(), action()) }, words, key && make("kbd", { ariaHidden: true }, key)),
+  // `entries` has the words for some of the `commands`.
+  menu(entries, commands) {
+    const shortcuts = Object.fromEntries(
+      Object.keys(entries).map(name => [name, () => (this.close(), commands[name]())]),
     );
-    this.#open("Menu", "menu", buttons).firstChild.focus();
+    const button = (words, key, onclick) =>
+      make("button", { onclick }, words, key && make("kbd", { ariaHidden: true }, key));
+    const buttons = [
+      button("Resume", "Esc", () => this.close()),
+      ...Object.entries(entries).map(([name, words]) => button(words, READER_KEYS[name]?.[0], shortcuts[name])),
+    ];
+    this.#open("Menu", "menu", buttons, { buttons, shortcuts });
   }
 
   backlog(entries, speak) {
@@ -44,8 +51,7 @@ class Panels {
       const name = make("div", { className: "who" }, richText(speaker));
       name.style.setProperty("--hue", hueOf(plainText(speaker)));
       const again =
-        this.assets.parts.has(voice) &&
-        make("button", { ariaLabel: "Hear it again", onclick: () => speak(voice) }, "♪");
+        this.assets.has(voice) && make("button", { ariaLabel: "Hear it again", onclick: () => speak(voice) }, "♪");
       return make(
         "div",
         { className: isPick ? "pick" : isPrompt ? "prompt" : "" },
@@ -53,37 +59,32 @@ class Panels {
         make("p", { dir: "auto" }, richText(text), again),
       );
     });
-    const body = this.#open("Backlog", "backlog", rows.length ? rows : ["Nothing has been said yet."]);
+    const shortcuts = { backlog: () => this.close() },
+      body = this.#open("Backlog", "backlog", rows.length ? rows : ["Nothing has been said yet."], { shortcuts });
     body.scrollTop = body.scrollHeight;
   }
 
-  // `saveIn` gives what a slot holds.
-  slots(title, slots, saveIn, onPick) {
-    const isSaving = title === "Save";
-    const cards = slots.map(slot => {
-      const save = saveIn(slot),
-        name = OWN_SLOTS[slot] ?? `Slot ${slot}`;
-      const { background } = save?.scene ?? {};
-      const picture = save && (background ? this.assets.background(background) : this.assets.backdrop());
-      const time = save && new Date(save.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-      const words = make("p", { dir: "auto" }, save ? save.words : "Empty");
-      const card = make("button", { className: save ? "" : "empty", disabled: !save && !isSaving });
-      card.append(
-        make("div", { className: "thumbnail", ariaHidden: true }, picture),
-        make("strong", {}, name),
-        make("small", {}, time),
-        words,
-      );
-      card.onclick = event => {
-        if (event.detail > 1) return;
-        if (!isSaving || !save || card.matches(".asking")) return onPick(slot);
+  // `slots` are a shelf's, and `onPick` gets one of them.
+  saving(slots, onPick) {
+    const buttons = slots.map(slot =>
+      this.#card(slot, card => {
+        if (!slot.save || card.matches(".asking")) return onPick(slot);
         card.classList.add("asking");
-        words.textContent = "Choose it again to replace it.";
-      };
-      return card;
-    });
-    const body = this.#open(title, "slots", cards);
-    (body.querySelector(isSaving ? ".empty" : ":enabled") ?? body).focus();
+        card.lastChild.textContent = "Choose it again to replace it.";
+      }),
+    );
+    this.#open("Save", "slots", buttons, { buttons });
+    buttons[slots.findIndex(({ save }) => !save)]?.focus();
+  }
+
+  loading(slots, onPick) {
+    const cards = slots.map(slot =>
+      Object.assign(
+        this.#card(slot, () => onPick(slot)),
+        { disabled: !slot.save },
+      ),
+    );
+    this.#open("Load", "slots", cards, { buttons: cards.filter(card => !card.disabled) });
   }
 
   // `settings` is changed in place.
@@ -104,7 +105,7 @@ class Panels {
     colours.value = settings.colours;
     colours.onchange = () => onChange(Object.assign(settings, { colours: colours.value }));
     this.#open("Settings", "settings", [
-      slider("Text speed", "speed", 10, Reader.AT_ONCE, 10),
+      slider("Text speed", "speed", 10, Dialogue.AT_ONCE, 10),
       slider("Text size", "size", 0.8, 1.5, 0.05),
       slider("Music", "music", 0, 1, 0.05),
       slider("Sounds", "sound", 0, 1, 0.05),
@@ -114,7 +115,11 @@ class Panels {
   }
 
   missing(paths) {
-    const intro = make("p", {}, "The page was made without these. A placeholder stands for each.");
+    const intro = make(
+      "p",
+      {},
+      "The page was made without these, or this browser cannot read them. A placeholder stands for each.",
+    );
     this.#open("Missing assets", "missing", [
       intro,
       fill(
@@ -124,12 +129,29 @@ class Panels {
     ]);
   }
 
-  #open(title, kind, children) {
-    byId("over-title").textContent = title;
+  #card({ name, save }, onPick) {
+    const { background } = save?.scene ?? {};
+    const picture = save && (background ? this.assets.background(background) : this.assets.backdrop());
+    const time = save && new Date(save.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const card = make(
+      "button",
+      { className: save ? "" : "empty" },
+      make("div", { className: "thumbnail", ariaHidden: true }, picture),
+      make("strong", {}, name),
+      make("small", {}, time),
+      make("p", { dir: "auto" }, save ? save.words : "Empty"),
+    );
+    card.addEventListener("click", event => event.detail < 2 && onPick(card));
+    return card;
+  }
+
+  #open(title, kind, children, { buttons = [], shortcuts = {} } = {}) {
+    [this.#buttons, this.#shortcuts] = [buttons, shortcuts];
+    byId("overlay-title").textContent = title;
     this.#dialog.className = kind;
-    const body = fill(byId("over-body"), children);
+    const body = fill(byId("overlay-body"), children);
     if (!this.isOpen) this.#dialog.showModal();
-    body.focus();
+    (buttons[0] ?? body).focus();
     return body;
   }
 }

@@ -12,8 +12,20 @@ class Reading {
   #earlier = [];
   #pauses = 0;
 
-  static start(story, start) {
-    return new Reading(story, { player: Player.start(story, start).state, scene: EMPTY_SCENE, backlog: [] });
+  static start(story, start, seed) {
+    return new Reading(story, { player: Player.start(story, start, seed).state, scene: EMPTY_SCENE, backlog: [] });
+  }
+
+  // That a reader would see, who took the first option each time.
+  static firstBackground(story, start) {
+    const reading = Reading.start(story, start, 0);
+    for (let beats = 0; beats < 50 && !reading.scene.background; beats++) {
+      const { event, options } = reading.beat;
+      if (event === "end" || event === "fault") break;
+      if (options) reading.choose(options.find(option => option.enabled));
+      else reading.next();
+    }
+    return reading.scene.background;
   }
 
   constructor(story, moment) {
@@ -22,7 +34,7 @@ class Reading {
   }
 
   get canGoBack() {
-    return this.#earlier.length > (this.#isRestful ? 1 : 0);
+    return this.#earlier.length > (this.isSavePoint ? 1 : 0);
   }
 
   // What the constructor takes to show the latest line or choice again.
@@ -54,11 +66,11 @@ class Reading {
   }
 
   back() {
-    if (this.#isRestful) this.#earlier.pop();
+    if (this.isSavePoint) this.#earlier.pop();
     this.#restore(this.#earlier.pop());
   }
 
-  get #isRestful() {
+  get isSavePoint() {
     return this.beat.event === "say" || this.beat.event === "choice";
   }
 
@@ -83,7 +95,7 @@ class Reading {
         if (ms && this.#pauses++ < Reading.MOST_PAUSES_IN_A_ROW) return void (this.beat = { event: "pause", ms });
       } else if (["say", "choice", "fault", "end"].includes(event)) {
         [this.beat, this.#pauses] = [happened, 0];
-        if (!this.#isRestful) return;
+        if (!this.isSavePoint) return;
         const moment = { player: { ...this.player.state, here: position }, scene: this.scene, backlog: this.backlog };
         if (this.#earlier.push(moment) > Reading.MOST_STEPS_BACK) this.#earlier.shift();
         if (event === "say") this.#log({ speaker, text, voice });

@@ -12,8 +12,6 @@ const POSITIONS = {
 };
 
 const localName = id => id.slice(id.indexOf(":") + 1);
-const within = (value, low, high, otherwise) =>
-  typeof value === "number" ? Math.min(high, Math.max(low, value)) : otherwise;
 
 function sceneAfter(scene, { op, args }) {
   switch (op) {
@@ -51,14 +49,23 @@ function cameraAfter(camera, { action, params }) {
   return { zoom: Math.max(camera.zoom, 1.15), x: within(params?.x, -1, 1, 0), y: within(params?.y, -1, 1, 0) };
 }
 
-// Where each member stands, from 0 at the left edge to 1. Those with no known position are spread evenly.
+// From 0 at the left edge to 1, but never half off the screen. Nothing if the position is not one that is known.
+function placeOfPosition(position) {
+  const name = `${position}`.toLowerCase().replace("_", "-");
+  return Object.hasOwn(POSITIONS, name) ? POSITIONS[name] : within(position, 0.1, 0.9);
+}
+
+// Those with no position share the gaps among the others, so as to leave the most room between any two.
 function placesOf(cast) {
-  const given = ({ position }) => {
-    const name = `${position}`.toLowerCase().replace("_", "-");
-    return Object.hasOwn(POSITIONS, name) ? POSITIONS[name] : within(position > 1 ? position / 100 : position, 0, 1);
-  };
-  const free = cast.filter(member => given(member) === undefined);
-  return cast.map(member => given(member) ?? (free.indexOf(member) + 1) / (free.length + 1));
+  const given = cast.map(member => placeOfPosition(member.position)),
+    posts = [0, ...given.filter(Boolean).sort(), 1];
+  const gaps = posts.slice(1).map((end, at) => ({ start: posts[at], width: end - posts[at], members: 0 }));
+  const room = ({ width, members }) => width / (members + 2);
+  for (const place of given) if (!place) gaps.reduce((a, b) => (room(b) > room(a) ? b : a)).members++;
+  const free = gaps.flatMap(({ start, width, members }) =>
+    Array.from({ length: members }, (_, at) => start + (width * (at + 1)) / (members + 1)),
+  );
+  return given.map(place => place ?? free.shift());
 }
 
 const foldedName = name => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");

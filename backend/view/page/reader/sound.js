@@ -21,7 +21,8 @@ class Sound {
   play(music, cues = []) {
     const { fadeMs = Sound.FADE_MS } = cues.findLast(cue => cue.op === "core:bgm")?.args ?? {};
     const rate = Sound.TICK_MS / Math.max(fadeMs, 1);
-    if (music?.asset !== this.#music?.asset) {
+    const isAskedAgain = this.#music?.audio?.ended && cues.some(cue => cue.op === "core:bgm");
+    if (music?.asset !== this.#music?.asset || isAskedAgain) {
       if (this.#music) Object.assign(this.#music, { goal: 0, rate });
       this.#music = music && { asset: music.asset, audio: this.#start(music.asset, 0, "music"), level: 0 };
       if (this.#music?.audio) this.#tracks.add(this.#music);
@@ -61,7 +62,12 @@ class Sound {
     const audio = byId("sounds").appendChild(make("audio", { src, volume, className: kind, title: path }));
     audio.onpause = () => audio.remove();
     // Being stopped before it has begun is no fault.
-    audio.play().catch(({ name }) => (audio.remove(), name === "NotSupportedError" && this.onMissing(path, kind)));
+    audio.play().catch(({ name }) => {
+      audio.remove();
+      if (name !== "NotSupportedError") return;
+      this.assets.missing.add(path);
+      this.onMissing(path, kind);
+    });
     return audio;
   }
 }

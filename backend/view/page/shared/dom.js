@@ -39,3 +39,15 @@ function diagnosticCard({ code, message, remedy }, ...more) {
     ...more,
   );
 }
+
+const cloneOf = id => byId(id).content.firstElementChild.cloneNode(true);
+const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+// Shows `button` while `element` has more below, since a phone shows no scroll bar. Returns what to call on a change.
+function offerMore(element, button) {
+  const update = () => void (button.hidden = element.scrollHeight - element.scrollTop - element.clientHeight < 30);
+  button.onclick = () => element.scrollBy(0, 0.8 * element.clientHeight);
+  element.addEventListener("scroll", update);
+  new ResizeObserver(update).observe(element);
+  return update;
+}

@@ -1,5 +1,7 @@
 // A column of numbered buttons, to pick by mouse, arrows or number.
 
+const DEFAULT_HINT = "Condition not met"; // as in middle/language/messages.py
+
 // The number that some digits give among so many options, and whether a further digit could change it.
 function typedNumber(digits, options) {
   const number = Number(digits);

@@ -29,11 +29,11 @@ def test_it_passes_the_shared_cases(visit, ferry):
 READ_IN_PAGE = """async ([picks, draws, most]) => {
   const story = await loadStory(), lines = [];
   Player.prototype.random = function () { return draws[this.seed++]; };
-  let reading = new Reading(story, { player: Player.start(story, "t:main", 0).state, scene: EMPTY_SCENE, backlog: [] });
+  let reading = Reading.start(story, "t:main", 0);
   while (lines.length < most && !["end", "fault"].includes(reading.beat.event)) {
     if (reading.beat.event !== "pause") {
-      const { moment, isExact } = fromSave(story, JSON.parse(JSON.stringify(toSave(story, reading.moment, ""))));
-      if (!isExact) return [];
+      const { moment, notice } = fromSave(story, JSON.parse(JSON.stringify(toSave(story, reading.moment, ""))));
+      if (notice) return [];
       reading = new Reading(story, moment);
     }
     const option = reading.beat.options?.[picks.shift()];
@@ -137,3 +137,41 @@ def test_a_typed_value_means_what_it_does_to_set(visit, ferry):
     page = visit(ferry)
     assert page.evaluate("typed => typed.map(typedValue)", typed) == [*map(typed_value, typed)]
     assert page.evaluate("DEFAULT_HINT") == DEFAULT_HINT
+
+
+# A node before and after an edit, with a letter for each line. The capital is where a save is, and where it goes on.
+EDITS = [
+    ("xsmXg", "nnxsmXg", True),
+    ("ysY", "ysZ", True),
+    ("Yy", "Zy", True),
+    ("abCd", "Cd", True),
+    ("asBd", "asNmd", False),
+    ("aBd", "aD", False),
+]
+FIND_AGAIN = """edits => edits.map(([old, now]) => {
+  const [before, after] = [old, now].map(node => [...node.toLowerCase()].map(text => ({ op: "say", args: { text } })));
+  const frame = { op: "say", first: 0, at: old.search(/[A-Z]/), prints: before.map(fingerprint) };
+  const { at, isExact } = findAgain(after, frame);
+  return [now[at], isExact];
+})"""
+
+
+def test_a_saved_place_is_found_again_among_twins_and_edits(visit, ferry):
+    expected = [[next(filter(str.isupper, now)), is_exact] for _, now, is_exact in EDITS]
+    assert visit(ferry).evaluate(FIND_AGAIN, EDITS) == expected
+
+
+def test_members_with_no_position_stand_clear_of_the_others(visit, ferry):
+    casts = [[None], [None, None, None], ["center", None, None], ["left", "nowhere"], [0, 1]]
+    places = visit(ferry).evaluate("casts => casts.map(cast => placesOf(cast.map(position => ({ position }))))", casts)
+    assert places == [[0.5], [0.25, 0.5, 0.75], [0.5, 0.25, 0.75], [0.25, 0.625], [0.1, 0.9]]
+
+
+def test_a_stray_tap_is_told_by_its_place_and_time(visit, ferry):
+    taps = [(0, 0, False), (0, 300, False), (0, 900, True), (0, 1500, True), (0, 2400, True), (0, 2500, False)]
+    taps += [(0, 3000, False), (90, 3100, True)]
+    run = """taps => {
+      const guard = new TapGuard();
+      return taps.map(([x, time, isButton]) => guard.isStray({ x, y: 0, time, isButton }));
+    }"""
+    assert visit(ferry).evaluate(run, taps) == [False, False, True, True, False, True, False, False]

@@ -113,7 +113,10 @@ def test_a_fault_keeps_the_play_while_a_flag_is_mended(visit, tmp_path):
     expect(page.locator("#transcript p")).to_have_count(3)
     page.keyboard.press("r")
     expect(flag(page, "coins")).to_have_value('"many"')
+    option(page, "Start").click()
     page.locator("#flags .kept:visible").click()
+    expect(page.locator("#transcript")).to_have_text("Before.")
+    page.click("#restart")
     expect(flag(page, "coins")).to_have_value("")
 
 

@@ -110,7 +110,9 @@ def test_a_phone_shows_all_that_there_is_to_tap(visit, inn, browser):
     tap = page.touchscreen.tap if has_touch else page.mouse.click
     button(page, "Start").click()
     tap(200, 100)
-    tap(100, 650)
+    tap(100, 600)
+    tap(100, 600)  # one too many
+    expect(page.locator("#line")).to_have_text("What now?")
     for part in page.locator("#choices button, #quick button, #dialogue").all():
         expect(part).to_be_in_viewport(ratio=0.99)
         assert part.bounding_box()["height"] >= 40
@@ -146,8 +148,10 @@ def test_saves_survive_a_reload_and_a_new_start(visit, inn):
     expect(button(page, "Slot 1")).to_contain_text("again to replace it")
     reload(page)
     button(page, "Start").click()
+    reload(page)
+    button(page, "Start").click()
     press(page, "o")
-    button(page, "The play before").click()
+    button(page, "An earlier play").click()
     press(page, "Space")
     expect(page.locator("#line")).to_have_text("You sleep, with 2 coins.")
     press(page, "o")
@@ -234,6 +238,19 @@ def test_a_line_is_shown_whole_before_the_next(visit, tmp_path):
     expect(page.locator("#line .word").last).to_be_in_viewport()
     press(page, "Space")
     expect(page.locator("#line")).to_have_text("Next.")
+
+
+def test_the_cover_is_the_first_background_and_a_broken_one_is_listed(visit, tmp_path):
+    story = "graph t:main\n== a\ncall b\nbg bg/spoiler.svg\nend\n== b\nbg bg/opening.png\nchoice\n{}\nreturn\n"
+    (tmp_path / "bg").mkdir()
+    (tmp_path / "bg/opening.png").write_text("not a picture")
+    options = "\n".join(f'  * "No. {number}."' for number in range(40))
+    page = visit(page_of(tmp_path, story.format(options), reader=True, assets=tmp_path))
+    expect(page.locator("#backgrounds")).to_have_text("opening")
+    press(page, "Enter")
+    expect(page.locator("#more-choices")).to_be_visible()
+    press(page, "Escape ArrowUp Enter")
+    expect(page.locator("#missing")).to_have_text("2 missing assets")
 
 
 def test_a_fault_is_shown_and_can_be_skipped(visit, tmp_path):

@@ -1,8 +1,6 @@
 // Draws a scene, and the way there from the one before.
 
-const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-
-class Stage {
+class Scenery {
   static FADE_MS = 400;
   static CURTAINS = {
     fade: { background: ["#000", "#000", "#000"], opacity: [0, 1, 0] },
@@ -15,7 +13,7 @@ class Stage {
     wipe: { background: ["#000", "#000", "#000"], translate: ["-100%", "0", "100%"], opacity: [1, 1, 1] },
   };
 
-  #background = { path: undefined, element: null };
+  #background; // a path, or which of the two stand-ins is on show
   #figures = new Map(); // id -> {asset, element}
 
   // `onUnknown` gets the name of an effect that is not drawn. Without `hasBackgrounds`, the stage is never dark.
@@ -23,14 +21,20 @@ class Stage {
     Object.assign(this, { assets, hasBackgrounds, onUnknown });
   }
 
+  showCover(background) {
+    this.show({ ...EMPTY_SCENE, background }, [], "", true);
+  }
+
   // `cues` say how fast.
-  show(scene, cues = []) {
+  show(scene, cues, speaker, isCover = false) {
     const pace = (op, id) => {
-      const { ms = Stage.FADE_MS, transition } = cues.findLast(cue => cue.op === op && cue.args.id === id)?.args ?? {};
+      const { ms = Scenery.FADE_MS, transition } =
+        cues.findLast(cue => cue.op === op && cue.args.id === id)?.args ?? {};
       return isStill() || ["cut", "none"].includes(transition) ? 0 : ms;
     };
-    this.#showBackground(scene.background, pace("core:bg"));
-    this.#showCast(scene.cast, id => pace("core:cast", id));
+    this.#showBackground(scene.background || (this.hasBackgrounds && !isCover ? "dark" : "backdrop"), pace("core:bg"));
+    this.#showCast(scene.cast, cues, id => pace("core:cast", id));
+    this.#light(scene.cast, speaker);
     const { zoom, x, y } = scene.camera;
     Object.assign(byId("camera").style, {
       transitionDuration: `${pace("core:camera")}ms`,
@@ -42,28 +46,30 @@ class Stage {
   }
 
   // The others step back only if the speaker is among them.
-  light(cast, speaker) {
+  #light(cast, speaker) {
     const speaking = cast.find(member => isSpeaking(member, speaker));
-    for (const [id, { element }] of this.#figures)
-      element.classList.toggle("listening", Boolean(speaking) && id !== speaking.id);
+    for (const member of cast) {
+      const { element } = this.#figures.get(member.id);
+      element.classList.toggle("listening", Boolean(speaking) && member !== speaking);
+      element.style.zIndex = 2 * Math.round(within(member.layer, -99, 99, 0)) + (member === speaking);
+    }
   }
 
   #showBackground(path, ms) {
-    if (path === this.#background.path) return;
-    const dark = () => make("div", { className: "picture dark" });
-    const element = path ? this.assets.background(path) : this.hasBackgrounds ? dark() : this.assets.backdrop();
-    this.#cover(byId("backgrounds"), element, ms);
-    this.#background = { path, element };
+    if (path === this.#background) return;
+    const standIns = { dark: () => make("div", { className: "picture dark" }), backdrop: () => this.assets.backdrop() };
+    this.#fadeIn(byId("backgrounds"), standIns[path]?.() ?? this.assets.background(path), ms);
+    this.#background = path;
   }
 
   // What lay below goes once it is covered.
-  #cover(parent, element, ms) {
+  #fadeIn(parent, element, ms) {
     const below = [...parent.children];
     parent.append(element);
     element.animate({ opacity: [0, 1] }, ms).onfinish = () => below.forEach(each => each.remove());
   }
 
-  #showCast(cast, paceOf) {
+  #showCast(cast, cues, paceOf) {
     for (const [id, { element }] of this.#figures) {
       if (cast.some(member => member.id === id)) continue;
       this.#figures.delete(id);
@@ -71,12 +77,20 @@ class Stage {
     }
     const places = placesOf(cast);
     cast.forEach((member, at) => {
-      const { id, asset, layer } = member,
-        old = this.#figures.get(id);
+      const { id, asset } = member,
+        old = this.#figures.get(id),
+        entrance = cues.find(cue => cue.op === "core:cast" && cue.args.id === id);
       const element = old?.element ?? byId("cast").appendChild(make("div", { className: "figure" }));
-      element.style.cssText = `--place:${places[at]};z-index:${Math.round(within(layer, -99, 99, 0))};--ms:${paceOf(id)}ms`;
-      if (asset !== old?.asset)
-        this.#cover(element, this.assets.figure(member), old ? Math.min(paceOf(id), 150) : paceOf(id));
+      if (!old) {
+        element.style.setProperty("--place", placeOfPosition(entrance?.args.position) ?? places[at]);
+        element.getBoundingClientRect(); // laid out there first, a member who is shown and then moved is seen to move
+      }
+      element.style.setProperty("--ms", `${paceOf(id)}ms`);
+      element.style.setProperty("--place", places[at]);
+      if (asset !== old?.asset) {
+        const ms = old ? Math.min(paceOf(id), 150) : Math.min(paceOf(id), entrance?.args.ms ?? Scenery.FADE_MS);
+        this.#fadeIn(element, this.assets.figure(member), ms);
+      }
       this.#figures.set(id, { asset, element });
     });
   }
@@ -88,7 +102,7 @@ class Stage {
     if (op === "core:transition") {
       draw(
         byId("curtain"),
-        Stage.CURTAINS[Object.hasOwn(Stage.CURTAINS, name) ? name : "fade"],
+        Scenery.CURTAINS[Object.hasOwn(Scenery.CURTAINS, name) ? name : "fade"],
         args.ms ?? Reading.TRANSITION_MS,
       );
     } else if (name === "shake") {
@@ -96,7 +110,7 @@ class Stage {
       const translate = [0, 1, -0.8, 0.7, -0.5, 0.3, -0.15, 0].map(part => `${part * reach}px ${(part * reach) / 3}px`);
       draw(this.#figures.get(args.target)?.element.lastChild ?? byId("camera"), { translate }, args.ms ?? 450);
     } else if (op === "core:effect" && name === "flash") {
-      draw(byId("curtain"), Stage.CURTAINS.flash, 300);
+      draw(byId("curtain"), Scenery.CURTAINS.flash, 300);
     } else if (op === "core:effect" && name !== "fog") {
       this.onUnknown(name);
     }
