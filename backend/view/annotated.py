@@ -4,11 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-import networkx as nx
-
-from ...middle.bytecode.opcodes import CALLMETHOD, CALLPARENT, CALLSTATIC
-from ...middle.bytecode.script import GETTER, SETTER, STATE_FUNCTIONS, Function, ScriptObject, Site
-from ...middle.bytecode.values import NAME
+from ...middle.bytecode.script import STATE_FUNCTIONS, Function, ScriptObject, Site
 from ...middle.graph import ir
 from ...middle.lift.init_chain import INIT_SUFFIX, is_init_chain
 from ...middle.lift.status import Status
@@ -16,6 +12,7 @@ from ...middle.lift.tally import Tally, tally
 from ...middle.rich import model
 from ...middle.rich.start import is_idle
 from ..psc.script import ScriptPrinter
+from .xref.calls import Callees, CallResolver
 
 _PART = "@-part"
 
@@ -29,12 +26,13 @@ class AnnotatedGraph:
     site: Site | None = None
     function: Function | None = None
     origins: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    calls: dict[int, str] = field(default_factory=dict)  # the graph that each instruction of `function` calls
+    calls: dict[int, Callees] = field(default_factory=dict)  # by the position of the instruction in `function`
     knows_text: bool = True  # a pack of release 1 does not say which required calls would show text
     linked: tuple[ir.Graph, ir.Graph] | None = None  # of a rich story, whose `graph` is only to draw: written, and flat
     printer: ScriptPrinter | None = None  # of the owner
     flag_types: dict[str, str] = field(default_factory=dict)  # of the script's flags
     is_whole: bool = True  # its function has no other graph
+    overrides: dict[int, Callees] = field(default_factory=dict)  # of its calls, in child scripts
 
     @property
     def name(self) -> str:
@@ -58,9 +56,14 @@ class AnnotatedGraph:
         return is_init_chain(self.graph) or (bool(self.script) and self.graph["id"].endswith(INIT_SUFFIX))
 
     @property
+    def is_later_part(self) -> bool:
+        """Of a function that is too large for one graph."""
+        return bool(self.site) and _PART in self.graph["id"]
+
+    @property
     def is_counted(self) -> bool:
         """As the porting report counts: what an author wrote, once."""
-        return not (self.is_generated or (self.site and _PART in self.graph["id"]))
+        return not (self.is_generated or self.is_later_part)
 
     def exits(self) -> Iterator[tuple[str, str]]:
         """The graph and node of each edge into another graph."""
@@ -72,8 +75,21 @@ class AnnotatedGraph:
         steps = ((node, cast(ir.Json, step)) for node, _, step in ir.steps(self.graph) if step["op"] == model.CALL)
         return ((node, *ir.split_target(self.graph["id"], step["callee"])) for node, step in steps)
 
+    def jumps(self, graphs: Mapping[str, "AnnotatedGraph"]) -> list[str]:
+        """The graphs that its edges lead to. A function's edge to one that it does not call is an inlined copy's."""
+        callees, has_code = set(self.callees()), bool(self.function and self.function.code)
+
+        def is_own(there: AnnotatedGraph | None) -> bool:
+            if has_code and there and there.site:
+                return there.is_later_part or there.graph["id"] in callees
+            return True
+
+        return [graph_id for graph_id, _ in self.exits() if is_own(graphs.get(graph_id))]
+
     def callees(self) -> list[str]:
-        return [*self.calls.values(), *(graph_id for _, graph_id, _ in self.story_calls())]
+        """Once for each call."""
+        in_code = (graph_id for versions in self.calls.values() for graph_id in versions)
+        return [*in_code, *(graph_id for _, graph_id, _ in self.story_calls())]
 
 
 def tally_of(graphs: Iterable[AnnotatedGraph]) -> Tally:
@@ -81,32 +97,14 @@ def tally_of(graphs: Iterable[AnnotatedGraph]) -> Tally:
 
 
 def find_calls(graphs: Collection[AnnotatedGraph]) -> None:
-    """Fills in `calls`, by each object's declared type. In the game a child script or a state may override a call."""
-    parents = {item.owner.name.lower(): item.owner.parent.lower() for item in graphs if item.owner}
-    inheritance: nx.DiGraph[str] = nx.DiGraph(list(parents.items()))
-    lineages = {script: list(nx.dfs_preorder_nodes(inheritance, script)) for script in parents}
-    homes: dict[tuple[str, str], str] = {}
-    for item in sorted(graphs, key=lambda item: bool(item.site and item.site.state)):
-        if item.site and item.site.kind not in (GETTER, SETTER):
-            homes.setdefault((item.site.object.lower(), item.site.name.lower()), item.graph["id"])
-    members: dict[str, dict[str, str]] = {}
-    for item in graphs:
-        if not (item.owner and item.function):
-            continue
-        own = item.owner.name.lower()
-        if own not in members:
-            members[own] = {variable.name.lower(): variable.type for variable in item.owner.variables} | {"self": own}
-        types = {name.lower(): type_name for name, type_name in (*item.function.locals, *item.function.params)}
-        for position, (op, args, _) in enumerate(item.function.code):
-            if op is CALLSTATIC:
-                script, name = args[0].data, args[1].data
-            elif op is CALLPARENT:
-                script, name = parents[own], args[0].data
-            elif op is CALLMETHOD and args[1].kind == NAME:
-                variable = args[1].data.lower()
-                script, name = types.get(variable) or members[own].get(variable, ""), args[0].data
-            else:
-                continue
-            lineage = lineages.get(str(script).lower(), ())
-            if home := next(filter(None, (homes.get((each, str(name).lower())) for each in lineage)), None):
-                item.calls[position] = home
+    """Fills in `calls` and `overrides`."""
+    functions = [item for item in graphs if not item.is_later_part]
+    resolver = CallResolver(
+        {item.owner.name.lower(): item.owner for item in functions if item.owner},
+        {item.site.folded(): item.graph["id"] for item in reversed(functions) if item.site},
+    )
+    for item in functions:
+        if item.function and item.printer:
+            calls = list(resolver.calls(item.function, item.printer.members))
+            item.calls = {call.position: call.callees for call in calls if call.callees}
+            item.overrides = {call.position: call.overrides for call in calls if call.overrides}

@@ -16,6 +16,7 @@ LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
 PROSE = frozenset(get_args(ProseKind))  # the other rows are in a fixed-width font
 _MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
+INDENT = "\u2003"  # ordinary spaces would be dropped
 CODE_CELLS = 96  # of a statement
 _LINE_CELLS = 58
 _WRAP_CELLS = 42
@@ -27,6 +28,8 @@ class Row(NamedTuple):
     text: str
     line: str = ""  # in the author's source
     listed: int = 0  # its line in the source that we print, counted from 1
+    step: int = 0  # the last of its node's instructions that it stands for, counted from 1
+    edge: int | None = None  # of a button: the position of its edge in the graph
 
 
 class Destination(NamedTuple):
@@ -47,6 +50,7 @@ class Box:
     rows: list[Row] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     prefix: str = ""  # of the ids of the nodes that it stands for, if it is a folded call
+    callee: str = ""  # and the graph of the function that it calls, if that is known
 
     @property
     def tags(self) -> str:
@@ -62,6 +66,7 @@ class Link(NamedTuple):
     marks: tuple[LinkMark, ...] = ()
     edges: tuple[int, ...] = ()  # the positions of the graph's edges that it stands for
     is_spine: bool = False  # to be drawn straight
+    is_pinned: bool = False  # its label is to stay by its tail, however far off its head is
 
 
 @dataclass(slots=True)

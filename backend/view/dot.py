@@ -10,6 +10,7 @@ from .diagram import PROSE, Box, Diagram, Link, Row
 
 _MANY_BOXES = 100
 _MOST_COLUMNS = 6
+_PIN_WEIGHT = 20
 _SANS = "Arial,Liberation Sans,sans-serif"
 _MONO = "Consolas,DejaVu Sans Mono,monospace"
 INK, FAINT, LINE = "#22262e", "#667085", "#8a93a3"
@@ -56,13 +57,20 @@ def write_dot(diagram: Diagram) -> str:
         f'node [shape=box style="rounded,filled" margin="0.14,0.07" height=0.3 penwidth=1.2 fontname="{_SANS}"]',
         f'edge [color="{LINE}" penwidth=1.2 arrowsize=0.75 fontname="{_SANS}"]',
     ]
-    return dot_source(diagram, settings, _box_attributes, _link_attributes)
+    return dot_source(diagram, settings, _box_attributes, _link_attributes, _label_attributes)
 
 
 def dot_source(
-    diagram: Diagram, settings: list[str], of_box: Callable[[Box], str], of_link: Callable[[Link], str]
+    diagram: Diagram,
+    settings: list[str],
+    of_box: Callable[[Box], str],
+    of_link: Callable[[Link], str],
+    of_label: Callable[[Link], str],
 ) -> str:
-    """Boxes are named by position, so that a user's text is only ever in a label."""
+    """Boxes are named by position, so that a user's text is only ever in a label.
+
+    dot sets an edge's label anywhere along it. So a pinned label is a node, on a heavy edge from the link's tail.
+    """
     shape = "rankdir=LR ranksep=0.6 nodesep=0.18" if diagram.is_sideways else "ranksep=0.36 nodesep=0.36"
     effort = 4 if len(diagram.boxes) > _MANY_BOXES else 50  # at straightening edges
     lines = [f"graph [{shape} nslimit={effort}]", *settings]
@@ -73,7 +81,17 @@ def dot_source(
     for at in order:
         group = f" group={groups[at]}" if at in groups else ""
         lines.append(f"n{at} [{of_box(diagram.boxes[at])}{group}]")
-    lines += (f"n{link.tail} -> n{link.head} [id={at} {of_link(link)}]" for at, link in enumerate(diagram.links))
+    for at, link in enumerate(diagram.links):
+        if link.is_pinned:
+            lead = of_link(link._replace(rows=()))
+            onward = of_link(link._replace(rows=(), marks=tuple(mark for mark in link.marks if mark != "once")))
+            lines += [
+                f"label{at} [{of_label(link)}]",
+                f"n{link.tail} -> label{at} [id=lead{at} {lead} arrowhead=none weight={_PIN_WEIGHT}]",
+                f"label{at} -> n{link.head} [id={at} {onward}]",
+            ]
+        else:
+            lines.append(f"n{link.tail} -> n{link.head} [id={at} {of_link(link)}]")
     lines += (" -> ".join(f"n{at}" for at in row) + " [style=invis]" for row in rows if len(row) > 1)
     return "digraph flow {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -115,7 +133,7 @@ def _font(text: str, colour: str, size: int, face: str = "", style: str = "") ->
 
 def _row_cells(rows: Iterable[Row]) -> Iterable[str]:
     previous = ""
-    for kind, text, line, _ in rows:
+    for kind, text, line, *_ in rows:
         colour, style = _ROW_STYLES.get(kind, (INK, ""))
         cell = _font(text, colour, 12, style=style) if kind in PROSE else _font(text, colour, 10, _MONO, style)
         yield (_font(f"{line if line != previous else '':>{len(line)}}  ", FAINT, 10, _MONO) if line else "") + cell
@@ -143,6 +161,10 @@ def _box_attributes(box: Box) -> str:
     if "unreachable" in box.marks:
         attributes.append('style="rounded,filled,dashed"')
     return " ".join(attributes)
+
+
+def _label_attributes(link: Link) -> str:
+    return f'label={_table(_row_cells(link.rows))} color="{VIOLET}" style=rounded margin="0.08,0.03"'
 
 
 def _link_attributes(link: Link) -> str:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ...middle.bytecode.script import Site
 from ...middle.digraphs import reachable_from
 from ...middle.graph import core, ir
 from ...middle.graph.ir import Edge, Step
 from ...middle.lift.exact import scratch_flag
-from ...middle.names import script_id
+from ...middle.lift.status import is_required
+from ...middle.names import id_part, script_id
 from ...middle.rich import model
 from ..story.printer import condition_text
 from .annotated import AnnotatedGraph
@@ -37,7 +39,10 @@ class FlowDrawer:
     def __init__(self, graphs: Mapping[str, AnnotatedGraph]) -> None:
         self.graphs = graphs
         self.entry_points: dict[str, list[str]] = defaultdict(list)  # the nodes that other graphs lead to
+        self._functions: dict[str, list[tuple[Site, AnnotatedGraph]]] = defaultdict(list)  # of each script
         for annotated in graphs.values():
+            if annotated.site:
+                self._functions[annotated.script].append((annotated.site, annotated))
             for graph_id, node in annotated.exits():
                 self.entry_points[graph_id].append(node)
             for _, graph_id, node in annotated.story_calls():
@@ -64,15 +69,18 @@ class FlowDrawer:
                 "choice": any(step["op"] == core.CHOICE for step in body),
                 "end": any(step["op"] == core.END for step in body)
                 or not (all(map(leaving.get, nodes)) or _returns(body)),
-                "required": annotated.status is not None and any(map(_is_required, body)),
+                "required": annotated.status is not None and any(map(is_required, body)),
                 "unreachable": reached.isdisjoint(nodes),
             }
             title = _part_title(name) if annotated.linked else name
             box = Box(_short_id(title), Destination(graph_id, nodes[0]), marks=[mark for mark in facts if facts[mark]])
             if nodes[0] in folded:
-                box.rows, box.prefix = self._call_rows(annotated, name, nodes), name
+                box.rows, box.prefix = [Row("note", f"inlined call, {len(nodes):,} nodes")], name
+                if callee := self._inlined(annotated, name, nodes[0]):
+                    box.callee = callee.graph["id"]
+                    box.rows.insert(0, Row("core", clip(f"» {callee.name}(…)")))
             else:
-                box.rows = wording.rows(body, annotated.status is None)
+                box.rows = wording.rows(body, leaving[name], annotated.status is None)
             positions |= dict.fromkeys(nodes, diagram.add(box))
         for name, nodes in groups.items():
             body, edges = graph["nodes"][nodes[0]]["body"], [pair for node in nodes for pair in leaving[node]]
@@ -89,12 +97,14 @@ class FlowDrawer:
             diagram.links.append(Link(positions[node], head, marks=("call",)))
         return diagram
 
-    def _call_rows(self, annotated: AnnotatedGraph, prefix: str, nodes: list[str]) -> list[Row]:
-        rows = [Row("note", f"inlined call, {len(nodes):,} nodes")]
-        # A nested call's origin is the call around it.
-        origins = annotated.origins.get(nodes[0], ()) if prefix.count("/") == 1 else ()
-        callees = [self.graphs[annotated.calls[position]] for position in origins if position in annotated.calls]
-        return [Row("core", clip(f"{callees[0].name}(…)")), *rows] if len(callees) == 1 else rows
+    def _inlined(self, caller: AnnotatedGraph, prefix: str, entry: str) -> AnnotatedGraph | None:
+        """The function that the nodes with this prefix are a copy of. Their origin is the outermost call."""
+        called = [caller.calls[at][0] for at in caller.origins.get(entry, ()) if at in caller.calls]
+        if prefix.count("/") == 1 and len(called) == 1:
+            return self.graphs[called[0]]
+        stem = prefix.split("/")[-2].rpartition("~")[0].lower()  # of a long name, only the start
+        named = (pair for pair in self._functions[caller.script] if id_part(pair[0].name).lower().startswith(stem))
+        return min(named, key=lambda pair: (len(pair[0].name), pair[0].state), default=(None, None))[1]
 
     def _away(self, here: AnnotatedGraph, graph_id: str, node: str) -> Box:
         there = self.graphs.get(graph_id)
@@ -119,10 +129,6 @@ def _part_title(node: str) -> str:
 
 def _returns(body: list[Step]) -> bool:
     return bool(body) and body[-1]["op"] == model.RETURN and "when" not in body[-1]
-
-
-def _is_required(step: Step) -> bool:
-    return "optional" not in step and ":" in step["op"] and not step["op"].startswith(core.PREFIX)
 
 
 def _reached(graph: ir.Graph, starts: list[str]) -> set[str]:

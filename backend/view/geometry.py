@@ -1,4 +1,4 @@
-"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with explorer.css.
+"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with diagram.css.
 
 Graphviz is given sizes and no text. So the layout does not depend on the fonts at hand, and the many functions of
 one shape are laid out once.
@@ -6,6 +6,7 @@ one shape are laid out once.
 
 import json
 from collections.abc import Sequence
+from functools import cache
 
 from ...middle.graph.ir import Json
 from .diagram import PROSE, Box, Diagram, Link, Row, cells
@@ -35,10 +36,14 @@ def lay_out(diagrams: Sequence[Diagram], jobs: int) -> list[Json]:
     return [drawings[at] for at in range(len(diagrams))]
 
 
+@cache
+def _letter_width(letter: str) -> float:
+    is_narrow = letter.isascii() and not letter.isupper()
+    return _LETTER_WIDTHS.get(letter) or (7.4 if is_narrow else 4.4 + 4.8 * cells(letter))
+
+
 def _prose_width(text: str) -> float:
-    return sum(
-        _LETTER_WIDTHS.get(c) or (7.4 if c.isascii() and not c.isupper() else 4.4 + 4.8 * cells(c)) for c in text
-    )
+    return sum(map(_letter_width, text))
 
 
 def _row_width(row: Row) -> float:
@@ -54,20 +59,27 @@ def _box_size(box: Box) -> tuple[int, int]:
 
 
 def _label_size(link: Link) -> tuple[int, int]:
-    return int(max(map(_row_width, link.rows))) + 14, len(link.rows) * _ROW_HEIGHT
+    padding = 10 * link.is_pinned  # it has a frame
+    return int(max(map(_row_width, link.rows))) + 14 + padding, len(link.rows) * _ROW_HEIGHT + padding
+
+
+def _size_attributes(width: int, height: int) -> str:
+    return f"width={width / 72:.3f} height={height / 72:.3f}"
 
 
 def _source(diagram: Diagram) -> str:
     def of_box(box: Box) -> str:
-        width, height = _box_size(box)
-        return f"width={width / 72:.3f} height={height / 72:.3f}"
+        return _size_attributes(*_box_size(box))
 
     def of_link(link: Link) -> str:
         table = '<table fixedsize="true" width="{}" height="{}"><tr><td></td></tr></table>'
         return f"label=<{table.format(*_label_size(link))}>" if link.rows else ""
 
+    def of_label(link: Link) -> str:
+        return _size_attributes(*_label_size(link))
+
     settings = ['node [shape=box fixedsize=true label=""]', "edge [arrowsize=0.8]"]
-    return dot_source(diagram, settings, of_box, of_link)
+    return dot_source(diagram, settings, of_box, of_link, of_label)
 
 
 def _drawing(diagram: Diagram, layout: Json) -> Json:
@@ -80,18 +92,22 @@ def _drawing(diagram: Diagram, layout: Json) -> Json:
     middles = {placed["name"]: point(placed["pos"]) for placed in layout["objects"]}
     boxes: list[Json] = [
         {"at": middles[f"n{at}"], "size": _box_size(box), "title": box.title, "tags": box.tags, "kind": box.kind}
-        | {"marks": box.marks, "rows": box.rows, "place": box.place, "prefix": box.prefix}
+        | {"marks": box.marks, "rows": box.rows, "place": box.place, "prefix": box.prefix, "callee": box.callee}
         for at, box in enumerate(diagram.boxes)
     ]
     links = []
-    for placed in (edge for edge in layout.get("edges", ()) if "id" in edge):
-        link = diagram.links[int(placed["id"])]
+    routes = {edge["id"]: edge for edge in layout.get("edges", ()) if "id" in edge}
+    for at, link in enumerate(diagram.links):
+        placed = routes[str(at)]
         drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edges": link.edges}
         if "pos" in placed:
             tip, *curve = map(point, placed["pos"].split())
         else:  # Graphviz now and then finds no route
             tip, curve = boxes[link.head]["at"], [boxes[link.tail]["at"]]
-        if link.rows and "lp" in placed:
+        if link.is_pinned:
+            lead = [*map(point, routes[f"lead{at}"].get("pos", "").split())]
+            drawn |= {"at": middles[f"label{at}"], "size": _label_size(link), "rows": link.rows, "lead": lead}
+        elif link.rows and "lp" in placed:
             drawn |= {"at": point(placed["lp"]), "size": _label_size(link), "rows": link.rows}
         links.append(drawn | {"tip": tip, "curve": curve})
     return {"size": [round(right - left), round(top - bottom)], "boxes": boxes, "links": links, "note": diagram.note}

@@ -26,7 +26,8 @@ def pack_map(title: str, graphs: Collection[AnnotatedGraph]) -> Diagram:
     for place, items in groups.items():
         box = _script_box(place, items) if place.script else _graph_box(place, items[0], is_one_script)
         positions |= dict.fromkeys((item.graph["id"] for item in items), diagram.add(box))
-    jumps = _pairs(((item, graph_id) for item in shown for graph_id, _ in item.exits()), positions)
+    by_id = {item.graph["id"]: item for item in shown}
+    jumps = _pairs(((item, graph_id) for item in shown for graph_id in item.jumps(by_id)), positions)
     calls = _pairs(((item, graph_id) for item in shown for graph_id in item.callees()), positions)
     callers = Counter(head for _, head in calls)
     diagram.links += (Link(tail, head) for tail, head in jumps)

@@ -28,7 +28,8 @@ def _plain(text: str) -> str:
 
 def _lines(rows: Iterable[Row]) -> list[str]:
     return [
-        _plain(f"{line}  {text}" if line else f"{text}:" if kind == "speaker" else text) for kind, text, line, _ in rows
+        _plain(f"{line}  {text}" if line else f"{text}:" if kind == "speaker" else text)
+        for kind, text, line, *_ in rows
     ]
 
 

@@ -1,28 +1,38 @@
 """A node's instructions as the rows of its box."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import cast
+from typing import NamedTuple, cast
 
 from ...middle.bytecode import opcodes as ops
 from ...middle.graph import core, ir
-from ...middle.graph.ir import Json, Step
+from ...middle.graph.ir import Edge, Json, Step
 from ...middle.graph.pex_steps import NOTE_KEYS
 from ...middle.rich import model
 from ..story.printer import condition_text, step_text
 from .annotated import AnnotatedGraph
-from .diagram import CODE_CELLS, Row, clip, wrap
+from .diagram import CODE_CELLS, INDENT, Row, clip, wrap
 from .statements import Statements
 
 _MOST_ROWS = 40
 _MOST_OPTIONAL = 6  # in a run
 _DIRECTION_CELLS = 36
 _CONDITION_CELLS = 44
-_INDENT = "\u2003"  # ordinary spaces would be dropped
+_EXPRESSION_CELLS = 64
+_HANGING = "\u2005"  # about as wide as a bullet
 _NAME_CELLS = 34
 _STRING = r'("(?:\\.|[^"\\])*")'  # matched first, so as to be left alone
 _LONG_NAME = re.compile(rf"{_STRING}|[\w./~-]{{{_NAME_CELLS + 1},}}")
+
+
+class _Entry(NamedTuple):
+    """An instruction, one change of a `set`, or the several instructions of one Papyrus statement."""
+
+    label: str | None
+    step: Step  # the last
+    number: int  # of that in the node, counted from 1
+    spell: Callable[[], str] | None  # of a statement
 
 
 class Wording:
@@ -32,43 +42,58 @@ class Wording:
         self.namespace = ir.namespace_of(item.graph["id"])
         either = "|".join(map(re.escape, script_prefixes)) or "(?!)"
         self._own = re.compile(rf"{_STRING}|(?<![\w./:])(?:{either})")
+        self._is_script = bool(item.script)
         self.statements = Statements(item, lambda flag: self.shorten(flag.removeprefix(f"{self.namespace}:")))
 
     def shorten(self, text: str) -> str:
-        """Drops the script's and the function's name from their own flags, and the start of a long name."""
+        """Drops the script's and the function's name from their own flags, and the start of a long name.
+
+        A written story keeps its author's names whole.
+        """
+        if not self._is_script:
+            return text
         text = self._own.sub(lambda found: found[1] or "", text)
         return _LONG_NAME.sub(lambda found: found[1] or f"…{found[0][1 - _NAME_CELLS :]}", text)
 
-    def rows(self, body: list[Step], is_exact: bool) -> list[Row]:
+    def rows(self, body: list[Step], edges: list[tuple[int, Edge]], is_exact: bool) -> list[Row]:
+        """`edges` leave the node. A choice is never left out."""
         rows: list[Row] = []
-        shown = body[: _MOST_ROWS * 10]
-        targets = {step["args"]["to"] for step in shown if step["op"] in (core.JUMP, core.JUMP_IF)}
-        for is_optional, group in groupby(self._entries(shown), lambda entry: "optional" in entry[1]):
+        hidden: list[_Entry] = []
+        targets = {step["args"]["to"] for step in body if step["op"] in (core.JUMP, core.JUMP_IF)}
+        for is_optional, group in groupby(self._entries(body), lambda entry: "optional" in entry.step):
             run = list(group)
-            hidden = len(run) - _MOST_OPTIONAL + 1 if is_optional and len(run) > _MOST_OPTIONAL else 0
-            for label, step, statement in run[: len(run) - hidden]:
-                if label in targets:
-                    rows.append(Row("note", clip(f"label {label}")))
-                if when := cast(Json, step).get("when"):
+            most = _MOST_OPTIONAL - 1 if is_optional and len(run) > _MOST_OPTIONAL else len(run)
+            for at, entry in enumerate(run):
+                if (at >= most or len(rows) >= _MOST_ROWS) and entry.step["op"] != core.CHOICE:
+                    hidden.append(entry)
+                    continue
+                rows += _summary(hidden)
+                hidden.clear()
+                if entry.label in targets:
+                    rows.append(Row("note", clip(f"label {entry.label}")))
+                own = self._step_rows(entry, is_exact, entry.step is body[-1])
+                if entry.step["op"] == core.CHOICE:
+                    own += _buttons(entry.step, edges)
+                when = cast(Json, entry.step).get("when")
+                if when and not (rows and rows[-1].step == entry.number):
                     rows += wrap("condition", f"if {condition_text(when, self.namespace)}:", _CONDITION_CELLS)
-                own = self._step_rows(step, statement, is_exact, step is body[-1] and not when)
-                rows += (row._replace(text=_INDENT + row.text) for row in own) if when else own
-            if hidden:
-                rows.append(Row("note", f"… {hidden:,} more optional"))
-        if len(rows) > _MOST_ROWS or len(shown) < len(body):
-            rows[_MOST_ROWS - 1 :] = [Row("note", f"… {len(body):,} instructions in all")]
-        return rows
+                indent = INDENT * bool(when)
+                rows += (Row(row.kind, indent + row.text, row.line, 0, entry.number, row.edge) for row in own)
+        return rows + _summary(hidden)
 
-    def _entries(self, body: list[Step]) -> Iterator[tuple[str | None, Step, str]]:
-        """Each with its label. Of the instructions of a Papyrus statement there is only the last, with its text."""
+    def _entries(self, body: list[Step]) -> Iterator[_Entry]:
+        start = 0
         for is_code, run in self.statements.runs(body):
-            entries = (
-                [(step, text) for text, step in self.statements.of(run)] if is_code else [(step, "") for step in run]
-            )
-            for at, (step, text) in enumerate(entries):
-                yield None if at else run[0].get("label"), step, text
+            ends = self.statements.of(run) if is_code else ((None, at) for at in range(len(run)))
+            label = run[0].get("label")
+            for spell, at in ends:
+                for step in _one_change_each(run[at]):
+                    yield _Entry(label, step, start + at + 1, spell)
+                    label = None
+            start += len(run)
 
-    def _step_rows(self, step: Step, statement: str, is_exact: bool, is_last: bool) -> list[Row]:
+    def _step_rows(self, entry: _Entry, is_exact: bool, is_last: bool) -> list[Row]:
+        step = entry.step
         op, args = step["op"], step.get("args", {})
         if op == core.SAY:
             speaker, text = ir.plain_text(args.get("speaker")), ir.plain_text(args["text"])
@@ -81,26 +106,27 @@ class Wording:
         if op == model.LABEL:
             return []
         if op == core.CHOICE:
-            staying = [ir.plain_text(option["text"]) for option in args["options"] if option["edge"] == ir.CONTINUE]
-            options = [row for text in staying for row in wrap("option", f"• {text} (continue)")]
             heading, _, rest = ir.plain_text(args.get("prompt")).partition("\n")
-            return wrap("prompt", heading) + wrap("say", rest) + options
-        if op == core.SET:
-            changes = (self._text(Step(op=op, args={"ops": [change]})) for change in args["ops"][: _MOST_ROWS + 1])
-            return [Row("core", clip(text.removeprefix("set "))) for text in changes]
-        if op == core.END and is_last:
+            return wrap("prompt", heading) + wrap("say", rest)
+        if op == core.END and is_last and "when" not in step:
             return []  # the box is marked as an end
         if op in core.STAGE_OPS:
             return [Row("direction", clip(self._text(step), _DIRECTION_CELLS))]
         if op.startswith(core.PREFIX) or ":" not in op:
-            return [Row("core", clip(self._text(step)))]
+            return self._core_rows(self._text(step).removeprefix("set " * (op == core.SET)))
         line = str(args["line"]) if op.startswith(ops.PEX_PREFIX) and type(args.get("line")) is int else ""
-        text = statement or self._text(step)
+        text = entry.spell() if entry.spell else self._text(step)
         if is_exact:
             return [Row("code", clip(text, CODE_CELLS), clip(line, 6))]
         if "optional" in step:
             return [Row("optional", clip(f"~ {text}", CODE_CELLS))]
         return [Row("required", clip(f"! {text}", CODE_CELLS))]
+
+    def _core_rows(self, text: str) -> list[Row]:
+        if self._is_script:
+            return [Row("core", clip(text))]
+        rows = wrap("core", text, _EXPRESSION_CELLS)
+        return rows[:1] + [row._replace(text=INDENT + row.text) for row in rows[1:]]
 
     def _text(self, step: Step) -> str:
         bare = Step(op=step["op"])
@@ -108,3 +134,22 @@ class Wording:
             notes = NOTE_KEYS if step["op"].startswith(ops.PEX_PREFIX) else ()
             bare["args"] = {key: value for key, value in step["args"].items() if key not in notes}
         return self.shorten(step_text(bare, self.namespace))
+
+
+def _one_change_each(step: Step) -> list[Step]:
+    if step["op"] != core.SET:
+        return [step]
+    return [{**step, "args": {"ops": [change]}} for change in step["args"]["ops"]]
+
+
+def _buttons(choice: Step, edges: list[tuple[int, Edge]]) -> Iterator[Row]:
+    positions = {edge.get("id"): position for position, edge in edges}
+    for option in choice["args"]["options"]:
+        text = ir.plain_text(option["text"]) + " (continue)" * (option["edge"] == ir.CONTINUE)
+        for at, row in enumerate(wrap("option", text)):
+            yield Row("option", f"{_HANGING if at else '•'} {row.text}", edge=positions.get(option["edge"]))
+
+
+def _summary(hidden: list[_Entry]) -> list[Row]:
+    kind = " optional" * all("optional" in entry.step for entry in hidden)
+    return [Row("note", f"… {len(hidden):,} more{kind}", step=hidden[-1].number)] if hidden else []

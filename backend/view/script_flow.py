@@ -77,7 +77,7 @@ class ScriptFlow:
             self._located(Row("code", clip(self.expressions.statement(each), CODE_CELLS)), each.at) for each in shown
         ]
         if len(shown) < len(block.statements):
-            rows.append(Row("note", f"… {len(block.statements):,} statements in all"))
+            rows.append(Row("note", f"… {len(block.statements) - len(shown):,} more"))
         facts: dict[Mark, bool] = {
             "entry": block is self.flow.entry,
             "end": block.condition is None and not any(target in self.names for target in block.targets),

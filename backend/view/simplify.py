@@ -5,19 +5,21 @@ in a stub that names its target. Each box keeps a link from the rank above, so n
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
 import networkx as nx
 
-from .diagram import Box, Diagram, Link
+from .diagram import INDENT, Box, Diagram, Link
 
 _SHORT_SPAN = 2
 _MOST_LONG_LINKS = 4  # into one box
 _MOST_LINKS = 6  # into one box, of any span
 _LONGEST_SPAN = 16
 _WIDEST_UPRIGHT = 16  # boxes in a rank; more are better read as a list
+_FEW_BOXES = 16  # up to here, a diagram is seen whole
+_LARGE_MENU = 3  # options
 
 
 class Budget(NamedTuple):
@@ -57,6 +59,9 @@ def simplify(diagram: Diagram, budget: Budget) -> Diagram:
     tree = set(parents.values())
     spans = {at: abs(ranks[link.head] - ranks[link.tail]) or 1 for at, link in enumerate(links) if at not in tree}
     cut, spine = _cut(links, spans, budget), _spine(links, order, parents)
+    is_large = len(boxes) > _FEW_BOXES
+    if is_large:
+        cut |= _borrowed_options(links, parents)
 
     room = _Room(budget)
     kept: set[int] = set()
@@ -79,6 +84,8 @@ def simplify(diagram: Diagram, budget: Budget) -> Diagram:
     widest = max(room.widths.values())
     simple.is_sideways = diagram.is_map or widest > max(_WIDEST_UPRIGHT, len(room.widths))
     _label_fans_at_their_ends(simple)
+    if is_large:
+        _pin_options(simple)
     if len(simple.links) < len(links) or len(kept) < len(boxes):
         simple.note = (
             f"{len(kept):,} of {len(boxes):,} boxes and {len(simple.links):,} of {len(links):,} edges are drawn"
@@ -123,6 +130,36 @@ def _cut(links: list[Link], spans: dict[int, int], budget: Budget) -> set[int]:
         else:
             spent += span
     return cut
+
+
+def _borrowed_options(links: list[Link], parents: dict[int, int]) -> set[int]:
+    """Where two menus lead to the same boxes, the options of the second, which would run among those of the first."""
+    shared: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for position, link in enumerate(links):
+        first = links[parents.get(link.head, position)]
+        if "option" in link.marks and "option" in first.marks and first.tail != link.tail:
+            shared[link.tail, first.tail].append(position)
+    return {position for positions in shared.values() if len(positions) > 1 for position in positions}
+
+
+def _pin_options(diagram: Diagram) -> None:
+    """What a menu leads to may be spread very wide, but its labels stay together, and their conditions in its box."""
+    menus: dict[int, list[int]] = defaultdict(list)
+    for position, link in enumerate(diagram.links):
+        if "option" in link.marks and link.rows:
+            menus[link.tail].append(position)
+    for menu, positions in menus.items():
+        if len(positions) < _LARGE_MENU:
+            continue
+        rows = diagram.boxes[menu].rows[:]
+        for position in positions:
+            link = diagram.links[position]
+            if buttons := [at for at, row in enumerate(rows) if row.edge in link.edges]:
+                rules = (row._replace(text=INDENT + row.text) for row in link.rows if row.kind != "option")
+                rows[buttons[-1] + 1 : buttons[-1] + 1] = rules
+                words = tuple(row for row in link.rows if row.kind == "option")
+                diagram.links[position] = link._replace(rows=words, is_pinned="loop" not in link.marks)
+        diagram.boxes[menu] = replace(diagram.boxes[menu], rows=rows)
 
 
 def _spine(links: list[Link], order: list[int], parents: dict[int, int]) -> set[int]:

@@ -3,6 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ...middle.bytecode.script import Instruction, TypedName
 from ...middle.bytecode.values import FLAG, NAME, Value
 from ...middle.decompile import expressions
 from ...middle.decompile.scope import Scope
-from ...middle.decompile.tree import Assign, Operation
+from ...middle.decompile.tree import Assign, Operation, Simple
 from ...middle.graph import ir
 from ...middle.graph.ir import Step
 from ...middle.graph.pex_steps import StepError, read_step
@@ -24,8 +25,8 @@ _MEMBER = re.compile(r"::(state|flag_.*|.*_var)")  # of the names that start as 
 
 
 class Statement(NamedTuple):
-    text: str
-    step: Step  # its last
+    spell: Callable[[], str]  # put off, since a long node shows few of its statements
+    at: int  # the position of its last instruction in the run
 
 
 class _Spellings(dict[Value, str]):
@@ -72,18 +73,20 @@ class Statements:
 
     def of(self, run: list[Step]) -> Iterator[Statement]:
         for statement in expressions.rebuild(self._steps(run), self.scope, self._crossing.__contains__):
-            step, value = run[statement.at], statement.value
-            if self._read[id(step)][0].is_jump:
-                yield Statement(f"test {self.printer.condition(value)}", step)
-            elif isinstance(statement, Assign) and statement.target.kind == FLAG and value[0] in ops.CALLS:
-                # A query's flag is named after the call, which says it better, so the call comes first.
-                yield Statement(f"{self.printer.value(value)} → {self.printer.value(statement.target)}", step)
-            elif isinstance(statement, Assign) and isinstance(value, Operation) and value.type.lower() == "bool":
-                # That a flag stands for whether an object is there would not show without its cast.
-                text = self.printer.statement(statement)
-                yield Statement(text + " as Bool" * (value.op is ops.CAST and isinstance(value.args[0], Value)), step)
-            else:
-                yield Statement(self.printer.statement(statement), step)
+            yield Statement(partial(self._text, statement, run[statement.at]), statement.at)
+
+    def _text(self, statement: Simple, step: Step) -> str:
+        value = statement.value
+        if self._read[id(step)][0].is_jump:
+            return f"test {self.printer.condition(value)}"
+        if isinstance(statement, Assign) and statement.target.kind == FLAG and value[0] in ops.CALLS:
+            # A query's flag is named after the call, which says it better, so the call comes first.
+            return f"{self.printer.value(value)} → {self.printer.value(statement.target)}"
+        text = self.printer.statement(statement)
+        if isinstance(statement, Assign) and isinstance(value, Operation) and value.type.lower() == "bool":
+            # That a flag stands for whether an object is there would not show without its cast.
+            return text + " as Bool" * (value.op is ops.CAST and isinstance(value.args[0], Value))
+        return text
 
     def _steps(self, run: list[Step]) -> list[expressions.Step]:
         return expressions.steps_of((self._read[id(step)] for step in run), 0, self.scope.temporaries)

@@ -80,11 +80,16 @@ def _acts(op: str) -> bool:
     return not (op in _FLOW_OPS or op.startswith(PEX_PREFIX))
 
 
+def is_required(step: Step) -> bool:
+    """Whether a stock engine lacks it, and may not skip it. What only a rich graph has is in no namespace."""
+    return not (step.get("optional") or step["op"].startswith(core.PREFIX)) and ":" in step["op"]
+
+
 def _required_steps(graph: Graph) -> Iterator[Blocker]:
     for node, _, step in ir.steps(graph):
-        if not (step.get("optional") or step["op"].startswith(core.PREFIX)):
+        if is_required(step):
             line = step.get("args", {}).get("line")
-            yield Blocker(node, _reason(step), line if type(line) is int else None)
+            yield Blocker(node, reason_for(step), line if type(line) is int else None)
 
 
 def _skips(graph: Graph) -> bool:
@@ -102,7 +107,7 @@ def _callers(graphs: Mapping[str, Graph]) -> "nx.DiGraph[str]":
     return callers
 
 
-def _reason(step: Step) -> str:
+def reason_for(step: Step) -> str:
     namespace, _, name = step["op"].partition(":")
     args = step.get("args", {})
     if namespace != "pex":

@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from ....middle.graph.ir import Json
-from ....middle.lift.status import LEVEL_TITLES, Blocker
+from ....middle.lift.status import LEVEL_TITLES
 from ...pas import code_lines
-from ...story.printer import story_lines
 from ..annotated import AnnotatedGraph, tally_of
 from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
 from ..script_flow import ScriptFlow, script_flow
+from ..xref.links import override_references, references
+from ..xref.listing import StoryListing
+from ..xref.reasons import ReasonFinder
 
-EXPLORER_STYLES = ("explorer/explorer.css",)
-EXPLORER_SCRIPTS = tuple(f"explorer/{name}.js" for name in ("pack", "sidebar", "canvas", "source", "main"))
+EXPLORER_STYLES = tuple(f"explorer/styles/{name}.css" for name in ("frame", "list", "diagram", "text", "narrow"))
+_LOGIC = ("address", "pack", "locator", "search", "syntax", "viewport")  # with no DOM in it
+_VIEWS = ("visits", "panes", "sidebar", "facts", "drawing", "gestures", "canvas", "source", "main")
+EXPLORER_SCRIPTS = (*(f"explorer/logic/{name}.js" for name in _LOGIC), *(f"explorer/{name}.js" for name in _VIEWS))
 
 
 def explorer_parts(
@@ -41,17 +45,16 @@ def explorer_parts(
         "map": next(drawings),
         **_figures(graphs.values()),
         "scripts": [
-            {"name": script, "graphs": [*map(_listed, items)], **_figures(items)} for script, items in by_script.items()
+            {"name": script, "graphs": [_listed(item, graphs) for item in items], **_figures(items)}
+            for script, items in by_script.items()
         ],
     }
     # One part for each script, so that the page opens without unpacking them all.
     yield "index", index
     for position, items in enumerate(by_script.values()):
-        details = {"map": next(drawings)}
-        yield (
-            f"script-{position}",
-            details | {"graphs": [_details(item, flows[item.graph["id"]], drawings) for item in items]},
-        )
+        script_map, finder = next(drawings), ReasonFinder({item.graph["id"]: item for item in items})
+        details = [_details(item, flows[item.graph["id"]], drawings, finder) for item in items]
+        yield f"script-{position}", {"map": script_map, "graphs": details}
 
 
 def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
@@ -63,8 +66,7 @@ def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
     return {"headline": headline, "counts": figures.all}
 
 
-def _listed(item: AnnotatedGraph) -> Json:
-    targets = dict.fromkeys([*(graph_id for graph_id, _ in item.exits()), *item.callees()])
+def _listed(item: AnnotatedGraph, graphs: Mapping[str, AnnotatedGraph]) -> Json:
     return {
         "id": item.graph["id"],
         "name": item.name,
@@ -72,24 +74,24 @@ def _listed(item: AnnotatedGraph) -> Json:
         "level": item.status and item.status.level,
         "showsText": bool(item.status and item.status.shows_text),
         "isGenerated": item.is_generated,
-        "leadsTo": [target for target in targets if target != item.graph["id"]],
+        "leadsTo": references(item, graphs),
+        "mayLeadTo": override_references(item),
     }
 
 
-def _details(item: AnnotatedGraph, flow: ScriptFlow | None, drawings: Iterator[Json]) -> Json:
+def _details(item: AnnotatedGraph, flow: ScriptFlow | None, drawings: Iterator[Json], finder: ReasonFinder) -> Json:
     """An exact graph has no drawing but its plain one."""
-    blockers: dict[str, Blocker] = {}  # the first of each kind
-    for blocker in item.status.blockers if item.status else ():
-        blockers.setdefault(blocker.what, blocker)
+    story = StoryListing(item)
     listing = code_lines(item.function) if item.function else []
     lines = [instruction.line for instruction in item.function.code] if item.function else []
     return {
         "drawing": next(drawings) if item.status or not flow else None,
         "plain": flow and {"drawing": next(drawings), "origins": list(flow.origins().items())},
         "source": flow.source if flow else [],
-        "story": story_lines(item.linked[0] if item.linked else item.graph),
+        "story": story.lines,
+        "words": list(story.words()),
         "code": [(at, text, None if at is None else lines[at]) for at, text in listing],
         "origins": [(node, list(positions)) for node, positions in item.origins.items()],
-        "calls": list(item.calls.items()),
-        "blockers": [(blocker.node, blocker.what, blocker.line) for blocker in blockers.values()],
+        "calls": [(position, versions[0]) for position, versions in item.calls.items()],
+        "reasons": [reason._asdict() for reason in finder.reasons(item, story)],
     }

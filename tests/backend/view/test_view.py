@@ -129,6 +129,47 @@ def test_a_large_graph_folds_the_inlined_calls_that_say_nothing():
     assert boxes_and_ways(50) == (["start", "Count~1/", "Ask~1/a", "Ask~1/b"], [(0,), (52, 50), (51,)])
 
 
+def test_a_box_counts_all_that_it_leaves_out_and_never_its_choice():
+    def rows(*body):
+        return [row.text for row in diagram_of(graph_of({"start": list(body)})).boxes[0].rows]
+
+    choice = {"op": "core:choice", "args": {"options": [{"text": "Wait", "edge": "continue"}]}}
+    changes = {"op": "core:set", "args": {"ops": [{"flag": "t:x", "op": "add", "value": 1}] * 100}}
+    assert rows(*[{"op": "x:hum", "optional": True}] * 690)[5:] == ["… 685 more optional"]
+    assert rows(*[say("Hi")] * 500, choice)[40:] == ["… 460 more", "• Wait (continue)"]
+    assert rows(changes, say("Hi"))[40:] == ["… 61 more"]
+
+
+def test_two_menus_with_the_same_ways_each_keep_their_labels_together():
+    ways = range(5)
+    menu = [
+        {"op": "core:choice", "args": {"options": [{"text": f"Way {n}", "edge": f"{at}{n}"} for n in ways]}}
+        for at in "ab"
+    ]
+    bodies = {"start": [], "a": menu[:1], "b": menu[1:]} | {
+        f"{at}{n}": [say("Wide " * 8)] for at in "xyz" for n in ways
+    }
+    edges = [("start", "a", {"weight": 1}), ("start", "b"), *((f"x{n}", f"{at}{n}") for at in "yz" for n in ways)]
+    is_rich = {"when": {"flag": "t:rich", "op": "eq", "value": True}}
+    edges += [(at, f"x{n}", {"id": f"{at}{n}"} | is_rich) for at in "ab" for n in ways]
+    (drawing,) = geometry.lay_out([diagram := diagram_of(graph_of(bodies, edges))], 1)
+    for at in (1, 2):
+        box = drawing["boxes"][at]
+        assert [row.text.strip() for row in box["rows"]] == [text for n in ways for text in (f"• Way {n}", "if rich")]
+        across = [link["at"][0] - box["at"][0] for link in drawing["links"] if link["tail"] == at]
+        assert len(across) == 5 and max(map(abs, across)) < 300 < drawing["size"][0] / 8
+    assert graphviz.run_graphviz([write_dot(simplify(diagram, WHOLE))], "svg").popitem()[1].count(b"Way 3") == 4
+
+
+def test_a_story_is_drawn_as_it_was_written(tmp_path):
+    flag, node = "has.the-key-to-the-cellar-under-the-old-mill", "open-the-door-of-the-cellar-under-the-mill"
+    sum_ = "coins = (coins + PRICE) * PRICE - coins / PRICE + coins % PRICE + visits(start)"
+    lines = ["graph t:main", "const PRICE = 3", "var coins = 1 in 0..9", f"var {flag} = false", "== start"]
+    lines += [f"set {sum_}", f"call {node} if {flag}", "end", f"== {node}", "return", ""]
+    shown = " ".join(texts(drawn(put(tmp_path / "t.story", "\n".join(lines)), tmp_path / "out.svg", graph="main")))
+    assert sum_ in shown and flag in shown and f"call {node}" in shown
+
+
 def test_the_map_has_graphs_and_their_edges(tmp_path):
     text = drawn(FERRY, tmp_path / "out.mmd").read_text("utf-8")
     names = dict(re.findall(r'(n\d+)\W+"<b>ferry#58;(.*?)</b>', text.replace("#95;", "_")))
@@ -146,7 +187,7 @@ def test_the_map_has_calls_and_no_generated_graphs(tmp_path):
 def test_a_large_map_has_a_box_for_each_script():
     items = [AnnotatedGraph(graph_of({"a": []}, graph_id=f"t:s{n % 9}.f{n}"), None, f"S{n % 9}") for n in range(90)]
     for item in items:
-        item.calls = {0: "t:s0.f0"} | ({1: "t:s2.f2"} if item.script == "S1" else {})
+        item.calls = {0: ("t:s0.f0",)} | ({1: ("t:s2.f2",)} if item.script == "S1" else {})
     diagram = pack_map("mod", items)
     assert [box.title for box in diagram.boxes] == [f"S{n}" for n in range(9)]
     assert [row.text for row in diagram.boxes[0].rows] == ["10 functions", "called from 8 others"]
@@ -156,6 +197,7 @@ def test_a_large_map_has_a_box_for_each_script():
 def test_text_stays_text_in_svg(tmp_path):
     shown = texts(drawn(saved(tmp_path, hostile_graph()), tmp_path / "out.svg"))
     assert [shown.count(text) for text in HOSTILE] == [3] * len(HOSTILE)  # a speaker, a line and an option
+    assert set(shown) >= {f"• {text}" for text in HOSTILE}
     assert set(shown) >= {HOSTILE_ID, "<b>&\\N", "one", "two", "\\x00\\x1b\\uffff"}
 
 

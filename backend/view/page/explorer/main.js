@@ -1,104 +1,163 @@
-// Ties the views together. The address says what is shown: #graph, #graph#node, #script=Name, or nothing for the map.
-// A function as it was written is #graph#@, and in it #graph#@b2 is a box and #graph#@12 a line of its source.
+// Ties the views together, and shows what the address names.
 
 class Page {
-  #canvas = new Canvas();
+  static KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", p: "play-tab", t: "text-tab", w: "wide" };
+
   #shown; // a graph's entry, a script, or the pack
-  #node;
-  #isPlain = false; // the function on show is drawn as it was written
+  #locator; // of the graph on show
+  #focus = {};
   #prefersPlain = false;
   #turn = 0;
 
   constructor(pack) {
     this.pack = pack;
-    this.sidebar = new Sidebar(pack);
-    this.source = new Source(pack);
+    this.visits = new Visits(
+      () => this.#memory,
+      memory => this.#route(memory),
+    );
+    this.panes = new Panes();
+    this.canvas = new Canvas(hash => this.visits.replace(hash));
+    this.sidebar = new Sidebar(pack, hash => this.visits.push(hash));
+    this.facts = new Facts(pack);
+    this.source = new Source(pack, hash => this.visits.replace(hash));
     this.playing = new Playing(pack, here => this.#followPlay(here));
     byId("text-tab").onclick = () => this.#openTab(false);
     byId("play-tab").onclick = () => this.#openTab(true);
-    byId("theme").onclick = () => {
-      const style = document.documentElement.style;
-      const isDark = style.colorScheme
-        ? style.colorScheme === "dark"
-        : matchMedia("(prefers-color-scheme: dark)").matches;
-      style.colorScheme = isDark ? "light" : "dark";
-    };
     byId("plain-view").onclick = () => this.#switchView(true);
     byId("ported-view").onclick = () => this.#switchView(false);
-    byId("wide").onclick = () => this.#widen(!byId("sidebar").hidden);
-    byId("sheet").onclick = event => this.#onBoxClick(event);
-    onhashchange = () => this.#route();
+    addEventListener("click", event => this.#onClick(event));
     onkeydown = event => this.#onKey(event);
     const isFresh = Boolean(pack.opening) && !location.href.includes("#"); // a bare # is the map
-    if (isFresh) history.replaceState(null, "", addressOf(pack.opening));
-    const plays = isFresh && pack.plays;
-    this.#markTab(plays);
-    this.#route().then(() => plays && this.playing.start(pack.opening));
+    if (isFresh) this.visits.rename(addressOf(pack.opening));
+    const plays = isFresh && pack.plays,
+      { memory } = this.visits;
+    if (memory) this.panes.settings = memory.settings;
+    this.panes.isPlay = plays;
+    this.#route(memory).then(() => plays && this.playing.start(pack.opening));
   }
 
   get #entry() {
-    return this.#shown?.id && this.#shown;
+    return this.#locator?.entry;
   }
 
-  get #isPlaying() {
-    return !byId("play").hidden;
+  get #isPlain() {
+    return Boolean(this.#locator?.isPlain);
   }
 
-  async #route() {
-    const turn = ++this.#turn;
-    const [name, node] = location.hash
-      .slice(1)
-      .split("#")
-      .map(part => {
-        try {
-          return decodeURIComponent(part);
-        } catch {
-          return part;
-        }
-      });
-    const entry = this.pack.find(name);
-    const script =
-      entry?.script ?? this.pack.scripts.find(each => `script=${each.name}`.toLowerCase() === name.toLowerCase());
+  get #memory() {
+    const { panes, canvas, sidebar, facts, source } = this;
+    return {
+      subject: this.#shown?.id ?? this.#shown?.name,
+      prefersPlain: this.#prefersPlain,
+      isPlay: panes.isPlay,
+      isBrowsing: panes.isBrowsing,
+      settings: panes.settings,
+      view: canvas.memory,
+      list: sidebar.memory,
+      facts: facts.memory,
+      text: source.memory,
+    };
+  }
+
+  // `memory` is of how this visit was left, if the user has come back to it.
+  async #route(memory) {
+    const turn = ++this.#turn,
+      address = new Address(location.hash);
+    const entry = this.pack.find(address.name),
+      script = entry?.script ?? this.pack.findScript(address.script);
     if (script) await this.pack.load(script);
     if (turn !== this.#turn) return;
-    this.#show(entry ?? script ?? this.pack, node);
-    if (name && !script) byId("note").textContent = `There is no graph ${name} in this page.`;
+    const subject = entry ?? script ?? this.pack;
+    const isReturn = Boolean(memory) && memory.subject === (subject.id ?? subject.name); // and was not left while it loaded
+    if (isReturn) {
+      this.#prefersPlain = memory.prefersPlain;
+      Object.assign(this.panes, { isPlay: memory.isPlay, isBrowsing: memory.isBrowsing });
+    }
+    this.#show(subject, address);
+    if (address.name && !script) {
+      this.#say(`There is no ${address.script ? `script ${address.script}` : `graph ${address.name}`} in this page.`);
+    }
+    if (isReturn) this.#restore(memory);
+    else this.#showMarkedLine();
     await this.#keepPlayInStep();
   }
 
-  #show(subject, node) {
-    if (node && subject.plain && subject.drawing) this.#prefersPlain = node.startsWith("@");
+  #restore({ view, list, facts, text }) {
+    this.facts.restore(facts);
+    this.canvas.restore(view);
+    if (this.#entry) this.source.restore(text);
+    this.sidebar.restore(list);
+  }
+
+  #show(subject, address) {
+    const hasBoth = Boolean(subject.plain && subject.drawing);
+    if (hasBoth) this.#prefersPlain = address.isPlain ?? this.#prefersPlain;
     const isPlain = Boolean(subject.plain) && (this.#prefersPlain || !subject.drawing);
-    if (isPlain && subject.drawing && !node) history.replaceState(null, "", addressOf(subject.id, "@"));
-    if (subject !== this.#shown || isPlain !== this.#isPlain) {
-      this.#shown = subject;
-      document.body.classList.toggle("plain", (this.#isPlain = isPlain));
-      const entry = this.#entry;
-      byId("panel").hidden = !entry;
-      if (isPlain && subject.drawing) this.#markTab(false); // only the ported graph plays
-      this.#describe();
-      this.sidebar.mark(entry, entry?.script ?? subject);
-      this.#canvas.show(isPlain ? subject.plain.drawing : (subject.drawing ?? subject.map), !entry);
-      if (entry) this.source.show(entry, isPlain);
+    if (isPlain && hasBoth) {
+      if (!address.node) this.visits.rename(addressOf(subject.id, "@"));
+      this.panes.isPlay = false; // only the ported graph plays
     }
-    this.#node = node;
+    if (subject !== this.#shown || isPlain !== this.#isPlain) this.#draw(subject, isPlain);
+    this.#focus = this.#locator?.focus(address) ?? {};
     this.#select();
   }
 
+  #draw(subject, isPlain) {
+    const entry = subject.id ? subject : undefined;
+    [this.#shown, this.#locator] = [subject, entry && new Locator(this.pack, entry, isPlain)];
+    document.body.classList.toggle("plain", isPlain);
+    document.body.classList.toggle("on-map", !entry);
+    byId("panel").hidden = byId("panel-grip").hidden = !entry;
+    this.#describe();
+    this.sidebar.mark(entry, entry?.script ?? subject);
+    if (entry) this.source.show(this.#locator);
+    this.canvas.show(this.#layout, !entry);
+  }
+
+  get #layout() {
+    return this.#isPlain ? this.#shown.plain.drawing : (this.#shown.drawing ?? this.#shown.map);
+  }
+
   #select() {
-    const { node, line } = this.#entry ? this.source.find(this.#node) : { node: this.#node };
-    this.#canvas.select(node, line);
-    if (this.#entry) this.source.select(node, line);
+    const focus = this.#focus;
+    this.canvas.select(focus, focus.step && this.#spelled(focus));
+    if (this.#entry) this.source.select(focus);
+    this.facts.mark(location.hash);
+    const isLeftOut = focus.node && !this.canvas.drawing.selected;
+    const lacking = focus.missing && `There is no ${focus.missing} in this graph.`;
+    this.#say(
+      lacking ||
+        (isLeftOut ? `${focus.node} is not drawn: ${this.#layout.note || "see its text"}.` : this.#layout.note),
+    );
+  }
+
+  #spelled({ home, line, positions, storyLine }) {
+    const text = (line ? home.source[line - 1][0] : this.#entry.story[storyLine][1]).trim();
+    if (!home) return { text };
+    const number = Locator.authorsLine(home, positions[0]);
+    const caption = number === null ? home.name : `line ${number} of ${home.name}`;
+    const href =
+      home === this.#entry && line ? Address.ofSourceLine(home.id, line) : Address.ofInstruction(home.id, positions[0]);
+    return { text, caption, href };
+  }
+
+  #showMarkedLine() {
+    if (this.#focus.storyLine === undefined && !this.#focus.line) return;
+    this.panes.isPlay = false;
+    this.#select();
+    this.source.showMarked();
+  }
+
+  #say(words) {
+    byId("note").textContent = words;
   }
 
   // What is selected stays so, as nearly as the other view has it.
-  #switchView(isPlain) {
+  async #switchView(isPlain) {
     if (!this.#entry?.plain || !this.#entry.drawing || isPlain === this.#isPlain) return;
-    this.#prefersPlain = isPlain;
-    const node = this.source.counterpart(this.#node) ?? (isPlain ? "@" : "");
-    history.pushState(null, "", addressOf(this.#entry.id, node));
-    this.#show(this.#entry, node);
-    this.#light();
+    const arrival = this.visits.push(this.#locator.counterpart(this.#focus));
+    this.#prefersPlain = isPlain; // once the old view is remembered, and before the new one is drawn
+    await arrival;
   }
 
   #describe() {
@@ -109,77 +168,43 @@ class Page {
       name = this.#shown.name ?? packName;
     document.title = this.#shown === pack ? packName : `${entry?.title ?? name} · ${packName}`;
     fill(byId("name"), [script && make("a", { href: addressOf("", "", script) }, `${script} › `), name]);
-    fill(byId("status"), [entry && pack.badge(entry.level, ` ${pack.levels[entry.level]}`)]);
+    fill(byId("status"), [entry && levelBadge(pack, entry.level, ` ${pack.levels[entry.level]}`)]);
     byId("views").hidden = !(entry?.plain && entry.drawing);
     byId("plain-view").ariaPressed = this.#isPlain;
     byId("ported-view").ariaPressed = !this.#isPlain;
-    fill(byId("facts"), entry ? this.#graphFacts(entry) : this.#mapFacts(this.#shown));
+    if (entry) this.facts.showGraph(entry, this.#isPlain);
+    else this.facts.showMap(this.#shown);
   }
 
-  #graphFacts({ id, blockers, leadsTo, comesFrom }) {
-    const row = (words, links) =>
-      links.length && fill(make("div"), [words, ...links.map(([text, href]) => make("a", { href }, text))]);
-    const named = ids =>
-      ids
-        .map(other => this.pack.entries.get(other))
-        .filter(other => other && !other.isGenerated)
-        .map(other => [other.script === this.#entry.script ? other.name : other.title, addressOf(other.id)]);
-    return [
-      row(
-        "Because it",
-        (this.#isPlain ? [] : blockers).map(([node, what, line]) => [what + (line ? ` (line ${line})` : ""), addressOf(id, node)]),
-      ),
-      row("Leads to", named(leadsTo)),
-      row("Comes from", named(comesFrom)),
-    ];
-  }
-
-  #mapFacts({ headline, counts, graphs }) {
-    const entries = graphs ?? [...this.pack.entries.values()];
-    const scripts = new Set(entries.map(entry => entry.script.name).filter(Boolean)).size;
-    const parts = [(scripts > 1 ? `${counted(scripts, "script")}, ` : "") + counted(entries.length, "graph")];
-    for (const [level, words] of Object.entries(this.pack.levels)) {
-      if (counts[level]) parts.push(this.pack.badge(level, ` ${words}: ${counts[level].toLocaleString("en")}`));
-    }
-    return [headline && make("div", { id: "headline" }, headline), make("div", {}, ...parts)];
-  }
-
-  // Picking a node of the graph on show is not worth a place in the browser's history.
-  #onBoxClick(event) {
-    const line = event.target.closest(".listed")?.listed;
-    const box = event.target.closest(".node[href], .stub[href]");
-    if (!(line || box) || !this.#entry || event.ctrlKey || event.metaKey) return;
+  // Picking a node of the graph on show is not worth a place in the browser's history. Any jump is.
+  #onClick(event) {
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const { target } = event,
+      link = target.closest("a[href^='#']");
+    const jump = target.closest(".selected > .leading, .opening")?.address;
+    const line = target.closest("#sheet .listed")?.listed;
+    if (!(jump || line || link)) return;
     event.preventDefault();
-    const href = line ? new URL(addressOf(this.#entry.id, `@${line}`), location).href : box.href;
-    if (href === location.href) this.#route();
-    else location.replace(href);
-  }
-
-  #widen(isWide) {
-    byId("sidebar").hidden = byId("wide").ariaPressed = isWide;
-  }
-
-  #markTab(isPlay) {
-    for (const [name, isOpen] of [
-      ["text", !isPlay],
-      ["play", isPlay],
-    ]) {
-      byId(name).hidden = !isOpen;
-      byId(`${name}-tab`).ariaSelected = isOpen;
-    }
+    const hash = jump ?? (line ? Address.ofSourceLine(this.#entry.id, line) : link.getAttribute("href"));
+    const isPick =
+      line || (this.#entry && link.matches(".box.node")) || (hash === location.hash && !link.matches(".stub"));
+    if (isPick && !jump) this.visits.replace(hash);
+    else this.visits.push(hash);
+    this.panes.isBrowsing = false;
+    if (Panes.NARROW.matches) this.facts.fold();
   }
 
   async #openTab(isPlay) {
     if (!this.#entry) return;
-    if (isPlay) this.#switchView(false);
-    this.#markTab(isPlay);
+    if (isPlay) await this.#switchView(false);
+    this.panes.isPlay = isPlay;
     await this.#keepPlayInStep();
     if (isPlay) this.playing.focus();
     else this.#select();
   }
 
   async #keepPlayInStep() {
-    if (this.#entry && this.#isPlaying) await this.playing.offer(this.#entry.id);
+    if (this.#entry && this.panes.isPlay) await this.playing.offer(this.#entry.id);
     this.#light();
   }
 
@@ -188,38 +213,31 @@ class Page {
       turn = ++this.#turn;
     await this.pack.load(entry.script);
     if (turn !== this.#turn) return;
-    history.replaceState(null, "", addressOf(graph));
+    this.visits.rename(addressOf(graph));
     this.#prefersPlain = false;
-    this.#markTab(true);
-    this.#show(entry);
+    Object.assign(this.panes, { isPlay: true, isBrowsing: false });
+    this.#show(entry, new Address(location.hash));
     this.#light();
-    this.#canvas.reveal(node);
+    this.canvas.reveal(node);
   }
 
   #light() {
     if (!this.#entry) return;
     const { nodes, edges, current } = this.playing.trailIn(this.#entry.id);
-    this.#canvas.light(nodes, edges, current);
+    this.canvas.drawing.light(nodes, edges, current);
   }
 
   #onKey(event) {
-    if (event.key === "Escape") return byId("canvas").focus();
+    if (event.key === "Escape") {
+      this.panes.isBrowsing = false;
+      return byId("canvas").focus();
+    }
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select"))
       return;
-    const buttons = {
-      "+": "zoom-in",
-      "=": "zoom-in",
-      "-": "zoom-out",
-      0: "fit",
-      p: "play-tab",
-      s: this.#isPlain ? "ported-view" : "plain-view",
-      t: "text-tab",
-      w: "wide",
-    };
-    if (this.#isPlaying && this.#entry && this.playing.onKey(event)) return event.preventDefault();
-    const button = byId(buttons[event.key]);
+    if (this.panes.isPlay && this.#entry && this.playing.onKey(event)) return event.preventDefault();
+    const button = byId({ ...Page.KEYS, s: this.#isPlain ? "ported-view" : "plain-view" }[event.key]);
     if (event.key === "/") {
-      this.#widen(false);
+      this.panes.showList();
       byId("search").focus();
       byId("search").select();
     }

@@ -1,18 +1,24 @@
-// The list of scripts and graphs, and the search through their names and text.
+// The list of scripts and graphs, and of what a search finds.
+
+function levelBadge(pack, level, words = "") {
+  return level && make("i", { className: `level ${level}`, title: pack.levels[level] }, words);
+}
 
 class Sidebar {
-  static MOST_FOUND = 150;
-  static LEAST_TEXT_QUERY = 2;
+  static FIRST_FOUND = 8; // of each kind, so that no kind hides the next
+  static MORE_FOUND = 200;
 
   #list = byId("list");
   #search = byId("search");
   #level = byId("level");
   #folders = new Map();
+  #lengths = {}; // how many are shown, of the kinds that have been asked for more
   #current;
   #turn = 0;
 
-  constructor(pack) {
-    this.pack = pack;
+  // `onOpenScript` is given the address of a script whose folder the user opens.
+  constructor(pack, onOpenScript) {
+    Object.assign(this, { pack, onOpenScript });
     for (const [level, words] of Object.entries(pack.levels)) {
       if (pack.counts[level]) this.#level.append(new Option(`${words} (${pack.counts[level]})`, level));
     }
@@ -20,46 +26,69 @@ class Sidebar {
       this.#level.append(new Option("shows text", "text"));
     }
     this.#level.hidden = this.#level.length < 3;
-    this.#search.oninput = this.#level.onchange = () => this.#refresh();
-    this.#list.parentElement.onkeydown = event => this.#onKey(event);
+    this.#search.oninput = this.#level.onchange = () => {
+      this.#lengths = {};
+      this.#refresh();
+    };
+    byId("finder").onkeydown = event => this.#onKey(event);
     this.#refresh();
+  }
+
+  get memory() {
+    const open = [...this.#folders].filter(([, folder]) => folder.open).map(([script]) => script.name);
+    const asked = { query: this.#search.value, level: this.#level.value, lengths: { ...this.#lengths } };
+    return { asked, open, scroll: this.#list.scrollTop };
+  }
+
+  async restore({ asked, open, scroll }) {
+    if (JSON.stringify(asked) !== JSON.stringify(this.memory.asked)) {
+      this.#search.value = asked.query;
+      this.#level.value = asked.level;
+      this.#lengths = { ...asked.lengths };
+      if (!(await this.#refresh())) return;
+    }
+    for (const [script, folder] of this.#folders) this.#setOpen(folder, open.includes(script.name));
+    this.#list.scrollTop = scroll;
   }
 
   mark(entry, script) {
     this.#current = entry;
     const folder = this.#folders.get(script);
-    if (folder) {
-      folder.open = true;
-      folder.ontoggle();
-    }
+    if (folder) this.#setOpen(folder, true);
     for (const link of this.#list.querySelectorAll("a")) {
       link.ariaCurrent = entry && link.entry === entry ? "page" : null;
     }
-    (this.#list.querySelector("[aria-current]") ?? folder)?.scrollIntoView({ block: "nearest" });
+    if (this.#search.value) return; // what was found stays where it is
+    (this.#list.querySelector("[aria-current]") ?? folder?.firstChild)?.scrollIntoView({ block: "nearest" });
+  }
+
+  #setOpen(folder, isOpen) {
+    folder.open = isOpen;
+    if (isOpen) folder.ontoggle();
   }
 
   #onKey(event) {
     if (event.target === this.#level) return;
-    const stops = [this.#search, ...this.#list.querySelectorAll("summary, #list > a, [open] > a")];
+    const stops = [this.#search, ...this.#list.querySelectorAll("summary, #list > a, [open] > a, button")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {
       event.preventDefault();
       stops[stops.indexOf(event.target) + step]?.focus();
     } else if (event.key === "Enter" && event.target === this.#search) {
-      stops[1]?.click();
+      this.searching.then(() => this.#list.querySelector("summary, a")?.click());
     }
   }
 
-  #link(entry, name) {
+  #link(entry) {
     const ariaCurrent = entry === this.#current ? "page" : null;
     const properties = { href: addressOf(entry.id), title: entry.title, entry, ariaCurrent };
-    const link = make("a", properties, this.pack.badge(entry.level), make("span", {}, name));
+    const link = make("a", properties, levelBadge(this.pack, entry.level), make("span", {}, entry.name));
     link.classList.toggle("generated", entry.isGenerated);
     return link;
   }
 
   #folder(script, entries) {
-    const links = () => entries.map(entry => this.#link(entry, entry.name));
+    const links = () => entries.map(entry => this.#link(entry));
     if (!script.name) return links();
     const summary = make(
       "summary",
@@ -68,83 +97,84 @@ class Sidebar {
       make("small", {}, `${entries.length}`),
     );
     const folder = make("details", {}, summary);
-    folder.ontoggle = () => folder.children.length > 1 || fill(folder, [summary, ...links()]);
+    folder.ontoggle = () => folder.children.length > 1 || folder.append(...links());
     summary.onclick = () => {
-      if (!folder.open) location.hash = addressOf("", "", script.name);
+      if (!folder.open) this.onOpenScript(addressOf("", "", script.name));
     };
     folder.open = this.pack.scripts.length <= 2; // one script, and its init
     this.#folders.set(script, folder);
     return [folder];
   }
 
-  async #refresh() {
+  // Resolves to false if it is overtaken by a later one.
+  #refresh() {
     const turn = ++this.#turn,
-      query = this.#search.value.trim().toLowerCase();
-    const filter = this.#level.value;
+      search = new Search(this.#search.value),
+      level = this.#level.value;
+    // Every script has a GotoState, which needs a provider.
     const isWanted = entry =>
-      !filter || (!entry.isGenerated && (filter === "text" ? entry.showsText : entry.level === filter));
+      !level || (!entry.isGenerated && (level === "text" ? entry.showsText : entry.level === level));
     this.#folders.clear();
     this.#list.scrollTop = 0;
-    if (!query) {
-      const isBare = script => !script.name && script.graphs.every(entry => entry.isGenerated);
-      fill(
-        this.#list,
-        this.pack.scripts
-          .toSorted((a, b) => isBare(a) - isBare(b))
-          .flatMap(script => {
-            const entries = script.graphs
-              .filter(isWanted)
-              .sort((a, b) => a.isGenerated - b.isGenerated || a.name.localeCompare(b.name));
-            return entries.length ? this.#folder(script, entries) : [];
-          }),
-      );
-      return this.mark(this.#current, this.#current?.script);
-    }
-    const wanted = [...this.pack.entries.values()].filter(isWanted),
-      words = query.split(/\s+/);
-    const named = wanted.filter(({ id, title }) => words.every(word => `${title} ${id}`.toLowerCase().includes(word)));
-    const closeness = ({ name }) => (name.toLowerCase() === query) + name.toLowerCase().includes(words.at(-1));
-    named.sort((a, b) => closeness(b) - closeness(a) || a.isGenerated - b.isGenerated);
-    fill(
-      this.#list,
-      this.#group("name", named, entry => {
-        const link = this.#link(entry, entry.name);
-        link.classList.add("found");
-        link.append(make("small", {}, entry.script.name));
-        return link;
-      }),
-    );
-    // One Chinese character is a word.
-    if (query.length >= Sidebar.LEAST_TEXT_QUERY || query > "\x7f") {
+    if (!search.query) this.#listAll(isWanted);
+    const listed = search.query && this.#listFound(search, [...this.pack.entries.values()].filter(isWanted), turn);
+    return (this.searching = Promise.resolve(listed).then(() => turn === this.#turn));
+  }
+
+  #listAll(isWanted) {
+    const isBare = script => !script.name && script.graphs.every(entry => entry.isGenerated);
+    const inOrder = (a, b) => a.isGenerated - b.isGenerated || a.name.localeCompare(b.name);
+    const items = this.pack.scripts
+      .toSorted((a, b) => isBare(a) - isBare(b))
+      .flatMap(script => {
+        const entries = script.graphs.filter(isWanted).sort(inOrder);
+        return entries.length ? this.#folder(script, entries) : [];
+      });
+    fill(this.#list, items);
+    this.mark(this.#current, this.#current?.script);
+  }
+
+  async #listFound(search, entries, turn) {
+    const named = ({ entry }) => {
+      const link = this.#link(entry);
+      link.classList.add("found");
+      link.append(make("small", {}, entry.script.name));
+      return link;
+    };
+    const quoted = className => found => {
+      const [before, match, after] = search.excerpt(found.text);
+      const where = [found.speaker, found.entry.title].filter(Boolean).join(" · ");
+      const excerpt = make("span", {}, before, make("mark", {}, match), after);
+      return make("a", { className: `found ${className}`, href: found.address }, excerpt, make("small", {}, where));
+    };
+    fill(this.#list, this.#group("Names", search.names(entries), named));
+    if (search.isForText) {
       await this.pack.loadAll();
       if (turn !== this.#turn) return;
       this.#list.append(
-        ...this.#group("line", this.#linesWith(query, wanted), ({ entry, node, text }) => {
-          const start = Math.max(0, text.toLowerCase().indexOf(query) - 12);
-          const excerpt = make("span", {}, (start ? "…" : "") + text.slice(start, start + 120).trim());
-          return make(
-            "a",
-            { className: "found", href: addressOf(entry.id, node) },
-            excerpt,
-            make("small", {}, entry.title),
-          );
-        }),
+        ...this.#group("Lines and buttons", search.spoken(entries), quoted("spoken")),
+        ...this.#group("Story code", search.code(entries), quoted("coded")),
+        ...this.#group("Papyrus", search.papyrus(entries), quoted("coded")),
       );
     }
     if (!this.#list.children.length) this.#list.append(make("p", {}, "Nothing found."));
   }
 
-  #linesWith(query, entries) {
-    return entries.flatMap(entry =>
-      entry.story
-        .filter(([node, text]) => node && text.toLowerCase().includes(query))
-        .map(([node, text]) => ({ entry, node, text })),
-    );
-  }
-
-  #group(noun, found, show) {
+  #group(kind, found, show) {
     if (!found.length) return [];
-    const rest = found.length > Sidebar.MOST_FOUND ? [make("p", {}, "Type more to see the rest.")] : [];
-    return [make("h2", {}, counted(found.length, noun)), ...found.slice(0, Sidebar.MOST_FOUND).map(show), ...rest];
+    const from = start => {
+      const end = this.#lengths[kind] ?? Sidebar.FIRST_FOUND,
+        rest = found.length - end;
+      const onclick = ({ target }) => {
+        this.#lengths[kind] = end + Sidebar.MORE_FOUND;
+        const more = from(end);
+        target.replaceWith(...more);
+        more[0].focus();
+      };
+      const button =
+        rest > 0 ? [make("button", { className: "more", onclick }, `${rest.toLocaleString("en")} more`)] : [];
+      return [...found.slice(start, end).map(show), ...button];
+    };
+    return [make("h2", {}, `${kind} `, make("small", {}, found.length.toLocaleString("en"))), ...from(0)];
   }
 }

@@ -32,7 +32,7 @@ def test_search_finds_names_and_lines(visit, ferry):
     page.keyboard.type("/FAR_")
     expect(page.locator("#list a").first).to_have_text("ferry:far_bank")
     page.fill("#search", "says lamps")
-    expect(page.locator("#list h2")).to_have_text(["1 line"])
+    expect(page.locator("#list h2")).to_have_text(["Lines and buttons 1"])
     page.keyboard.press("Enter")
     expect(titles(page, "selected")).to_have_text(["why"])
     expect(page.locator("#story .selected")).to_contain_text("He says lamps")
@@ -59,7 +59,7 @@ def test_the_list_filters_by_porting_status(visit, scripts):
     expect(page.locator("#list .level:not(.provider)")).to_have_count(0)
     page.locator("#list a").first.click()
     expect(page.locator("#status")).to_have_text("needs a provider")
-    page.locator("#facts div", has_text="Because it").locator("a").first.click()
+    page.locator("#reasons a").first.click()
     expect(page.locator("#sheet .selected .row.required").first).to_be_visible()
 
 

@@ -1,10 +1,5 @@
 // The explorer's data: what is listed at once, and each script's details when they are wanted.
 
-function addressOf(graph, node, script) {
-  const spell = text => encodeURIComponent(text).replace(/%3A|%40|%2F/g, decodeURIComponent);
-  return script ? `#script=${spell(script)}` : `#${spell(graph)}${node ? `#${spell(node)}` : ""}`;
-}
-
 class Pack {
   static async open() {
     return new Pack(await unpack("index"));
@@ -16,10 +11,12 @@ class Pack {
     Object.assign(this, index);
     this.scripts.forEach((script, position) => {
       script.part = `script-${position}`;
-      for (const entry of script.graphs) this.entries.set(entry.id, Object.assign(entry, { script, comesFrom: [] }));
+      for (const entry of script.graphs)
+        this.entries.set(entry.id, Object.assign(entry, { script, comesFrom: [], mayComeFrom: [] }));
     });
     for (const entry of this.entries.values()) {
-      for (const id of entry.leadsTo) this.entries.get(id)?.comesFrom.push(entry.id);
+      for (const [id, ...how] of entry.leadsTo) this.entries.get(id)?.comesFrom.push([entry.id, ...how]);
+      for (const [id, ...how] of entry.mayLeadTo) this.entries.get(id)?.mayComeFrom.push([entry.id, ...how]);
     }
   }
 
@@ -28,6 +25,10 @@ class Pack {
     const folded = wanted.toLowerCase();
     const fits = ({ id }) => [id, id.slice(id.indexOf(":") + 1)].some(name => name.toLowerCase() === folded);
     return this.entries.get(wanted) ?? [...this.entries.values()].find(fits);
+  }
+
+  findScript(wanted) {
+    return this.scripts.find(({ name }) => name && name.toLowerCase() === wanted?.toLowerCase());
   }
 
   // Gives the script its map, and its entries their drawings and text.
@@ -40,9 +41,5 @@ class Pack {
 
   loadAll() {
     return Promise.all(this.scripts.map(script => this.load(script)));
-  }
-
-  badge(level, words = "") {
-    return level && make("i", { className: `level ${level}`, title: this.levels[level] }, words);
   }
 }
