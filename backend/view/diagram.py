@@ -15,6 +15,7 @@ LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
 
 PROSE = frozenset(get_args(ProseKind))  # the other rows are in a fixed-width font
 _MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
 INDENT = "\u2003"  # ordinary spaces would be dropped
 CODE_CELLS = 96  # of a statement
@@ -85,7 +86,9 @@ class Diagram:
 
 def cells(text: str) -> int:
     """The width in a fixed-width font."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in _BEYOND_ASCII.findall(text))
 
 
 def _legible(text: str) -> str:

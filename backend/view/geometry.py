@@ -5,8 +5,9 @@ one shape are laid out once.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from ...middle.graph.ir import Json
 from .diagram import PROSE, Box, Diagram, Link, Row, cells
@@ -18,6 +19,7 @@ from .simplify import ATTEMPTS, simplify
 _ROW_HEIGHT = 18
 _CELL_WIDTH = 7.3
 _GUTTER = 38
+_WIDE = 256
 _LETTER_WIDTHS = dict.fromkeys("fijlrt .,:;!'|I()", 4.4) | dict.fromkeys("mwMW@%…", 12.0)
 
 
@@ -52,15 +54,21 @@ def _row_width(row: Row) -> float:
     return cells(row.text) * _CELL_WIDTH + _GUTTER * bool(row.line)
 
 
+def _rounded_up(width: float) -> int:
+    """So that more diagrams are of one shape."""
+    step = 8 if width < _WIDE else 32
+    return -int(-width // step) * step
+
+
 def _box_size(box: Box) -> tuple[int, int]:
     heading = _prose_width(box.title) + (_prose_width(box.tags) + 10 if box.marks else 0)
     width = max([heading, *map(_row_width, box.rows)]) + 26
-    return -int(-width // 8) * 8, (1 + len(box.rows)) * _ROW_HEIGHT + (16 if box.kind == "node" else 10)
+    return _rounded_up(width), (1 + len(box.rows)) * _ROW_HEIGHT + (16 if box.kind == "node" else 10)
 
 
 def _label_size(link: Link) -> tuple[int, int]:
     padding = 10 * link.is_pinned  # it has a frame
-    return int(max(map(_row_width, link.rows))) + 14 + padding, len(link.rows) * _ROW_HEIGHT + padding
+    return _rounded_up(max(map(_row_width, link.rows)) + 14 + padding), len(link.rows) * _ROW_HEIGHT + padding
 
 
 def _size_attributes(width: int, height: int) -> str:
@@ -82,6 +90,11 @@ def _source(diagram: Diagram) -> str:
     return dot_source(diagram, settings, of_box, of_link, of_label)
 
 
+def _strides(start: list[int], points: Iterable[list[int]]) -> list[int]:
+    """Across and down from each point to the next. These repeat, so they make the page an eighth smaller."""
+    return [stride for (x, y), (to_x, to_y) in pairwise([start, *points]) for stride in (to_x - x, to_y - y)]
+
+
 def _drawing(diagram: Diagram, layout: Json) -> Json:
     left, bottom, right, top = map(float, layout["bb"].split(","))
 
@@ -100,14 +113,15 @@ def _drawing(diagram: Diagram, layout: Json) -> Json:
     for at, link in enumerate(diagram.links):
         placed = routes[str(at)]
         drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edges": link.edges}
+        start = middles[f"n{link.tail}"]
         if "pos" in placed:
             tip, *curve = map(point, placed["pos"].split())
         else:  # Graphviz now and then finds no route
-            tip, curve = boxes[link.head]["at"], [boxes[link.tail]["at"]]
+            tip, curve = middles[f"n{link.head}"], [start]
         if link.is_pinned:
-            lead = [*map(point, routes[f"lead{at}"].get("pos", "").split())]
+            lead = _strides(start, map(point, routes[f"lead{at}"].get("pos", "").split()))
             drawn |= {"at": middles[f"label{at}"], "size": _label_size(link), "rows": link.rows, "lead": lead}
         elif link.rows and "lp" in placed:
             drawn |= {"at": point(placed["lp"]), "size": _label_size(link), "rows": link.rows}
-        links.append(drawn | {"tip": tip, "curve": curve})
+        links.append(drawn | {"curve": _strides(start, [*curve, tip])})
     return {"size": [round(right - left), round(top - bottom)], "boxes": boxes, "links": links, "note": diagram.note}

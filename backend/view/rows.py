@@ -23,6 +23,7 @@ _EXPRESSION_CELLS = 64
 _HANGING = "\u2005"  # about as wide as a bullet
 _NAME_CELLS = 34
 _STRING = r'("(?:\\.|[^"\\])*")'  # matched first, so as to be left alone
+_NAME = re.compile(rf"{_STRING}|[\w./:~%@-]+")
 _LONG_NAME = re.compile(rf"{_STRING}|[\w./~-]{{{_NAME_CELLS + 1},}}")
 
 
@@ -40,9 +41,7 @@ class Wording:
 
     def __init__(self, item: AnnotatedGraph, script_prefixes: list[str]) -> None:
         self.namespace = ir.namespace_of(item.graph["id"])
-        either = "|".join(map(re.escape, script_prefixes)) or "(?!)"
-        self._own = re.compile(rf"{_STRING}|(?<![\w./:])(?:{either})")
-        self._is_script = bool(item.script)
+        self._prefixes, self._is_script = script_prefixes, bool(item.script)
         self.statements = Statements(item, lambda flag: self.shorten(flag.removeprefix(f"{self.namespace}:")))
 
     def shorten(self, text: str) -> str:
@@ -52,8 +51,12 @@ class Wording:
         """
         if not self._is_script:
             return text
-        text = self._own.sub(lambda found: found[1] or "", text)
+        if any(prefix in text for prefix in self._prefixes):
+            text = _NAME.sub(lambda found: found[1] or self._without_prefix(found[0]), text)
         return _LONG_NAME.sub(lambda found: found[1] or f"…{found[0][1 - _NAME_CELLS :]}", text)
+
+    def _without_prefix(self, name: str) -> str:
+        return name.removeprefix(next(filter(name.startswith, self._prefixes), ""))
 
     def rows(self, body: list[Step], edges: list[tuple[int, Edge]], is_exact: bool) -> list[Row]:
         """`edges` leave the node. A choice is never left out."""

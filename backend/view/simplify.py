@@ -54,6 +54,8 @@ class _Room:
 def simplify(diagram: Diagram, budget: Budget) -> Diagram:
     """Also marks the loops, and the spine: the link from each box that has most below it."""
     boxes, links = diagram.boxes, diagram.links
+    if len(boxes) == 1 and not links:  # as many are
+        return replace(diagram, is_sideways=diagram.is_map)
     order, loops = _reverse_postorder(diagram)
     ranks, parents = _layers(links, order, loops)
     tree = set(parents.values())

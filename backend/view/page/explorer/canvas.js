@@ -68,8 +68,8 @@ class Canvas {
       isFar = zoom < Canvas.FAR_ZOOM;
     this.#sheet.classList.toggle("gliding", isGliding && !this.#isNew);
     this.#sheet.classList.toggle("far", isFar);
-    // In steps, since each change styles every box again.
-    this.#sheet.style.setProperty("--screen-pixel", `${isFar ? 2 ** Math.round(-Math.log2(zoom)) : 1}px`);
+    // In steps and only from afar, since each change styles every box again.
+    this.#sheet.style.setProperty("--screen-pixel", isFar ? `${2 ** Math.round(-Math.log2(zoom))}px` : "");
     this.#sheet.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
   }
 

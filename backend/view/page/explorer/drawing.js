@@ -54,7 +54,7 @@ class Drawing {
     const own = [...(this.selected?.element.querySelectorAll(".row") ?? [])];
     const first = step && !this.selected?.prefix && own.find(row => row.step >= step);
     const isWanted = row => (line && row.listed === line) || (first && row.step === first.step && own.includes(row));
-    const [row] = [...this.#sheet.querySelectorAll(".row")].filter(row =>
+    const [row] = [...this.#sheet.querySelectorAll(line || step ? ".row" : ".marked")].filter(row =>
       row.classList.toggle("marked", Boolean(isWanted(row))),
     );
     if (step && this.selected && (!row || row.matches(".note"))) return this.#callOut(spelled);
@@ -132,8 +132,11 @@ class Drawing {
     return element;
   }
 
-  // `lead` is the curve to a pinned label, from which `curve` goes on.
-  #line({ curve, tip, marks, lead = [] }) {
+  // `lead` is the curve to a pinned label, from which the link goes on. Its last point is the arrow's tip.
+  #line(link) {
+    const { marks } = link,
+      [lead, curve] = [link.lead ?? [], link.curve].map(strides => Drawing.#points(this.boxes[link.tail].at, strides));
+    const tip = curve.pop();
     const group = Drawing.#shape("g", { class: ["link", ...marks].join(" ") });
     const path = points => `M${points[0]}${points.length > 1 ? `C${points.slice(1).join(" ")}` : `L${tip}`}`;
     const [x, y] = curve.at(-1),
@@ -145,6 +148,12 @@ class Drawing {
     const [cx, cy] = lead[0] ?? curve[0];
     if (marks.includes("once")) group.append(Drawing.#shape("circle", { cx, cy, r: 5.5 }));
     return group;
+  }
+
+  static #points([x, y], strides) {
+    const points = [];
+    for (let at = 0; at < strides.length; at += 2) points.push([(x += strides[at]), (y += strides[at + 1])]);
+    return points;
   }
 
   static #shape(tag, attributes) {

@@ -143,8 +143,10 @@ class Page {
 
   #showMarkedLine() {
     if (this.#focus.storyLine === undefined && !this.#focus.line) return;
-    this.panes.isPlay = false;
-    this.#select();
+    if (this.panes.isPlay) {
+      this.panes.isPlay = false;
+      this.#select();
+    }
     this.source.showMarked();
   }
 

@@ -145,7 +145,8 @@ class Sidebar {
       const [before, match, after] = search.excerpt(found.text);
       const where = [found.speaker, found.entry.title].filter(Boolean).join(" · ");
       const excerpt = make("span", {}, before, make("mark", {}, match), after);
-      return make("a", { className: `found ${className}`, href: found.address }, excerpt, make("small", {}, where));
+      const href = Address.ofStoryLine(found.entry.id, found.node, found.offset);
+      return make("a", { className: `found ${className}`, href }, excerpt, make("small", {}, where));
     };
     fill(this.#list, this.#group("Names", search.names(entries), named));
     if (search.isForText) {

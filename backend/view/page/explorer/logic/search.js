@@ -37,7 +37,7 @@ class Search {
       .filter(({ id, title }) => this.#hasEveryWord(Search.fold(`${title} ${id}`)))
       .map(entry => ({
         entry,
-        address: addressOf(entry.id),
+
         rank: 2 * closeness(Search.fold(entry.name)) - entry.isGenerated,
       }))
       .sort((a, b) => b.rank - a.rank);
@@ -52,7 +52,7 @@ class Search {
           if (!closeness) return [];
           const [[node, , offset], speaker, text] = entry.words[at];
           const rank = 2 * closeness - Search.#isCopy(entry, node);
-          return { entry, speaker, text, rank, address: Address.ofStoryLine(entry.id, node, offset) };
+          return { entry, speaker, text, rank, node, offset };
         }),
       )
       .sort((a, b) => b.rank - a.rank);
@@ -73,7 +73,7 @@ class Search {
         offsets.set(node, offset + 1);
         if (at && folded.includes(this.query) && !shown.has(`${node}#${offset}`)) {
           const rank = -Search.#isCopy(entry, node);
-          found.push({ entry, text, rank, address: Address.ofStoryLine(entry.id, node, offset) });
+          found.push({ entry, text, rank, node, offset });
         }
       });
     }
@@ -85,9 +85,7 @@ class Search {
       const { source } = Search.#textsOf(entry);
       const lines = source.includes(this.query) ? source.split("\n") : [];
       return lines.flatMap((folded, at) =>
-        folded.includes(this.query)
-          ? { entry, text: entry.source[at][0], address: Address.ofSourceLine(entry.id, at + 1) }
-          : [],
+        folded.includes(this.query) ? { entry, text: entry.source[at][0], node: `@${at + 1}` } : [],
       );
     });
   }
