@@ -5,7 +5,7 @@ from packs import put
 
 LOCALS = "n Int, s String, ::NoneVar None"
 NOTICE = 'CALLSTATIC Debug Notification ::NoneVar "All is well."'  # what shows text is worth inlining
-SPARE_WICKS = 50  # more than a box has rows for
+SPARE_WICKS = 160  # more than a box has rows for
 TRIMS = 9  # callers of Lamp.Trim, besides Watch
 
 
@@ -53,7 +53,7 @@ def keeper():
         numbered("Wake", 20, trace("awake"), f"{call('Climb')} wicks"),
         numbered("Climb", 30, trace("step"), "IADD wicks steps cans", call("Rest"), params="steps Int"),
         numbered("Rest", 40, "IADD cans cans 1"),
-        numbered("Stock", 100, *["IADD wicks wicks cans"] * SPARE_WICKS, "STRCAT label label label"),
+        numbered("Stock", 1000, *["IADD wicks wicks cans"] * SPARE_WICKS, "STRCAT label label label"),
         numbered("Patrol", 200, call("Search"), trace("back")),
         function(
             "Search", "; ".join([*steps, NOTICE, "IMUL cans cans wicks ;@line 300"]), variables=f"b Bool, {LOCALS}"

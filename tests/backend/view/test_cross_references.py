@@ -85,7 +85,7 @@ def test_a_reason_knows_its_function_instruction_and_line(lighthouse):
     assert origin_of(lighthouse, passing) == ("Keeper.Wake", "CALLMETHOD", 21)
     assert origin_of(lighthouse, copied) == ("Keeper.Climb", "IADD", 31)
     sums, joining = lighthouse["Keeper.Stock"]["reasons"]
-    assert (sums["times"], origin_of(lighthouse, joining)) == (50, ("Keeper.Stock", "STRCAT", 150))
+    assert (sums["times"], origin_of(lighthouse, joining)) == (160, ("Keeper.Stock", "STRCAT", 1160))
     node, _, offset = joining["spot"]
     assert [text for owner, text in lighthouse["Keeper.Stock"]["story"] if owner == node][offset].startswith(
         "pex:strcat"

@@ -43,12 +43,12 @@ class Canvas {
     this.#move(this.#viewport.opening(isMap));
   }
 
-  // A tail call has no node, but a box that leads to its callee. See Drawing.markRows for `spelled`.
-  select(focus, spelled) {
+  // A tail call has no node, but a box that leads to its callee. See Drawing.markRows for `spell`.
+  select(focus, spell) {
     const { drawing } = this;
     const away = () => drawing.boxes.find(box => box.kind === "away" && box.place[0] === focus.callee);
     drawing.select(drawing.boxOf(focus.node) ?? away());
-    this.#bringIn(drawing.markRows(focus, spelled) ?? drawing.selected);
+    this.#bringIn(drawing.markRows(focus, spell) ?? drawing.selected);
   }
 
   reveal(node) {

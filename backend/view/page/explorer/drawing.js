@@ -48,8 +48,8 @@ class Drawing {
   }
 
   // Marks the rows of a line of Papyrus, or of an instruction of the selected box, and returns the area of the first.
-  // `spelled` is set under a box that leaves that instruction out.
-  markRows({ line, step }, spelled) {
+  // What `spell` gives is set under a box that leaves it out.
+  markRows({ line, step }, spell) {
     this.#callout?.remove();
     const own = [...(this.selected?.element.querySelectorAll(".row") ?? [])];
     const first = step && !this.selected?.prefix && own.find(row => row.step >= step);
@@ -57,7 +57,8 @@ class Drawing {
     const [row] = [...this.#sheet.querySelectorAll(line || step ? ".row" : ".marked")].filter(row =>
       row.classList.toggle("marked", Boolean(isWanted(row))),
     );
-    if (step && this.selected && (!row || row.matches(".note"))) return this.#callOut(spelled);
+    const isAbridged = step ? this.selected : line && own[0]?.listed && own.at(-1).matches(".note");
+    if (isAbridged && (!row || row.matches(".note"))) return this.#callOut(spell());
     if (!row) return undefined;
     const { offsetLeft, offsetTop } = row.parentElement;
     const at = [offsetLeft + row.parentElement.offsetWidth / 2, offsetTop + row.offsetTop];

@@ -2,7 +2,7 @@
 
 class Facts {
   static MOST_AT_FIRST = 6;
-  static LETTERS_AT_FIRST = 150;
+  static LETTERS_AT_FIRST = 125;
   static OVERRIDES = "Child scripts' own versions of the functions that this one calls";
   static OVERRIDDEN = "Calls of the parent script's function that this one overrides";
 

@@ -120,7 +120,7 @@ class Page {
 
   #select() {
     const focus = this.#focus;
-    this.canvas.select(focus, focus.step && this.#spelled(focus));
+    this.canvas.select(focus, () => this.#spelled(focus));
     if (this.#entry) this.source.select(focus);
     this.facts.mark(location.hash);
     const isLeftOut = focus.node && !this.canvas.drawing.selected;
@@ -131,9 +131,9 @@ class Page {
     );
   }
 
-  #spelled({ home, line, positions, storyLine }) {
+  #spelled({ home = this.#entry, line, positions, storyLine }) {
     const text = (line ? home.source[line - 1][0] : this.#entry.story[storyLine][1]).trim();
-    if (!home) return { text };
+    if (!positions) return { text };
     const number = Locator.authorsLine(home, positions[0]);
     const caption = number === null ? home.name : `line ${number} of ${home.name}`;
     const href =
