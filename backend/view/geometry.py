@@ -1,11 +1,13 @@
-"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with explorer.css.
+"""Lays out diagrams for the page, which draws them itself. Sizes are in pixels, and agree with diagram.css.
 
 Graphviz is given sizes and no text. So the layout does not depend on the fonts at hand, and the many functions of
 one shape are laid out once.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
 
 from ...middle.graph.ir import Json
 from .diagram import PROSE, Box, Diagram, Link, Row, cells
@@ -17,6 +19,7 @@ from .simplify import ATTEMPTS, simplify
 _ROW_HEIGHT = 18
 _CELL_WIDTH = 7.3
 _GUTTER = 38
+_WIDE = 256
 _LETTER_WIDTHS = dict.fromkeys("fijlrt .,:;!'|I()", 4.4) | dict.fromkeys("mwMW@%…", 12.0)
 
 
@@ -35,10 +38,14 @@ def lay_out(diagrams: Sequence[Diagram], jobs: int) -> list[Json]:
     return [drawings[at] for at in range(len(diagrams))]
 
 
+@cache
+def _letter_width(letter: str) -> float:
+    is_narrow = letter.isascii() and not letter.isupper()
+    return _LETTER_WIDTHS.get(letter) or (7.4 if is_narrow else 4.4 + 4.8 * cells(letter))
+
+
 def _prose_width(text: str) -> float:
-    return sum(
-        _LETTER_WIDTHS.get(c) or (7.4 if c.isascii() and not c.isupper() else 4.4 + 4.8 * cells(c)) for c in text
-    )
+    return sum(map(_letter_width, text))
 
 
 def _row_width(row: Row) -> float:
@@ -47,27 +54,45 @@ def _row_width(row: Row) -> float:
     return cells(row.text) * _CELL_WIDTH + _GUTTER * bool(row.line)
 
 
+def _rounded_up(width: float) -> int:
+    """So that more diagrams are of one shape."""
+    step = 8 if width < _WIDE else 32
+    return -int(-width // step) * step
+
+
 def _box_size(box: Box) -> tuple[int, int]:
     heading = _prose_width(box.title) + (_prose_width(box.tags) + 10 if box.marks else 0)
     width = max([heading, *map(_row_width, box.rows)]) + 26
-    return -int(-width // 8) * 8, (1 + len(box.rows)) * _ROW_HEIGHT + (16 if box.kind == "node" else 10)
+    return _rounded_up(width), (1 + len(box.rows)) * _ROW_HEIGHT + (16 if box.kind == "node" else 10)
 
 
 def _label_size(link: Link) -> tuple[int, int]:
-    return int(max(map(_row_width, link.rows))) + 14, len(link.rows) * _ROW_HEIGHT
+    padding = 10 * link.is_pinned  # it has a frame
+    return _rounded_up(max(map(_row_width, link.rows)) + 14 + padding), len(link.rows) * _ROW_HEIGHT + padding
+
+
+def _size_attributes(width: int, height: int) -> str:
+    return f"width={width / 72:.3f} height={height / 72:.3f}"
 
 
 def _source(diagram: Diagram) -> str:
     def of_box(box: Box) -> str:
-        width, height = _box_size(box)
-        return f"width={width / 72:.3f} height={height / 72:.3f}"
+        return _size_attributes(*_box_size(box))
 
     def of_link(link: Link) -> str:
         table = '<table fixedsize="true" width="{}" height="{}"><tr><td></td></tr></table>'
         return f"label=<{table.format(*_label_size(link))}>" if link.rows else ""
 
+    def of_label(link: Link) -> str:
+        return _size_attributes(*_label_size(link))
+
     settings = ['node [shape=box fixedsize=true label=""]', "edge [arrowsize=0.8]"]
-    return dot_source(diagram, settings, of_box, of_link)
+    return dot_source(diagram, settings, of_box, of_link, of_label)
+
+
+def _strides(start: list[int], points: Iterable[list[int]]) -> list[int]:
+    """Across and down from each point to the next. These repeat, so they make the page an eighth smaller."""
+    return [stride for (x, y), (to_x, to_y) in pairwise([start, *points]) for stride in (to_x - x, to_y - y)]
 
 
 def _drawing(diagram: Diagram, layout: Json) -> Json:
@@ -80,18 +105,23 @@ def _drawing(diagram: Diagram, layout: Json) -> Json:
     middles = {placed["name"]: point(placed["pos"]) for placed in layout["objects"]}
     boxes: list[Json] = [
         {"at": middles[f"n{at}"], "size": _box_size(box), "title": box.title, "tags": box.tags, "kind": box.kind}
-        | {"marks": box.marks, "rows": box.rows, "place": box.place, "prefix": box.prefix}
+        | {"marks": box.marks, "rows": box.rows, "place": box.place, "prefix": box.prefix, "callee": box.callee}
         for at, box in enumerate(diagram.boxes)
     ]
     links = []
-    for placed in (edge for edge in layout.get("edges", ()) if "id" in edge):
-        link = diagram.links[int(placed["id"])]
+    routes = {edge["id"]: edge for edge in layout.get("edges", ()) if "id" in edge}
+    for at, link in enumerate(diagram.links):
+        placed = routes[str(at)]
         drawn: Json = {"tail": link.tail, "head": link.head, "marks": link.marks, "edges": link.edges}
+        start = middles[f"n{link.tail}"]
         if "pos" in placed:
             tip, *curve = map(point, placed["pos"].split())
         else:  # Graphviz now and then finds no route
-            tip, curve = boxes[link.head]["at"], [boxes[link.tail]["at"]]
-        if link.rows and "lp" in placed:
+            tip, curve = middles[f"n{link.head}"], [start]
+        if link.is_pinned:
+            lead = _strides(start, map(point, routes[f"lead{at}"].get("pos", "").split()))
+            drawn |= {"at": middles[f"label{at}"], "size": _label_size(link), "rows": link.rows, "lead": lead}
+        elif link.rows and "lp" in placed:
             drawn |= {"at": point(placed["lp"]), "size": _label_size(link), "rows": link.rows}
-        links.append(drawn | {"tip": tip, "curve": curve})
+        links.append(drawn | {"curve": _strides(start, [*curve, tip])})
     return {"size": [round(right - left), round(top - bottom)], "boxes": boxes, "links": links, "note": diagram.note}
