@@ -5,16 +5,17 @@ one shape are laid out once.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...middle.graph.ir import Json
 from .diagram import PROSE, Box, Diagram, Link, Row, cells
 from .dot import dot_source
 from .graphviz import run_graphviz
 from .picture import layout_failed
-from .simplify import ATTEMPTS, simplify
+from .simplify import ATTEMPTS, Budget, simplify
 
 _ROW_HEIGHT = 18
 _CELL_WIDTH = 7.3
@@ -23,19 +24,33 @@ _WIDE = 256
 _LETTER_WIDTHS = dict.fromkeys("fijlrt .,:;!'|I()", 4.4) | dict.fromkeys("mwMW@%…", 12.0)
 
 
-def lay_out(diagrams: Sequence[Diagram], jobs: int) -> list[Json]:
+class _Attempt(NamedTuple):
+    position: int
+    diagram: Diagram
+    simplified: Diagram
+    source: str
+
+
+def lay_out(diagrams: Iterable[Diagram], jobs: int) -> list[Json]:
     drawings: dict[int, Json] = {}
+    left: Iterable[tuple[int, Diagram]] = enumerate(diagrams)
     for budget in ATTEMPTS:
-        simple = {at: simplify(diagram, budget) for at, diagram in enumerate(diagrams) if at not in drawings}
-        sources = {at: _source(diagram) for at, diagram in simple.items()}
-        layouts = run_graphviz(sources.values(), "json0", jobs)
-        for at, source in sources.items():
+        tried: list[_Attempt] = []
+        layouts = run_graphviz(_sources(left, budget, tried), "json0", jobs)
+        left = [(at, diagram) for at, diagram, _, source in tried if source not in layouts]
+        for at, _, simple, source in tried:
             if source in layouts:
-                drawings[at] = _drawing(simple[at], json.loads(layouts[source]))
-    for at, diagram in enumerate(diagrams):
-        if at not in drawings:
-            raise layout_failed(diagram)
-    return [drawings[at] for at in range(len(diagrams))]
+                drawings[at] = _drawing(simple, json.loads(layouts[source]))
+    for _, diagram in left:
+        raise layout_failed(diagram)
+    return [drawings[at] for at in range(len(drawings))]
+
+
+def _sources(diagrams: Iterable[tuple[int, Diagram]], budget: Budget, tried: list[_Attempt]) -> Iterator[str]:
+    for at, diagram in diagrams:
+        simple = simplify(diagram, budget)
+        tried.append(_Attempt(at, diagram, simple, _source(simple)))
+        yield tried[-1].source
 
 
 @cache

@@ -3,8 +3,9 @@
 import pickle
 import subprocess
 import sys
-from collections import deque
+import threading
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +14,6 @@ from typing import IO, cast
 from ...middle.diagnostics import refusal
 
 SECONDS = 15.0  # for one diagram
-_SOURCES_PER_CHILD = 50  # fewer are not worth starting one
 
 
 class _Child:
@@ -44,29 +44,36 @@ class _Child:
 
 
 def run_graphviz(sources: Iterable[str], output_format: str, jobs: int = 1, engine: str = "dot") -> dict[str, bytes]:
-    """What Graphviz makes of each DOT source. One that it fails on, or takes too long over, is left out."""
+    """What Graphviz makes of each DOT source. One that it fails on, or takes too long over, is left out.
+
+    It works on each source while the next ones are being made.
+    """
     if find_spec("pygraphviz") is None:
         remedy = "install it with: pip install pygraphviz; or write .dot or .mmd, which do not need it"
         raise refusal("VIEW_NO_GRAPHVIZ", "pictures and pages are laid out by pygraphviz", remedy=remedy)
-    waiting = sorted(set(sources), key=len)  # children that take turns are best given like sizes
-    jobs = min(jobs, 1 + len(waiting) // _SOURCES_PER_CHILD)
     children: list[_Child] = []
-    idle: list[_Child] = []
-    busy: deque[tuple[_Child, str]] = deque()
-    drawn = {}
+    own = threading.local()
+
+    def draw(source: str) -> bytes | None:
+        if not getattr(own, "child", None):
+            own.child = _Child()
+            children.append(own.child)
+        child: _Child = own.child
+        child.ask(source, engine, output_format, SECONDS)
+        if (answer := child.answer()) is None:
+            own.child = None
+        return answer
+
+    pool, answers = ThreadPoolExecutor(jobs), dict[str, Future[bytes | None]]()
     try:
-        while waiting or busy:
-            while waiting and len(busy) < jobs:
-                if not idle:
-                    children.append(_Child())
-                    idle.append(children[-1])
-                busy.append((child := idle.pop(), source := waiting.pop()))
-                child.ask(source, engine, output_format, SECONDS)
-            child, source = busy.popleft()
-            if answer := child.answer():
-                drawn[source] = answer
-                idle.append(child)
+        for source in sources:
+            if source not in answers:
+                answers[source] = pool.submit(draw, source)
+        return {source: drawn for source, answer in answers.items() if (drawn := answer.result())}
     finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for child in children:  # so that no thread is left waiting for one
+            child.process.kill()
+        pool.shutdown()
         for child in children:
             child.end()
-    return drawn

@@ -43,13 +43,14 @@ class _LoadedScript(NamedTuple):
     identity: Identity
     graphs: list[LoadedGraph]
     warnings: list[Diagnostic]
+    objects: list[ScriptObject]
     claim: Claim | None = None
 
 
 def load_graphs(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic], objects: list[ScriptObject] | None = None
 ) -> tuple[dict[str, LoadedGraph], Linked]:
-    """By id, written stories first; and all of them as one story.
+    """By id, written stories first; and all of them as one story. `objects` gets every script's, with code or not.
 
     Raises PexgraphError only for a plugin or bindings that cannot be read, and for a story that does not link.
     """
@@ -64,6 +65,8 @@ def load_graphs(
     }
     for _, item in first_of_each_name(scripts + packed, diagnostics):
         diagnostics += item.warnings
+        if objects is not None:
+            objects += item.objects
         graphs |= {loaded.document.graph["id"]: loaded for loaded in item.graphs}
     inits = [graph_id for graph_id, loaded in graphs.items() if loaded.script and graph_id.endswith(INIT_SUFFIX)]
     for namespace in sorted(set(map(ir.namespace_of, inits))):
@@ -73,10 +76,10 @@ def load_graphs(
 
 
 def load_whole_story(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic], objects: list[ScriptObject] | None = None
 ) -> tuple[dict[str, LoadedGraph], Linked]:
     """Raises PexgraphError if any input was refused, since what is said of a part would be wrong of the whole."""
-    loaded = load_graphs(inputs, options, diagnostics)
+    loaded = load_graphs(inputs, options, diagnostics, objects)
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise PexgraphError()
     return loaded
@@ -118,7 +121,8 @@ def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:
     warnings = as_warnings(findings) + (undecoded(source, script) if options.exact and source.suffix == ".pex" else [])
     lifted, _ = lifter(script, source.file, warnings)
     documents = [Document(graph, source.file) for graph in lifted.graphs]
-    return _LoadedScript(identity, _with_code(lifted.sidecar, documents, lifted.origins), warnings)
+    graphs = _with_code(lifted.sidecar, documents, lifted.origins)
+    return _LoadedScript(identity, graphs, warnings, lifted.sidecar.script.objects)
 
 
 def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
@@ -128,7 +132,8 @@ def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
     except PexgraphError:
         origins = {}  # an edit that Papyrus cannot say still plays and draws, and `check` reports it
     graphs = _with_code(packed.sidecar, list(packed.documents.values()), origins)
-    return _LoadedScript(packed.identity, graphs, deferred.stale_copies(packed.sidecar, packed.documents), packed.claim)
+    warnings = deferred.stale_copies(packed.sidecar, packed.documents)
+    return _LoadedScript(packed.identity, graphs, warnings, packed.sidecar.script.objects, packed.claim)
 
 
 def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) -> list[LoadedGraph]:

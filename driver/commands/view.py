@@ -19,6 +19,7 @@ from ..backend.view.simplify import WHOLE, simplify
 from ..backend.view.written import as_written, for_status
 from ..files.inputs import find_inputs
 from ..files.output import write_file
+from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.lift.status import statuses
 from ..options import Options, Paths, Result, StrPath
@@ -43,15 +44,14 @@ def view(
     try:
         _check_format(path, options)
         with rare_collections():
-            loaded, story = (load_whole_story if whole_only or options.reader else load_graphs)(
-                found, options, result.diagnostics
-            )
+            load, objects = load_whole_story if whole_only or options.reader else load_graphs, list[ScriptObject]()
+            loaded, story = load(found, options, result.diagnostics, objects)
             loaded, story = in_language(loaded, story, options, result.diagnostics)
             if loaded:
                 paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
                 title = options.title or _title(paths[0], options.reader)
                 maker = PageMaker(title, paths, loaded, story, options, result.diagnostics)
-                data, what = _rendered(maker, graph, path)
+                data, what = _rendered(maker, objects, graph, path)
                 write_file(
                     path, data, [*(source.path for source in found.sources()), *options.languages, *maker.assets]
                 )
@@ -63,12 +63,12 @@ def view(
     return result
 
 
-def _rendered(maker: PageMaker, graph: str | None, path: Path) -> tuple[bytes, str]:
+def _rendered(maker: PageMaker, objects: list[ScriptObject], graph: str | None, path: Path) -> tuple[bytes, str]:
     """With its summary."""
     if maker.options.reader:
         page, summary = maker.reader(graph)
         return page.encode(), summary
-    annotated = _annotated(maker.loaded)
+    annotated = _annotated(maker.loaded, Library(map(head_of, objects)))
     chosen, only = None if graph is None else find_graph(graph, annotated), _only_graph(annotated)
     if _format(path) == "html":
         page, summary = maker.explorer(annotated, chosen, only)
@@ -91,7 +91,7 @@ def _format(path: Path) -> str:
     return path.name.rpartition(".")[2].lower()
 
 
-def _annotated(graphs: Mapping[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
+def _annotated(graphs: Mapping[str, LoadedGraph], library: Library) -> dict[str, AnnotatedGraph]:
     text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
     status = statuses(
         {
@@ -101,7 +101,6 @@ def _annotated(graphs: Mapping[str, LoadedGraph]) -> dict[str, AnnotatedGraph]:
         text_callers,
     )
     owners = {id(each.owner): (each.sidecar, each.owner) for each in graphs.values() if each.sidecar and each.owner}
-    library = Library(head_of(owner) for _, owner in owners.values())
     printers = {key: ScriptPrinter(sidecar.script, owner, library) for key, (sidecar, owner) in owners.items()}
     flag_types: dict[int, dict[str, str]] = {
         key: {flag: note.type for flag, note in sidecar.flags.items()} for key, (sidecar, _) in owners.items()

@@ -48,7 +48,7 @@ def keeper():
     """
     steps = [f"CMP_EQ b wicks {n}; JUMPF b past{n}; IADD cans cans {n + 1}; past{n}:" for n in range(110)]
     return script(
-        "Keeper Tower",
+        "Keeper Cottage",
         numbered("Watch", 10, call("Trim", "::Light_var"), "PROPGET Fuel ::Light_var n", "PROPSET Fuel ::Light_var 3"),
         numbered("Wake", 20, trace("awake"), f"{call('Climb')} wicks"),
         numbered("Climb", 30, trace("step"), "IADD wicks steps cans", call("Rest"), params="steps Int"),
@@ -70,6 +70,7 @@ def write_lighthouse(folder):
     )
     tower = script("Tower", numbered("Stand", 10, trace("standing")), declarations=variables("::Light_var Lamp"))
     state = numbered("GotoState", 1, "ASSIGN ::State newState", params="newState String")
-    for each in (lamp(), beacon, tower, keeper(), script("Gull", state, numbered("Cry", 10, trace("cry")))):
+    cottage = script("Cottage Tower")  # a link in the lineage that has no code
+    for each in (lamp(), beacon, tower, cottage, keeper(), script("Gull", state, numbered("Cry", 10, trace("cry")))):
         put(folder / f"{each.name}.pex", each)
     return folder

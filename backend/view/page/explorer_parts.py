@@ -7,6 +7,7 @@ from ....middle.graph.ir import Json
 from ....middle.lift.status import LEVEL_TITLES
 from ...pas import code_lines
 from ..annotated import AnnotatedGraph, tally_of
+from ..diagram import Diagram
 from ..flow import FlowDrawer
 from ..geometry import lay_out
 from ..maps import pack_map
@@ -15,6 +16,7 @@ from ..xref.links import override_references, references
 from ..xref.listing import StoryListing
 from ..xref.reasons import ReasonFinder
 
+_GRAPHS_PER_JOB = 50  # fewer are not worth starting a Graphviz
 EXPLORER_STYLES = tuple(f"explorer/styles/{name}.css" for name in ("frame", "list", "diagram", "text", "narrow"))
 _LOGIC = ("address", "pack", "locator", "search", "syntax", "viewport")  # with no DOM in it
 _VIEWS = ("visits", "panes", "sidebar", "facts", "drawing", "gestures", "canvas", "source", "main")
@@ -28,16 +30,20 @@ def explorer_parts(
     by_script: dict[str, list[AnnotatedGraph]] = defaultdict(list)
     for item in graphs.values():
         by_script[item.script].append(item)
-    drawer = FlowDrawer(graphs)
-    diagrams = [pack_map(title, graphs.values())]
-    flows = {graph_id: script_flow(item) for graph_id, item in graphs.items()}
-    for script, items in by_script.items():
-        diagrams.append(pack_map(script, items))
-        for item in items:
-            flow = flows[item.graph["id"]]
-            diagrams += [drawer.diagram(item.graph["id"])] if item.status or not flow else []
-            diagrams += [flow.diagram()] if flow else []
-    drawings = iter(lay_out(diagrams, jobs))
+    drawer, flows = FlowDrawer(graphs), dict[str, ScriptFlow | None]()
+
+    def diagrams() -> Iterator[Diagram]:
+        yield pack_map(title, graphs.values())
+        for script, items in by_script.items():
+            yield pack_map(script, items)
+            for item in items:
+                flow = flows[item.graph["id"]] = script_flow(item)
+                if item.status or not flow:
+                    yield drawer.diagram(item.graph["id"])
+                if flow:
+                    yield flow.diagram()
+
+    drawings = iter(lay_out(diagrams(), min(jobs, 1 + len(graphs) // _GRAPHS_PER_JOB)))
     index = {
         "opening": opening,
         "plays": plays,

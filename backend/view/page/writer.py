@@ -6,7 +6,7 @@ import hashlib
 import html
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from importlib.resources import files
 from typing import Any
@@ -35,9 +35,9 @@ _READER_STYLES = ["reader/scenery.css", "reader/reader.css", "reader/panels.css"
 
 def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> str:
     """A page with only the story."""
-    parts = {"story": playable(story, graphs, book.texts), "book": book_index(book, graphs)}
+    parts = [("story", playable(story, graphs, book.texts))]
     scripts = [*_READER_SCRIPTS, "reader/alone.js"]
-    return _page(book, _file("reader/reader.html"), _READER_STYLES, scripts, parts.items())
+    return _page(book, graphs, _file("reader/reader.html"), _READER_STYLES, scripts, parts)
 
 
 def write_explorer(
@@ -45,23 +45,31 @@ def write_explorer(
 ) -> str:
     """A page that explores, plays and reads. `explorer` has the parts for the first."""
     graphs = [document.graph for document in story.documents]
-    parts = {
-        "story": playable(story, graphs, book.texts, has_statements=True) | {"gameFlags": sorted(game_flags)},
-        "book": book_index(book, graphs),
-        "tools": {"start": book.start, **warnings},
-    }
+
+    def parts() -> Iterator[tuple[str, Json]]:
+        """One at a time, since each is large until it is packed."""
+        yield "tools", {"start": book.start, **warnings}
+        yield from explorer
+        yield "story", playable(story, graphs, book.texts, has_statements=True) | {"gameFlags": sorted(game_flags)}
+
     panes = {"playing": _file("playing/playing.html"), "story_tools": _file("playing/tools.html")}
     body = _filled(_file("explorer/explorer.html"), panes | {"title": _title(book)}) + _file("reader/reader.html")
     styles = [*EXPLORER_STYLES, "playing/playing.css", *_READER_STYLES]
     scripts = [*_READER_SCRIPTS, *_PLAYING_SCRIPTS, *EXPLORER_SCRIPTS]
-    return _page(book, body, styles, scripts, [*explorer, *parts.items()])
+    return _page(book, graphs, body, styles, scripts, parts())
 
 
 def _page(
-    book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], parts: Iterable[tuple[str, Json]]
+    book: Book,
+    graphs: Collection[Graph],
+    body: str,
+    styles: Sequence[str],
+    scripts: Sequence[str],
+    parts: Iterable[tuple[str, Json]],
 ) -> str:
     data = [_part(name, _packed(part)) for name, part in parts]
     data += (_part(f"asset-{number}", asset.data) for number, asset in enumerate(book.assets.values()))
+    data.append(_part("book", _packed(book_index(book, graphs))))  # once it is there, so are its assets
     code = "\n".join(map(_file, scripts))
     fillings = {
         "title": _title(book),
@@ -88,8 +96,8 @@ def _file(name: str) -> str:
 
 
 def _part(name: str, data: bytes) -> str:
-    """As Base64, no text of a user's can be taken for markup."""
-    return f'<script type="text/plain" id="part-{name}">{base64.b64encode(data).decode()}</script>'
+    """As Base64, no text of a user's can be taken for markup. A browser reads a div sooner than a script."""
+    return f'<div hidden id="part-{name}">{base64.b64encode(data).decode()}</div>'
 
 
 def _packed(data: Json) -> bytes:

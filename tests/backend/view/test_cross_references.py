@@ -1,23 +1,19 @@
 """The page's links between graphs, and the places of its reasons and words."""
 
-import base64
-import gzip
-import json
 import re
 
 import pytest
 from assembling import function, script
 from lighthouse import NOTICE, TRIMS, call, trace, variables, write_lighthouse
 from packs import compile_to, put
-from viewed import drawn
+from viewed import drawn, parts_of
 
 from pexgraph import Options
 
 
 def graphs_in(page):
     """By title, each with all that the page knows of it."""
-    found = re.findall(r'id="part-(index|script-\d+)">([^<]*)<', page.read_text("utf-8"))
-    parts = {name: json.loads(gzip.decompress(base64.b64decode(data))) for name, data in found}
+    parts = parts_of(page)
     return {
         listed["title"]: listed | details
         for at, each in enumerate(parts["index"]["scripts"])

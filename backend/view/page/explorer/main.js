@@ -9,7 +9,7 @@ class Page {
   #prefersPlain = false;
   #turn = 0;
 
-  constructor(pack) {
+  constructor(pack, tools) {
     this.pack = pack;
     this.visits = new Visits(
       () => this.#memory,
@@ -21,6 +21,7 @@ class Page {
     this.facts = new Facts(pack);
     this.source = new Source(pack, hash => this.visits.replace(hash));
     this.playing = new Playing(pack, here => this.#followPlay(here));
+    this.tools = new StoryTools(this.playing, tools);
     byId("text-tab").onclick = () => this.#openTab(false);
     byId("play-tab").onclick = () => this.#openTab(true);
     byId("plain-view").onclick = () => this.#switchView(true);
@@ -109,6 +110,7 @@ class Page {
     document.body.classList.toggle("on-map", !entry);
     byId("panel").hidden = byId("panel-grip").hidden = !entry;
     this.#describe();
+    this.tools.offer(entry?.level ? entry.id : null);
     this.sidebar.mark(entry, entry?.script ?? subject);
     if (entry) this.source.show(this.#locator);
     this.canvas.show(this.#layout, !entry);
@@ -248,4 +250,4 @@ class Page {
   }
 }
 
-Pack.open().then(pack => new Page(pack));
+Promise.all([Pack.open(), unpack("tools")]).then(([pack, tools]) => new Page(pack, tools));

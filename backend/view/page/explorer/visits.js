@@ -4,8 +4,8 @@
 class Visits {
   static MOST_STORED = 60;
 
-  #storeName = `pexgraph-visits ${location.pathname}`;
-  #memories = new Map();
+  #store = new Store("sessionStorage", "explorer");
+  #memories = new Map(this.#store.read("visits"));
   #key;
   #hash;
   #remember;
@@ -14,14 +14,9 @@ class Visits {
   // `remember` describes the page as it is. `onArrive` is given such a memory, if the visit has one.
   constructor(remember, onArrive) {
     [this.#remember, this.#onArrive] = [remember, onArrive];
-    try {
-      this.#memories = new Map(JSON.parse(sessionStorage.getItem(this.#storeName)));
-    } catch {
-      // With storage blocked, a reload starts afresh.
-    }
     this.#enter();
     for (const type of ["popstate", "hashchange"]) addEventListener(type, () => this.#onTravel());
-    addEventListener("pagehide", () => this.#store());
+    addEventListener("pagehide", () => this.#keep());
   }
 
   get memory() {
@@ -70,12 +65,8 @@ class Visits {
     this.#onArrive(isEdited ? undefined : this.memory);
   }
 
-  #store() {
+  #keep() {
     this.#leave();
-    try {
-      sessionStorage.setItem(this.#storeName, JSON.stringify([...this.#memories].slice(-Visits.MOST_STORED)));
-    } catch {
-      // As above.
-    }
+    this.#store.write("visits", [...this.#memories].slice(-Visits.MOST_STORED));
   }
 }

@@ -20,7 +20,6 @@ class Playing {
   constructor(pack, onMove) {
     this.pack = pack;
     this.onMove = onMove;
-    this.tools = new StoryTools(this, () => this.#shown);
     byId("back").onclick = () => this.#stepBack();
     byId("restart").onclick = () => this.#begin(this.session.start, this.session.keptMoves);
     byId("start-here").onclick = () => this.start(this.#shown);

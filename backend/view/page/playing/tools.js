@@ -1,34 +1,48 @@
 // Under the list's heading: the ways into the story, and what `check` warns of.
+// The reader is open while the address has `?read`, or `?read=graph`, so that a reload keeps it and Back closes it.
 
 class StoryTools {
   #reader;
+  #first; // the story's first graph. Scripts have none
+  #shown; // the graph on show
 
-  // `shownGraph` gives the id of the graph on show, if there is one.
-  constructor(playing, shownGraph) {
-    this.loading = unpack("tools").then(({ start, warnings, unlisted }) => {
-      this.start = () => start ?? shownGraph();
-      byId("play-story").onclick = () => playing.show(this.start());
-      byId("read").onclick = () => this.#read(this.start());
-      this.#list(warnings, unlisted);
-      const wanted = new URLSearchParams(location.search).get("read");
-      if (wanted !== null) this.#read(wanted || start);
-    });
+  constructor(playing, { start, warnings, unlisted }) {
+    this.#first = start;
+    byId("play-story").onclick = () => playing.show(this.#first ?? this.#shown);
+    byId("read").onclick = () => {
+      const search = this.#first ? "?read" : `?${new URLSearchParams({ read: this.#shown })}`;
+      history.pushState({ ...history.state, isOverMap: true }, "", StoryTools.#url(search));
+      this.#followAddress();
+    };
+    addEventListener("popstate", () => this.#followAddress());
+    this.#list(warnings, unlisted);
+    this.#followAddress();
   }
 
-  // Scripts have no first graph, so there is nothing to start while a map is on show.
-  async refresh() {
-    await this.loading;
-    byId("story-tools").hidden = !this.start();
+  // `id` is that of a graph that can be played, if one is on show.
+  offer(id) {
+    this.#shown = id;
+    byId("story-tools").hidden = !(this.#first ?? id);
   }
 
-  async #read(start) {
-    const [story, book] = await Promise.all([loadStory(), unpack("book")]);
-    if (!story.graphs.has(start)) return;
-    const address = search =>
-      history.replaceState(history.state, "", location.pathname + search + location.href.replace(/^[^#]*/, ""));
-    address(start === book.start ? "?read" : `?${new URLSearchParams({ read: start })}`);
-    this.#reader ??= new Reader(story, book, () => (address(""), byId("read").focus()));
+  static #url(search) {
+    return location.pathname + search + location.href.replace(/^[^#]*/, "");
+  }
+
+  async #followAddress() {
+    const wanted = () => new URLSearchParams(location.search).get("read");
+    if (wanted() === null) return this.#reader?.close();
+    const [story, book] = await Promise.all([loadStory(), unpack("book")]),
+      start = wanted() || this.#first;
+    if (wanted() === null || !story.graphs.has(start)) return;
+    this.#reader ??= new Reader(story, book, () => this.#leave());
     this.#reader.open(start);
+  }
+
+  #leave() {
+    if (history.state?.isOverMap) return history.back();
+    history.replaceState(history.state, "", StoryTools.#url(""));
+    this.#followAddress();
   }
 
   #list(warnings, unlisted) {

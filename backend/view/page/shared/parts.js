@@ -8,7 +8,18 @@ function bytesOf(name) {
   return bytes;
 }
 
-function unpack(name) {
+// The parts stand after this code, so that a large page can show its first view while the rest is still being read.
+function arrivalOf(name) {
+  return new Promise(resolve => {
+    const look = () => document.getElementById(`part-${name}`)?.nextSibling && (observer.disconnect(), resolve()),
+      observer = new MutationObserver(look);
+    observer.observe(document.body, { childList: true });
+    look();
+  });
+}
+
+async function unpack(name) {
+  await arrivalOf(name);
   return new Response(new Response(bytesOf(name)).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

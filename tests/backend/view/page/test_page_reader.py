@@ -277,6 +277,17 @@ def test_the_explorer_has_the_reader_as_a_mode(visit, tmp_path):
     button(page, "Back to the map").click()
     expect(page.locator("#text")).to_be_visible()
     assert page.url.endswith("ferry.html#town")
+    page.evaluate("history.forward()")
+    expect(button(page, "Continue")).to_be_enabled()
+
+
+def test_among_scripts_the_graph_on_show_is_read(visit, scripts):
+    page = visit(scripts)
+    expect(page.locator("#read")).to_be_hidden()
+    page = visit(scripts, "#TollBridge.ShowGateMenu")
+    page.click("#read")
+    button(page, "Start").click()
+    expect(button(page, "Haggle")).to_be_visible()
 
 
 def test_an_adapted_mod_is_read(visit, tmp_path):
