@@ -66,13 +66,11 @@ def view(
 def _rendered(maker: PageMaker, objects: list[ScriptObject], graph: str | None, path: Path) -> tuple[bytes, str]:
     """With its summary."""
     if maker.options.reader:
-        page, summary = maker.reader(graph)
-        return page.encode(), summary
+        return maker.reader(graph)
     annotated = _annotated(maker.loaded, Library(map(head_of, objects)))
     chosen, only = None if graph is None else find_graph(graph, annotated), _only_graph(annotated)
     if _format(path) == "html":
-        page, summary = maker.explorer(annotated, chosen, only)
-        return page.encode(), summary
+        return maker.explorer(annotated, chosen, only)
     chosen = chosen or only
     diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(maker.title, annotated.values())
     return _drawn(diagram, path, maker.diagnostics), f"drew {chosen or f'the map of {maker.title}'}"

@@ -40,7 +40,7 @@ class PageMaker:
     diagnostics: list[Diagnostic]
     assets: list[Path] = field(default_factory=list)  # that have been read
 
-    def reader(self, graph: str | None) -> tuple[str, str]:
+    def reader(self, graph: str | None) -> tuple[bytes, str]:
         graphs = {graph_id: item.document.graph for graph_id, item in self.loaded.items()}
         start = find_start(graph, graphs) if graph else default_start(self.loaded)
         if self.loaded[start.partition("#")[0]].is_exact:
@@ -52,7 +52,7 @@ class PageMaker:
 
     def explorer(
         self, annotated: Mapping[str, AnnotatedGraph], chosen: str | None, only: str | None
-    ) -> tuple[str, str]:
+    ) -> tuple[bytes, str]:
         """Unless a graph is `chosen`, a story with a `main` opens playing, and all else at its `only` graph or map."""
         story, loaded = self.story, self.loaded
         lifted = {graph_id for graph_id, item in loaded.items() if item.script}

@@ -33,7 +33,7 @@ _PLAYING_SCRIPTS = _scripts("playing", "session flags flag_list playing tools")
 _READER_STYLES = ["reader/scenery.css", "reader/reader.css", "reader/panels.css"]
 
 
-def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> str:
+def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> bytes:
     """A page with only the story."""
     parts = [("story", playable(story, graphs, book.texts))]
     scripts = [*_READER_SCRIPTS, "reader/alone.js"]
@@ -42,7 +42,7 @@ def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> str:
 
 def write_explorer(
     book: Book, story: Linked, explorer: Iterable[tuple[str, Json]], game_flags: Collection[str], warnings: Json
-) -> str:
+) -> bytes:
     """A page that explores, plays and reads. `explorer` has the parts for the first."""
     graphs = [document.graph for document in story.documents]
 
@@ -66,7 +66,7 @@ def _page(
     styles: Sequence[str],
     scripts: Sequence[str],
     parts: Iterable[tuple[str, Json]],
-) -> str:
+) -> bytes:
     data = [_part(name, _packed(part)) for name, part in parts]
     data += (_part(f"asset-{number}", asset.data) for number, asset in enumerate(book.assets.values()))
     data.append(_part("book", _packed(book_index(book, graphs))))  # once it is there, so are its assets
@@ -76,11 +76,11 @@ def _page(
         "language": tag[0].replace("_", "-") if (tag := _LANGUAGE_TAG.fullmatch(book.language)) else "en",
         "style": "\n".join(map(_file, ["shared/theme.css", *styles])),
         "body": body,
-        "data": "\n".join(data),
         "code": code,
         "hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     }
-    return _filled(_file("shared/page.html"), fillings)
+    head, foot = (_filled(half, fillings).encode() for half in _file("shared/page.html").split("{{data}}"))
+    return b"\n".join([head, *data, foot])
 
 
 def _title(book: Book) -> str:
@@ -95,9 +95,9 @@ def _file(name: str) -> str:
     return (files(__package__) / name).read_text(encoding="utf-8")
 
 
-def _part(name: str, data: bytes) -> str:
+def _part(name: str, data: bytes) -> bytes:
     """As Base64, no text of a user's can be taken for markup. A browser reads a div sooner than a script."""
-    return f'<div hidden id="part-{name}">{base64.b64encode(data).decode()}</div>'
+    return b'<div hidden id="part-%b">%b</div>' % (name.encode(), base64.b64encode(data))
 
 
 def _packed(data: Json) -> bytes:

@@ -48,6 +48,9 @@ class StoryTools {
   #list(warnings, unlisted) {
     const [summary, list] = byId("warnings").children;
     byId("warnings").hidden = !warnings.length;
+    list.addEventListener("click", ({ target }) => {
+      if (target.closest("a") && Panes.NARROW.matches) byId("warnings").open = false; // it would hide the node
+    });
     summary.textContent = counted(warnings.length + unlisted, "warning");
     const cards = warnings.map(warning => {
       const { graph, node, place } = warning;
