@@ -12,16 +12,20 @@ PROGRAMS = {
 }
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def driver():
+    """Its event loop must not outlast these tests, since the language server's start one of their own."""
     with pytest.importorskip("playwright.sync_api").sync_playwright() as started:
         yield started
 
 
-@pytest.fixture(scope="session")
-def launched():
-    """Starting a browser takes seconds, so each stays until the driver stops."""
-    return {}
+@pytest.fixture(scope="module")
+def launched(driver):
+    """Starting a browser takes seconds, so each stays as long as the driver."""
+    browsers = {}
+    yield browsers
+    for each in browsers.values():
+        each.close()
 
 
 @pytest.fixture(params=PROGRAMS)
