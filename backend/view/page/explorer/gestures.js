@@ -55,7 +55,7 @@ class Gestures {
     event.preventDefault();
     const pixels = event.deltaMode ? Gestures.LINE_PIXELS : 1;
     if (event.ctrlKey || event.metaKey) {
-      const turn = Math.max(-Gestures.MOST_TURN, Math.min(Gestures.MOST_TURN, event.deltaY * pixels));
+      const turn = within(event.deltaY * pixels, -Gestures.MOST_TURN, Gestures.MOST_TURN);
       return this.zoom(Math.exp(-turn / 100), this.#pointOf(event));
     }
     const deltas = event.shiftKey && !event.deltaX ? [event.deltaY, 0] : [event.deltaX, event.deltaY];

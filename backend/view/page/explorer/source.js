@@ -52,7 +52,7 @@ class Source {
       papyrus: (element, at) => at + 1 === line,
       assembly: element => positions.includes(element.position),
     };
-    const written = node?.split("@-")[0]; // of which a block is a part
+    const written = node && writtenNode(node);
     for (const part of Source.PARTS) {
       const elements = this.#lines[part].map(([, element]) => element);
       const marked = elements.filter((element, at) => element.classList.toggle("marked", isMarked[part](element, at)));

@@ -52,7 +52,7 @@ function filled(text, flags) {
 function applyOperation({ kind, flag, op, value, bounds }, flags) {
   if (kind) {
     const computed = evaluate(value, flags);
-    return flags.set(flag, bounds ? Math.min(Math.max(computed, bounds[0]), bounds[1]) : computed);
+    return flags.set(flag, bounds ? within(computed, ...bounds) : computed);
   }
   if (op === "set") return flags.set(flag, value);
   if (op === "unset") return flags.delete(flag);

@@ -1,6 +1,5 @@
 // Why a play stops, in the words of runtime/step/faults.py.
 
-const writtenNode = node => node.split("@-")[0] || node;
 const placeOf = ({ graph, node }) => `${graph}#${writtenNode(node)}`;
 
 class FlagError extends Error {}

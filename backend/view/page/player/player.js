@@ -111,7 +111,7 @@ class Player {
         return this.#offer(args);
       case "core:set":
         this.#set(args.ops);
-        return this.#next({ event: "set", args, written });
+        return this.#next({ event: "set", written });
       case "core:say": {
         const [speaker, text] = [args.speaker, args.text].map(part => story.text(part, flags));
         this.#loops.show(here, () => JSON.stringify([this.seed, this.spent.size, ...flags]));

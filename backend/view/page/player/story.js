@@ -2,6 +2,8 @@
 // A position is {graph, node, at, caller}: an instruction, and the position of the `call` that led there.
 
 const namespaceOf = id => id.slice(0, id.indexOf(":"));
+const localName = id => id.slice(id.indexOf(":") + 1);
+const writtenNode = node => node.split("@-")[0] || node; // of which a block is a part
 
 function targetOf(graph, to) {
   const mark = to.lastIndexOf("#");

@@ -46,7 +46,7 @@ class FlagList {
 
   #row(flag) {
     const { story, start } = this.#session,
-      name = namespaceOf(flag) === namespaceOf(start) ? flag.slice(flag.indexOf(":") + 1) : flag;
+      name = namespaceOf(flag) === namespaceOf(start) ? localName(flag) : flag;
     const field = make("input", { placeholder: "unset", spellcheck: false, autocapitalize: "off", ariaLabel: name });
     const kept = make("button", { className: "kept", title: "Restart keeps your value. Click to forget it" }, "kept ×");
     const need = make("small", { className: "need", role: "alert" });

@@ -146,7 +146,7 @@ class Playing {
     const { transcript, firstNew } = this.session,
       hasDirections = byId("directions").checked;
     const shown = [...transcript.entries()].filter(([, line]) => hasDirections || !(line.op || line.written));
-    const firstShown = Math.min(shown.length, shown.findLastIndex(([at]) => at < firstNew) + 1) - Playing.MOST_LINES;
+    const firstShown = shown.findLastIndex(([at]) => at < firstNew) + 1 - Playing.MOST_LINES;
     const lines = shown
       .slice(Math.max(0, firstShown))
       .flatMap(([at, line]) =>

@@ -11,8 +11,6 @@ const POSITIONS = {
   "far-right": 0.88,
 };
 
-const localName = id => id.slice(id.indexOf(":") + 1);
-
 function sceneAfter(scene, { op, args }) {
   switch (op) {
     case "core:bg":

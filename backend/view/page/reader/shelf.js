@@ -38,10 +38,10 @@ class Shelf {
 
   // Another play's place, also one from another tab, is moved aside unless it is still at its first line.
   keepPlace(save) {
-    const places = this.places.map(place => place.save),
-      [latest] = places;
+    const latest = this.store.read("latest");
     if (latest && latest.stamp !== this.#stamp && latest.backlog?.length) {
-      Shelf.EARLIER.forEach((slot, age) => places[age] && this.store.write(slot, places[age]));
+      const { places } = this;
+      Shelf.EARLIER.forEach((slot, age) => places[age] && this.store.write(slot, places[age].save));
     }
     const stamp = newSeed(),
       isKept = this.store.write("latest", { ...save, stamp });

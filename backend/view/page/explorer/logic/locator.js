@@ -76,7 +76,7 @@ class Locator {
 
   #atStoryLine(node, offset) {
     const { story, reasons, words } = this.entry,
-      written = Locator.#written(node);
+      written = writtenNode(node);
     const own = story.flatMap(([owner], at) => (owner === node || owner === (written || null) ? [at] : []));
     const storyLine = /^\d+$/.test(offset) ? own[offset] : undefined;
     if (storyLine === undefined)
@@ -96,10 +96,6 @@ class Locator {
 
   #reasonAt(position) {
     return this.entry.reasons.find(({ origin }) => origin?.[0] === this.entry.id && origin[1] === position);
-  }
-
-  static #written(node) {
-    return node.split("@-")[0] || node;
   }
 
   #has(node) {

@@ -23,7 +23,7 @@ class Pack {
   // As on the command line, the namespace may be left out, and case counts only where it must.
   find(wanted) {
     const folded = wanted.toLowerCase();
-    const fits = ({ id }) => [id, id.slice(id.indexOf(":") + 1)].some(name => name.toLowerCase() === folded);
+    const fits = ({ id }) => [id, localName(id)].some(name => name.toLowerCase() === folded);
     return this.entries.get(wanted) ?? [...this.entries.values()].find(fits);
   }
 

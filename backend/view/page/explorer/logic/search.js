@@ -65,7 +65,7 @@ class Search {
       const { story, spoken } = Search.#textsOf(entry);
       if (!story.includes(this.query)) continue;
       const said = entry.words.filter((_, at) => this.#closeness(...spoken[at]));
-      const shown = new Set(said.map(([[node, , offset]]) => `${node.split("@-")[0]}#${offset}`));
+      const shown = new Set(said.map(([[node, , offset]]) => `${writtenNode(node)}#${offset}`));
       const offsets = new Map();
       story.split("\n").forEach((folded, at) => {
         const [node, text] = entry.story[at],

@@ -42,7 +42,7 @@ class Viewport {
 
   // The point of the frame stays over the same point of the drawing.
   zoomed(view, factor, [x, y] = this.frame.map(side => side / 2)) {
-    const zoom = Math.min(Viewport.MOST_ZOOM, Math.max(this.#fittingZoom() / 2, view.zoom * factor)),
+    const zoom = within(view.zoom * factor, this.#fittingZoom() / 2, Viewport.MOST_ZOOM),
       change = zoom / view.zoom;
     return { zoom, x: x - (x - view.x) * change, y: y - (y - view.y) * change };
   }
@@ -92,7 +92,7 @@ class Viewport {
       .flatMap(box => [box.at[0] - box.size[0] / 2, box.at[0] + box.size[0] / 2]);
     const pull = (Math.min(...sides) + Math.max(...sides)) / 2 - x,
       slack = (width - size[0]) / 3;
-    return [x + Math.max(-slack, Math.min(slack, pull)), top];
+    return [x + within(pull, -slack, slack), top];
   }
 
   // The offset that brings a point as near the middle as it can come without showing empty space.
