@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
+from .text import cells
+
 JsonPath = tuple[str | int, ...]
 
 _EXCERPT_WIDTH = 100
@@ -105,5 +107,5 @@ def _excerpt(place: Place) -> list[str]:
     column = (place.column or 1) - 1
     start = max(0, column - _EXCERPT_WIDTH + 20)
     shown = place.source_line[start : start + _EXCERPT_WIDTH].replace("\t", " ")
-    width = sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in printable(shown[: column - start]))
+    width = cells(printable(shown[: column - start]))
     return [f"  | {printable(shown).rstrip()}", f"  | {' ' * width}^"]

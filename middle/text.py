@@ -5,11 +5,13 @@ surrogates, marks are valid in UTF-8 and JSON, so every form can carry them.
 """
 
 import re
+import unicodedata
 
 DEFAULT_ENCODING = "utf-8"
 
 _TO_MARK = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_MARK = {mark: surrogate for surrogate, mark in _TO_MARK.items()}
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _MARK = re.compile("[\U0010fe80-\U0010feff]")
 
 
@@ -38,3 +40,10 @@ def is_usable_encoding(encoding: str) -> bool:
         return sample.encode(encoding) == sample.encode("ascii") and bool(decode(bytes(range(256)), encoding))
     except (LookupError, ValueError):
         return False
+
+
+def cells(text: str) -> int:
+    """The width in a fixed-width font."""
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in _BEYOND_ASCII.findall(text))

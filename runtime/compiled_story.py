@@ -243,8 +243,8 @@ class CompiledPlayer(Interpreter):
         return value
 
     def _require(self, op: str, args_json: str) -> None:
-        if not self._provide(op, _json_object(args_json)):
-            raise PexgraphError(faults.unknown_command(op, self._where()))
+        if not self._provide(op, args := _json_object(args_json)):
+            raise PexgraphError(faults.unknown_command(op, self._where(), args))
 
 
 def _is_dispatch(frame: Frame) -> bool:

@@ -1,12 +1,12 @@
 """What is drawn, whatever draws it: boxes of short rows, and labelled links."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from ...middle.diagnostics import printable
+from ...middle.text import cells
 
 ProseKind = Literal["speaker", "say", "prompt", "option", "note", "is-core", "is-plays", "is-provider"]
 RowKind = ProseKind | Literal["core", "direction", "condition", "optional", "required", "code"]
@@ -15,7 +15,6 @@ LinkMark = Literal["option", "weighted", "once", "loop", "away", "call"]
 
 PROSE = frozenset(get_args(ProseKind))  # the other rows are in a fixed-width font
 _MARK_WORDS = {"entry": "► entry", "end": "■ end", "choice": "♦ choice", "required": "! provider"}
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
 INDENT = "\u2003"  # ordinary spaces would be dropped
 CODE_CELLS = 96  # of a statement
@@ -82,13 +81,6 @@ class Diagram:
     def add(self, box: Box) -> int:
         self.boxes.append(box)
         return len(self.boxes) - 1
-
-
-def cells(text: str) -> int:
-    """The width in a fixed-width font."""
-    if text.isascii():
-        return len(text)
-    return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in _BEYOND_ASCII.findall(text))
 
 
 def _legible(text: str) -> str:

@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...middle.graph.ir import Json
-from .diagram import PROSE, Box, Diagram, Link, Row, cells
+from ...middle.text import cells
+from .diagram import PROSE, Box, Diagram, Link, Row
 from .dot import dot_source
 from .graphviz import run_graphviz
 from .picture import layout_failed

@@ -3,7 +3,6 @@
 from itertools import groupby
 from typing import Any, cast
 
-from ...middle.diagnostics import JsonPath
 from ...middle.graph import core, ir
 from ...middle.graph.expressions import Fill
 from ...middle.graph.ir import Json
@@ -15,14 +14,12 @@ def as_written(flat: ir.Graph, written: ir.Graph) -> ir.Graph:
     """It has the flat one's nodes and edges, so that a play can be followed in it. It is only to be drawn."""
     namespace = ir.namespace_of(flat["id"])
 
-    def at(path: JsonPath) -> Any:
-        part: Any = written
-        for key in path:
-            part = part[key]
-        return part
-
     def step(made: Json) -> Json:
-        own = {key: value for key, value in at(made["origin"]).items() if key != "label" or "label" in made}
+        own = {
+            key: value
+            for key, value in ir.at_path(written, made["origin"]).items()
+            if key != "label" or "label" in made
+        }
         if own["op"] == core.CHOICE:
             pairs = zip(own["args"]["options"], made["args"]["options"], strict=True)
             options = [{"text": option["text"], "edge": taken["edge"]} for option, taken in pairs]
@@ -42,7 +39,9 @@ def as_written(flat: ir.Graph, written: ir.Graph) -> ir.Graph:
 
     def edge(made: Json) -> Json:
         own = {key: value for key, value in made.items() if key != "when"}
-        return own | {"when": at(made["origin"])["when"]} if "when" in made and "origin" in made else own
+        return (
+            own | {"when": ir.at_path(written, made["origin"])["when"]} if "when" in made and "origin" in made else own
+        )
 
     def body(steps: list[Any]) -> list[Json]:
         runs = groupby((made for made in steps if "origin" in made), lambda made: made["origin"])

@@ -163,8 +163,7 @@ class _Exploration:
 
     def _read_from_the_game(self) -> set[str]:
         """The flags that matter, of those that a `read` sets."""
-        steps = (step for graph in self.story.graphs.values() for _, _, step in ir.steps(graph))
-        read = {actions.flag_of(step) for step in steps if step["op"] == actions.READ}
+        read = actions.flags_read(self.story.graphs.values())
         return {domain.flag for domain in self.machine.domains if domain.flag in read}
 
     def _wanted(self, led_to: set[Shown]) -> list[Shown]:

@@ -102,7 +102,7 @@ def in_language(
         graph_id: replace(graph, document=document, written=graph.written and story.written[graph_id].graph)
         for (graph_id, graph), document in zip(loaded.items(), story.documents, strict=True)
     }
-    return graphs, story
+    return graphs, replace(story, language=translator.translation.name)
 
 
 def _link(story: list[Document], diagnostics: list[Diagnostic]) -> Linked:

@@ -62,10 +62,16 @@ def find_start(wanted: str, graphs: Mapping[str, Graph]) -> str:
     return found[0]
 
 
-def default_start(loaded: Mapping[str, LoadedGraph]) -> str:
+def story_start(loaded: Mapping[str, LoadedGraph]) -> str | None:
+    """None if there are only scripts."""
     written = [item.document.graph for item in loaded.values() if not item.script]
-    if story := [graph for graph in written if not is_init_chain(graph)]:
-        return first_graph(story)
+    story = [graph for graph in written if not is_init_chain(graph)]
+    return first_graph(story) if story else None
+
+
+def default_start(loaded: Mapping[str, LoadedGraph]) -> str:
+    if start := story_start(loaded):
+        return start
     functions = [item for item in loaded.values() if item.site]
     if not functions:
         raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code")

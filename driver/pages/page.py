@@ -12,12 +12,10 @@ from ..backend.view.page.lint_list import listed_warnings
 from ..backend.view.page.playable import graphs_from
 from ..backend.view.page.writer import write_explorer, write_reader
 from ..commands.load import LoadedGraph
-from ..commands.lookup import default_start, find_start
+from ..commands.lookup import default_start, find_start, story_start
 from ..files.assets import AssetFolder
-from ..languages.read import read_translation
 from ..middle.diagnostics import Diagnostic, refusal
 from ..middle.graph import actions, ir
-from ..middle.lift.init_chain import is_init_chain
 from ..middle.lint.checks import lint
 from ..middle.names import WORLD_GRAPH
 from ..middle.rich import model
@@ -56,13 +54,12 @@ class PageMaker:
         """Unless a graph is `chosen`, a story with a `main` opens playing, and all else at its `only` graph or map."""
         story, loaded = self.story, self.loaded
         lifted = {graph_id for graph_id, item in loaded.items() if item.script}
-        has_story = any(not (item.script or is_init_chain(item.document.graph)) for item in loaded.values())
-        start = default_start(loaded) if has_story else None
+        start = story_start(loaded)
         book = self._book(start, [document.graph for document in story.documents])
         plays = bool(start and is_named_first(start) and not chosen and not lifted)
         parts = explorer_parts(self.title, annotated, start if plays else chosen or only, plays, self.options.jobs)
         sources = [story.written.get(document.graph["id"], document) for document in story.documents]
-        warnings = listed_warnings(lint(story, lifted=lifted) if has_story else [], sources)
+        warnings = listed_warnings(lint(story, lifted=lifted) if start else [], sources)
         page = write_explorer(book, story, parts, {*self._game_flags()}, warnings)
         return page, f"drew {count(len(annotated), 'graph')}"
 
@@ -75,8 +72,7 @@ class PageMaker:
         self.assets = [*files.values()]
         packs = (AssetFolder(path) for path in self.inputs if os.path.isdir(path))  # a keyed one has its own tables
         texts = key_texts(graphs, [*filter(None, [given]), *packs], doubts)
-        language = read_translation(options.languages[0]).name if options.languages else ""
-        return Book(self.title, start, read_assets(files), missing, texts, language)
+        return Book(self.title, start, read_assets(files), missing, texts, self.story.language)
 
     def _game_flags(self) -> Iterator[str]:
         """Those that stand for what a game would decide."""
@@ -85,6 +81,4 @@ class PageMaker:
         for graph_id, item in self.loaded.items():
             if item.written and graph_id.partition(":")[2] == WORLD_GRAPH:
                 yield from (declaration.flag for declaration in model.declarations(item.written))
-            if not item.script:
-                reads = (step for _, _, step in ir.steps(item.document.graph) if step["op"] == actions.READ)
-                yield from filter(None, map(actions.flag_of, reads))
+        yield from actions.flags_read(item.document.graph for item in self.loaded.values() if not item.script)

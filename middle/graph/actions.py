@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple
 from ..bytecode.values import INT_MAX, INT_MIN
 from ..diagnostics import JsonPath
 from ..validation import show
-from .ir import Document, steps
+from .ir import Document, Graph, steps
 
 PREFIX: Final = "pexgraph:"
 WORDS: Final = ("give", "take", "stage", "read", "write")  # as a story has them
@@ -100,6 +100,12 @@ def flag_of(step: Mapping[str, Any]) -> str | None:
     value = step.get("args", {}).get(ACTIONS[step["op"]].operand) if step["op"] in ACTIONS else None
     flag = value.get("flag") if isinstance(value, dict) else None
     return flag if isinstance(flag, str) and ":" in flag else None
+
+
+def flags_read(graphs: Iterable[Graph]) -> set[str]:
+    """Those that a `read` sets."""
+    reads = (step for graph in graphs for _, _, step in steps(graph) if step["op"] == READ)
+    return {*filter(None, map(flag_of, reads))}
 
 
 def _record(key: str, record: Any) -> Form | str:

@@ -7,7 +7,7 @@ shape each must have is said by its `OneOf`.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NotRequired, get_args
 
@@ -398,6 +398,16 @@ def split_target(graph_id: str, target: str) -> tuple[str, str]:
     """The graph and node that an edge's `to` names."""
     other, _, node = target.rpartition("#")
     return other or graph_id, node
+
+
+def at_path(data: Any, path: JsonPath) -> Any:
+    for key in path:
+        data = data[key]
+    return data
+
+
+def is_always_open(edge: Mapping[str, Any]) -> bool:
+    return "when" not in edge and not edge.get("once")
 
 
 def edges_by_node(graph: Graph) -> dict[str, list[tuple[int, Edge]]]:

@@ -185,13 +185,23 @@ def flags_used(step: Step) -> tuple[list[str], list[str]]:
     return reads, [*writes, scratch] if scratch else writes
 
 
+def line_of(step: Step) -> int | None:
+    """In the author's source. The step need not be sound."""
+    line = step.get("args", {}).get("line")
+    return line if type(line) is int else None
+
+
+def callee_of(args: Json) -> str:
+    return f"{args['script']}.{args['function']}" if "script" in args else f"{args['function']}"
+
+
 def purpose_of(op: str, args: Json) -> str:
     """What the instruction is in its script, as the end of a sentence. It need not be sound."""
     if op not in BY_GRAPH_OP:
         return ""
     words = ""
     if "function" in args:
-        words = f" to call {args['script']}.{args['function']}" if "script" in args else f" to call {args['function']}"
+        words = f" to call {callee_of(args)}"
     elif "property" in args:
         words = f" for the property {args['property']}"
     return f"{words} (line {args['line']})" if "line" in args else words

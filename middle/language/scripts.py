@@ -6,7 +6,6 @@ from ..graph import ir
 from ..graph.ir import Graph
 from ..sidecar import Sidecar, call_digest, graph_digest, inline_digests
 from .messages import Use
-from .slots import at_path
 
 
 def reaches_the_script(use: Use, sidecar: Sidecar) -> bool:
@@ -15,7 +14,7 @@ def reaches_the_script(use: Use, sidecar: Sidecar) -> bool:
     calls = note.calls if (note := sidecar.graphs.get(graph["id"])) else {}
     if path[0] == "edges":
         return all(graph["edges"][int(path[1])].get("id") not in call.buttons for call in calls.values())
-    step = at_path(graph, path[:4])
+    step = ir.at_path(graph, path[:4])
     call = calls.get(step.get("label", ""))
     return call is None or call.op != step["op"] or path[5] in call.slots
 

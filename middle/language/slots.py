@@ -106,16 +106,10 @@ def written_path(slot: Slot, flat: Any, written: Any) -> JsonPath:
     """Of a slot in a graph that linking has flattened."""
     if slot.path[0] == "edges":
         return (*flat["edges"][slot.path[1]]["origin"], HINT)
-    step = at_path(flat, slot.path[:4])
-    if slot.kind == "line" and at_path(written, step["origin"])["op"] == model.VARY:
+    step = ir.at_path(flat, slot.path[:4])
+    if slot.kind == "line" and ir.at_path(written, step["origin"])["op"] == model.VARY:
         return (*step["origin"], "args", "texts", step["drawn"] if "drawn" in step else step["when"]["value"] - 1)
     return (*step["origin"], *slot.path[4:])
-
-
-def at_path(data: Any, path: JsonPath) -> Any:
-    for key in path:
-        data = data[key]
-    return data
 
 
 def with_texts(graph: ir.Graph, texts: Mapping[JsonPath, Any]) -> ir.Graph:

@@ -9,6 +9,7 @@ from ..bytecode.opcodes import PEX_PREFIX
 from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..graph.ir import Graph, Step
+from ..graph.pex_steps import callee_of, line_of
 from .silent_loops import silent_loops
 
 Level = Literal["core", "plays", "provider"]
@@ -88,8 +89,7 @@ def is_required(step: Step) -> bool:
 def _required_steps(graph: Graph) -> Iterator[Blocker]:
     for node, _, step in ir.steps(graph):
         if is_required(step):
-            line = step.get("args", {}).get("line")
-            yield Blocker(node, reason_for(step), line if type(line) is int else None)
+            yield Blocker(node, reason_for(step), line_of(step))
 
 
 def _skips(graph: Graph) -> bool:
@@ -113,7 +113,7 @@ def reason_for(step: Step) -> str:
     if namespace != "pex":
         return f"requires {step['op']}"
     if "function" in args:
-        return f"calls {args['script']}.{args['function']}" if "script" in args else f"calls {args['function']}"
+        return f"calls {callee_of(args)}"
     if "property" in args:
         return f"{'reads' if name == 'propget' else 'sets'} the property {args['property']}"
     return next((reason for start, reason in _REASONS.items() if name.startswith(start)), "does arithmetic")

@@ -201,7 +201,7 @@ class FlowLowering(ABC):
         for position, edge in outgoing:
             self.locate("edges", position)
             self.boundary()
-            if is_always_open(edge):
+            if ir.is_always_open(edge):
                 self.take(position, edge, is_last=True)
                 return
             if not edge.get("once") and (label := self.target(edge)):
@@ -216,7 +216,7 @@ class FlowLowering(ABC):
         """Draws among the open edges. Returns False if it may turn out that none of them has a weight."""
         code, weights = self.code, self._scaled_weights(outgoing)
         rest, no_draw = self.persistent("Float", "roll"), Label()
-        is_fixed = all(is_always_open(edge) for _, edge in outgoing)
+        is_fixed = all(ir.is_always_open(edge) for _, edge in outgoing)
         if is_fixed:
             code.call("Utility", "RandomFloat", literal(0.0), literal(sum(weights)), dest=rest)
         else:
@@ -302,7 +302,7 @@ class FlowLowering(ABC):
     def _show_options(self, routes: list[tuple[int, Edge] | None]) -> tuple[list[Value], list[Value], Value]:
         """Each option's position among those shown (-1 if hidden) and whether it is enabled; and how many show."""
         code = self.code
-        tested = [route if route and not is_always_open(route[1]) else None for route in routes]
+        tested = [route if route and not ir.is_always_open(route[1]) else None for route in routes]
         if not any(tested):
             return [literal(at) for at in range(len(routes))], [TRUE] * len(routes), literal(len(routes))
         slots = [code.local("Int", f"place{at + 1}") for at in range(len(routes))]
@@ -363,10 +363,6 @@ def seconds(ms: int) -> Value:
     if ms > 1e30 or shortest(float32(ms / 1000)) != ms / 1000:
         raise Unlowerable(f"a wait of {ms} ms would change as a 32-bit float of seconds", "round it")
     return literal(ms / 1000)
-
-
-def is_always_open(edge: Edge) -> bool:
-    return "when" not in edge and not edge.get("once")
 
 
 def can_be_disabled(route: tuple[int, Edge] | None) -> bool:

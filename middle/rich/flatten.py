@@ -53,10 +53,6 @@ def _set(*operations: Json, **fields: Any) -> Json:
     return {"op": core.SET, "args": {"ops": list(operations)}, **fields}
 
 
-def _is_always_open(edge: Json) -> bool:
-    return "when" not in edge and not edge.get("once")
-
-
 @dataclass
 class _Cutter:
     """At any time the play is in the part `current`, or on the `loose` edges, which wait for a part to lead to."""
@@ -199,7 +195,7 @@ class _Cutter:
 
     def _go(self, edges: list[Json], after: str) -> None:
         self._leave(edges)
-        if any(map(_is_always_open, edges)):
+        if any(map(ir.is_always_open, edges)):
             self._go_on([], "")
         elif not any("weight" in edge for edge in edges):
             self._go_on([self._edge({})], after)

@@ -35,6 +35,7 @@ class Linked:
     is_rich: bool = False  # if not, the documents are those that were given
     written: dict[str, Document] = field(default_factory=dict)  # by id, what each was linked from
     constants: dict[str, FlagValue] = field(default_factory=dict)
+    language: str = ""  # of its texts, as their translation names it
 
     @property
     def starting_values(self) -> dict[str, FlagValue]:

@@ -51,9 +51,9 @@ def out_of_range(flag: str, value: object, ends: Sequence[object]) -> Diagnostic
     return Diagnostic("PLAY_SET_TYPE", message, remedy="give a value in that range")
 
 
-def unknown_command(op: str, where: str, args: Json | None = None) -> Diagnostic:
+def unknown_command(op: str, where: str, args: Json) -> Diagnostic:
     remedy = "mark it optional, or play the story on an engine that provides it"
-    message = f"nobody provides {op}, which {where} requires{purpose_of(op, args or {})}"
+    message = f"nobody provides {op}, which {where} requires{purpose_of(op, args)}"
     return Diagnostic("SCRIPT_UNKNOWN_COMMAND", message, remedy=remedy)
 
 

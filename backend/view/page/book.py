@@ -1,7 +1,7 @@
 """What the reader needs besides the graphs: a title and the assets."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ....middle.diagnostics import JsonPath, printable
@@ -35,10 +35,10 @@ class Asset(NamedTuple):
 class Book:
     title: str
     start: str | None  # scripts have none
-    assets: Mapping[str, Asset] = field(default_factory=dict)  # by path
-    missing: list[str] = field(default_factory=list)
-    texts: Mapping[str, str] = field(default_factory=dict)  # by key
-    language: str = ""  # as its translation names it
+    assets: Mapping[str, Asset]  # by path
+    missing: list[str]
+    texts: Mapping[str, str]  # by key
+    language: str  # as its translation names it
 
 
 def asset_uses(graphs: Iterable[ir.Graph]) -> Iterator[AssetUse]:

@@ -17,10 +17,6 @@ from ..xref.listing import StoryListing
 from ..xref.reasons import ReasonFinder
 
 _GRAPHS_PER_JOB = 50  # fewer are not worth starting a Graphviz
-EXPLORER_STYLES = tuple(f"explorer/styles/{name}.css" for name in ("frame", "list", "diagram", "text", "narrow"))
-_LOGIC = ("address", "pack", "locator", "search", "syntax", "viewport")  # with no DOM in it
-_VIEWS = ("visits", "panes", "sidebar", "facts", "drawing", "gestures", "canvas", "source", "main")
-EXPLORER_SCRIPTS = (*(f"explorer/logic/{name}.js" for name in _LOGIC), *(f"explorer/{name}.js" for name in _VIEWS))
 
 
 def explorer_parts(

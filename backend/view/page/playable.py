@@ -1,9 +1,7 @@
 """A story as the page's player takes it."""
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import reduce
-from operator import getitem
-from typing import Any, cast
+from typing import Any
 
 import networkx as nx
 
@@ -65,7 +63,7 @@ def _body(body: list[Any], written: ir.Graph | None) -> Iterator[Json]:
         if "optional" not in step and (purpose := purpose_of(step["op"], step.get("args", {}))):
             own["purpose"] = purpose
         if written and origin and origin != said:
-            statement = reduce(getitem, origin, cast(Any, written))
+            statement = ir.at_path(written, origin)
             if statement["op"] not in _SHOWN_OTHERWISE:
                 own["written"] = step_text(statement, ir.namespace_of(written["id"]))
         said = origin

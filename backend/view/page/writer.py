@@ -15,7 +15,6 @@ from ....middle.diagnostics import printable
 from ....middle.graph.ir import Graph, Json
 from ....middle.rich.link import Linked
 from .book import Book, book_index
-from .explorer_parts import EXPLORER_SCRIPTS, EXPLORER_STYLES
 from .playable import playable
 
 
@@ -28,9 +27,17 @@ _READER_SCRIPTS = [
     *_scripts("player", "expressions faults story loops player"),
     *_scripts("reader", "scene reading saves shelf taps pacer assets scenery sound dialogue panels input reader"),
 ]
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
-_PLAYING_SCRIPTS = _scripts("playing", "session flags flag_list playing tools")
+_EXPLORER_SCRIPTS = [
+    *_scripts("playing", "session flags flag_list playing tools"),
+    *_scripts("explorer/logic", "address pack locator search syntax viewport"),
+    *_scripts("explorer", "visits panes sidebar facts drawing gestures canvas source main"),
+]
 _READER_STYLES = ["reader/scenery.css", "reader/reader.css", "reader/panels.css"]
+_EXPLORER_STYLES = [
+    *(f"explorer/styles/{name}.css" for name in ("frame", "list", "diagram", "text", "narrow")),
+    "playing/playing.css",
+]
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
 
 
 def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> bytes:
@@ -54,8 +61,7 @@ def write_explorer(
 
     panes = {"playing": _file("playing/playing.html"), "story_tools": _file("playing/tools.html")}
     body = _filled(_file("explorer/explorer.html"), panes | {"title": _title(book)}) + _file("reader/reader.html")
-    styles = [*EXPLORER_STYLES, "playing/playing.css", *_READER_STYLES]
-    scripts = [*_READER_SCRIPTS, *_PLAYING_SCRIPTS, *EXPLORER_SCRIPTS]
+    styles, scripts = _EXPLORER_STYLES + _READER_STYLES, _READER_SCRIPTS + _EXPLORER_SCRIPTS
     return _page(book, graphs, body, styles, scripts, parts())
 
 

@@ -10,6 +10,7 @@ from ....middle.bytecode.opcodes import BY_GRAPH_OP, CALLSTATIC
 from ....middle.bytecode.script import Instruction
 from ....middle.graph import ir
 from ....middle.graph.ir import Step
+from ....middle.graph.pex_steps import line_of
 from ....middle.lift.status import is_required, reason_for
 from ....middle.sidecar import enclosing_prefixes
 from ..annotated import AnnotatedGraph
@@ -50,14 +51,14 @@ class ReasonFinder:
                 firsts.setdefault(what := reason_for(step), (node, position, step))
                 times[what] += 1
         found = [
-            Reason(what, listing.spot_of(node, at, step), times[what], _line(step), self._origin(item, node, step))
+            Reason(what, listing.spot_of(node, at, step), times[what], line_of(step), self._origin(item, node, step))
             for what, (node, at, step) in firsts.items()
         ]
         return found or [Reason(each.what, Spot(each.node), cause=each.cause) for each in item.status.blockers]
 
     def _origin(self, item: AnnotatedGraph, node: str, step: Step) -> Origin | None:
         """An instruction keeps its line wherever it is copied to, and a script's functions share no line."""
-        line, own = _line(step), item.origins.get(node, ())
+        line, own = line_of(step), item.origins.get(node, ())
         is_copy = any(enclosing_prefixes(node))
         places = [(Origin(graph_id, at), each) for graph_id, at, each in self._code(item, own, is_copy, line)]
         alike = [origin for origin, instruction in places if _is_like(instruction, step)]
@@ -79,11 +80,6 @@ class ReasonFinder:
         for other in dict.fromkeys([*(each for layer in layers for each in layer), graph_id]):
             if function := self._graphs[other].function:
                 yield from ((other, at, each) for at, each in enumerate(function.code) if each.line == line)
-
-
-def _line(step: Step) -> int | None:
-    line = step.get("args", {}).get("line")
-    return line if type(line) is int else None
 
 
 def _is_like(instruction: Instruction, step: Step) -> bool:

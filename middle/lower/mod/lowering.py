@@ -12,13 +12,13 @@ from ...bytecode.script import Script
 from ...bytecode.values import FALSE, TRUE, Value, literal
 from ...diagnostics import Diagnostic, JsonPath, Place, warning
 from ...graph import core, ir
-from ...graph.ir import Document, Edge, Json
+from ...graph.ir import Document, Edge, Json, is_always_open
 from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Stop
 from ...lock.numbers import FormIds
 from ...lock.pins import Pins
 from ...rich.link import Linked
 from ..code import Label
-from ..flow import can_be_disabled, is_always_open
+from ..flow import can_be_disabled
 from ..shape import shape_script
 from ..story.lowering import Forms, StoryLowering
 from .boxes import Boxes

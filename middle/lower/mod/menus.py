@@ -8,9 +8,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 from ...bytecode.games import SKYRIM, Game
+from ...text import cells
 from ..cells import Unlowerable
 from .model import MAX_BUTTONS
 from .texts import MAX_BOX_BYTES, MAX_NUMBERS, PAGE_BYTES, Pieces, Texts, joined
@@ -87,4 +87,4 @@ class Menus:
 
 
 def _width(label: str) -> int:
-    return _MARGIN + sum(1 + (east_asian_width(character) in "WF") for character in label)
+    return _MARGIN + cells(label)

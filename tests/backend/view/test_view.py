@@ -34,13 +34,14 @@ from viewed import (
 from pexgraph import Options, compile, view
 from pexgraph.backend.view import geometry, graphviz, picture
 from pexgraph.backend.view.annotated import AnnotatedGraph
-from pexgraph.backend.view.diagram import cells, wrap
+from pexgraph.backend.view.diagram import wrap
 from pexgraph.backend.view.dot import write_dot
 from pexgraph.backend.view.flow import FlowDrawer
 from pexgraph.backend.view.maps import pack_map
 from pexgraph.backend.view.simplify import ATTEMPTS, WHOLE, Budget, simplify
 from pexgraph.middle.bytecode.values import name
 from pexgraph.middle.lift.status import Status
+from pexgraph.middle.text import cells
 
 EXACT = Options(exact=True)
 # dot needs minutes for this.
