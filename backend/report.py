@@ -70,7 +70,7 @@ def _gains(functions: list[FunctionReport]) -> list[_Gain]:
             {spellings[c.lower()] for c in calls} for calls in (function.required_calls, function.skipped_calls)
         )
         blocks.update(required)
-        if len(required) == 1 and function.required_calls.total() == len(function.status.blockers):
+        if len(required) == 1 and sum(function.required_calls.values()) == len(function.status.blockers):
             would_play.update(required)
         if len(skipped) == 1 and function.status.level == "plays":
             would_be_core.update(skipped)

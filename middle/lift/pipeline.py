@@ -39,11 +39,11 @@ PASSES = (
     Pass("dead-code", Stage.FUNCTION, eliminate_dead_code, keeps_liveness=True),
     Pass("init-locals", Stage.FUNCTION, init_locals, keeps_liveness=True),
     Pass("propagate", Stage.FUNCTION, propagate_constants, removes=UnresolvedCall),
-    Pass("expose-tail-calls", Stage.FUNCTION, simplify_cfg, when=Unit.has_own_calls),
+    Pass("expose-tail-calls", Stage.FUNCTION, simplify_cfg, when=Unit.has_own_calls, keeps_liveness=True),
     Pass("inline", Stage.GRAPH, inline_calls, when=Unit.has_own_calls, removes=OwnCall),
     Pass("dispatch", Stage.GRAPH, dispatch_by_state),
-    Pass("simplify-cfg", Stage.GRAPH, simplify_cfg_and_queries),
-    Pass("end-polling", Stage.GRAPH, end_polling),
+    Pass("simplify-cfg", Stage.GRAPH, simplify_cfg_and_queries, keeps_liveness=True),
+    Pass("end-polling", Stage.GRAPH, end_polling, when=lambda unit: bool(unit.cfg.loop_spans)),
     Pass("require-answers", Stage.GRAPH, require_answers, keeps_liveness=True),
     Pass("mark-required", Stage.GRAPH, mark_required),
     Pass("branch-on-tests", Stage.GRAPH, branch_on_tests, when=has_required_tests),
@@ -54,14 +54,13 @@ PASSES = (
     Pass("fuse", Stage.SCRIPT, fuse_branches),
     Pass("split-long-blocks", Stage.SCRIPT, split_long_blocks),
 )
+_BY_STAGE = {stage: [step for step in PASSES if step.stage is stage] for stage in Stage}
 
 Observer = Callable[[Pass, Unit], None]  # called after each pass, whether or not it had anything to do
 
 
 def run_stage(stage: Stage, observer: Observer | None, unit: Unit) -> None:
-    for step in PASSES:
-        if step.stage is not stage:
-            continue
+    for step in _BY_STAGE[stage]:
         if step.when is None or step.when(unit):
             step.run(unit)
             if not step.keeps_liveness:

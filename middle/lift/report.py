@@ -1,7 +1,6 @@
 """What porting a script has come to, and what its porter has still to do."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 
 from ..bytecode.games import SKYRIM
@@ -16,6 +15,7 @@ from .emit.graphs import Emitter
 from .form.operations import GAME_OPS, Call
 from .program.outline import CALL_KINDS
 from .program.program import Program
+from .program.scope import ScriptScope
 from .status import Status, statuses
 
 _FORMAT_PLACEHOLDER = re.compile(r"%[-+ 0]?[0-9]*(\.[0-9]+)?f|<(Alias|Global)[.=]")
@@ -30,8 +30,8 @@ class FunctionReport:
     has_branch: bool = False
     is_generated: bool = False  # GetState and GotoState, which the compiler adds to every Skyrim script
     flags_to_set: list[str] = field(default_factory=list)
-    required_calls: Counter[str] = field(default_factory=Counter)
-    skipped_calls: Counter[str] = field(default_factory=Counter)
+    required_calls: dict[str, int] = field(default_factory=dict)
+    skipped_calls: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -50,34 +50,49 @@ class Reporter:
         self.functions: dict[str, FunctionReport] = {}
         self.answered: set[str] = set()  # flags that an optional instruction writes
         self._text_callers: list[str] = []
-        self._declared: dict[str, str] = {}
+        self._declared: dict[str, str | None] = {}
 
     def add(self, graph_id: str, emitter: Emitter) -> None:
         report = self.functions[graph_id] = FunctionReport("", graph_id)
         needs, scope = emitter.needs, emitter.flags.scope
         to_set = {var for var in emitter.tested if var.storage in ("query", "parameter")}
         for op in emitter.written:
-            if isinstance(op, Call) and op.callee and not scope.binding(*op.callee.rsplit(".", 1)):
-                calls = report.required_calls if op in needs.required else report.skipped_calls
-                calls[self._as_declared(op, scope.program)] += 1
-            if (dest := op.dest) is None or dest is emitter.cfg.result or op in needs.required:
+            if (
+                (dest := op.dest) is None
+                or dest.storage == "sink"
+                or dest is emitter.cfg.result
+                or op in needs.required
+            ):
                 continue
             if (operand := emitter.operands[dest]).kind == FLAG:
                 self.answered.add(operand.data)
                 if isinstance(op, GAME_OPS) and not op.preset and (dest in needs.logical or not dest.is_local):
                     to_set.add(dest)
         report.flags_to_set = sorted(emitter.flags.id(var) for var in to_set if var.storage != "result")
-        required = (op for op in emitter.written if op in needs.required)
-        if any(isinstance(op, Call) and _would_show_text(op, scope.program) for op in required):
+        calls = [op for op in emitter.written if isinstance(op, Call)]
+        required = [call for call in calls if call in needs.required]
+        report.required_calls = self._unbound(required, scope)
+        report.skipped_calls = self._unbound([call for call in calls if call not in needs.required], scope)
+        if any(_would_show_text(call, scope.program) for call in {(c.callee, c.code): c for c in required}.values()):
             self._text_callers.append(graph_id)
 
-    def _as_declared(self, call: Call, program: Program) -> str:
-        """Empty for what no binding can name: a guard, or a call on a variable whose type is not known."""
-        if call.callee not in self._declared:
-            script, _, name = call.callee.rpartition(".")
-            owner = call.code in CALL_KINDS and program.declarer(script, name, self.script.game != SKYRIM)
-            self._declared[call.callee] = f"{owner}.{name}" if owner else ""
-        return self._declared[call.callee]
+    def _unbound(self, calls: list[Call], scope: ScriptScope) -> dict[str, int]:
+        """How often each is made, by the name that a binding would give it."""
+        counts: dict[str, int] = {}
+        for call in calls:
+            if call.callee not in self._declared:
+                self._declared[call.callee] = self._as_declared(call, scope)
+            if (name := self._declared[call.callee]) is not None:
+                counts[name] = counts.get(name, 0) + 1
+        return counts
+
+    def _as_declared(self, call: Call, scope: ScriptScope) -> str | None:
+        """None if it is bound. Empty for what no binding can name: a guard, or a call on a variable of unknown type."""
+        script, _, name = call.callee.rpartition(".")
+        if not call.callee or scope.binding(script, name):
+            return None
+        owner = call.code in CALL_KINDS and scope.program.declarer(script, name, self.script.game != SKYRIM)
+        return f"{owner}.{name}" if owner else ""
 
     def finish(self, lifted: Lifted, warnings: list[Diagnostic], flags: Flags | None = None) -> ScriptReport:
         """Also tells the sidecar which graphs call for text, since a pack's graphs alone do not show that."""

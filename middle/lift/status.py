@@ -1,6 +1,6 @@
 """Whether graphs play on a stock engine. This looks at the graphs alone, so it holds for edited ones too."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 import networkx as nx
@@ -48,16 +48,24 @@ class Status(NamedTuple):
     is_empty: bool = False  # it plays, and has nothing but skipped instructions, branches and waits
 
 
+class _Survey(NamedTuple):
+    """Of one graph's own instructions."""
+
+    blockers: list[Blocker]
+    ops: set[str]
+    skips: bool  # whether a stock engine skips any
+
+
 def statuses(graphs: Mapping[str, Graph], text_callers: Collection[str] = ()) -> dict[str, Status]:
     """A graph counts with all that it leads to. `text_callers` have a required call that would show text."""
-    blockers = {graph_id: list(_required_steps(graph)) for graph_id, graph in graphs.items()}
+    surveys = {graph_id: _survey(graph) for graph_id, graph in graphs.items()}
+    blockers = {graph_id: survey.blockers for graph_id, survey in surveys.items()}
     for graph_id, node in silent_loops({graph_id: graphs[graph_id] for graph_id in graphs if not blockers[graph_id]}):
         blockers[graph_id].append(Blocker(node, "may loop for ever without showing anything"))
     callers = _callers(graphs)
-    skipping = reachable_from(callers, [graph_id for graph_id, graph in graphs.items() if _skips(graph)])
-    ops = {graph_id: {step["op"] for _, _, step in ir.steps(graph)} for graph_id, graph in graphs.items()}
-    acting = reachable_from(callers, [graph_id for graph_id in graphs if any(map(_acts, ops[graph_id]))])
-    showing = [graph_id for graph_id in graphs if ops[graph_id] & core.TEXT_OPS]
+    skipping = reachable_from(callers, [graph_id for graph_id, survey in surveys.items() if survey.skips])
+    acting = reachable_from(callers, [graph_id for graph_id, survey in surveys.items() if any(map(_acts, survey.ops))])
+    showing = [graph_id for graph_id, survey in surveys.items() if survey.ops & core.TEXT_OPS]
     callers.add_edges_from((_PROVIDER, graph_id) for graph_id in sorted(graphs) if blockers[graph_id])
     for target, graph_id in nx.bfs_edges(callers, _PROVIDER):
         if target != _PROVIDER:
@@ -86,14 +94,17 @@ def is_required(step: Step) -> bool:
     return not (step.get("optional") or step["op"].startswith(core.PREFIX)) and ":" in step["op"]
 
 
-def _required_steps(graph: Graph) -> Iterator[Blocker]:
-    for node, _, step in ir.steps(graph):
-        if is_required(step):
-            yield Blocker(node, reason_for(step), line_of(step))
-
-
-def _skips(graph: Graph) -> bool:
-    return any(step.get("optional") and not step["op"].startswith(core.PREFIX) for _, _, step in ir.steps(graph))
+def _survey(graph: Graph) -> _Survey:
+    blockers, ops, optional = [], set[str](), set[str]()
+    for node_id, node in graph["nodes"].items():
+        for step in node["body"]:
+            if step.get("optional"):
+                optional.add(step["op"])
+                continue
+            ops.add(step["op"])
+            if is_required(step):
+                blockers.append(Blocker(node_id, reason_for(step), line_of(step)))
+    return _Survey(blockers, ops | optional, not all(op.startswith(core.PREFIX) for op in optional))
 
 
 def _callers(graphs: Mapping[str, Graph]) -> "nx.DiGraph[str]":

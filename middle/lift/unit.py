@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from ..bytecode.script import Function, Site
@@ -53,6 +52,8 @@ class Unit:
         self.params = [self.variables[name] for name in names]
         self.cfg = build(function, self.variables, arguments.result, locals_, self.scope)
         self.needs = Needs()  # nothing, until the pass that finds them
+        self._liveness: Liveness | None = None
+        self._call_sites: CallSites | None = None
         self.idle: set[Var] = set()  # the script's variables that only feed the game; set for the script stage
 
     @property
@@ -60,17 +61,25 @@ class Unit:
         """Whether it is being simplified for the inliner, and not for a graph of its own."""
         return any(self in alike for alike in self.script.callees.values())
 
-    @cached_property
+    @property
     def liveness(self) -> Liveness:
-        return Liveness(self.cfg)
+        self._liveness = self._liveness or Liveness(self.cfg)
+        return self._liveness
 
-    @cached_property
+    @liveness.setter
+    def liveness(self, liveness: Liveness) -> None:
+        self._liveness = liveness
+
+    @property
     def call_sites(self) -> CallSites:
-        return find_call_sites(self.cfg, self.liveness) if self.has_own_calls() else CallSites({}, set())
+        if self._call_sites is None:
+            self._call_sites = (
+                find_call_sites(self.cfg, self.liveness) if self.has_own_calls() else CallSites({}, set())
+            )
+        return self._call_sites
 
     def has_own_calls(self) -> bool:
-        return OwnCall in [type(op) for block in self.cfg.blocks for op in block.ops]
+        return OwnCall in map(type, self.cfg.operations())
 
     def forget_analyses(self) -> None:
-        self.__dict__.pop("liveness", None)
-        self.__dict__.pop("call_sites", None)
+        self._liveness = self._call_sites = None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...bytecode.script import Site
 from ..form.blocks import Block, TailCall
 from ..form.cfg import ControlFlowGraph
-from ..form.operations import GAME_OPS, Op, is_copy
+from ..form.operations import COPIES, GAME_OPS, Op
 from ..form.variables import Operand, Var
 from ..program.outline import CHANGES_ARRAY
 from ..program.scope import ScriptScope
@@ -81,7 +81,7 @@ def unanswerable(cfg: ControlFlowGraph, site: Site, scope: ScriptScope, liveness
     again = [block for block in cfg.blocks if _calls(block, site)]
     writes = Counter(flag_of(op.dest) for op in cfg.operations() if op.dest)
     is_simple = all(writes[flag_of(dest)] == 1 and not scope.aliased_flags(op) for op, dest in asked.items())
-    if is_simple and not (cfg.loop_heads or again):
+    if is_simple and not (cfg.loop_spans or again):
         return set()
     return _Numbering(cfg, scope, liveness(), asked, again).run()
 
@@ -131,7 +131,7 @@ class _Numbering:
             return
         inputs = [*op.args, _FLAGS] if self.scope.reads_flags(op) else op.args
         values = [self._value(arg, state) for arg in inputs]
-        is_same = is_copy(op) and type(op.args[0]) is Var and op.args[0].type == dest.type
+        is_same = op.code in COPIES and type(op.args[0]) is Var and op.args[0].type == dest.type
         number = state.values[dest] = values[0] if is_same else self._number(op.code, dest.type, *values)
         flag = flag_of(dest)
         if op in self.asked:

@@ -7,7 +7,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.semantics import FLOAT_TOLERANCE, OPERATIONS, as_type
 from ...bytecode.values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
 from ..form.conditions import Test, is_true, negate_test
-from ..form.operations import Op, is_copy
+from ..form.operations import COPIES, Op
 from ..form.variables import Operand, Var
 
 
@@ -92,7 +92,7 @@ class Facts:
         """What a pure operation yields, in terms of constants and single variables."""
         code, dest = op.code, op.dest
         assert dest is not None
-        if is_copy(op):
+        if op.code in COPIES:
             return _converted(self.of(op.args[0]), dest)
         if not dest.is_scalar or code not in OPERATIONS:
             return None

@@ -1,9 +1,10 @@
 """Which local variables may yet be read. What only dead operations read is itself dead."""
 
-from collections.abc import Iterator, Set
+from collections import deque
+from collections.abc import Callable, Iterator, Set
 from heapq import heappop, heappush
 
-from ..form.blocks import Block, Return, TailCall
+from ..form.blocks import Block, Jump, Return, TailCall
 from ..form.cfg import ControlFlowGraph
 from ..form.operations import Compute, GameCompute, Op
 from ..form.variables import Var
@@ -12,14 +13,18 @@ _NOTHING: frozenset[Var] = frozenset()
 
 
 class Liveness:
-    def __init__(self, cfg: ControlFlowGraph) -> None:
+    def __init__(self, cfg: ControlFlowGraph, visit: Callable[[Block, set[Var]], None] | None = None) -> None:
+        """`visit` walks back through each block once, with what is finally live after it, as `walk_back` does."""
         self._result = cfg.result
         self._live_in: dict[Block, Set[Var]] = {}
-        if cfg.loop_heads:
-            self._solve(cfg)
-        else:
-            for block in reversed(cfg.blocks):
-                self._update(block)
+        blocks, spans, visit = cfg.blocks, {span[-1]: span for span in cfg.loop_spans}, visit or _walk_back
+        for position in reversed(range(len(blocks))):
+            if span := spans.get(position):
+                self._solve(cfg, blocks[span.start : span.stop][::-1])
+            live = self.after(block := blocks[position])
+            if block.ops:
+                visit(block, live)
+            self._live_in.setdefault(block, live)
 
     def before(self, block: Block) -> Set[Var]:
         return self._live_in.get(block, _NOTHING)
@@ -31,31 +36,32 @@ class Liveness:
             return {self._result} if self._result else set()
         if type(terminator) is TailCall:
             return set(terminator.params)
-        live = {var for var in terminator.tested() if var.is_local}
-        for target in terminator.targets:
+        live: set[Var] = set()
+        for target in block.targets:
             live |= self._live_in.get(target, _NOTHING)
+        if type(terminator) is not Jump:
+            for var in terminator.tested():
+                if var.is_local:
+                    live.add(var)
         return live
 
-    def _solve(self, cfg: ControlFlowGraph) -> None:
+    def _solve(self, cfg: ControlFlowGraph, postorder: list[Block]) -> None:
         """A worklist that takes the latest block first, so that each loop settles before what precedes it."""
-        postorder = cfg.blocks[::-1]
-        positions = {block: position for position, block in enumerate(postorder)}
-        heap, waiting = [*range(len(postorder))], set(postorder)
+        positions, graph = {block: position for position, block in enumerate(postorder)}, cfg.graph
+        heap, settled = [*range(len(postorder))], set[Block]()
         while heap:
-            waiting.remove(block := postorder[heappop(heap)])
-            if self._update(block):
-                for source in cfg.graph.predecessors(block):
-                    if source not in waiting:
-                        waiting.add(source)
-                        heappush(heap, positions[source])
+            settled.add(block := postorder[heappop(heap)])
+            old, live = self.before(block), self.after(block)
+            _walk_back(block, live)
+            self._live_in[block] = live
+            if len(live) != len(old):  # it only grows
+                for source in settled.intersection(graph.predecessors(block)):
+                    settled.remove(source)
+                    heappush(heap, positions[source])
 
-    def _update(self, block: Block) -> bool:
-        """Returns whether what is live before the block has changed."""
-        old, live = self.before(block), self.after(block)
-        for _ in walk_back(block, live):
-            pass
-        self._live_in[block] = live
-        return len(live) != len(old)  # it only grows
+
+def _walk_back(block: Block, live: set[Var]) -> None:
+    deque(walk_back(block, live), maxlen=0)
 
 
 def walk_back(block: Block, live: set[Var]) -> Iterator[tuple[Op, bool]]:

@@ -8,7 +8,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.values import NONE, Value
 from ..form.blocks import Block, Menu, Return, Roll, TailCall
 from ..form.cfg import ControlFlowGraph, Loop
-from ..form.operations import BoundCall, Compute, HelperCall, Op, OwnCall, RequiredCall, Store, is_copy, is_wait
+from ..form.operations import COPIES, BoundCall, Compute, HelperCall, Op, OwnCall, RequiredCall, Store, is_wait
 from ..form.variables import Var
 from .loop_exits import presets_to_skip
 
@@ -150,5 +150,5 @@ def _shows_if_skipped(op: Op, needed: Set[Var]) -> bool:
 
 def _hands_over_flag(op: Op) -> bool:
     """Only a provider has a caller to hand a result to. On a stock engine the value stays in its flag."""
-    is_plain_copy = type(op) is Compute and is_copy(op) and not op.test
+    is_plain_copy = type(op) is Compute and op.code in COPIES and not op.test
     return is_plain_copy and isinstance(op.args[0], Var) and op.args[0].is_scalar

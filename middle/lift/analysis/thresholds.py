@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value, constant, literal
 from ..form.blocks import Block
-from ..form.operations import Compute, Op, is_copy
+from ..form.operations import COPIES, Compute, Op
 from ..form.variables import Operand, Var
 from .facts import Facts
 from .liveness import Liveness
@@ -50,7 +50,7 @@ def find_uses(result: Var, start: Block, facts: Facts, liveness: Liveness, retur
 def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], uses: Uses) -> bool:
     """Returns whether the operation does no more than copy or compare the result."""
     dest, others = op.dest, [arg for arg in op.args if arg not in holders]
-    copies, is_read = is_copy(op), len(others) < len(op.args)
+    copies, is_read = op.code in COPIES, len(others) < len(op.args)
     number = _number(others[0], constants) if others else None
     if dest:
         holders.discard(dest)

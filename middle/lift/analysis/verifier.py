@@ -29,7 +29,8 @@ def faults(cfg: ControlFlowGraph, liveness: Liveness, forbidden: tuple[type[Op],
 
 
 def _edge_faults(cfg: ControlFlowGraph, block: Block) -> Iterator[str]:
-    if [*cfg.graph.successors(block)] != [*dict.fromkeys(successors(block))]:
+    is_held = [*cfg.graph.successors(block)] == [*dict.fromkeys(successors(block))]
+    if not is_held or block.targets != block.terminator.targets:
         yield "its edges are not its terminator's"
     for target in block.targets:
         outermost = target.region.parent if target.region and target.starts else target.region

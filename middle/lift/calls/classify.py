@@ -1,7 +1,8 @@
 """Finds what a call reaches: a binding, a variable, the script's own code, another script's, or the game."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
@@ -22,53 +23,70 @@ from .messages import Messages
 from .rewrite import Question, Rewrite
 
 
-class Point(NamedTuple):
+class Point(Protocol):
     """What holds where a call is made."""
 
     facts: Facts
     locals: Locals
-    uses: Callable[[Var], Uses]  # what is done with a result from here on
+
+    def uses(self, result: Var) -> Uses:
+        """What is done with a result from here on."""
 
 
-class _Target(NamedTuple):
+@dataclass(slots=True)
+class _Target:
+    """All that a call's opcode, name and receiver say, without its arguments."""
+
     script: str
     receiver: Operand | None  # None for a global function
     name: str
     kind: int
-    args: list[Operand]
+    bound: tuple[str, Binding] | None
+    is_own: bool
+    call_class: type[Call] | None = None  # if it is not bound or inlined; found when it is first needed
 
 
 def call_parts(call: Call) -> tuple[str, int, list[Operand]]:
     """The function's or property's name, its kind, and its arguments."""
-    code, args = call.code, call.args
-    return _text(args[code is ops.CALLSTATIC]), CALL_KINDS[code], args[1 if code is ops.CALLPARENT else 2 :]
+    return _text(call.args[call.code is ops.CALLSTATIC]), CALL_KINDS[call.code], _arguments(call)
+
+
+def _arguments(call: Call) -> list[Operand]:
+    return call.args[1 if call.code is ops.CALLPARENT else 2 :]
 
 
 class Classifier:
     def __init__(self, messages: Messages, summaries: Mapping[Site, Summary]) -> None:
         self.scope, self.outside, self.summaries = messages.scope, messages.outside, summaries
         self.meanings = Meanings(messages)
+        self._targets: dict[Hashable, _Target] = {}
 
     def classify(self, call: Call, point: Point) -> Rewrite | Question:
         if call.code.rest == "guards":
-            return Question(call.recast(GameCall, callee=f"guard.{call.code.mnemonic}"), ["guard", *call.args])
-        target = self._target(call)
-        call.callee = f"{target.script}.{target.name}"
-        bound = self.scope.binding(target.script, target.name)
+            call.callee = f"guard.{call.code.mnemonic}"
+            return Question(call.recast(GameCall), ["guard", *call.args])
+        key = (call.code, call.args[0], call.code is ops.CALLPARENT or call.args[1])
+        target = self._targets.get(key) or self._targets.setdefault(key, self._target(call))
+        call.callee, bound = f"{target.script}.{target.name}", target.bound
         return (
             (bound and self._bound(call, target, *bound, point))
-            or self._quest_property(call, target)
-            or (not bound and self._is_own(call, target) and self._own(call, target, point))
-            or self._outside(call, target, bound)
+            or (target.kind != METHOD and self._quest_property(call, target))
+            or (not bound and target.is_own and self._own(call, target, point))
+            or self._outside(call, target)
         )
 
     def _target(self, call: Call) -> _Target:
+        scope, (name, kind, _) = self.scope, call_parts(call)
+        receiver: Operand | None
         if call.code is ops.CALLSTATIC:
-            return _Target(_text(call.args[0]), None, *call_parts(call))
-        if call.code is ops.CALLPARENT:
-            return _Target(self.scope.object.parent, self.scope.self, *call_parts(call))
-        receiver = call.args[1]
-        return _Target(receiver.type if type(receiver) is Var else "", receiver, *call_parts(call))
+            script, receiver = _text(call.args[0]), None
+            is_own = script.lower() == scope.object.name.lower()
+        elif call.code is ops.CALLPARENT:
+            script, receiver, is_own = scope.object.parent, scope.self, False
+        else:
+            receiver = call.args[1]
+            script, is_own = receiver.type if type(receiver) is Var else "", receiver is scope.self
+        return _Target(script, receiver, name, kind, scope.binding(script, name), is_own)
 
     def _bound(self, call: Call, target: _Target, script: str, binding: Binding, point: Point) -> Rewrite | None:
         if binding.skip:
@@ -82,7 +100,7 @@ class Classifier:
         if binding.require:
             return Rewrite([call.recast(ScriptCall)])
         settled, origin = self.scope.with_constants(call) or call, point.facts.origin
-        receiver, args = target.receiver and origin(target.receiver), [*map(origin, call_parts(settled)[2])]
+        receiver, args = target.receiver and origin(target.receiver), [*map(origin, _arguments(settled))]
         try:
             rewrite = self.meanings.give(BoundUse(settled, script, binding, receiver, args, point.uses))
         except NotConstant as error:
@@ -100,15 +118,10 @@ class Classifier:
             self.scope.unapplied.add(call.callee, cause, call.line)
 
     def _quest_property(self, call: Call, target: _Target) -> Rewrite | None:
-        if target.kind == METHOD or target.receiver is self.scope.self:
+        if target.receiver is self.scope.self:
             return None
         flag = self.outside.quest_property(target.receiver, target.name)
         return flag and _access(call, target, flag)
-
-    def _is_own(self, call: Call, target: _Target) -> bool:
-        if target.receiver is None:
-            return target.script.lower() == self.scope.object.name.lower()
-        return target.receiver is self.scope.self and call.code is not ops.CALLPARENT
 
     def _own(self, call: Call, target: _Target, point: Point) -> Rewrite | None:
         scope, name, kind = self.scope, target.name.lower(), target.kind
@@ -130,32 +143,41 @@ class Classifier:
         is_skippable = otherwise is GameCall or (otherwise is HelperCall and not call.is_read)
         if is_skippable and not all(summary.is_clean for summary in summaries):
             return None  # a copy would need a provider, for work that only feeds the game
-        opaque_args = tuple(bool(point.facts.opaque_name(arg)) for arg in target.args)
+        args = _arguments(call)
+        opaque_args = tuple(bool(point.facts.opaque_name(arg)) for arg in args)
         own = call.recast(OwnCall, is_helper=otherwise is not ScriptCall, opaque_args=opaque_args)
-        own.args[2:] = map(self._respelt, target.args)
+        own.args[2:] = map(self._respelt, args)
         if (dest := call.dest) and dest.is_scalar and dest.storage == "temporary":
             # A variable of its own, so that its flag is named after the callee.
             own.dest = point.locals.new("temporary", f"{target.name}.result", dest.type)
             return Rewrite([own, call.assign(dest, own.dest)])
         returns_opaque = dest and not dest.is_scalar and all(summary.returns_opaque for summary in summaries)
-        is_opaque = returns_opaque and _objects_are_opaque(target.args, opaque_args)
+        is_opaque = returns_opaque and _objects_are_opaque(args, opaque_args)
         return Rewrite([own], Opaque(id_part(target.name).lower()) if is_opaque else None)
 
     def _respelt(self, arg: Operand) -> Operand:
         return literal(self.scope.spelling(arg.data)) if type(arg) is Value and arg.kind == STRING else arg
 
-    def _outside(self, call: Call, target: _Target, bound: tuple[str, Binding] | None) -> Rewrite | Question:
+    def _outside(self, call: Call, target: _Target) -> Rewrite | Question:
+        target.call_class = target.call_class or self._call_class(target)
+        op = call.recast(target.call_class)
+        if type(op) is GameCall and op.is_read:
+            return Question(op, [target.receiver or target.script, target.name, *_arguments(call)])
+        return Rewrite([op])
+
+    def _call_class(self, target: _Target) -> type[Call]:
         # The game's own scripts may be among those given, and their wrappers around natives are still the game.
-        is_games = bound and (bound[1].skip or is_game_script(bound[0]))
-        call_class = GameCall if is_games else self.scope.call_class(target.script, target.name, target.kind)
-        if call_class is GameCall:
-            return Question(call.recast(GameCall), [target.receiver or target.script, target.name, *target.args])
-        return Rewrite([call.recast(ScriptCall if bound else call_class)])
+        if (bound := target.bound) and (bound[1].skip or is_game_script(bound[0])):
+            return GameCall
+        call_class = self.scope.call_class(target.script, target.name, target.kind)
+        return ScriptCall if bound and call_class is not GameCall else call_class
 
 
 def _access(call: Call, target: _Target, variable: Var) -> Rewrite:
     """An auto property's getter or setter, as a use of its variable."""
-    return Rewrite([call.assign(call.dest, variable) if target.kind == GETTER else call.assign(variable, *target.args)])
+    return Rewrite(
+        [call.assign(call.dest, variable) if target.kind == GETTER else call.assign(variable, *_arguments(call))]
+    )
 
 
 def _has_code(call: Call, versions: Versions) -> bool:

@@ -12,7 +12,7 @@ from ...sidecar import digest
 from ..analysis.facts import Facts, Opaque, Sum, basis
 from ..form.conditions import Test
 from ..form.locals import Locals
-from ..form.operations import Compute, GameCall, GameCompute, is_copy
+from ..form.operations import COPIES, Compute, GameCall, GameCompute
 from ..form.variables import Operand, Var
 from ..program.outline import name_part
 from ..program.scope import ScriptScope
@@ -84,7 +84,7 @@ def _tests_presence(op: Compute) -> bool:
 
 
 def _about_objects(op: Compute) -> list[Operand | str] | None:
-    if is_copy(op) and op.dest:
+    if op.code in COPIES and op.dest:
         return [op.args[0], op.dest.type]
     if op.code is ops.CMP_EQ or op.code is ops.IS:
         return [op.args[0], "is", *op.args[1:]]

@@ -1,6 +1,7 @@
 """What an operation is to be replaced by. Constant propagation carries it out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..analysis.facts import Opaque
@@ -16,14 +17,16 @@ class Fork(NamedTuple):
     results: Sequence[Compute]  # each assigns its constant
 
 
-class Rewrite(NamedTuple):
+@dataclass(slots=True)
+class Rewrite:
     ops: Sequence[Op] = ()  # the computations among them are folded in their turn
     opaque: Opaque | None = None  # what the other operation among them yields
     runs_other_code: bool = False  # though none of them is a call
     fork: Fork | None = None
 
 
-class Question(NamedTuple):
+@dataclass(slots=True)
+class Question:
     """An operation that the game answers, and the parts of the question's name."""
 
     op: Op

@@ -1,6 +1,7 @@
 """Writes a function's blocks as nodes and edges, with the notes that compiling it back needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name
@@ -12,13 +13,14 @@ from ...sidecar import PORTED_ENTRY, CallNote, GraphNote, InlineNote, call_diges
 from ..analysis.needs import Needs
 from ..form.blocks import Block, Branch, Menu, Roll, TailCall
 from ..form.cfg import ControlFlowGraph
-from ..form.operations import BoundCall, EnterInlined, Op, SetStage, flag_change
+from ..form.operations import BoundCall, Call, EnterInlined, Op, SetStage, flag_change
 from ..form.variables import Operand, Var
 from .flags import Flags
 from .node_names import NodeNames
 
 _ALWAYS_FLAGS = ("member", "game", "parameter", "local", "result")
 _BLANKS = {STRING: literal(""), FLOAT: literal(0.0)}
+_name = lru_cache(maxsize=4096)(name)
 
 
 class _Operands(dict[Operand, Value]):
@@ -32,7 +34,7 @@ class _Operands(dict[Operand, Value]):
             self[operand] = NONE  # when it is read
         else:
             is_flag = operand.is_scalar and (operand.storage in _ALWAYS_FLAGS or operand in self.flagged)
-            self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else name(operand.name)
+            self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else _name(operand.name)
         return self[operand]
 
 
@@ -98,19 +100,32 @@ class Emitter:
 
     def _body(self, block: Block, node: str, edges: list[Edge]) -> list[Step]:
         body: list[Step] = []
-        for op in self._with_presets(block):
+        for op in block.ops:
+            if op.preset and op not in self.needs.required:
+                self._add_computation(body, op.assign(op.dest, op.preset))
             if type(op) is BoundCall:
                 body.append(self._bound(op, node, edges))
             elif type(op) is SetStage:
                 self._set_stage(body, op)
-            elif operation := self._flag_operation(op):
-                _add_to_set(body, operation)
-            elif type(op) is not EnterInlined and not self._returns_nothing(op):
-                body.append(step := self._step(op))
-                if op not in self.needs.required:
-                    step["optional"] = True
-                self.written.append(op)
-        return body if edges else [*body, {"op": core.END}]
+            elif isinstance(op, Call):
+                self._add_instruction(body, op)
+            elif type(op) is not EnterInlined:
+                self._add_computation(body, op)
+        if not edges:
+            body.append({"op": core.END})
+        return body
+
+    def _add_computation(self, body: list[Step], op: Op) -> None:
+        if operation := self._flag_operation(op):
+            _add_to_set(body, operation)
+        elif not (op.dest is self.cfg.result and op.code is ops.ASSIGN and op.args == [NONE]):  # it returns nothing
+            self._add_instruction(body, op)
+
+    def _add_instruction(self, body: list[Step], op: Op) -> None:
+        body.append(step := self._step(op))
+        if op not in self.needs.required:
+            step["optional"] = True
+        self.written.append(op)
 
     def _set_stage(self, body: list[Step], op: SetStage) -> None:
         """lower/stages.py turns these three back into one call."""
@@ -122,15 +137,6 @@ class Emitter:
             {"op": core.SET, "args": {"ops": [{"flag": stage, "op": "set", "value": number}]}},
             {"op": core.SET, "label": label, "args": {"ops": [{"flag": done, "op": "set", "value": True}]}},
         ]
-
-    def _with_presets(self, block: Block) -> Iterator[Op]:
-        for op in block.ops:
-            if op.preset and op not in self.needs.required:
-                yield op.assign(op.dest, op.preset)
-            yield op
-
-    def _returns_nothing(self, op: Op) -> bool:
-        return op.dest is self.cfg.result and op.code is ops.ASSIGN and op.args == [NONE]
 
     def _flag_operation(self, op: Op) -> Json | None:
         change = flag_change(op)
@@ -150,7 +156,7 @@ class Emitter:
             return self.maker.step((code, args, op.line))
         if dest.storage == "result" and not dest.is_scalar and code is ops.ASSIGN:
             return self.maker.step((ops.RETURN, args, op.line))
-        args.insert(code.dest, name(dest.name) if dest.storage == "sink" else self.operands[dest])
+        args.insert(code.dest, _name(dest.name) if dest.storage == "sink" else self.operands[dest])
         return self.maker.step((code, args, op.line), dest.type or None)
 
     def _bound(self, op: BoundCall, node: str, edges: list[Edge]) -> Step:

@@ -15,7 +15,7 @@ class NodeNames:
     """A block that only makes a tail call gets no node: edges lead straight to the callee."""
 
     def __init__(self, cfg: ControlFlowGraph) -> None:
-        self._cfg, self._unique = cfg, UniqueNames()
+        self._cfg, self._loop_heads, self._unique = cfg, cfg.loop_heads(), UniqueNames()
         self._by_button: dict[Block, str] = {}
         self.prefixes: dict[Region | None, str] = {None: ""}
         self.of: dict[Block, str] = {}
@@ -45,5 +45,5 @@ class NodeNames:
             return PORTED_ENTRY
         if not block.ops and type(block.terminator) is Return:
             return "end"
-        kind = "loop" if block in self._cfg.loop_heads else _KINDS.get(type(block.terminator), "do")
+        kind = "loop" if block in self._loop_heads else _KINDS.get(type(block.terminator), "do")
         return self._by_button.get(block) or (f"{kind}-{block.line}" if block.line else kind)

@@ -10,8 +10,10 @@ from .operations import Op, OwnCall
 from .variables import Var
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Terminator:
+    """Blocks share these, so none is ever changed. They are not frozen only because that makes them slow to build."""
+
     targets: tuple["Block", ...] = ()
 
     def retarget(self, targets: Iterable["Block"]) -> Self:
@@ -24,12 +26,12 @@ class Terminator:
         return []
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Return(Terminator):
     """The result, if there is one, has been assigned already."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class TailCall(Terminator):
     """Goes on in another function's graph, whose parameters have been assigned already."""
 
@@ -37,12 +39,12 @@ class TailCall(Terminator):
     params: tuple[Var, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Jump(Terminator):
     """Has one target."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Branch(Terminator):
     """Takes the first target whose condition holds. The last target has none."""
 
@@ -60,7 +62,7 @@ class Branch(Terminator):
         return [test.var for cond in self.conds for test in tests_in(cond)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Menu(Terminator):
     """The block's last operation shows a button for each target whose condition holds, or which has none."""
 
@@ -73,7 +75,7 @@ class Menu(Terminator):
         return [test.var for cond in self.conds if cond for test in tests_in(cond)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Roll(Terminator):
     """Takes a target at random."""
 
@@ -112,16 +114,10 @@ class Block:
     region: Region | None = None
     line: int | None = None
     origins: list[int] = field(default_factory=list)  # the positions of the instructions that it stands for
-    terminator: Terminator = field(default=RETURN, init=False)  # set by ControlFlowGraph.end, which keeps the edges
-
-    @property
-    def targets(self) -> tuple["Block", ...]:
-        return self.terminator.targets
-
-    @property
-    def starts(self) -> Region | None:
-        """The inlined call whose entry this is."""
-        return self.region if self.region and self.region.entry is self else None
+    starts: Region | None = None  # the inlined call whose entry this is
+    # These two are set by ControlFlowGraph.end, which keeps the edges.
+    terminator: Terminator = field(default=RETURN, init=False)
+    targets: tuple["Block", ...] = field(default=(), init=False)
 
     def beside(self, *ops: Op) -> "Block":
         """A new block of the same region and line."""

@@ -46,8 +46,8 @@ class Op:
 
     def recast(self, kind: type[_O], **fields: Any) -> _O:
         """The same instruction as an operation of another class."""
-        place = (self.line, self.origin)
-        return kind(self.code, self.dest, self.args[:], *place, self.is_opaque, self.hides_presence, **fields)
+        args = self.args[:]
+        return kind(self.code, self.dest, args, self.line, self.origin, self.is_opaque, self.hides_presence, **fields)
 
     def copy(self) -> Self:
         """For use before anything is preset."""
@@ -110,7 +110,10 @@ class Call(Op):
     callee: str = ""  # as a binding would name it
 
     def recast(self, kind: type[_O], **fields: Any) -> _O:
-        return Op.recast(self, kind, **{"callee": self.callee, **fields})
+        op = kind(self.code, self.dest, self.args[:], self.line, self.origin, self.is_opaque, **fields)
+        assert isinstance(op, Call)
+        op.hides_presence, op.callee = self.hides_presence, self.callee
+        return op
 
 
 @dataclass(slots=True, eq=False)
@@ -170,10 +173,7 @@ class BoundCall(Call):
 
 
 GAME_OPS = (GameCall, GameCompute)
-
-
-def is_copy(op: Op) -> bool:
-    return op.code is ops.ASSIGN or op.code is ops.CAST
+COPIES = frozenset({ops.ASSIGN, ops.CAST})
 
 
 def is_wait(op: Op) -> bool:

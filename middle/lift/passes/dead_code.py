@@ -1,29 +1,26 @@
 """Dead code elimination. It also writes a result straight to the variable that it was only copied to."""
 
 from collections.abc import Container, Iterator
+from functools import partial
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value
-from ..analysis.liveness import walk_back
+from ..analysis.liveness import Liveness, walk_back
 from ..form.blocks import Block, Menu
 from ..form.cfg import ControlFlowGraph
-from ..form.operations import Op, is_copy
+from ..form.operations import COPIES, Op
 from ..form.variables import Var
 from ..unit import Unit
 
 
 def eliminate_dead_code(unit: Unit, coalesces_queries: bool = False) -> None:
     """The game's answers keep their own flags unless `coalesces_queries`, which must wait until all is inlined."""
-    assigned = _assigned_locals(unit.cfg) if coalesces_queries else None
-    for block in reversed(unit.cfg.blocks):
-        if block.ops:
-            block.ops = _live_operations(unit, block, assigned)[::-1]
+    assigned = _assigned_locals(unit.cfg) if coalesces_queries and unit.locals.has_queries else None
+    unit.liveness = Liveness(unit.cfg, partial(_sweep, unit, assigned))
 
 
-def _live_operations(unit: Unit, block: Block, assigned: Container[Var] | None) -> list[Op]:
-    """Last first."""
-    kept: list[Op] = []
-    live = unit.liveness.after(block)
+def _sweep(unit: Unit, assigned: Container[Var] | None, block: Block, live: set[Var]) -> None:
+    kept: list[Op] = []  # last first
     copied: Var | None = None  # the variable whose last use is a copy, which is the operation just after this one
     for op, is_read in walk_back(block, live):
         if not is_read and op.dest and op.dest.storage != "sink":
@@ -31,14 +28,14 @@ def _live_operations(unit: Unit, block: Block, assigned: Container[Var] | None) 
         elif copied and op.dest is copied and not op.preset:
             op.dest = kept.pop().dest
         copied = None
-        if is_copy(op):
+        if op.code in COPIES:
             source, dest = op.args[0], op.dest
             if source is dest:
                 continue
             if type(source) is Var and dest and source not in live and _can_coalesce(source, dest, assigned):
                 copied = source
         kept.append(op)
-    return kept
+    block.ops = kept[::-1]
 
 
 def _can_coalesce(source: Var, dest: Var, assigned: Container[Var] | None) -> bool:
@@ -50,8 +47,9 @@ def _can_coalesce(source: Var, dest: Var, assigned: Container[Var] | None) -> bo
 
 def _assigned_locals(cfg: ControlFlowGraph) -> set[Var]:
     """No answer goes straight to these: the function's own constant would overwrite what the story has answered."""
-    constants = (op.dest for op in cfg.operations() if op.code is ops.ASSIGN and isinstance(op.args[0], Value))
-    return {var for var in constants if var and var.is_local} - {cfg.result, *_polled(cfg)}
+    constants = [op.dest for op in cfg.operations() if op.code is ops.ASSIGN and isinstance(op.args[0], Value)]
+    assigned = {var for var in constants if var and var.is_local and var is not cfg.result}
+    return assigned and assigned.difference(_polled(cfg))
 
 
 def _polled(cfg: ControlFlowGraph) -> Iterator[Var]:

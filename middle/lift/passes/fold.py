@@ -5,7 +5,6 @@ from ...bytecode.opcodes import OPCODES, Role
 from ...bytecode.values import NONE, Value, literal
 from ..analysis.facts import Fact, Facts, Known, Opaque, Sum, is_opaque, is_whole
 from ..analysis.thresholds import Uses, find_uses
-from ..calls.classify import Point
 from ..calls.queries import Queries
 from ..calls.rewrite import Fork, Question, Rewrite
 from ..form.blocks import Block
@@ -25,11 +24,12 @@ class BlockFolder:
 
     def __init__(self, unit: Unit, queries: Queries, block: Block, known: Known) -> None:
         self.unit, self.scope, self.queries, self.block = unit, unit.scope, queries, block
-        self.facts = Facts(known)
+        self.facts, self.locals = Facts(known), unit.locals
         self.ops: list[Op] = []
         self.fork: Fork | None = None  # if the last operation was a menu or a roll
+        known = self.facts.known
         for old in block.ops:
-            op = type(old)(old.code, old.dest, self._operands(old), old.line, old.origin)
+            op = type(old)(old.code, old.dest, self._operands(old) if known else old.args[:], old.line, old.origin)
             if type(op) is Compute:
                 self._compute(op)
             elif isinstance(op, Call):
@@ -39,7 +39,7 @@ class BlockFolder:
 
     def _operands(self, op: Op) -> list[Operand]:
         args, known = op.args[:], self.facts.known
-        for at, arg in enumerate(args if known else ()):
+        for at, arg in enumerate(args):
             if type(arg) is Var and arg in known:
                 fact = known[arg]
                 if type(fact) is Var or (type(fact) is Value and at not in _REFS[op.code]):
@@ -47,13 +47,13 @@ class BlockFolder:
         return args
 
     def _call(self, call: Call) -> None:
-        outcome = self.unit.script.classifier.classify(call, Point(self.facts, self.unit.locals, self._uses))
+        outcome = self.unit.script.classifier.classify(call, self)
         if isinstance(outcome, Question):
             self.facts.forget_shared()
             outcome = self.queries.ask(outcome, self.facts)
         self._apply(outcome)
 
-    def _uses(self, result: Var) -> Uses:
+    def uses(self, result: Var) -> Uses:
         return find_uses(result, self.block.targets[0], self.facts, self.unit.liveness, self.unit.cfg.result)
 
     def _apply(self, rewrite: Rewrite) -> None:
@@ -80,8 +80,10 @@ class BlockFolder:
         if fact is None and (query := self.queries.ask_about(op, self.facts)):
             self._apply(query)
             return
-        self._note_wholeness(op, dest, fact)
-        _restate(op, dest, fact)
+        if dest.storage == "game" or type(fact) is Sum:
+            self._note_wholeness(op, dest, fact)
+        if fact is not None:
+            _restate(op, dest, fact)
         self._keep(op, fact)
 
     def _upcast_from(self, operand: Operand, dest: Var) -> Var | None:
@@ -115,7 +117,7 @@ class BlockFolder:
             op.hides_presence = not (op.is_opaque or fact == NONE)
 
 
-def _restate(op: Compute, dest: Var, fact: Fact | None) -> None:
+def _restate(op: Compute, dest: Var, fact: Fact) -> None:
     """Rewrites a computation in terms of what it is known to yield: as a flag's operation, where it is one."""
     if isinstance(fact, (Value, Var)):
         op.code, op.args = ops.ASSIGN, [fact]

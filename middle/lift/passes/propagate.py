@@ -43,7 +43,7 @@ class _Propagator:
         self.unit, self.cfg, self.liveness = unit, unit.cfg, unit.liveness
         self.queries = Queries(unit.scope, unit.locals, unit.arguments.live_queries)
         self.incoming: dict[Block, list[_Edge]] = {block: [] for block in self.cfg.blocks}  # until the block's turn
-        self.heads = {block: Block() for block in self.cfg.loop_heads}  # each has one copy only
+        self.heads = {block: Block() for block in self.cfg.loop_heads()}  # each has one copy only
         self.loops = _find_loops(self.cfg)
         self.invariants: dict[Block, Known] = {}  # by a loop's only entry: what holds all through it
         self.endings: dict[Block, tuple[Terminator, list[Block]]] = {}  # of the new blocks

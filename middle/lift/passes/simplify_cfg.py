@@ -16,7 +16,6 @@ def simplify_cfg(unit: Unit, coalesces_queries: bool = False) -> None:
         _merge_chains(unit.cfg)
         if not has_lost_branch:
             return
-        unit.forget_analyses()
     eliminate_dead_code(unit, coalesces_queries)
 
 
@@ -29,8 +28,10 @@ def _skip_empty_blocks(cfg: ControlFlowGraph) -> bool:
     blocks, has_lost_branch = cfg.blocks, False
     stand_ins: dict[Block, Block] = {}
     ends: dict[object, Block] = {}  # one empty block for each way of leaving each region
+    replaced = stand_ins.keys()
     for block in reversed(blocks):
-        _redirect(cfg, block, stand_ins)
+        if not replaced.isdisjoint(block.targets):
+            _redirect(cfg, block, stand_ins)
         if type(block.terminator) is Branch and len(set(block.targets)) == 1:
             cfg.end(block, jump(block.targets[0]))
             has_lost_branch = True
@@ -41,7 +42,8 @@ def _skip_empty_blocks(cfg: ControlFlowGraph) -> bool:
         elif not block.targets and (end := ends.setdefault((block.terminator, block.region), block)) is not block:
             stand_ins[block] = end
     for block in blocks if stand_ins else ():
-        _redirect(cfg, block, stand_ins)  # back edges, whose targets had not had their turn
+        if not replaced.isdisjoint(block.targets):  # back edges, whose targets had not had their turn
+            _redirect(cfg, block, stand_ins)
         if (region := block.starts) and region.exit in stand_ins:
             region.exit = stand_ins[region.exit]
             cfg.end(block, block.terminator)
@@ -49,12 +51,12 @@ def _skip_empty_blocks(cfg: ControlFlowGraph) -> bool:
 
 
 def _redirect(cfg: ControlFlowGraph, block: Block, stand_ins: dict[Block, Block]) -> None:
-    if not stand_ins.keys().isdisjoint(block.targets):
-        cfg.end(block, block.terminator.retarget(stand_ins.get(target, target) for target in block.targets))
+    cfg.end(block, block.terminator.retarget(map(stand_ins.get, block.targets, block.targets)))
 
 
 def _merge_chains(cfg: ControlFlowGraph) -> None:
     in_degrees, exits, merged = cfg.in_degrees(), cfg.region_exits(), set[Block]()
+    chains = []
 
     def can_merge(block: Block, following: Block) -> bool:
         is_alone = in_degrees[following] == 1 and following not in exits
@@ -69,4 +71,6 @@ def _merge_chains(cfg: ControlFlowGraph) -> None:
             block.ops += last.ops
             block.origins += last.origins
         if last is not block:
-            cfg.end(block, last.terminator)
+            chains.append((block, last))
+    if chains:
+        cfg.merge(chains, merged)

@@ -151,7 +151,7 @@ class _Inliner:
             return None
         op = call.op
         entry = Block([EnterInlined(ops.NOP, None, op.args[:], op.line, op.origin)], line=op.line)
-        entry.region = Region(op, call.name, frame.region, entry, following)
+        entry.region = entry.starts = Region(op, call.name, frame.region, entry, following)
         body = self._dispatch(call, _Frame(entry.region, frame.active, frame.live_queries, frame.depth + 1))
         if body is None:
             return None
