@@ -1,1 +1,1 @@
-"""The lark grammars of the two text forms."""
+"""The lark grammars, the words that readers and printers share, and the JSON schema of the IR."""
