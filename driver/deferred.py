@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .files.report_upkeep import remake_report as remake_report
     from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
+    from .frontend.bindings import read_bindings as read_bindings
     from .frontend.ir import read_ir as read_ir
     from .frontend.language.po import read_po as read_po
     from .frontend.language.table import read_table as read_table
@@ -58,6 +59,7 @@ _HOMES = {
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
     "mod_files": "game.mod",
+    "read_bindings": "frontend.bindings",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
     "read_po": "frontend.language.po",

@@ -37,6 +37,7 @@ T = TypeVar("T")
 
 _BYTE_ORDERS = {bytes.fromhex("FA57C0DE"): ">", bytes.fromhex("DEC057FA"): "<"}
 _VALUE_SIZES = [1, 3, 3, 5, 5, 2] + [1] * 250  # by type byte, which they include
+_INDEXES = (NAME, STRING)  # into the string table
 _DAMAGED = "the file is damaged: get a fresh copy, or compile it again"
 
 
@@ -85,7 +86,7 @@ class _Values(dict[bytes, Value]):
         kind = raw[0]
         if len(raw) < _VALUE_SIZES[kind]:
             raise IndexError
-        if kind in (NAME, STRING):
+        if kind in _INDEXES:
             index = int.from_bytes(raw[1:], self.order)
             value = tuple.__new__(Value, (kind, self.strings[index]))
             if index not in self.strings:
@@ -127,7 +128,7 @@ class _Reader:
         try:
             script = self.header()
             self.section = "the string table"
-            self.strings = _Strings(self.counted(self.inline_string))
+            self.strings = _Strings(self.inline_strings(self.u16()))
             self.values = _Values(self.strings, self.order)
             self.section = "the debug info"
             self.debug_info(script)
@@ -171,12 +172,16 @@ class _Reader:
     def counted(self, read: Callable[[], T]) -> list[T]:
         return [read() for _ in range(self.u16())]
 
-    def inline_string(self) -> str:
-        data, start = self.data, self.at + 2
-        end = self.at = start + self.unpack_u16(data, self.at)[0]
+    def inline_strings(self, count: int) -> list[str]:
+        data, end, unpack, strings = self.data, self.at, self.unpack_u16, []
+        for _ in range(count):
+            start = end + 2
+            end = start + unpack(data, end)[0]
+            strings.append(text.decode(data[start:end], self.encoding))
         if end > len(data):
             raise IndexError
-        return text.decode(data[start:end], self.encoding)
+        self.at = end
+        return strings
 
     def string(self) -> str:
         string = self.strings[self.unpack_u16(self.data, self.at)[0]]
@@ -199,7 +204,7 @@ class _Reader:
         if major != game.version[0]:
             raise self.fault("PEX_UNKNOWN_GAME", f"unknown PEX version {major}.{minor}", 4, remedy)
         self.game = game
-        source, user, computer = self.inline_string(), self.inline_string(), self.inline_string()
+        source, user, computer = self.inline_strings(3)
         return Script(game, (major, minor), [], source, compiled, user, computer, encoding=self.encoding)
 
     def debug_info(self, script: Script) -> None:
@@ -286,13 +291,13 @@ class _Reader:
             state.functions.append(self.function(name, Site(owner, state.name, name, METHOD)))
         return state
 
-    def typed_name(self) -> TypedName:
-        return TypedName(self.string(), self.string())
+    def typed_names(self) -> list[TypedName]:
+        return [tuple.__new__(TypedName, (self.string(), self.string())) for _ in range(self.u16())]
 
     def function(self, name: str, site: Site) -> Function:
         self.section = f"function {site.name}"
         result = Function(name, self.string(), doc=self.string(), user_flags=self.u32(), flags=self.u8())
-        result.params, result.locals = self.counted(self.typed_name), self.counted(self.typed_name)
+        result.params, result.locals = self.typed_names(), self.typed_names()
         count = self.u16()
         entry, lines = self.lines.pop(site.folded(), (None, ()))
         if entry:

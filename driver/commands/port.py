@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from .. import deferred
 from ..files.inputs import Source, read_file
 from ..files.read import read_script
-from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import read_plugins
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, did_you_mean, refusal
@@ -45,7 +45,7 @@ def make_program(
 ) -> tuple[Program, dict[str, Source]]:
     """With each script's source, by its lower-case name."""
     file = str(options.bindings)
-    own_bindings = read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
+    own_bindings = deferred.read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
     own_bindings = {key: entry for key, entry in own_bindings.items() if not entry[1].is_event()}  # those are for adapt
     plugins = [Path(plugin) for plugin in options.plugins]
     records = read_plugins(plugins, plugins_encoding(options), options.plugin_language, warnings)

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 # A value's kind is its type byte in a PEX file.
@@ -28,8 +29,14 @@ TRUE, FALSE = Value(BOOL, 1), Value(BOOL, 0)
 SELF = Value(NAME, "self")
 
 
+# A script has the same few again and again, and a NamedTuple is slower to build than to look up.
+@lru_cache(maxsize=4096)
+def text_value(kind: int, text: str) -> Value:
+    return Value(kind, text)
+
+
 def name(text: str) -> Value:
-    return Value(NAME, text)
+    return text_value(NAME, text)
 
 
 def literal(value: bool | int | float | str | None) -> Value:

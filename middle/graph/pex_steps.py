@@ -23,6 +23,7 @@ from ..bytecode.values import (
     float_bits,
     literal,
     shortest,
+    text_value,
 )
 from ..diagnostics import did_you_mean
 from .ir import Json, Step
@@ -57,11 +58,11 @@ def operand_json(value: Value, is_name: bool = False) -> Any:
 
 def json_operand(data: Any, is_name: bool = False) -> Value:
     if type(data) is str:
-        return Value(NAME if is_name else STRING, data)
+        return text_value(NAME if is_name else STRING, data)
     if type(data) is dict and len(data) == 1:
         ((tag, inner),) = data.items()
         if type(inner) is str and tag in _TEXT_TAGS:
-            return Value(_TEXT_TAGS[tag], inner)
+            return text_value(_TEXT_TAGS[tag], inner)
         if tag == "float" and type(inner) in (int, float):
             return _float_operand(inner)
         if tag == "float" and type(inner) is str and re.fullmatch("0x[0-9A-Fa-f]{8}", inner):

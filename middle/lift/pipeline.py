@@ -51,16 +51,17 @@ PASSES = (
     Pass("skip-idle", Stage.SCRIPT, mark_required, when=writes_idle),
     Pass("preset-loops", Stage.SCRIPT, preset_loops),
     Pass("roll-buttons", Stage.SCRIPT, roll_buttons, when=lambda unit: bool(unit.scope.chances)),
-    Pass("fuse", Stage.SCRIPT, fuse_branches),
+    Pass("fuse", Stage.SCRIPT, fuse_branches, when=lambda unit: len(unit.cfg.blocks) > 1),
     Pass("split-long-blocks", Stage.SCRIPT, split_long_blocks),
 )
-_BY_STAGE = {stage: [step for step in PASSES if step.stage is stage] for stage in Stage}
 
 Observer = Callable[[Pass, Unit], None]  # called after each pass, whether or not it had anything to do
 
 
 def run_stage(stage: Stage, observer: Observer | None, unit: Unit) -> None:
-    for step in _BY_STAGE[stage]:
+    for step in PASSES:
+        if step.stage is not stage:
+            continue
         if step.when is None or step.when(unit):
             step.run(unit)
             if not step.keeps_liveness:

@@ -20,7 +20,7 @@ def silent_loops(graphs: Mapping[str, Graph]) -> list[_Node]:
     """One node of each."""
     edges: _Edges = {}
     for graph_id, graph in graphs.items():
-        for node, leaving in ir.edges_by_node(graph).items():
+        for node, leaving in ir.edges_by_node(graph).items() if graph["edges"] else ():
             if leaving and not any(step["op"] in core.TEXT_OPS for step in graph["nodes"][node]["body"]):
                 edges[graph_id, node] = [(edge, ir.split_target(graph_id, edge["to"])) for _, edge in leaving]
     endless = []

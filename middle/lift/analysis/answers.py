@@ -6,8 +6,8 @@ numbering tells questions apart, such as `GetAt(i)` in two rounds of a loop.
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush
-from typing import NamedTuple
 
 from ...bytecode.script import Site
 from ..form.blocks import Block, TailCall
@@ -23,7 +23,8 @@ _Flag = Var | str  # copies of a callee each have their own variable for one que
 _FLAGS = Var("member", "", "")  # stands for all the flags that given code may read
 
 
-class _State(NamedTuple):
+@dataclass(slots=True)
+class _State:
     values: dict[Var, _Number]  # of the variables that have been written
     flags: dict[_Flag, _Number]  # likewise, of the flags that take answers, and of the game's
 
@@ -45,26 +46,28 @@ def asked_flags(operations: list[Op], result: Var | None, scope: ScriptScope) ->
     asked = [*questions(operations, result)]
     fixed = _fixed_variables(operations) if asked else set()
     for op, dest in asked:
-        is_fixed = fixed.issuperset(arg for arg in op.args if type(arg) is Var and not _is_fixed_object(arg))
-        if not dest.is_local or (dest.storage == "query" and (not is_fixed or scope.reads_flags(op))):
+        if not dest.is_local or (dest.storage == "query" and (not _reads_only(op, fixed) or scope.reads_flags(op))):
             yield dest.flag_name
         if prefix := scope.aliased_flags(op):
             yield prefix
 
 
-def _is_fixed_object(var: Var) -> bool:
-    return var.is_fixed and not var.is_scalar
+def _reads_only(op: Op, fixed: set[Var]) -> bool:
+    """Constants and the objects in properties aside."""
+    return all(arg in fixed or (arg.is_fixed and not arg.is_scalar) for arg in op.args if type(arg) is Var)
 
 
 def _fixed_variables(operations: list[Op]) -> set[Var]:
     """The locals that hold only what the game says of constants and properties."""
     fixed, varying = set[Var](), set[Var]()
     for op in operations:
-        if op.dest and op.dest.is_local:
-            inputs = (arg for arg in op.args if type(arg) is Var and not _is_fixed_object(arg))
-            is_fixed = not op.dest.is_scalar or op.dest.storage == "query"
-            (fixed if is_fixed and all(arg in fixed and arg not in varying for arg in inputs) else varying).add(op.dest)
-    return fixed - varying
+        if (dest := op.dest) and dest.is_local and dest not in varying:
+            if (not dest.is_scalar or dest.storage == "query") and _reads_only(op, fixed):
+                fixed.add(dest)
+            else:
+                fixed.discard(dest)
+                varying.add(dest)
+    return fixed
 
 
 def writes_any(operations: Iterable[Op], asks: Collection[str]) -> bool:
@@ -75,11 +78,12 @@ def writes_any(operations: Iterable[Op], asks: Collection[str]) -> bool:
 
 
 def unanswerable(cfg: ControlFlowGraph, site: Site, scope: ScriptScope, liveness: Callable[[], Liveness]) -> set[Op]:
-    asked = {op: dest for op, dest in questions(cfg.operations(), cfg.result) if not op.preset}
+    operations = cfg.operations()
+    asked = {op: dest for op, dest in questions(operations, cfg.result) if not op.preset}
     if not asked:
         return set()
-    again = [block for block in cfg.blocks if _calls(block, site)]
-    writes = Counter(flag_of(op.dest) for op in cfg.operations() if op.dest)
+    again = [block for block in cfg.blocks if not block.targets and _calls(block, site)]
+    writes = Counter([flag_of(op.dest) for op in operations if op.dest and op.dest.is_scalar])
     is_simple = all(writes[flag_of(dest)] == 1 and not scope.aliased_flags(op) for op, dest in asked.items())
     if is_simple and not (cfg.loop_spans or again):
         return set()
@@ -108,7 +112,9 @@ class _Numbering:
         before, heap, waiting = {self.cfg.entry: _State({}, {})}, [0], {self.cfg.entry}
         while heap:
             waiting.remove(block := blocks[heappop(heap)])
-            state = _State(*map(dict, before[block]))  # type: ignore[arg-type]
+            state = before[block]
+            if block.ops:
+                state = _State(state.values.copy(), state.flags.copy())
             for op in block.ops:
                 self._visit(op, state)
             for target in (self.cfg.entry,) if block in self.again else block.targets:
@@ -153,8 +159,8 @@ class _Numbering:
         values = {var: number for var, number in new.values.items() if var in live or not var.is_local}
         if old is None:
             return _State(values, new.flags)
-        for var in values.keys() | old.values.keys():
+        for var, _ in values.items() ^ old.values.items():
             if self._value(var, old) != self._value(var, new):
                 values[var] = None if block in self.repeated else self._number(block, var)
-        differing = (flag for flag, number in old.flags.items() if new.flags.get(flag, number) != number)
+        differing = [flag for flag, _ in old.flags.items() - new.flags.items() if flag in new.flags]
         return _State(values, old.flags | new.flags | dict.fromkeys(differing))

@@ -11,7 +11,7 @@ from .needs import Needs
 
 def idle_variables(functions: Sequence[tuple[ControlFlowGraph, Needs]], scope: ScriptScope) -> set[Var]:
     logical = {var for _, needs in functions for var in needs.logical}
-    required = (op for cfg, needs in functions for op in cfg.operations() if op in needs.required)
+    required = (op for cfg, needs in functions for op in needs.required.intersection(cfg.operations()))
     changed = {op.args[0] if type(op) is Store else op.dest for op in required}
     candidates = {var for var in changed - logical if type(var) is Var and var.storage == "member"}
     fed = {operand for cfg, needs in functions for operand in _feeding_game(cfg, needs)} if candidates else set()
@@ -21,7 +21,7 @@ def idle_variables(functions: Sequence[tuple[ControlFlowGraph, Needs]], scope: S
 def _feeding_game(cfg: ControlFlowGraph, needs: Needs) -> set[Operand]:
     """The operands whose values go into a call into the game, at once or by way of skipped work."""
     fed: set[Operand] = set()
-    for op in reversed([*cfg.operations()]):
+    for op in reversed(cfg.operations()):
         if type(op) is GameCall or (op.dest in fed and op not in needs.required):
             fed.update(op.args)
     return fed

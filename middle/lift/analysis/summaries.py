@@ -41,7 +41,7 @@ STAYS_EXACT = Summary(is_clean=False, shows=False, has_steps=False, stays_exact=
 def summarise(
     cfg: ControlFlowGraph, needs: Needs, params: Sequence[Var], scope: ScriptScope, others: Mapping[Site, Summary]
 ) -> Summary:
-    operations = [*cfg.operations()]
+    operations = cfg.operations()
     required = [op for op in operations if op in needs.required and not flag_change(op)]
     steps = {op.step["op"] for op in operations if type(op) is BoundCall}
     tails = [others[block.terminator.callee] for block in cfg.blocks if type(block.terminator) is TailCall]
@@ -69,8 +69,8 @@ def _callees(function: Function, scope: ScriptScope) -> Iterator[Site]:
     """A variable of the script's own type may turn out to hold `self`, so calls on those count too."""
     script = scope.object.name.lower()
     own = {SELF.data, *(name.lower() for name, kind in (*function.params, *function.locals) if kind.lower() == script)}
-    for op, args, _ in function.code:
-        if op in CALL_KINDS and op is not ops.CALLPARENT:
+    for op, args in dict.fromkeys([(op, args[:2]) for op, args, _ in function.code if op in CALL_KINDS]):
+        if op is not ops.CALLPARENT:
             first, second = str(args[0].data).lower(), str(args[1].data).lower()
             name, is_own = (second, first == script) if op is ops.CALLSTATIC else (first, second in own)
             if is_own:

@@ -1,7 +1,7 @@
 """The flags of values that live outside a script: globals, stages, other scripts' properties."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...bytecode import opcodes as ops
@@ -27,6 +27,7 @@ class Outside:
         self.scope, self.program = scope, scope.program
         self.game_values: dict[str, Var] = {}
         self._quest_properties: dict[tuple[Var, str], Var | None] = {}
+        self._bound: dict[Hashable, Var] = {}
         self._neighbours: dict[str, ScriptScope] = {}
 
     def game_value(self, flag_name: str, type_name: str, start: Global | float | None) -> Var:
@@ -100,7 +101,8 @@ class Outside:
         self, op: Op, script: str, binding: Binding, receiver: Operand | None, keys: Sequence[Operand]
     ) -> Var:
         """The same, with the calls that lead back to it."""
-        var = self.flag_of(binding, receiver, keys)
+        call = (binding.flag(), binding.type, receiver, *keys)
+        var = self._bound.get(call) or self._bound.setdefault(call, self.flag_of(binding, receiver, keys))
         note = self.scope.notes[var]
         if not (note.read or note.write or note.add):
             self._note_accessors(note, op, script, binding, [receiver or op.args[0], *keys])
@@ -110,8 +112,10 @@ class Outside:
         """Notes a call for each of reading, writing and adding, so that any edit to the flag compiles back."""
         subject, *rest = [name(arg.name) if type(arg) is Var else arg for arg in operands]
         for (owner, _), (function, binding) in reversed(self.program.bindings.items()):
+            if owner != script:
+                continue
             is_done = binding.reads.startswith(used.flag() + STAGE_DONE)
-            if owner != script or not (is_done or binding.flag() == used.flag()):
+            if not (is_done or binding.flag() == used.flag()):
                 continue
             if binding.property:
                 _note_property(note, function, subject)

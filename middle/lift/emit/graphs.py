@@ -1,13 +1,13 @@
 """Writes a function's blocks as nodes and edges, with the notes that compiling it back needs."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import FLAG, FLOAT, NONE, STRING, Value, constant, literal, name
 from ...graph import core, ir
 from ...graph.ir import Edge, Graph, Json, Step
 from ...graph.pex_steps import StepMaker
+from ...graph.version import least_version
 from ...names import UniqueNames, id_part, part_id
 from ...sidecar import PORTED_ENTRY, CallNote, GraphNote, InlineNote, call_digest, inline_digests
 from ..analysis.needs import Needs
@@ -20,7 +20,6 @@ from .node_names import NodeNames
 
 _ALWAYS_FLAGS = ("member", "game", "parameter", "local", "result")
 _BLANKS = {STRING: literal(""), FLOAT: literal(0.0)}
-_name = lru_cache(maxsize=4096)(name)
 
 
 class _Operands(dict[Operand, Value]):
@@ -34,7 +33,7 @@ class _Operands(dict[Operand, Value]):
             self[operand] = NONE  # when it is read
         else:
             is_flag = operand.is_scalar and (operand.storage in _ALWAYS_FLAGS or operand in self.flagged)
-            self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else _name(operand.name)
+            self[operand] = Value(FLAG, self.flags.id(operand)) if is_flag else name(operand.name)
         return self[operand]
 
 
@@ -46,8 +45,8 @@ class Emitter:
         self.origins: dict[str, dict[str, Sequence[int]]] = {}
         self.written: list[Op] = []  # each operation that stays a `pex:*` instruction
         self._names, self._labels = NodeNames(cfg), UniqueNames()
+        self._bound_steps: list[Step] = []
         self._homes: dict[Block, Graph] = {}
-        self._version = "1.0"
 
     def run(self, graph_id: str) -> list[Graph]:
         """One graph, or several where the function has more blocks than a graph may have nodes."""
@@ -59,8 +58,9 @@ class Emitter:
         self._homes = {block: graphs[position // ir.MAX_NODES] for position, block in enumerate(nodes)}
         for block, node in nodes.items():
             self._add_node(block, node, self._homes[block])
+        version = least_version(self._bound_steps)
         for graph in graphs:
-            graph["ir"] = self._version
+            graph["ir"] = version
         self.note.ported, self.note.parts = True, [graph["id"] for graph in graphs[1:]]
         if len(self._names.prefixes) > 1 and len(graphs) == 1:
             self._note_inlined(graphs[0])
@@ -156,14 +156,13 @@ class Emitter:
             return self.maker.step((code, args, op.line))
         if dest.storage == "result" and not dest.is_scalar and code is ops.ASSIGN:
             return self.maker.step((ops.RETURN, args, op.line))
-        args.insert(code.dest, _name(dest.name) if dest.storage == "sink" else self.operands[dest])
+        args.insert(code.dest, name(dest.name) if dest.storage == "sink" else self.operands[dest])
         return self.maker.step((code, args, op.line), dest.type or None)
 
     def _bound(self, op: BoundCall, node: str, edges: list[Edge]) -> Step:
         step, call = op.step.copy(), op.copy()
+        self._bound_steps.append(step)
         step["label"] = self._labels.claim(id_part(op.callee.rpartition(".")[2])[:60])
-        if step["op"] == core.CAST and "params" in step.get("args", ()):
-            self._version = "1.1"
         for position, _ in op.slots.values():  # the graph alone holds these
             if isinstance(operand := call.args[position + 2], Value):
                 call.args[position + 2] = _BLANKS.get(operand.kind, operand)

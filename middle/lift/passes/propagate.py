@@ -21,12 +21,8 @@ MAX_COPIED_OPS = 6  # a block up to this size may be copied, once for each edge 
 _MAX_COPIES = 12
 
 
-class _Edge(NamedTuple):
-    """From a new block to one that is yet to be made."""
-
-    targets: list[Block]  # of the new block
-    position: int
-    known: Known  # what holds along it
+# From a new block to one that is yet to be made: the new block's targets, its position there, and what holds along it.
+_Edge = tuple[list[Block], int, Known]
 
 
 class _Loop(NamedTuple):
@@ -52,7 +48,7 @@ class _Propagator:
         params = zip(self.unit.params, self.unit.arguments.opaque, strict=True)
         known: Known = {var: Opaque(var.short_name) for var, is_opaque in params if is_opaque and not var.opaque_name}
         start = [self.cfg.entry]
-        self.incoming[self.cfg.entry].append(_Edge(start, 0, known))
+        self.incoming[self.cfg.entry].append((start, 0, known))
         for block in self.cfg.blocks:
             for edges, known in self._copies(block):
                 self._copy(block, edges, known)
@@ -68,16 +64,16 @@ class _Propagator:
             known = self._invariant(block, edges)
             return [] if known is None else [(edges, known)]
         if len(edges) <= 1:
-            return [(edges, edges[0].known)] if edges else []
+            return [(edges, known) for _, _, known in edges]
         groups: dict[object, list[_Edge]] = {}
         tested = block.terminator.tested()
         if len(block.ops) <= MAX_COPIED_OPS and (block.ops or tested):
             read = self.liveness.before(block) & {*[arg for op in block.ops for arg in op.args], *tested}
             for edge in edges:
-                facts = [None if type(fact) is Opaque else fact for fact in map(edge.known.get, read)]
+                facts = [None if type(fact) is Opaque else fact for fact in map(edge[-1].get, read)]
                 groups.setdefault(tuple(facts), []).append(edge)
         parts = list(groups.values()) if 0 < len(groups) <= _MAX_COPIES else [edges]
-        return [(part, merge([edge.known for edge in part])) for part in parts]
+        return [(part, merge([known for _, _, known in part])) for part in parts]
 
     def _invariant(self, head: Block, edges: list[_Edge]) -> Known | None:
         """None if nothing leads to the loop any more."""
@@ -85,7 +81,7 @@ class _Propagator:
         if len(entries) > 1:
             return {}
         if head is entries[0] and edges:
-            known = merge([edge.known for edge in edges])
+            known = merge([known for _, _, known in edges])
             self.invariants[head] = {var: fact for var, fact in known.items() if survives(var, fact, written)}
         return self.invariants.get(entries[0])
 
@@ -127,7 +123,7 @@ class _Propagator:
             if target in self.incoming:
                 live, known = self.liveness.before(target), facts.known | more if more else facts.known
                 kept = {var: known[var] for var in known.keys() & live}
-                self.incoming[target].append(_Edge(targets, position, kept))
+                self.incoming[target].append((targets, position, kept))
 
 
 def _find_loops(cfg: ControlFlowGraph) -> dict[Block, _Loop]:

@@ -12,8 +12,8 @@ def mark_required(unit: Unit) -> None:
 
 
 def writes_idle(unit: Unit) -> bool:
-    required = (op for op in unit.cfg.operations() if op in unit.needs.required)
-    return bool(unit.idle) and any(not unit.idle.isdisjoint([op.dest, *op.args[:1]]) for op in required)
+    required = unit.needs.required.intersection(unit.cfg.operations()) if unit.idle else ()
+    return any(not unit.idle.isdisjoint([op.dest, *op.args[:1]]) for op in required)
 
 
 def has_required_tests(unit: Unit) -> bool:

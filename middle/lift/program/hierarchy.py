@@ -17,6 +17,7 @@ class Hierarchy:
     def __init__(self, outlines: dict[str, Outline], bindings: Bindings) -> None:
         """`outlines` go by lower-case name."""
         self.outlines, self.bindings = outlines, bindings
+        self._bound_names = {function for _, function in bindings}
         self._lineages: dict[str, tuple[list[Outline], str]] = {}
         self._targets: dict[Key, list[Key]] = {}
 
@@ -51,8 +52,9 @@ class Hierarchy:
 
     def binding(self, script: str, function: str) -> tuple[str, Binding] | None:
         """A call's meaning, with the script that it is bound for. A script's own version hides its parent's."""
+        if (key := function.lower()) not in self._bound_names:
+            return None
         known, base = self.lineage(script)
-        key = function.lower()
         for item in known:
             if bound := self.bindings.get((item.name.lower(), key)):
                 return item.name.lower(), bound[1]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
@@ -84,7 +85,8 @@ def outline(item: ScriptObject) -> Outline:
 
 def _observe(function: Function, script: Outline, summary: EffectSummary) -> None:
     types = {name.lower(): type_name.lower() for name, type_name in (*function.locals, *function.params)}
-    written, stored, calls = set[Value](), set[Value](), set[tuple[ops.Opcode, tuple[Value, ...]]]()
+    written, stored, passed = set[Value](), set[Value](), list[Value]()
+    calls: set[tuple[ops.Opcode, tuple[Value, ...]]] = set()
     for op, args, _ in function.code:
         if op.dest is not None:
             written.add(args[op.dest])
@@ -92,9 +94,9 @@ def _observe(function: Function, script: Outline, summary: EffectSummary) -> Non
             stored.add(args[0])
         if op in CALL_KINDS:
             calls.add((op, args[:3]))
-            if len(args) > 3:
-                script.texts.update(data.lower() for kind, data in args[3:] if kind == STRING and _is_lossy(data))
-    summary.uses |= _names(set(chain.from_iterable(instruction[1] for instruction in function.code))) - types.keys()
+            passed += args[3:]
+    script.texts.update([data.lower() for kind, data in set(passed) if kind == STRING and _is_lossy(data)])
+    summary.uses |= _names(set(chain.from_iterable(map(itemgetter(1), function.code)))) - types.keys()
     summary.writes |= _names(written | stored) - types.keys()
     summary.changes_argument |= not _names(stored).isdisjoint(param.name.lower() for param in function.params)
     for op, args in calls:

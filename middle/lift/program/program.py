@@ -32,11 +32,6 @@ class Program(Hierarchy):
         parameters = (p for button in buttons for condition in button.conditions for p in condition.parameters)
         return {parameter.lower() for parameter in parameters if isinstance(parameter, str)}
 
-    def scripts_on(self, form: object) -> Iterator[Outline]:
-        for name, attachments in sorted(self.records.attachments.items()):
-            if any(attachment.owner == form for attachment in attachments):
-                yield from self.lineage(name)[0]
-
     @cached_property
     def _form_names(self) -> dict[FormId, str]:
         """Editor ids; and for a record of a master that was not given, the first property that is bound to it."""

@@ -80,7 +80,8 @@ class _Inliner:
                 continue
             place = sites[op]
             following = None if place.is_tail else Block(region=block.region, line=op.line)
-            at_call = replace(frame, live_queries=frame.live_queries | place.live_queries)
+            live_queries = frame.live_queries | place.live_queries
+            at_call = frame if live_queries == frame.live_queries else replace(frame, live_queries=live_queries)
             if not self._replace(self._describe(op, place), block, following, at_call):
                 block.ops.append(op.not_inlined())
             elif following is None:
