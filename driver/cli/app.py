@@ -19,28 +19,36 @@ from ..options import Options, Result
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .explore import explore_command
 from .play import play_command
-from .shared import PORTING, finish, inputs_argument, make_options, watch_option, with_options
+from .shared import PORTING, check_quoting, finish, inputs_argument, make_options, watch_option, with_options
 from .watching import build_on_each_save
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="pexgraph")
 def cli() -> None:
-    """Compile between Papyrus bytecode (.pex, .pas) and script graphs (IR .json, .story).
+    """Compile between Papyrus scripts (.pex, .pas) and visual novels (.story, IR .json).
 
-    An INPUT is a file, a folder, a pack, or a .bsa or .ba2 archive.
+    \b
+    Adapt a mod          pexgraph adapt "My Mod" --namespace mymod -o story
+    Play a story         pexgraph view story --reader -o story.html
+    Make it a mod        pexgraph compile story --to mod -o "New Mod"
+    Understand a script  pexgraph compile Door.pex --to psc -o source
+    Edit a script        pexgraph compile Door.pex --to pas --exact -o edit
+                         pexgraph compile edit --to pex -o Scripts
+
+    An INPUT is a file, a folder, or a .bsa or .ba2 archive. COMMAND --help lists a command's options.
     """
 
 
 @cli.command("adapt")
-@click.argument("inputs", nargs=-1, required=True, metavar="MOD...")
+@click.argument("inputs", nargs=-1, required=True, metavar="MOD...", callback=check_quoting)
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write the story to.")
 @with_options("namespace", *PORTING, "encoding", "force")
 def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
     """Adapt a whole mod into a story that plays.
 
     A MOD is a mod's folder, or its plugins, archives and scripts. The plugins at the top of a folder are all adapted,
-    unless --plugin picks among them.
+    unless --plugin picks among them. Then give DIR to play or view.
     """
     finish(pexgraph.adapt(inputs, output, make_options(**given)))
 
@@ -51,7 +59,7 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
     "--to",
     required=True,
     type=click.Choice(["ir", "story", "pex", "pas", "psc", "mod"], case_sensitive=False),
-    help="The form to write. A mod is a story's plugin and scripts, and DIR its Data folder.",
+    help="The form to write.",
 )
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
 @click.option("--title", metavar="TEXT", help="Of the book or holotape that starts a mod.  [default: its namespace]")
@@ -59,7 +67,16 @@ def adapt_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 @with_options("exact", "namespace", "game", *PORTING, "encoding", "wrap", "force", "jobs", "debug_passes")
 @with_options("languages", "keyed")
 def compile_command(inputs: tuple[str, ...], to: Any, output: str, watch: bool, **given: Any) -> None:
-    """Compile from any form to any other."""
+    """Compile or decompile, from any form to any other.
+
+    \b
+    --to psc    Papyrus source, which is written but never read
+    --to pas    Papyrus assembly: a script as text that compiles back
+    --to pex    compiled scripts, for the game
+    --to story  graphs as text
+    --to ir     graphs as JSON, for the visual-novel engine
+    --to mod    a story as a plugin and scripts; DIR is its Data folder
+    """
     options = make_options(**given)
     if options.title is not None and to != "mod":
         raise click.UsageError("--title goes with --to mod")

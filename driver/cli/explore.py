@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     default=EXPLORE_SECONDS,
     show_default=True,
     metavar="SECONDS",
-    help="The most that the search may take.",
+    help="The most time that the search may take.",
 )
 @click.option(
     "--memory",
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     default=EXPLORE_MEGABYTES,
     show_default=True,
     metavar="MB",
-    help="The most that the search may take.",
+    help="The most memory that the search may take.",
 )
 @click.option("--strict", is_flag=True, help="Fail on warnings too, and so if the search is not complete.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

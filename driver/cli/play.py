@@ -45,7 +45,12 @@ graph_option = click.option(
     "--graph", metavar="ID", help="The graph, graph#node or Script.Function.  [default: the story's first]"
 )
 set_option = click.option(
-    "--set", "flags", multiple=True, callback=_flags, metavar="FLAG=VALUE", help="After init; may be repeated."
+    "--set",
+    "flags",
+    multiple=True,
+    callback=_flags,
+    metavar="FLAG=VALUE",
+    help="Start with this value; may be repeated.",
 )
 
 
@@ -74,7 +79,10 @@ def play_command(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Play a story, a mod's menus, or a compiled story."""
+    """Play a story or a script's menus in the terminal.
+
+    To play a mod's dialogue and quests, adapt it first.
+    """
     if record and given["languages"]:
         raise click.UsageError("a playthrough is in the story's own words, so --record takes no --lang")
     stage = (deferred.JsonStage if as_json else deferred.TerminalStage)(choose)

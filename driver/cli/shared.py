@@ -15,16 +15,32 @@ from ..options import Options, Result, count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+
+def check_quoting(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> tuple[str, ...]:
+    """Windows reads the end of "C:\\My Mod\\" as an escaped quote, so the path runs on to the end of the line."""
+    for path in paths:
+        if '"' in path and not os.path.lexists(path):
+            remedy = "if you typed a backslash before its closing quote, leave that backslash out"
+            raise click.UsageError(f"there is a quote in the path {printable(path)}: {remedy}")
+    return paths
+
+
+inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", callback=check_quoting)
 
 watch_option = click.option("--watch", is_flag=True, help="Build again whenever an input is saved, until Ctrl-C.")
 
 PORTING = ("plugins", "plugin_encoding", "plugin_language", "bindings")  # the options of every command that ports
 
 _OPTIONS = {
-    "exact": click.option("--exact", is_flag=True, help="Keep scripts as they are, in place of porting them."),
+    "exact": click.option(
+        "--exact", is_flag=True, help="Keep scripts instruction for instruction; do not port them into story form."
+    ),
     "namespace": click.option(
-        "--namespace", default=DEFAULT_NAMESPACE, show_default=True, metavar="NS", help="Of scripts' graphs and flags."
+        "--namespace",
+        default=DEFAULT_NAMESPACE,
+        show_default=True,
+        metavar="NS",
+        help="A short name that goes before graphs and flags, as in NS:main. A story that names its own keeps it.",
     ),
     "game": click.option(
         "--game",

@@ -11,10 +11,12 @@ from typing import Any
 
 import click
 
+from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.diagnostics import Diagnostic, printable
 from ..middle.graph import core, ir
 from ..middle.graph.flags import literal_text
 from ..middle.graph.ir import FlagValue, Json, Text
+from ..middle.language.messages import DEFAULT_HINT
 from ..runtime.player import Option
 from .console import KEYS_HELP, ConsoleStage
 
@@ -56,6 +58,8 @@ class TerminalStage(ConsoleStage):
     def show_direction(self, event: Json) -> None:
         if event["event"] == "wait":
             words = f"wait {event['ms']} ms"
+        elif event["event"] == "skip" and event["op"].startswith(PEX_PREFIX):
+            words = f"skipped {_papyrus_step(event['op'], event['args'])}"
         else:
             args = (f" {key}={_spelled(value)}" for key, value in sorted(event["args"].items()))
             words = "skipped " * (event["event"] == "skip") + event["op"].removeprefix(core.PREFIX) + "".join(args)
@@ -72,7 +76,9 @@ class TerminalStage(ConsoleStage):
             if option.enabled:
                 self._write(_styled(label, fg="cyan") + _styled(option.text), len(label))
             else:
-                hint = ir.plain_text(option.hint) or "not open"
+                hint = ir.plain_text(option.hint)
+                if hint in ("", ir.DEFAULT_UNMET_TEXT):  # the engine's own words are Chinese
+                    hint = DEFAULT_HINT
                 self._write(_styled(f"{label}{ir.plain_text(option.text)} ({hint})", dim=True), len(label))
 
     def show_chosen(self, options: list[Option], number: int, was_typed: bool) -> None:
@@ -94,7 +100,10 @@ class TerminalStage(ConsoleStage):
         self._write([])
         if fault is None and not self.has_quit:
             self._write(_styled("The end.", dim=True))
-        if flags:
+        if self._is_terminal and self._has_asked and len(flags) > shutil.get_terminal_size().lines // 2:
+            # Hundreds of them, as an adapted mod has, would push the story's last lines off the screen.
+            self._write(_styled(f"  {len(flags):,} flags are set; f lists them at any choice.", dim=True))
+        elif flags:
             self.show_flags()
 
     def _prompt(self, text: str) -> None:
@@ -127,6 +136,12 @@ def _styled(text: Text, **base: Any) -> list[_Styled]:
         lines = run["text"].replace("\r\n", "\n").replace("\t", "    ").split("\n")
         characters += ((character, style) for character in "\n".join(map(printable, lines)))
     return characters
+
+
+def _papyrus_step(op: str, args: Json) -> str:
+    """By the name and line that it has in the source. Its operands are mostly temporaries, of no use to a reader."""
+    name = ".".join(args[key] for key in ("script", "function", "property") if isinstance(args.get(key), str))
+    return (name or op) + (f", line {args['line']}" if "line" in args else "")
 
 
 def _spelled(value: object) -> str:

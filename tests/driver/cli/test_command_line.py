@@ -55,6 +55,8 @@ def mod(tmp_path_factory):
         ("check Door.pex --encoding klingon", 2, "cp1252"),
         ("view Door.pex -o a.jpg", 2, ".svg"),
         ("decompile Door.pex", 2, "decompile"),
+        ('check Mod"', 2, "backslash"),
+        ('adapt Mod"-o-out', 2, "backslash"),  # and not that -o is missing
     ],
 )
 def test_exit_statuses(line, status, said, tmp_path, monkeypatch):

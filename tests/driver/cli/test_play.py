@@ -17,6 +17,7 @@ import pexgraph
 from pexgraph import PexgraphError, Stage
 from pexgraph.cli import console
 from pexgraph.cli.app import cli
+from pexgraph.cli.terminal import TerminalStage
 from pexgraph.commands import play as playing
 from pexgraph.commands.lookup import find_graph
 from pexgraph.runtime.player import StopPlay
@@ -85,6 +86,34 @@ def test_choices_run_out_and_are_then_typed():
     ):
         assert words in result.stdout
     assert result.exit_code == 0
+
+
+def test_a_greyed_option_with_no_hint_is_explained_in_english():
+    menu = MENU.replace(' "Locked"', "")
+    assert "1. A (Condition not met)" in play(menu, "--choose 3").stdout
+    assert events(play(menu, "--choose 3 --json"))[0]["text"] == "条件未达成"  # what the engine shows
+    run("compile t.story --to pex -o out")
+    assert "1. A (Condition not met)" in run("play out --choose 3").stdout
+
+
+def test_skipped_papyrus_goes_by_its_name_and_line():
+    steps = ["callstatic Game GetPlayer ::temp0 line=4", "propget Gold self ::temp1", "cast ::temp2 ::temp1 line=5"]
+    shown = play("".join(f"optional pex:{step}\n" for step in steps) + "optional x:y n=1").stdout
+    assert "[skipped Game.GetPlayer, line 4]\n[skipped Gold]\n[skipped pex:cast, line 5]\n[skipped x:y n=1]" in shown
+
+
+@pytest.mark.parametrize(("number", "was_asked", "is_listed"), [(12, True, True), (13, True, False), (13, False, True)])
+def test_the_last_flags_do_not_push_the_ending_off_a_terminal(number, was_asked, is_listed, monkeypatch, capsys):
+    monkeypatch.setenv("LINES", "24")
+    flags = {f"t:f{at}": at for at in range(number)}
+    stage = TerminalStage()
+    stage._is_terminal = True
+    stage.begin("t:main", lambda: flags)
+    if was_asked:
+        stage.show_question([], "")
+    stage.finish(flags, None)
+    shown = capsys.readouterr().out
+    assert ("t:f0 = 0" in shown, f"{number} flags are set" in shown) == (is_listed, not is_listed)
 
 
 def test_quitting_is_no_fault():
