@@ -7,8 +7,10 @@ import re
 import runpy
 import shlex
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from golden import ROOT
 from manual import PAGES, blocks, page, rows, run, section
 from packs import EXACT, GRAPHS, PAPYRUS, compile_to
@@ -22,21 +24,13 @@ from pexgraph.middle.graph import ir
 from pexgraph.middle.graph.pex_steps import GRAPH_SLOTS, json_operand
 
 SOURCE_FOLDERS = ("backend", "driver", "frontend", "grammar", "middle", "runtime")
+GUIDES = {f"guide/{path.name}": path for path in sorted((ROOT / "docs/guide").glob("*.md"))}
+ALL_PAGES = PAGES | GUIDES
 
 
+# The architecture page's command prints to standard error, and test_port_manual.py runs the porting page's.
 @pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        "adapting.md",
-        "command-line.md",
-        "engine.md",
-        "host.md",
-        "pack-format.md",
-        "pex-instructions.md",
-        "source.md",
-        "translating.md",
-    ],
+    "name", [n for n in PAGES if "```sh" in page(n) and n not in ("architecture.md", "porting.md")]
 )
 def test_commands(name, in_a_clone):
     for line in "".join(blocks(name, "sh")).splitlines():
@@ -45,8 +39,50 @@ def test_commands(name, in_a_clone):
             run(words[1:])
 
 
-def test_the_example_of_source():
-    assert blocks("source.md", "papyrus")[0] in (ROOT / "corpus/expected/source/TollBridge.psc").read_text("utf-8")
+@pytest.mark.parametrize("name", GUIDES)
+def test_walk_throughs(name, in_a_clone):
+    """Does as a reader would. `sh` is run, and `text` is what that printed, with … for lines that are left out.
+
+    Any other block is about the file that the page last named: `story` is all of it, `diff` an edit to it, and the rest
+    are excerpts. A block with no language is for the reader's own files.
+    """
+    text = GUIDES[name].read_text("utf-8")
+    steps = re.findall(r"(.*?)^```(\w*)\n(.*?)^```\n", text, re.MULTILINE | re.DOTALL)
+    file, results = None, []
+    for prose, language, block in [*steps, ("", "sh", "")]:
+        file = [file, *map(Path, re.findall(r"`([\w/]+\.(?:story|pas|psc))`", prose))][-1]
+        if language == "sh":
+            assert [result.output for result in results if result.exit_code or result.stderr] == []
+            results = [CliRunner().invoke(cli, arguments(line), catch_exceptions=False) for line in block.splitlines()]
+        elif language == "text":
+            printed = "".join(result.output for result in results).replace("\\", "/")
+            assert re.fullmatch(r"(?:.*\n)*".join(map(re.escape, block.split("…\n"))), printed), printed
+            assert any(result.exit_code for result in results) == (" error " in block)
+            results = []
+        elif language == "story":
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(block, "utf-8")
+        elif language == "diff":
+            old, new = ("".join(re.findall(rf"^[ {mark}](.*\n)", block, re.MULTILINE)) for mark in "-+")
+            assert file.read_text("utf-8").count(old) == 1
+            file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+        elif language:
+            assert " ".join(block.split()) in " ".join(file.read_text("utf-8").split())
+    assert steps
+    assert [shown for shown in re.findall(r"Double-click `(.*?)`", text) if not Path(shown).exists()] == []
+
+
+def arguments(line):
+    """Of a command that means the same in PowerShell, cmd and a POSIX shell."""
+    assert re.fullmatch(r'pexgraph( [\w./,=-]+| "[\w./, -]+")+', line)
+    return shlex.split(line)[1:]
+
+
+def test_the_examples_in_the_help(in_a_clone):
+    Path("corpus/lantern").rename("My Mod")
+    Path("corpus/expected/papyrus/TollBridge.pex").rename("Door.pex")
+    lines = re.findall("pexgraph .*", cli.help)
+    assert [CliRunner().invoke(cli, arguments(line), catch_exceptions=False).exit_code for line in lines] == [0] * 6
 
 
 def test_the_demo(in_a_clone):
@@ -58,10 +94,10 @@ def test_python_examples(in_a_clone):
     exec("".join(blocks("python-api.md", "python")), {})
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", ALL_PAGES)
 def test_links(name):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page(name)):
-        path = PAGES[name].parent / target if target else PAGES[name]
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", ALL_PAGES[name].read_text("utf-8")):
+        path = ALL_PAGES[name].parent / target if target else ALL_PAGES[name]
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
@@ -69,7 +105,21 @@ def test_links(name):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", page("README.md"))) == PAGES.keys() - {"README.md"}
+    assert set(re.findall(r"\(docs/([\w/-]+\.md)\)", section("README.md", "Manual"))) == ALL_PAGES.keys() - {
+        "README.md"
+    }
+
+
+@pytest.mark.parametrize("term", ["provider", "stock engine"])
+def test_a_term_is_linked_or_explained_where_a_page_first_uses_it(term):
+    """One that is explained in place is in italics."""
+    assert term in [row[0] for row in rows(page("terms.md"))]
+    unexplained = set()
+    for name, path in ALL_PAGES.items():
+        prose = re.sub(r"`[^`]*`|^#.*", "", path.read_text("utf-8"), flags=re.MULTILINE)
+        if (first := re.search("(.?)" + term.replace(" ", r"\s"), prose, re.IGNORECASE)) and first[1] not in ("[", "*"):
+            unexplained.add(name)
+    assert unexplained <= {"terms.md", "architecture.md", "diagnostics.md", "performance.md"}
 
 
 def test_options():
@@ -77,7 +127,12 @@ def test_options():
     for name, command in cli.commands.items():
         for option in (opt for parameter in command.params for opt in parameter.opts if opt.startswith("--")):
             actual.setdefault(f"`{option}`", set()).add(name)
-    assert {row[0]: set(row[1].split(", ")) for row in rows(section("command-line.md", "Options"))} == actual
+
+    def commands(cell):
+        names = set(cell.removeprefix("all but ").split(", "))
+        return cli.commands.keys() - {"lsp"} - names if cell.startswith("all") else names
+
+    assert {row[0]: commands(row[1]) for row in rows(section("command-line.md", "Options"))} == actual
 
 
 def test_the_public_api():
