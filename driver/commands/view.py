@@ -9,13 +9,13 @@ from string import capwords
 from ..backend.psc.library import Library, head_of
 from ..backend.psc.script import ScriptPrinter
 from ..backend.view.annotated import AnnotatedGraph, find_calls
-from ..backend.view.diagram import Diagram
-from ..backend.view.dot import write_dot
-from ..backend.view.flow import FlowDrawer
-from ..backend.view.maps import pack_map
-from ..backend.view.mermaid import write_mermaid
-from ..backend.view.picture import draw_picture
-from ..backend.view.simplify import WHOLE, simplify
+from ..backend.view.diagrams.diagram import Diagram
+from ..backend.view.diagrams.flow import FlowDrawer
+from ..backend.view.diagrams.maps import pack_map
+from ..backend.view.diagrams.simplify import WHOLE, simplify
+from ..backend.view.render.dot import write_dot
+from ..backend.view.render.mermaid import write_mermaid
+from ..backend.view.render.picture import draw_picture
 from ..backend.view.written import as_written, for_status
 from ..files.inputs import find_inputs
 from ..files.output import write_file

@@ -7,11 +7,11 @@ from ....middle.graph.ir import Json
 from ....middle.lift.status import LEVEL_TITLES
 from ...pas import code_lines
 from ..annotated import AnnotatedGraph, tally_of
-from ..diagram import Diagram
-from ..flow import FlowDrawer
-from ..geometry import lay_out
-from ..maps import pack_map
-from ..script_flow import ScriptFlow, script_flow
+from ..diagrams.diagram import Diagram
+from ..diagrams.flow import FlowDrawer
+from ..diagrams.maps import pack_map
+from ..diagrams.script_flow import ScriptFlow, script_flow
+from ..render.geometry import lay_out
 from ..xref.links import override_references, references
 from ..xref.listing import StoryListing
 from ..xref.reasons import ReasonFinder

@@ -32,13 +32,13 @@ from viewed import (
 )
 
 from pexgraph import Options, compile, view
-from pexgraph.backend.view import geometry, graphviz, picture
 from pexgraph.backend.view.annotated import AnnotatedGraph
-from pexgraph.backend.view.diagram import wrap
-from pexgraph.backend.view.dot import write_dot
-from pexgraph.backend.view.flow import FlowDrawer
-from pexgraph.backend.view.maps import pack_map
-from pexgraph.backend.view.simplify import ATTEMPTS, WHOLE, Budget, simplify
+from pexgraph.backend.view.diagrams.diagram import wrap
+from pexgraph.backend.view.diagrams.flow import FlowDrawer
+from pexgraph.backend.view.diagrams.maps import pack_map
+from pexgraph.backend.view.diagrams.simplify import ATTEMPTS, WHOLE, Budget, simplify
+from pexgraph.backend.view.render import geometry, graphviz, picture
+from pexgraph.backend.view.render.dot import write_dot
 from pexgraph.middle.bytecode.values import name
 from pexgraph.middle.lift.status import Status
 from pexgraph.middle.text import cells

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, cast
 
-from ...middle.diagnostics import refusal
+from ....middle.diagnostics import refusal
 
 SECONDS = 15.0  # for one diagram
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from ...middle.graph import core
-from ...middle.graph.ir import Graph
-from ...middle.sidecar import enclosing_prefixes
+from ....middle.graph import core
+from ....middle.graph.ir import Graph
+from ....middle.sidecar import enclosing_prefixes
 
 _FEW_NODES = 40  # up to here, all is drawn
 _MANY_NODES = 200  # past here, calls that speak or branch are folded too

@@ -4,11 +4,11 @@ import math
 import re
 from typing import NamedTuple
 
-from ...middle.diagnostics import PexgraphError, refusal
-from .diagram import Diagram
+from ....middle.diagnostics import PexgraphError, refusal
+from ..diagrams.diagram import Diagram
+from ..diagrams.simplify import ATTEMPTS, simplify
 from .dot import write_dot
 from .graphviz import run_graphviz
-from .simplify import ATTEMPTS, simplify
 
 MAX_PIXELS = 40_000_000
 MAX_SIDE = 32_000  # Cairo allows 32,767

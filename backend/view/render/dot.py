@@ -6,7 +6,7 @@ from html import escape
 
 import networkx as nx
 
-from .diagram import PROSE, Box, Diagram, Link, Row
+from ..diagrams.diagram import PROSE, Box, Diagram, Link, Row
 
 _MANY_BOXES = 100
 _MOST_COLUMNS = 6

@@ -4,15 +4,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
-from ...middle.bytecode.cfg import basic_blocks
-from ...middle.bytecode.script import Function, Site
-from ...middle.decompile.flow import Block, statement_flow
-from ...middle.decompile.simplify import without_idle_blocks
-from ...middle.decompile.tree import NOWHERE, Expression, Operation, parts
-from ...middle.digraphs import reachable_from
-from ..psc.body import BodyPrinter
-from ..psc.script import ScriptPrinter
-from .annotated import AnnotatedGraph
+from ....middle.bytecode.cfg import basic_blocks
+from ....middle.bytecode.script import Function, Site
+from ....middle.decompile.flow import Block, statement_flow
+from ....middle.decompile.simplify import without_idle_blocks
+from ....middle.decompile.tree import NOWHERE, Expression, Operation, parts
+from ....middle.digraphs import reachable_from
+from ...psc.body import BodyPrinter
+from ...psc.script import ScriptPrinter
+from ..annotated import AnnotatedGraph
 from .diagram import CODE_CELLS, Box, Destination, Diagram, Link, Mark, Row, clip, wrap
 
 PLAIN = "@"  # starts the name of a box of the plain CFG, where the graph has nodes of its own

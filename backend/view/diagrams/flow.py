@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ...middle.bytecode.script import Site
-from ...middle.digraphs import reachable_from
-from ...middle.graph import core, ir
-from ...middle.graph.ir import Edge, Step
-from ...middle.lift.exact import scratch_flag
-from ...middle.lift.status import is_required
-from ...middle.names import id_part, script_id
-from ...middle.rich import model
-from ..story.printer import condition_text
-from .annotated import AnnotatedGraph
+from ....middle.bytecode.script import Site
+from ....middle.digraphs import reachable_from
+from ....middle.graph import core, ir
+from ....middle.graph.ir import Edge, Step
+from ....middle.lift.exact import scratch_flag
+from ....middle.lift.status import is_required
+from ....middle.names import id_part, script_id
+from ....middle.rich import model
+from ...story.printer import condition_text
+from ..annotated import AnnotatedGraph
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
 from .folding import folded_calls
 from .rows import Wording

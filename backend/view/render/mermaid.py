@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .diagram import Box, Diagram, Link, Row
+from ..diagrams.diagram import Box, Diagram, Link, Row
 from .dot import BOX_COLOURS, INK, look_of
 
 # Anything else might be syntax, HTML, Markdown, an icon or a formula.

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from ...middle.graph import core, ir
-from ...middle.lift.status import LEVEL_TITLES, Level
-from .annotated import AnnotatedGraph, tally_of
+from ....middle.graph import core, ir
+from ....middle.lift.status import LEVEL_TITLES, Level
+from ..annotated import AnnotatedGraph, tally_of
 from .diagram import Box, Destination, Diagram, Link, Row, RowKind, clip, wrap
 
 _LEVEL_ROWS: dict[Level, RowKind] = {"core": "is-core", "plays": "is-plays", "provider": "is-provider"}

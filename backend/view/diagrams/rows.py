@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple, cast
 
-from ...middle.bytecode import opcodes as ops
-from ...middle.graph import core, ir
-from ...middle.graph.ir import Edge, Json, Step
-from ...middle.graph.pex_steps import NOTE_KEYS
-from ...middle.rich import model
-from ..story.printer import condition_text, step_text
-from .annotated import AnnotatedGraph
+from ....middle.bytecode import opcodes as ops
+from ....middle.graph import core, ir
+from ....middle.graph.ir import Edge, Json, Step
+from ....middle.graph.pex_steps import NOTE_KEYS
+from ....middle.rich import model
+from ...story.printer import condition_text, step_text
+from ..annotated import AnnotatedGraph
 from .diagram import CODE_CELLS, INDENT, Row, clip, wrap
 from .statements import Statements
 

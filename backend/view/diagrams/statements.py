@@ -7,19 +7,19 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from ...middle.bytecode import opcodes as ops
-from ...middle.bytecode.script import Instruction, TypedName
-from ...middle.bytecode.values import FLAG, NAME, Value
-from ...middle.decompile import expressions
-from ...middle.decompile.scope import Scope
-from ...middle.decompile.tree import Assign, Operation, Simple
-from ...middle.graph import ir
-from ...middle.graph.ir import Step
-from ...middle.graph.pex_steps import StepError, read_step
-from ..psc.expressions import ExpressionPrinter
-from ..psc.library import Library
-from ..psc.words import constant
-from .annotated import AnnotatedGraph
+from ....middle.bytecode import opcodes as ops
+from ....middle.bytecode.script import Instruction, TypedName
+from ....middle.bytecode.values import FLAG, NAME, Value
+from ....middle.decompile import expressions
+from ....middle.decompile.scope import Scope
+from ....middle.decompile.tree import Assign, Operation, Simple
+from ....middle.graph import ir
+from ....middle.graph.ir import Step
+from ....middle.graph.pex_steps import StepError, read_step
+from ...psc.expressions import ExpressionPrinter
+from ...psc.library import Library
+from ...psc.words import constant
+from ..annotated import AnnotatedGraph
 
 _MEMBER = re.compile(r"::(state|flag_.*|.*_var)")  # of the names that start as a temporary's do
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
-from ...middle.diagnostics import printable
-from ...middle.text import cells
+from ....middle.diagnostics import printable
+from ....middle.text import cells
 
 ProseKind = Literal["speaker", "say", "prompt", "option", "note", "is-core", "is-plays", "is-provider"]
 RowKind = ProseKind | Literal["core", "direction", "condition", "optional", "required", "code"]

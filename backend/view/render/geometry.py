@@ -10,13 +10,13 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...middle.graph.ir import Json
-from ...middle.text import cells
-from .diagram import PROSE, Box, Diagram, Link, Row
+from ....middle.graph.ir import Json
+from ....middle.text import cells
+from ..diagrams.diagram import PROSE, Box, Diagram, Link, Row
+from ..diagrams.simplify import ATTEMPTS, Budget, simplify
 from .dot import dot_source
 from .graphviz import run_graphviz
 from .picture import layout_failed
-from .simplify import ATTEMPTS, Budget, simplify
 
 _ROW_HEIGHT = 18
 _CELL_WIDTH = 7.3

@@ -1,0 +1,1 @@
+"""Builds diagrams, and simplifies them. Nothing here knows what draws them."""
