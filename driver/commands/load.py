@@ -1,9 +1,11 @@
 """Brings inputs of any form into memory as graphs, to play or to draw them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from operator import attrgetter
+from typing import Generic, NamedTuple, TypeVar
 
 from .. import deferred
 from ..files.inputs import Inputs, Source
@@ -11,78 +13,104 @@ from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, read_script, undecoded
 from ..languages.read import make_translator
 from ..languages.report import language_warnings
-from ..middle.bytecode.script import Function, ScriptObject, Site
+from ..middle.bytecode.script import Site
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
 from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
 from ..middle.rich.link import Linked, link
-from ..middle.sidecar import Origins, Sidecar, numbered_functions
+from ..middle.sidecar import GraphNote, Origins, Sidecar
 from ..options import Options
 from ..workers import run_all
 from .lift import Lifter, make_lifter
+
+T = TypeVar("T")
 
 
 @dataclass
 class LoadedGraph:
     document: Document
     script: str = ""  # "" for a written story's graph, and for the chain of starting values
-    site: Site | None = None
-    function: Function | None = None  # with the code that the graph came from or compiles to
-    origins: dict[str, Sequence[int]] = field(default_factory=dict)  # each node's positions in that code
-    owner: ScriptObject | None = None  # of the function
-    sidecar: Sidecar | None = None  # of the script
-    is_whole: bool = True  # the function has no other graph
+    site: Site | None = None  # of its function
     is_exact: bool = False
     calls_for_text: bool | None = False  # a required call in it would show text; None if the sidecar does not say
     written: ir.Graph | None = None  # what `document` was linked from, if that differs
 
+    @property
+    def id(self) -> str:
+        return self.document.graph["id"]
 
-class _LoadedScript(NamedTuple):
-    identity: Identity
+
+class LoadedScript(NamedTuple):
     graphs: list[LoadedGraph]
+    sidecar: Sidecar  # with the code that the graphs came from or compile to
+    origins: Origins  # each node's positions in that code
+
+
+@dataclass
+class _Outcome(Generic[T]):
+    identity: Identity
     warnings: list[Diagnostic]
-    objects: list[ScriptObject]
+    kept: T
     claim: Claim | None = None
 
 
 def load_graphs(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic], objects: list[ScriptObject] | None = None
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
 ) -> tuple[dict[str, LoadedGraph], Linked]:
-    """By id, written stories first; and all of them as one story. `objects` gets every script's, with code or not.
+    """By id, written stories first; and all of them as one story. Raises PexgraphError as `load_apart` does."""
+    graphs, story, scripts = load_apart(inputs, options, diagnostics, attrgetter("graphs"))
+    return joined(graphs, story, chain.from_iterable(scripts))
+
+
+def load_apart(
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic], keep: Callable[[LoadedScript], T]
+) -> tuple[dict[str, LoadedGraph], Linked, list[T]]:
+    """The written story, by id and as a whole, and what `keep` makes of each script, perhaps in another process.
 
     Raises PexgraphError only for a plugin or bindings that cannot be read, and for a story that does not link.
     """
     lifter, packs = make_lifter(inputs.scripts, options, diagnostics), PackReader(inputs, options)
-    scripts = run_all(partial(_lift, lifter, options), inputs.scripts, options, diagnostics)
-    packed = run_all(partial(_unpack, packs), inputs.sidecars, options, diagnostics, PACK_WEIGHT)
+    scripts = run_all(partial(_lift, lifter, options, keep), inputs.scripts, options, diagnostics)
+    packed = run_all(partial(_unpack, packs, keep), inputs.sidecars, options, diagnostics, PACK_WEIGHT)
     loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, diagnostics)
     story = _link(written := written_story(loose), diagnostics)
     graphs = {
         flat.graph["id"]: LoadedGraph(flat, written=document.graph if story.is_rich else None)
         for flat, document in zip(story.documents, written, strict=True)
     }
+    kept = []
     for _, item in first_of_each_name(scripts + packed, diagnostics):
         diagnostics += item.warnings
-        if objects is not None:
-            objects += item.objects
-        graphs |= {loaded.document.graph["id"]: loaded for loaded in item.graphs}
+        kept.append(item.kept)
+    return graphs, story, kept
+
+
+def joined(
+    written: dict[str, LoadedGraph], story: Linked, of_scripts: Iterable[LoadedGraph]
+) -> tuple[dict[str, LoadedGraph], Linked]:
+    """The story with scripts' graphs, and with the chains of their starting values."""
+    graphs = written | {loaded.id: loaded for loaded in of_scripts}
     inits = [graph_id for graph_id, loaded in graphs.items() if loaded.script and graph_id.endswith(INIT_SUFFIX)]
     for namespace in sorted(set(map(ir.namespace_of, inits))):
-        chain = init_chain(namespace, (init for init in inits if ir.namespace_of(init) == namespace))
-        graphs.setdefault(chain["id"], LoadedGraph(Document(chain)))
+        graph = init_chain(namespace, (init for init in inits if ir.namespace_of(init) == namespace))
+        graphs.setdefault(graph["id"], LoadedGraph(Document(graph)))
     return graphs, replace(story, documents=[loaded.document for loaded in graphs.values()])
 
 
 def load_whole_story(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic], objects: list[ScriptObject] | None = None
+    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
 ) -> tuple[dict[str, LoadedGraph], Linked]:
-    """Raises PexgraphError if any input was refused, since what is said of a part would be wrong of the whole."""
-    loaded = load_graphs(inputs, options, diagnostics, objects)
-    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
-        raise PexgraphError()
+    loaded = load_graphs(inputs, options, diagnostics)
+    require_whole(diagnostics)
     return loaded
+
+
+def require_whole(diagnostics: list[Diagnostic]) -> None:
+    """Raises PexgraphError if any input was refused, since what is said of a part would be wrong of the whole."""
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise PexgraphError() from None
 
 
 def script_names(loaded: dict[str, LoadedGraph]) -> dict[str, str]:
@@ -105,47 +133,45 @@ def in_language(
     return graphs, replace(story, language=translator.translation.name)
 
 
+def notes_by_graph(sidecar: Sidecar) -> dict[str, GraphNote]:
+    """The later parts of a function have the note of the first."""
+    return {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
+
+
 def _link(story: list[Document], diagnostics: list[Diagnostic]) -> Linked:
     try:
         linked = link(story)
     except PexgraphError:
-        if any(diagnostic.severity == "error" for diagnostic in diagnostics):
-            raise PexgraphError() from None  # a file that was refused may declare what is missed
+        require_whole(diagnostics)  # a file that was refused may declare what is missed
         raise
     diagnostics += linked.warnings
     return linked
 
 
-def _lift(lifter: Lifter, options: Options, source: Source) -> _LoadedScript:
+def _lift(lifter: Lifter, options: Options, keep: Callable[[LoadedScript], T], source: Source) -> _Outcome[T]:
     identity, script, findings = read_script(source, options)
     warnings = as_warnings(findings) + (undecoded(source, script) if options.exact and source.suffix == ".pex" else [])
     lifted, _ = lifter(script, source.file, warnings)
     documents = [Document(graph, source.file) for graph in lifted.graphs]
-    graphs = _with_code(lifted.sidecar, documents, lifted.origins)
-    return _LoadedScript(identity, graphs, warnings, lifted.sidecar.script.objects)
+    return _Outcome(identity, warnings, keep(_loaded(lifted.sidecar, documents, lifted.origins)))
 
 
-def _unpack(packs: PackReader, source: Source) -> _LoadedScript:
+def _unpack(packs: PackReader, keep: Callable[[LoadedScript], T], source: Source) -> _Outcome[T]:
     packed = packs.read(source)
     try:
         origins = packs.lower(source, packed).origins
     except PexgraphError:
         origins = {}  # an edit that Papyrus cannot say still plays and draws, and `check` reports it
-    graphs = _with_code(packed.sidecar, list(packed.documents.values()), origins)
     warnings = deferred.stale_copies(packed.sidecar, packed.documents)
-    return _LoadedScript(packed.identity, graphs, warnings, packed.sidecar.script.objects, packed.claim)
+    kept = keep(_loaded(packed.sidecar, list(packed.documents.values()), origins))
+    return _Outcome(packed.identity, warnings, kept, packed.claim)
 
 
-def _with_code(sidecar: Sidecar, documents: list[Document], origins: Origins) -> list[LoadedGraph]:
-    functions = {(site, occurrence): function for site, occurrence, function in numbered_functions(sidecar.script)}
-    notes = {part: note for graph_id, note in sidecar.graphs.items() for part in (graph_id, *note.parts)}
-    owners = {item.name: item for item in sidecar.script.objects}
-    graphs = [LoadedGraph(document, sidecar.script.name, sidecar=sidecar) for document in documents]
-    text_callers = set(sidecar.text_callers or ())
+def _loaded(sidecar: Sidecar, documents: list[Document], origins: Origins) -> LoadedScript:
+    graphs = [LoadedGraph(document, sidecar.script.name) for document in documents]
+    notes, text_callers = notes_by_graph(sidecar), set(sidecar.text_callers or ())
     for loaded in graphs:
-        if note := notes.get(graph_id := loaded.document.graph["id"]):
-            loaded.site, loaded.function = note.site, functions[note.site, note.occurrence]
-            loaded.origins, loaded.is_whole = origins.get(graph_id, {}), not note.parts
-            loaded.owner, loaded.is_exact = owners[note.site.object], sidecar.mode == "exact"
-            loaded.calls_for_text = None if sidecar.text_callers is None else graph_id in text_callers
-    return graphs
+        if note := notes.get(loaded.id):
+            loaded.site, loaded.is_exact = note.site, sidecar.mode == "exact"
+            loaded.calls_for_text = None if sidecar.text_callers is None else loaded.id in text_callers
+    return LoadedScript(graphs, sidecar, origins)

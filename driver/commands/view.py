@@ -2,13 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from string import capwords
 
-from ..backend.psc.library import Library, head_of
-from ..backend.psc.script import ScriptPrinter
-from ..backend.view.annotated import AnnotatedGraph, find_calls
 from ..backend.view.diagrams.diagram import Diagram
 from ..backend.view.diagrams.flow import FlowDrawer
 from ..backend.view.diagrams.maps import pack_map
@@ -16,16 +13,16 @@ from ..backend.view.diagrams.simplify import WHOLE, simplify
 from ..backend.view.render.dot import write_dot
 from ..backend.view.render.mermaid import write_mermaid
 from ..backend.view.render.picture import draw_picture
-from ..backend.view.written import as_written, for_status
+from ..backend.view.summary import only_graph, summaries
 from ..files.inputs import find_inputs
 from ..files.output import write_file
-from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
-from ..middle.lift.status import statuses
 from ..options import Options, Paths, Result, StrPath
+from ..pages.annotator import Annotator
+from ..pages.catalog import Catalog, load_catalog
 from ..pages.page import PageMaker
+from ..pages.shelf import open_shelf
 from ..workers import rare_collections
-from .load import LoadedGraph, in_language, load_graphs, load_whole_story
 from .lookup import find_graph
 
 _FORMATS = ("html", "svg", "png", "dot", "mmd")
@@ -43,15 +40,13 @@ def view(
     result = Result(diagnostics=found.diagnostics)
     try:
         _check_format(path, options)
-        with rare_collections():
-            load, objects = load_whole_story if whole_only or options.reader else load_graphs, list[ScriptObject]()
-            loaded, story = load(found, options, result.diagnostics, objects)
-            loaded, story = in_language(loaded, story, options, result.diagnostics)
-            if loaded:
+        with rare_collections(), open_shelf(is_translated=bool(options.languages)) as shelf:
+            catalog = load_catalog(found, shelf, options, result.diagnostics, whole_only or options.reader)
+            if catalog.homes:
                 paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
                 title = options.title or _title(paths[0], options.reader)
-                maker = PageMaker(title, paths, loaded, story, options, result.diagnostics)
-                data, what = _rendered(maker, objects, graph, path)
+                maker = PageMaker(title, paths, catalog, options, result.diagnostics)
+                data, what = _rendered(maker, graph, path)
                 write_file(
                     path, data, [*(source.path for source in found.sources()), *options.languages, *maker.assets]
                 )
@@ -63,17 +58,26 @@ def view(
     return result
 
 
-def _rendered(maker: PageMaker, objects: list[ScriptObject], graph: str | None, path: Path) -> tuple[bytes, str]:
+def _rendered(maker: PageMaker, graph: str | None, path: Path) -> tuple[bytes, str]:
     """With its summary."""
     if maker.options.reader:
         return maker.reader(graph)
-    annotated = _annotated(maker.loaded, Library(map(head_of, objects)))
-    chosen, only = None if graph is None else find_graph(graph, annotated), _only_graph(annotated)
+    chosen = None if graph is None else find_graph(graph, maker.catalog.homes)
     if _format(path) == "html":
-        return maker.explorer(annotated, chosen, only)
-    chosen = chosen or only
-    diagram = FlowDrawer(annotated).diagram(chosen) if chosen else pack_map(maker.title, annotated.values())
-    return _drawn(diagram, path, maker.diagnostics), f"drew {chosen or f'the map of {maker.title}'}"
+        return maker.explorer(chosen)
+    diagram, what = _diagram(maker.catalog, chosen, maker.title, maker.options)
+    return _drawn(diagram, path, maker.diagnostics), f"drew {what}"
+
+
+def _diagram(catalog: Catalog, chosen: str | None, title: str, options: Options) -> tuple[Diagram, str]:
+    """With what it is of."""
+    annotator = Annotator(catalog)
+    if chosen is None:
+        listed = summaries(annotator.graphs(""), annotator.surroundings)
+        listed += chain.from_iterable(annotator.for_each_script(summaries, options).values())
+        if (chosen := only_graph(listed)) is None:
+            return pack_map(title, listed), f"the map of {title}"
+    return FlowDrawer(annotator.graphs(catalog.homes[chosen]), annotator.surroundings).diagram(chosen), chosen
 
 
 def _check_format(path: Path, options: Options) -> None:
@@ -87,46 +91,6 @@ def _check_format(path: Path, options: Options) -> None:
 
 def _format(path: Path) -> str:
     return path.name.rpartition(".")[2].lower()
-
-
-def _annotated(graphs: Mapping[str, LoadedGraph], library: Library) -> dict[str, AnnotatedGraph]:
-    text_callers = [graph_id for graph_id, loaded in graphs.items() if loaded.calls_for_text]
-    status = statuses(
-        {
-            graph_id: loaded.document.graph if loaded.script else for_status(loaded.document.graph)
-            for graph_id, loaded in graphs.items()
-        },
-        text_callers,
-    )
-    owners = {id(each.owner): (each.sidecar, each.owner) for each in graphs.values() if each.sidecar and each.owner}
-    printers = {key: ScriptPrinter(sidecar.script, owner, library) for key, (sidecar, owner) in owners.items()}
-    flag_types: dict[int, dict[str, str]] = {
-        key: {flag: note.type for flag, note in sidecar.flags.items()} for key, (sidecar, _) in owners.items()
-    }
-    annotated = {
-        graph_id: AnnotatedGraph(
-            as_written(loaded.document.graph, loaded.written) if loaded.written else loaded.document.graph,
-            None if loaded.is_exact else status[graph_id],
-            loaded.script,
-            loaded.owner,
-            loaded.site,
-            loaded.function,
-            loaded.origins,
-            knows_text=loaded.calls_for_text is not None,
-            linked=loaded.written and (loaded.written, loaded.document.graph),
-            printer=printers.get(id(loaded.owner)),
-            flag_types=flag_types.get(id(loaded.owner), {}),
-            is_whole=loaded.is_whole,
-        )
-        for graph_id, loaded in sorted(graphs.items(), key=lambda pair: pair[1].script.lower())
-    }
-    find_calls(annotated.values())
-    return annotated
-
-
-def _only_graph(annotated: dict[str, AnnotatedGraph]) -> str | None:
-    authored = [graph_id for graph_id, item in annotated.items() if not item.is_generated]
-    return authored[0] if len(authored) == 1 else None
 
 
 def _title(first_input: StrPath, is_for_readers: bool) -> str:

@@ -1,1 +1,1 @@
-"""Gathers what `view` puts into a page."""
+"""Gathers what `view` draws, and what it puts into a page."""

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ..backend.view.annotated import AnnotatedGraph
-from ..backend.view.page.book import Book
-from ..backend.view.page.explorer_parts import explorer_parts
+from ..backend.view.annotated import AnnotatedGraph, Surroundings
+from ..backend.view.page.book import Book, has_backgrounds
+from ..backend.view.page.explorer_parts import ScriptPart, explorer_parts, script_part
 from ..backend.view.page.lint_list import listed_warnings
-from ..backend.view.page.playable import graphs_from
+from ..backend.view.page.packing import PackedItems
+from ..backend.view.page.playable import graphs_from, playable_graph, story_part
 from ..backend.view.page.writer import write_explorer, write_reader
-from ..commands.load import LoadedGraph
+from ..backend.view.render.geometry import Layouter
+from ..backend.view.summary import only_graph
 from ..commands.lookup import default_start, find_start, story_start
 from ..files.assets import AssetFolder
 from ..middle.diagnostics import Diagnostic, refusal
@@ -19,11 +24,19 @@ from ..middle.graph import actions, ir
 from ..middle.lint.checks import lint
 from ..middle.names import WORLD_GRAPH
 from ..middle.rich import model
-from ..middle.rich.link import Linked
 from ..middle.rich.start import is_named_first
 from ..options import Options, StrPath, count
+from .annotator import Annotator
 from .assets import find_assets, read_assets
+from .catalog import Catalog
 from .keys import key_texts
+
+_GRAPHS_PER_JOB = 50  # of a story; fewer are not worth starting a Graphviz
+
+
+class _DrawnScript(NamedTuple):
+    part: ScriptPart
+    playable: PackedItems
 
 
 @dataclass
@@ -32,53 +45,87 @@ class PageMaker:
 
     title: str
     inputs: Sequence[StrPath]
-    loaded: Mapping[str, LoadedGraph]
-    story: Linked
+    catalog: Catalog
     options: Options
     diagnostics: list[Diagnostic]
     assets: list[Path] = field(default_factory=list)  # that have been read
 
     def reader(self, graph: str | None) -> tuple[bytes, str]:
-        graphs = {graph_id: item.document.graph for graph_id, item in self.loaded.items()}
-        start = find_start(graph, graphs) if graph else default_start(self.loaded)
-        if self.loaded[start.partition("#")[0]].is_exact:
+        catalog, start = self.catalog, self._readers_start(graph)
+        first = start.partition("#")[0]
+        loaded = {item.id: item for item in catalog.graphs([catalog.homes[first]])}
+        if loaded[first].is_exact:
             remedy = "port the scripts in place of --exact, or adapt the mod"
             raise refusal("VIEW_NOTHING", "exact graphs do not play, so there is nothing to read", remedy=remedy)
-        reached = graphs_from(self.story, start)
-        page = write_reader(self._book(start, reached), self.story, reached)
+        reached = graphs_from({graph_id: item.document.graph for graph_id, item in loaded.items()}, start)
+        book = self._book(start, reached)
+        page = write_reader(book, story_part(catalog.story, map(playable_graph, reached), book.texts))
         return page, f"made a reader of {start} with {count(len(self.assets), 'asset')}"
 
-    def explorer(
-        self, annotated: Mapping[str, AnnotatedGraph], chosen: str | None, only: str | None
-    ) -> tuple[bytes, str]:
-        """Unless a graph is `chosen`, a story with a `main` opens playing, and all else at its `only` graph or map."""
-        story, loaded = self.story, self.loaded
-        lifted = {graph_id for graph_id, item in loaded.items() if item.script}
-        start = story_start(loaded)
-        book = self._book(start, [document.graph for document in story.documents])
-        plays = bool(start and is_named_first(start) and not chosen and not lifted)
-        parts = explorer_parts(self.title, annotated, start if plays else chosen or only, plays, self.options.jobs)
-        sources = [story.written.get(document.graph["id"], document) for document in story.documents]
-        warnings = listed_warnings(lint(story, lifted=lifted) if start else [], sources)
-        page = write_explorer(book, story, parts, {*self._game_flags()}, warnings)
-        return page, f"drew {count(len(annotated), 'graph')}"
+    def explorer(self, chosen: str | None) -> tuple[bytes, str]:
+        """Unless a graph is `chosen`, a story with a `main` opens playing, and all else at its only graph or map."""
+        catalog, annotator = self.catalog, Annotator(self.catalog)
+        start = story_start(catalog.shared)
+        book = self._book(start, [document.graph for document in catalog.story.documents])
+        plays = bool(start and is_named_first(start) and not chosen and not any(catalog.homes.values()))
+        with closing(Layouter()) as layouter:
+            scripts = annotator.for_each_script(partial(_draw_script, layouter), self.options)
+        written = annotator.graphs("")
+        with closing(Layouter(min(self.options.jobs, 1 + len(written) // _GRAPHS_PER_JOB))) as layouter:
+            parts = [script_part(written, annotator.surroundings, layouter)] if written else []
+            parts += (script.part for script in scripts.values())
+            only = only_graph(summary for part in parts for summary in part.summaries)
+            explorer = explorer_parts(self.title, parts, start if plays else chosen or only, plays, layouter)
+        story = story_part(catalog.story, self._playable(scripts), book.texts, self._game_flags())
+        page = write_explorer(book, story, explorer, self._warnings() if start else listed_warnings([], []))
+        return page, f"drew {count(len(catalog.homes), 'graph')}"
+
+    def _readers_start(self, wanted: str | None) -> str:
+        if not wanted:
+            return story_start(self.catalog.shared) or default_start({item.id: item for item in self.catalog.graphs()})
+        return find_start(wanted, {item.id: _names_only(item.document.graph) for item in self.catalog.graphs()})
 
     def _book(self, start: str | None, graphs: Collection[ir.Graph]) -> Book:
-        options = self.options
+        options, story = self.options, self.catalog.story
         given = None if options.assets is None else AssetFolder(options.assets)
         # To explore a story, nobody needs its art.
         doubts = self.diagnostics if given or options.reader else []
-        files, missing = find_assets(self.story, graphs, given, doubts)
+        files, missing = find_assets(story, graphs, given, doubts)
         self.assets = [*files.values()]
         packs = (AssetFolder(path) for path in self.inputs if os.path.isdir(path))  # a keyed one has its own tables
         texts = key_texts(graphs, [*filter(None, [given]), *packs], doubts)
-        return Book(self.title, start, read_assets(files), missing, texts, self.story.language)
+        return Book(self.title, start, read_assets(files), missing, texts, story.language, has_backgrounds(graphs))
 
-    def _game_flags(self) -> Iterator[str]:
+    def _playable(self, scripts: dict[str, _DrawnScript]) -> Iterator[ir.Json | PackedItems]:
+        left = dict(scripts)
+        for graph_id, script in self.catalog.homes.items():
+            if not script:
+                loaded = self.catalog.shared[graph_id]
+                yield playable_graph(loaded.document.graph, loaded.written)
+            elif script in left:
+                yield left.pop(script).playable
+
+    def _warnings(self) -> ir.Json:
+        """Any script may set or read a story's flags, so this needs all graphs at once."""
+        story = replace(self.catalog.story, documents=[item.document for item in self.catalog.graphs()])
+        lifted = {graph_id for graph_id, script in self.catalog.homes.items() if script}
+        sources = [story.written.get(document.graph["id"], document) for document in story.documents]
+        return listed_warnings(lint(story, lifted=lifted), sources)
+
+    def _game_flags(self) -> set[str]:
         """Those that stand for what a game would decide."""
-        for sidecar in {id(item.sidecar): item.sidecar for item in self.loaded.values() if item.sidecar}.values():
-            yield from (flag for flag, note in sidecar.flags.items() if note.kind in ("game", "query"))
-        for graph_id, item in self.loaded.items():
-            if item.written and graph_id.partition(":")[2] == WORLD_GRAPH:
-                yield from (declaration.flag for declaration in model.declarations(item.written))
-        yield from actions.flags_read(item.document.graph for item in self.loaded.values() if not item.script)
+        flags = {flag for scripts in self.catalog.scripts.values() for each in scripts for flag in each.game_flags}
+        written = [item for item in self.catalog.shared.values() if not item.script]
+        for item in written:
+            if item.written and item.id.partition(":")[2] == WORLD_GRAPH:
+                flags.update(declaration.flag for declaration in model.declarations(item.written))
+        return flags | actions.flags_read(item.document.graph for item in written)
+
+
+def _draw_script(layouter: Layouter, graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings) -> _DrawnScript:
+    playable = PackedItems.of([playable_graph(item.graph) for item in graphs.values()])
+    return _DrawnScript(script_part(graphs, surroundings, layouter), playable)
+
+
+def _names_only(graph: ir.Graph) -> ir.Graph:
+    return {**graph, "nodes": dict.fromkeys(graph["nodes"], ir.Node(body=[])), "edges": []}

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ....middle.bytecode.script import Site
 from ....middle.digraphs import reachable_from
 from ....middle.graph import core, ir
 from ....middle.graph.ir import Edge, Step
@@ -15,7 +14,7 @@ from ....middle.lift.status import is_required
 from ....middle.names import id_part, script_id
 from ....middle.rich import model
 from ...story.printer import condition_text
-from ..annotated import AnnotatedGraph
+from ..annotated import AnnotatedGraph, Surroundings, entry_points, function_name
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
 from .folding import folded_calls
 from .rows import Wording
@@ -36,17 +35,9 @@ class _Arrow(NamedTuple):
 
 
 class FlowDrawer:
-    def __init__(self, graphs: Mapping[str, AnnotatedGraph]) -> None:
-        self.graphs = graphs
-        self.entry_points: dict[str, list[str]] = defaultdict(list)  # the nodes that other graphs lead to
-        self._functions: dict[str, list[tuple[Site, AnnotatedGraph]]] = defaultdict(list)  # of each script
-        for annotated in graphs.values():
-            if annotated.site:
-                self._functions[annotated.script].append((annotated.site, annotated))
-            for graph_id, node in annotated.exits():
-                self.entry_points[graph_id].append(node)
-            for _, graph_id, node in annotated.story_calls():
-                self.entry_points[graph_id].append(node)
+    def __init__(self, graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings) -> None:
+        """`graphs` are one script's, or those of no script."""
+        self.graphs, self._surroundings, self._entry_points = graphs, surroundings, entry_points(graphs.values())
 
     def diagram(self, graph_id: str) -> Diagram:
         """An exact graph's is its function's plain CFG."""
@@ -56,7 +47,8 @@ class FlowDrawer:
         graph, diagram = annotated.graph, Diagram(clip(annotated.title, 120))
         own = [f"{graph_id.partition(':')[2]}.", f"{script_id(annotated.script)}."] if annotated.script else []
         wording, leaving = Wording(annotated, own), ir.edges_by_node(graph)
-        reached = _reached(graph, [graph["entry"], *self.entry_points[graph_id]])
+        entries = [*self._entry_points.get(graph_id, ()), *self._surroundings.entry_points.get(graph_id, ())]
+        reached = _reached(graph, [graph["entry"], *entries])
         folded = folded_calls(graph) if annotated.script else {}
         groups: dict[str, list[str]] = defaultdict(list)
         for node in dict.fromkeys([graph["entry"], *graph["nodes"]]):
@@ -77,8 +69,8 @@ class FlowDrawer:
             if nodes[0] in folded:
                 box.rows, box.prefix = [Row("note", f"inlined call, {len(nodes):,} nodes")], name
                 if callee := self._inlined(annotated, name, nodes[0]):
-                    box.callee = callee.graph["id"]
-                    box.rows.insert(0, Row("core", clip(f"» {callee.name}(…)")))
+                    box.callee, called = callee, function_name(callee, self._surroundings.sites[callee])
+                    box.rows.insert(0, Row("core", clip(f"» {called}(…)")))
             else:
                 box.rows = wording.rows(body, leaving[name], annotated.status is None)
             positions |= dict.fromkeys(nodes, diagram.add(box))
@@ -97,17 +89,18 @@ class FlowDrawer:
             diagram.links.append(Link(positions[node], head, marks=("call",)))
         return diagram
 
-    def _inlined(self, caller: AnnotatedGraph, prefix: str, entry: str) -> AnnotatedGraph | None:
+    def _inlined(self, caller: AnnotatedGraph, prefix: str, entry: str) -> str | None:
         """The function that the nodes with this prefix are a copy of. Their origin is the outermost call."""
         called = [caller.calls[at][0] for at in caller.origins.get(entry, ()) if at in caller.calls]
         if prefix.count("/") == 1 and len(called) == 1:
-            return self.graphs[called[0]]
+            return called[0]
         stem = prefix.split("/")[-2].rpartition("~")[0].lower()  # of a long name, only the start
-        named = (pair for pair in self._functions[caller.script] if id_part(pair[0].name).lower().startswith(stem))
+        sites = ((item.site, graph_id) for graph_id, item in self.graphs.items() if item.site)
+        named = (pair for pair in sites if id_part(pair[0].name).lower().startswith(stem))
         return min(named, key=lambda pair: (len(pair[0].name), pair[0].state), default=(None, None))[1]
 
     def _away(self, here: AnnotatedGraph, graph_id: str, node: str) -> Box:
-        there = self.graphs.get(graph_id)
+        there = self.graphs.get(graph_id) or self._surroundings.graphs.get(graph_id)
         if there is None or node not in there.graph["nodes"]:
             return Box(clip(f"» {graph_id}#{node}"), Destination(), "away", marks=["missing"])
         name = there.name if there.script == here.script else there.title

@@ -39,6 +39,7 @@ class Book:
     missing: list[str]
     texts: Mapping[str, str]  # by key
     language: str  # as its translation names it
+    has_backgrounds: bool
 
 
 def asset_uses(graphs: Iterable[ir.Graph]) -> Iterator[AssetUse]:
@@ -48,17 +49,20 @@ def asset_uses(graphs: Iterable[ir.Graph]) -> Iterator[AssetUse]:
                 yield AssetUse(path, _SLOTS[step["op"]][1], graph["id"], ("nodes", node, "body", at))
 
 
-def book_index(book: Book, graphs: Iterable[ir.Graph]) -> Json:
+def has_backgrounds(graphs: Iterable[ir.Graph]) -> bool:
+    return any(step["op"] == core.BG and step["args"]["asset"] for graph in graphs for _, _, step in ir.steps(graph))
+
+
+def book_index(book: Book) -> Json:
     """Each asset is in the part `asset-N`."""
     assets = [
         (path, {"part": f"asset-{number}", "type": asset.media_type})
         for number, (path, asset) in enumerate(book.assets.items())
     ]
-    steps = (step for graph in graphs for _, _, step in ir.steps(graph))
     return {
         "title": printable(book.title),
         "start": book.start,
-        "hasBackgrounds": any(step["op"] == core.BG and step["args"]["asset"] for step in steps),
+        "hasBackgrounds": book.has_backgrounds,
         "assets": assets,
         "missing": book.missing,
     }

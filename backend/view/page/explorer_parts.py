@@ -1,94 +1,103 @@
-"""What the explorer lists and draws."""
+"""What the explorer lists and draws. There is a part for each script, so that the page opens without unpacking all."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ....middle.graph.ir import Json
 from ....middle.lift.status import LEVEL_TITLES
 from ...pas import code_lines
-from ..annotated import AnnotatedGraph, tally_of
-from ..diagrams.diagram import Diagram
+from ..annotated import AnnotatedGraph, Surroundings
 from ..diagrams.flow import FlowDrawer
 from ..diagrams.maps import pack_map
 from ..diagrams.script_flow import ScriptFlow, script_flow
-from ..render.geometry import lay_out
-from ..xref.links import override_references, references
+from ..render.geometry import Drawing, Layouter
+from ..summary import Summary, summaries, tally_of
 from ..xref.listing import StoryListing
 from ..xref.reasons import ReasonFinder
+from .packing import packed
 
-_GRAPHS_PER_JOB = 50  # fewer are not worth starting a Graphviz
+_AHEAD = 32  # graphs that Graphviz may be working on while an earlier one is packed
+
+
+class ScriptPart(NamedTuple):
+    summaries: list[Summary]
+    data: bytes
+
+
+class _Started(NamedTuple):
+    """An exact graph has no drawing but its plain one."""
+
+    item: AnnotatedGraph
+    flow: ScriptFlow | None
+    drawing: Drawing | None
+    plain: Drawing | None
+
+
+def script_part(graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings, layouter: Layouter) -> ScriptPart:
+    """`graphs` are one script's, or those of no script. Raises PexgraphError."""
+    listed, drawer, finder = summaries(graphs, surroundings), FlowDrawer(graphs, surroundings), ReasonFinder(graphs)
+
+    def details() -> Iterator[Json]:
+        waiting: deque[_Started] = deque()
+        for graph_id, item in graphs.items():
+            flow = script_flow(item)
+            drawing = layouter.start(drawer.diagram(graph_id)) if item.status or not flow else None
+            waiting.append(_Started(item, flow, drawing, layouter.start(flow.diagram()) if flow else None))
+            if len(waiting) > _AHEAD:
+                yield _details(waiting.popleft(), finder)
+        yield from (_details(started, finder) for started in waiting)
+
+    script_map = layouter.start(pack_map(listed[0].script, listed))
+    return ScriptPart(listed, packed({"map": script_map(), "graphs": details()}))
 
 
 def explorer_parts(
-    title: str, graphs: Mapping[str, AnnotatedGraph], opening: str | None, plays: bool, jobs: int
-) -> Iterator[tuple[str, Json]]:
-    """Each with its name. `opening` is the graph to show first, and to play at once if the page `plays`."""
-    by_script: dict[str, list[AnnotatedGraph]] = defaultdict(list)
-    for item in graphs.values():
-        by_script[item.script].append(item)
-    drawer, flows = FlowDrawer(graphs), dict[str, ScriptFlow | None]()
-
-    def diagrams() -> Iterator[Diagram]:
-        yield pack_map(title, graphs.values())
-        for script, items in by_script.items():
-            yield pack_map(script, items)
-            for item in items:
-                flow = flows[item.graph["id"]] = script_flow(item)
-                if item.status or not flow:
-                    yield drawer.diagram(item.graph["id"])
-                if flow:
-                    yield flow.diagram()
-
-    drawings = iter(lay_out(diagrams(), min(jobs, 1 + len(graphs) // _GRAPHS_PER_JOB)))
+    title: str, scripts: Sequence[ScriptPart], opening: str | None, plays: bool, layouter: Layouter
+) -> dict[str, bytes]:
+    """By name. `opening` is the graph to show first, and to play at once if the page `plays`. Raises PexgraphError."""
+    graphs = [item for script in scripts for item in script.summaries]
     index = {
         "opening": opening,
         "plays": plays,
         "levels": LEVEL_TITLES,
-        "map": next(drawings),
-        **_figures(graphs.values()),
-        "scripts": [
-            {"name": script, "graphs": [_listed(item, graphs) for item in items], **_figures(items)}
-            for script, items in by_script.items()
-        ],
+        "map": layouter.start(pack_map(title, graphs))(),
+        **_figures(graphs),
+        "scripts": ({"name": own[0].script, "graphs": [*map(_listed, own)], **_figures(own)} for own, _ in scripts),
     }
-    # One part for each script, so that the page opens without unpacking them all.
-    yield "index", index
-    for position, items in enumerate(by_script.values()):
-        script_map, finder = next(drawings), ReasonFinder({item.graph["id"]: item for item in items})
-        details = [_details(item, flows[item.graph["id"]], drawings, finder) for item in items]
-        yield f"script-{position}", {"map": script_map, "graphs": details}
+    return {"index": packed(index)} | {f"script-{position}": script.data for position, script in enumerate(scripts)}
 
 
-def _figures(graphs: Collection[AnnotatedGraph]) -> Json:
+def _figures(graphs: Collection[Summary]) -> Json:
     """Those of the porting report. A written story's graphs count only where there is no ported function."""
-    functions = [item for item in graphs if item.site and item.status]
+    functions = [item for item in graphs if item.is_function and item.status]
     figures, headline = tally_of(functions or graphs), ""
     if figures.all and functions:
         headline = str(figures) if all(item.knows_text for item in functions) else figures.about_all()
     return {"headline": headline, "counts": figures.all}
 
 
-def _listed(item: AnnotatedGraph, graphs: Mapping[str, AnnotatedGraph]) -> Json:
+def _listed(item: Summary) -> Json:
     return {
-        "id": item.graph["id"],
+        "id": item.id,
         "name": item.name,
         "title": item.title,
         "level": item.status and item.status.level,
         "showsText": bool(item.status and item.status.shows_text),
         "isGenerated": item.is_generated,
-        "leadsTo": references(item, graphs),
-        "mayLeadTo": override_references(item),
+        "leadsTo": item.leads_to,
+        "mayLeadTo": item.may_lead_to,
     }
 
 
-def _details(item: AnnotatedGraph, flow: ScriptFlow | None, drawings: Iterator[Json], finder: ReasonFinder) -> Json:
-    """An exact graph has no drawing but its plain one."""
+def _details(started: _Started, finder: ReasonFinder) -> Json:
+    item, flow, drawing, plain = started
     story = StoryListing(item)
     listing = code_lines(item.function) if item.function else []
     lines = [instruction.line for instruction in item.function.code] if item.function else []
     return {
-        "drawing": next(drawings) if item.status or not flow else None,
-        "plain": flow and {"drawing": next(drawings), "origins": list(flow.origins().items())},
+        "drawing": drawing and drawing(),
+        "plain": flow and plain and {"drawing": plain(), "origins": list(flow.origins().items())},
         "source": flow.source if flow else [],
         "story": story.lines,
         "words": list(story.words()),

@@ -1,6 +1,6 @@
 """A story as the page's player takes it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import networkx as nx
@@ -14,14 +14,14 @@ from ....middle.rich import model
 from ....middle.rich.link import Linked
 from ....middle.rich.start import targets_of
 from ...story.printer import step_text
+from .packing import PackedItems, packed
 
 _SHOWN_OTHERWISE = {*core.TEXT_OPS, core.JUMP, core.JUMP_IF, core.END, model.LABEL, model.VARY}
 _LINKERS_OWN = ("origin", "target_origin")
 
 
-def graphs_from(story: Linked, start: str) -> list[ir.Graph]:
+def graphs_from(graphs: Mapping[str, ir.Graph], start: str) -> list[ir.Graph]:
     """Those that a play can get to from a graph or `graph#node`."""
-    graphs = {document.graph["id"]: document.graph for document in story.documents}
     links: nx.DiGraph[str] = nx.DiGraph()
     first = [start.partition("#")[0], ir.init_id(ir.namespace_of(start))]
     links.add_nodes_from(first)
@@ -30,24 +30,24 @@ def graphs_from(story: Linked, start: str) -> list[ir.Graph]:
     return [graph for graph_id, graph in graphs.items() if graph_id in reached]
 
 
-def playable(
-    story: Linked, graphs: Collection[ir.Graph], texts: Mapping[str, str], has_statements: bool = False
-) -> Json:
-    """`texts` are those of the keys. With `has_statements`, an instruction also says how it was `written`."""
-    written = {graph_id: document.graph for graph_id, document in story.written.items() if has_statements}
+def story_part(
+    story: Linked,
+    graphs: Iterable[Json | PackedItems],
+    texts: Mapping[str, str],
+    game_flags: Collection[str] | None = None,
+) -> bytes:
+    """`graphs` are playable ones, and `texts` are those of the keys. Only the explorer has `game_flags`."""
     variables = [
         (flag, {"start": variable.start, "bounds": variable.bounds, "isWhole": type(variable.start) is int})
         for flag, variable in story.variables.items()
         if variable.is_declared
     ]
-    return {
-        "graphs": [_graph(graph, written.get(graph["id"])) for graph in graphs],
-        "variables": variables,
-        "texts": texts,
-    }
+    part = {"graphs": iter(graphs), "variables": variables, "texts": texts}
+    return packed(part if game_flags is None else part | {"gameFlags": sorted(game_flags)})
 
 
-def _graph(flat: ir.Graph, written: ir.Graph | None) -> Json:
+def playable_graph(flat: ir.Graph, written: ir.Graph | None = None) -> Json:
+    """Given the graph as it was `written`, each instruction also says how."""
     nodes = {name: {"body": [*_body(node["body"], written)]} for name, node in flat["nodes"].items()}
     edges = [*map(_without_origin, flat["edges"])]
     return {"id": flat["id"], "entry": flat["entry"], "nodes": nodes, "edges": edges}

@@ -1,21 +1,18 @@
 """Puts a page together: one file that needs nothing else."""
 
 import base64
-import gzip
 import hashlib
 import html
-import json
+import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from typing import Any
+from itertools import chain, starmap
 
 from ....middle.diagnostics import printable
-from ....middle.graph.ir import Graph, Json
-from ....middle.rich.link import Linked
+from ....middle.graph.ir import Json
 from .book import Book, book_index
-from .playable import playable
+from .packing import packed
 
 
 def _scripts(folder: str, names: str) -> list[str]:
@@ -40,42 +37,24 @@ _EXPLORER_STYLES = [
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
 
 
-def write_reader(book: Book, story: Linked, graphs: Collection[Graph]) -> bytes:
+def write_reader(book: Book, story: bytes) -> bytes:
     """A page with only the story."""
-    parts = [("story", playable(story, graphs, book.texts))]
     scripts = [*_READER_SCRIPTS, "reader/alone.js"]
-    return _page(book, graphs, _file("reader/reader.html"), _READER_STYLES, scripts, parts)
+    return _page(book, _file("reader/reader.html"), _READER_STYLES, scripts, {"story": story})
 
 
-def write_explorer(
-    book: Book, story: Linked, explorer: Iterable[tuple[str, Json]], game_flags: Collection[str], warnings: Json
-) -> bytes:
+def write_explorer(book: Book, story: bytes, explorer: Mapping[str, bytes], warnings: Json) -> bytes:
     """A page that explores, plays and reads. `explorer` has the parts for the first."""
-    graphs = [document.graph for document in story.documents]
-
-    def parts() -> Iterator[tuple[str, Json]]:
-        """One at a time, since each is large until it is packed."""
-        yield "tools", {"start": book.start, **warnings}
-        yield from explorer
-        yield "story", playable(story, graphs, book.texts, has_statements=True) | {"gameFlags": sorted(game_flags)}
-
+    parts = {"tools": packed({"start": book.start, **warnings}), **explorer, "story": story}
     panes = {"playing": _file("playing/playing.html"), "story_tools": _file("playing/tools.html")}
     body = _filled(_file("explorer/explorer.html"), panes | {"title": _title(book)}) + _file("reader/reader.html")
     styles, scripts = _EXPLORER_STYLES + _READER_STYLES, _READER_SCRIPTS + _EXPLORER_SCRIPTS
-    return _page(book, graphs, body, styles, scripts, parts())
+    return _page(book, body, styles, scripts, parts)
 
 
-def _page(
-    book: Book,
-    graphs: Collection[Graph],
-    body: str,
-    styles: Sequence[str],
-    scripts: Sequence[str],
-    parts: Iterable[tuple[str, Json]],
-) -> bytes:
-    data = [_part(name, _packed(part)) for name, part in parts]
-    data += (_part(f"asset-{number}", asset.data) for number, asset in enumerate(book.assets.values()))
-    data.append(_part("book", _packed(book_index(book, graphs))))  # once it is there, so are its assets
+def _page(book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], parts: dict[str, bytes]) -> bytes:
+    parts = parts | {f"asset-{number}": asset.data for number, asset in enumerate(book.assets.values())}
+    parts["book"] = packed(book_index(book))  # once it is there, so are its assets
     code = "\n".join(map(_file, scripts))
     fillings = {
         "title": _title(book),
@@ -86,7 +65,10 @@ def _page(
         "hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     }
     head, foot = (_filled(half, fillings).encode() for half in _file("shared/page.html").split("{{data}}"))
-    return b"\n".join([head, *data, foot])
+    page = io.BytesIO()  # where a join would need room for the page twice
+    page.writelines(line + b"\n" for line in chain([head], starmap(_part, parts.items())))
+    page.write(foot)
+    return page.getvalue()
 
 
 def _title(book: Book) -> str:
@@ -104,11 +86,3 @@ def _file(name: str) -> str:
 def _part(name: str, data: bytes) -> bytes:
     """As Base64, no text of a user's can be taken for markup. A browser reads a div sooner than a script."""
     return b'<div hidden id="part-%b">%b</div>' % (name.encode(), base64.b64encode(data))
-
-
-def _packed(data: Json) -> bytes:
-    return gzip.compress(json.dumps(data, separators=(",", ":"), default=_expression_json).encode(), 6, mtime=0)
-
-
-def _expression_json(part: Any) -> Json:
-    return {"kind": type(part).__name__, **{field.name: getattr(part, field.name) for field in fields(part)}}

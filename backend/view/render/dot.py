@@ -57,13 +57,13 @@ def write_dot(diagram: Diagram) -> str:
         f'node [shape=box style="rounded,filled" margin="0.14,0.07" height=0.3 penwidth=1.2 fontname="{_SANS}"]',
         f'edge [color="{LINE}" penwidth=1.2 arrowsize=0.75 fontname="{_SANS}"]',
     ]
-    return dot_source(diagram, settings, _box_attributes, _link_attributes, _label_attributes)
+    return dot_source(diagram, settings, [*map(_box_attributes, diagram.boxes)], _link_attributes, _label_attributes)
 
 
 def dot_source(
     diagram: Diagram,
     settings: list[str],
-    of_box: Callable[[Box], str],
+    of_boxes: list[str],
     of_link: Callable[[Link], str],
     of_label: Callable[[Link], str],
 ) -> str:
@@ -80,7 +80,7 @@ def dot_source(
     order, rows = _map_order(diagram) if diagram.is_map else (list(linked), [])
     for at in order:
         group = f" group={groups[at]}" if at in groups else ""
-        lines.append(f"n{at} [{of_box(diagram.boxes[at])}{group}]")
+        lines.append(f"n{at} [{of_boxes[at]}{group}]")
     for at, link in enumerate(diagram.links):
         if link.is_pinned:
             lead = of_link(link._replace(rows=()))

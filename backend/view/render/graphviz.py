@@ -3,15 +3,17 @@
 import pickle
 import subprocess
 import sys
-import threading
-from collections.abc import Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from ....middle.diagnostics import refusal
+
+T = TypeVar("T")
 
 SECONDS = 15.0  # for one diagram
 
@@ -43,37 +45,40 @@ class _Child:
         self.process.wait()
 
 
-def run_graphviz(sources: Iterable[str], output_format: str, jobs: int = 1, engine: str = "dot") -> dict[str, bytes]:
-    """What Graphviz makes of each DOT source. One that it fails on, or takes too long over, is left out.
+class Graphviz:
+    """Draws up to `jobs` sources at once. Until it is first used, it can be sent to another process."""
 
-    It works on each source while the next ones are being made.
-    """
-    if find_spec("pygraphviz") is None:
-        remedy = "install it with: pip install pygraphviz; or write .dot or .mmd, which do not need it"
-        raise refusal("VIEW_NO_GRAPHVIZ", "pictures and pages are laid out by pygraphviz", remedy=remedy)
-    children: list[_Child] = []
-    own = threading.local()
+    def __init__(self, jobs: int = 1) -> None:
+        """Raises PexgraphError."""
+        if find_spec("pygraphviz") is None:
+            remedy = "install it with: pip install pygraphviz; or write .dot or .mmd, which do not need it"
+            raise refusal("VIEW_NO_GRAPHVIZ", "pictures and pages are laid out by pygraphviz", remedy=remedy)
+        self._jobs, self._children, self._idle = jobs, list[_Child](), list[_Child]()
 
-    def draw(source: str) -> bytes | None:
-        if not getattr(own, "child", None):
-            own.child = _Child()
-            children.append(own.child)
-        child: _Child = own.child
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._jobs)
+
+    def draw(self, source: str, output_format: str, engine: str = "dot") -> bytes | None:
+        """None if it fails on the source, or takes too long over it."""
+        try:
+            child = self._idle.pop()
+        except IndexError:
+            self._children.append(child := _Child())
         child.ask(source, engine, output_format, SECONDS)
-        if (answer := child.answer()) is None:
-            own.child = None
-        return answer
+        if (answer := child.answer()) is not None:
+            self._idle.append(child)
+        return answer or None
 
-    pool, answers = ThreadPoolExecutor(jobs), dict[str, Future[bytes | None]]()
-    try:
-        for source in sources:
-            if source not in answers:
-                answers[source] = pool.submit(draw, source)
-        return {source: drawn for source, answer in answers.items() if (drawn := answer.result())}
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for child in children:  # so that no thread is left waiting for one
+    def start(self, source: str, output_format: str, read: Callable[[bytes], T]) -> Future[T | None]:
+        """As `draw`, while the caller makes the next source. The result is what `read` makes of the drawing."""
+        return self._threads.submit(lambda: read(drawn) if (drawn := self.draw(source, output_format)) else None)
+
+    def close(self) -> None:
+        """A worker process need not call this, since the children end when it does."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for child in self._children:  # so that no thread is left waiting for one
             child.process.kill()
-        pool.shutdown()
-        for child in children:
+        self._threads.shutdown()
+        for child in self._children:
             child.end()

@@ -1,11 +1,10 @@
 """The graphs that a graph calls or leads to."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ....middle.graph import ir
-from ..annotated import AnnotatedGraph
+from ..annotated import AnnotatedGraph, exits_of
 from .calls import Callees
 
 
@@ -15,15 +14,15 @@ class Reference(NamedTuple):
     first: int | str  # the position of an instruction of the function, or else a node
 
 
-def references(item: AnnotatedGraph, graphs: Mapping[str, AnnotatedGraph]) -> list[Reference]:
+def references(item: AnnotatedGraph, jumps: Collection[str]) -> list[Reference]:
     firsts: dict[str, int | str] = {**_first_positions(item.calls)}
     for node, graph_id, _ in item.story_calls():
         if graph_id != item.graph["id"]:  # a story that calls a node of its own does not recurse
             firsts.setdefault(graph_id, node)
-    if jumps := set(item.jumps(graphs)) - firsts.keys():
-        for edge in item.graph["edges"]:
-            if (graph_id := ir.split_target(item.graph["id"], edge["to"])[0]) in jumps:
-                firsts.setdefault(graph_id, edge["from"])
+    own = set(jumps)
+    for node, graph_id, _ in exits_of(item.graph):
+        if graph_id in own:
+            firsts.setdefault(graph_id, node)
     calls = Counter(item.callees())
     return [Reference(graph_id, calls[graph_id], first) for graph_id, first in firsts.items()]
 

@@ -6,6 +6,7 @@ import re
 import struct
 import subprocess
 import sys
+from contextlib import closing
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -32,13 +33,14 @@ from viewed import (
 )
 
 from pexgraph import Options, compile, view
-from pexgraph.backend.view.annotated import AnnotatedGraph
+from pexgraph.backend.view.annotated import AnnotatedGraph, Surroundings
 from pexgraph.backend.view.diagrams.diagram import wrap
 from pexgraph.backend.view.diagrams.flow import FlowDrawer
 from pexgraph.backend.view.diagrams.maps import pack_map
 from pexgraph.backend.view.diagrams.simplify import ATTEMPTS, WHOLE, Budget, simplify
 from pexgraph.backend.view.render import geometry, graphviz, picture
 from pexgraph.backend.view.render.dot import write_dot
+from pexgraph.backend.view.summary import summaries
 from pexgraph.middle.bytecode.values import name
 from pexgraph.middle.lift.status import Status
 from pexgraph.middle.text import cells
@@ -48,8 +50,21 @@ EXACT = Options(exact=True)
 SLOW_SOURCE = "digraph {" + "".join(f"a{n} -> a{n + 1}; a{n} -> b{n} -> exit;" for n in range(600)) + "}"
 
 
+ALONE = Surroundings({}, {})
+
+
 def diagram_of(graph):
-    return FlowDrawer({graph["id"]: AnnotatedGraph(graph, Status("core", []))}).diagram(graph["id"])
+    return FlowDrawer({graph["id"]: AnnotatedGraph(graph, Status("core", []))}, ALONE).diagram(graph["id"])
+
+
+def laid_out(diagrams, jobs=1):
+    with closing(geometry.Layouter(jobs)) as layouter:
+        return [drawing() for drawing in [*map(layouter.start, diagrams)]]
+
+
+def run_graphviz(sources, output_format):
+    with closing(graphviz.Graphviz()) as runner:
+        return [runner.draw(source, output_format) for source in sources]
 
 
 def texts(svg):
@@ -77,7 +92,8 @@ def test_each_kind_is_told_in_words(tmp_path):
 def test_a_node_that_only_another_graph_leads_to_is_reachable():
     side = graph_of({"start": [], "back_door": [], "lost": []}, graph_id="t:side")
     main = graph_of({"start": []}, [("start", "t:side#back_door")])
-    boxes = FlowDrawer({graph["id"]: AnnotatedGraph(graph, None) for graph in (main, side)}).diagram("t:side").boxes
+    graphs = {graph["id"]: AnnotatedGraph(graph, None) for graph in (main, side)}
+    boxes = FlowDrawer(graphs, ALONE).diagram("t:side").boxes
     assert [box.title for box in boxes if "unreachable" in box.marks] == ["lost"]
 
 
@@ -123,7 +139,7 @@ def test_a_large_graph_folds_the_inlined_calls_that_say_nothing():
         quiet = [f"Count~1/n{n}" for n in range(length)]
         bodies = {"start": []} | {node: [] for node in quiet} | {"Ask~1/a": [say("Hi")], "Ask~1/b": []}
         graph = graph_of(bodies, [*pairwise(bodies), (quiet[0], "Ask~1/a")])
-        diagram = FlowDrawer({"t:main": AnnotatedGraph(graph, None, "Script")}).diagram("t:main")
+        diagram = FlowDrawer({"t:main": AnnotatedGraph(graph, None, "Script")}, ALONE).diagram("t:main")
         return [box.title for box in diagram.boxes], [link.edges for link in diagram.links]
 
     assert len(boxes_and_ways(5)[0]) == 8
@@ -153,13 +169,13 @@ def test_two_menus_with_the_same_ways_each_keep_their_labels_together():
     edges = [("start", "a", {"weight": 1}), ("start", "b"), *((f"x{n}", f"{at}{n}") for at in "yz" for n in ways)]
     is_rich = {"when": {"flag": "t:rich", "op": "eq", "value": True}}
     edges += [(at, f"x{n}", {"id": f"{at}{n}"} | is_rich) for at in "ab" for n in ways]
-    (drawing,) = geometry.lay_out([diagram := diagram_of(graph_of(bodies, edges))], 1)
+    (drawing,) = laid_out([diagram := diagram_of(graph_of(bodies, edges))])
     for at in (1, 2):
         box = drawing["boxes"][at]
         assert [row.text.strip() for row in box["rows"]] == [text for n in ways for text in (f"• Way {n}", "if rich")]
         across = [link["at"][0] - box["at"][0] for link in drawing["links"] if link["tail"] == at]
         assert len(across) == 5 and max(map(abs, across)) < 300 < drawing["size"][0] / 8
-    assert graphviz.run_graphviz([write_dot(simplify(diagram, WHOLE))], "svg").popitem()[1].count(b"Way 3") == 4
+    assert run_graphviz([write_dot(simplify(diagram, WHOLE))], "svg")[0].count(b"Way 3") == 4
 
 
 def test_a_story_is_drawn_as_it_was_written(tmp_path):
@@ -189,7 +205,7 @@ def test_a_large_map_has_a_box_for_each_script():
     items = [AnnotatedGraph(graph_of({"a": []}, graph_id=f"t:s{n % 9}.f{n}"), None, f"S{n % 9}") for n in range(90)]
     for item in items:
         item.calls = {0: ("t:s0.f0",)} | ({1: ("t:s2.f2",)} if item.script == "S1" else {})
-    diagram = pack_map("mod", items)
+    diagram = pack_map("mod", summaries({item.graph["id"]: item for item in items}, ALONE))
     assert [box.title for box in diagram.boxes] == [f"S{n}" for n in range(9)]
     assert [row.text for row in diagram.boxes[0].rows] == ["10 functions", "called from 8 others"]
     assert [(link.tail, link.head) for link in diagram.links] == [(1, 2)]
@@ -221,10 +237,8 @@ def test_random_graphs_are_all_laid_out():
     rng = random.Random(6)
     diagrams = [diagram_of(random_graph(rng)) for _ in range(60)]
     sources = {write_dot(simplify(diagram, WHOLE)) for diagram in diagrams}
-    pictures = graphviz.run_graphviz(sources, "svg")
-    assert pictures.keys() == sources
-    assert all(ElementTree.fromstring(svg).tag.endswith("svg") for svg in pictures.values())
-    for diagram, drawing in zip(diagrams, geometry.lay_out(diagrams, 2), strict=True):
+    assert all(ElementTree.fromstring(svg).tag.endswith("svg") for svg in run_graphviz(sources, "svg"))
+    for diagram, drawing in zip(diagrams, laid_out(diagrams, 2), strict=True):
         assert sorted(edge for link in drawing["links"] for edge in link["edges"]) == list(range(len(diagram.links)))
 
 
@@ -265,15 +279,30 @@ def test_graphviz_is_stopped_and_the_rest_go_on(monkeypatch):
     started, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *args, **more: started.append(start(*args, **more)) or started[-1])
     monkeypatch.setattr(graphviz, "SECONDS", 1)
-    assert list(graphviz.run_graphviz([SLOW_SOURCE, "digraph { a -> b }"], "plain")) == ["digraph { a -> b }"]
+    slow, quick = run_graphviz([SLOW_SOURCE, "digraph { a -> b }"], "plain")
+    assert slow is None and b"edge a b" in quick
     assert [process.returncode is not None for process in started] == [True, True]
 
 
-def test_a_smaller_diagram_is_tried_next(tmp_path, monkeypatch):
-    def only_small(sources, *more):
-        return graphviz.run_graphviz([source for source in sources if source.count("->") < 10], *more)
+@pytest.fixture
+def only_small_layouts(monkeypatch):
+    draw = graphviz.Graphviz.draw
 
-    monkeypatch.setattr(picture, "run_graphviz", only_small)
+    def only_small(runner, source, *more):
+        return draw(runner, source, *more) if source.count("->") < 10 else None
+
+    monkeypatch.setattr(graphviz.Graphviz, "draw", only_small)
+
+
+def test_a_page_tries_a_smaller_diagram_too(tmp_path, monkeypatch, only_small_layouts):
+    monkeypatch.setattr(geometry, "ATTEMPTS", (WHOLE, Budget(0, 4, 100)))
+    assert laid_out([diagram_of(else_if_chain(20))])[0]["note"].startswith("4 of 41 boxes")
+    monkeypatch.setattr(geometry, "ATTEMPTS", (WHOLE,))
+    assert codes(view(PAPYRUS, tmp_path / "out.html", Options(jobs=1))) == ["VIEW_LAYOUT_FAILED"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_smaller_diagram_is_tried_next(tmp_path, monkeypatch, only_small_layouts):
     monkeypatch.setattr(picture, "ATTEMPTS", (WHOLE, Budget(0, 4, 100)))
     result = view(saved(tmp_path, else_if_chain(20)), tmp_path / "out.svg")
     assert result.ok and codes(result) == ["VIEW_TOO_LARGE"]
