@@ -125,6 +125,8 @@ def _returns(body: list[Step]) -> bool:
 
 
 def _reached(graph: ir.Graph, starts: list[str]) -> set[str]:
+    if not graph["edges"]:  # as with half of a mod's functions
+        return set(starts)
     flow: nx.DiGraph[str] = nx.DiGraph()
     flow.add_nodes_from(starts)
     flow.add_edges_from((edge["from"], edge["to"].removeprefix(f"{graph['id']}#")) for edge in graph["edges"])

@@ -43,11 +43,13 @@ class Statements:
     """`flag` spells a flag."""
 
     def __init__(self, item: AnnotatedGraph, flag: Callable[[str], str]) -> None:
-        self._read = {id(step): read for _, _, step in ir.steps(item.graph) if (read := _instruction(step))}
+        self._read: dict[int, Instruction] = {}
         declared = [*item.function.locals, *item.function.params] if item.function else []
         for _, _, step in ir.steps(item.graph):
-            if id(step) in self._read and isinstance(dest := step.get("args", {}).get("dest"), str):
-                declared.append(TypedName(dest, step["args"].get("type", "")))
+            if read := _instruction(step):
+                self._read[id(step)] = read
+                if isinstance(dest := step.get("args", {}).get("dest"), str):
+                    declared.append(TypedName(dest, step["args"].get("type", "")))
         members = item.printer.members.types if item.printer else {}
         keys = {name.lower() for name, _ in declared}
         temporaries = {

@@ -4,7 +4,6 @@ Graphviz is given sizes and no text. So the layout does not depend on the fonts 
 one shape are laid out once.
 """
 
-import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import cached_property, lru_cache, partial
@@ -15,7 +14,7 @@ from ....middle.graph.ir import Json
 from ..diagrams.diagram import Diagram, Link
 from ..diagrams.simplify import ATTEMPTS, Budget, simplify
 from .dot import dot_source
-from .graphviz import Graphviz
+from .graphviz import Graphviz, Places
 from .picture import layout_failed
 from .sizes import Size, box_size, label_size
 
@@ -71,7 +70,8 @@ class Layouter:
 
     @cached_property
     def _lay_out(self) -> Callable[[str], Future[_Layout | None]]:
-        return lru_cache(_SHAPES_KEPT)(partial(self._graphviz.start, output_format="json0", read=_layout))
+        """Most functions are small, and of a shape that has been laid out before."""
+        return lru_cache(_SHAPES_KEPT)(partial(self._graphviz.start_layout, read=_layout))
 
 
 def _size_attributes(width: int, height: int) -> str:
@@ -95,31 +95,27 @@ def _strides(start: _Point, points: Iterable[_Point]) -> list[int]:
     return [stride for (x, y), (to_x, to_y) in pairwise([start, *points]) for stride in (to_x - x, to_y - y)]
 
 
-def _layout(answer: bytes) -> _Layout:
-    graph = json.loads(answer)
-    left, bottom, right, top = map(float, graph["bb"].split(","))
+def _layout(places: Places) -> _Layout:
+    left, bottom, right, top = map(float, places.bounds.split(","))
 
     def points(text: str) -> list[_Point]:
         numbers = map(float, text.removeprefix("e,").replace(",", " ").split())
         return [(round(x - left), round(top - y)) for x, y in zip(numbers, numbers, strict=True)]
 
-    middles = {node["_gvid"]: points(node["pos"])[0] for node in graph["objects"]}
-    edges = {edge["id"]: edge for edge in graph.get("edges", ()) if "id" in edge}
+    middles = dict(zip(places.nodes, points(" ".join(places.nodes.values())), strict=True))
 
-    def route(edge: Json, lead: Json | None) -> _Route:
-        start = middles[(lead or edge)["tail"]]
-        # Graphviz now and then finds no route.
-        tip, *curve = points(edge["pos"]) if "pos" in edge else [middles[edge["head"]], start]
+    def route(name: str) -> _Route:
+        tail, head, path, label = places.edges[name]
+        lead = places.edges.get(f"lead{name}")  # which ends at a pinned label, where this edge starts
+        start = middles[lead[0] if lead else tail]
+        tip, *curve = points(path) or [middles[head], start]  # Graphviz now and then finds no route
         strides = _strides(start, [*curve, tip])
         if lead:
-            return _Route(strides, middles[lead["head"]], _strides(start, points(lead.get("pos", ""))))
-        return _Route(strides, points(edge["lp"])[0] if "lp" in edge else None, [])
+            return _Route(strides, middles[tail], _strides(start, points(lead[2])))
+        return _Route(strides, points(label)[0] if label else None, [])
 
-    return _Layout(
-        (round(right - left), round(top - bottom)),
-        {node["name"]: middles[node["_gvid"]] for node in graph["objects"]},
-        {int(name): route(edge, edges.get(f"lead{name}")) for name, edge in edges.items() if name.isdigit()},
-    )
+    routes = {int(name): route(name) for name in places.edges if name.isdigit()}
+    return _Layout((round(right - left), round(top - bottom)), middles, routes)
 
 
 def _drawing(diagram: Diagram, sizes: list[Size], layout: _Layout) -> Json:

@@ -8,14 +8,23 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
+from multiprocessing.util import Finalize
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, Any, NamedTuple, TypeVar, cast
 
 from ....middle.diagnostics import refusal
 
 T = TypeVar("T")
 
 SECONDS = 15.0  # for one diagram
+
+
+class Places(NamedTuple):
+    """A layout, in Graphviz's attributes. One that is not set is ""."""
+
+    bounds: str
+    nodes: dict[str, str]  # `pos`, by name
+    edges: dict[str, tuple[str, str, str, str]]  # the tail, the head, `pos` and `lp`, by `id`
 
 
 class _Child:
@@ -25,19 +34,21 @@ class _Child:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self.requests, self.answers = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
+        # Unlike atexit, this also runs when a worker process ends, which has no other time to wait for its child.
+        self.end = Finalize(None, self._end, exitpriority=0)
 
     def ask(self, *request: object) -> None:
         with suppress(OSError):  # it has died, and `answer` will say so
             pickle.dump(request, self.requests)
             self.requests.flush()
 
-    def answer(self) -> bytes | None:
+    def answer(self) -> Any:
         try:
-            return cast(bytes | None, pickle.load(self.answers))
+            return pickle.load(self.answers)
         except (EOFError, pickle.UnpicklingError):
             return None
 
-    def end(self) -> None:
+    def _end(self) -> None:
         self.process.kill()
         with suppress(OSError):
             self.requests.close()
@@ -61,6 +72,13 @@ class Graphviz:
 
     def draw(self, source: str, output_format: str, engine: str = "dot") -> bytes | None:
         """None if it fails on the source, or takes too long over it."""
+        return cast(bytes | None, self._ask(source, output_format, engine))
+
+    def start_layout(self, source: str, read: Callable[[Places], T]) -> Future[T | None]:
+        """It goes on while the caller makes the next source. The result is what `read` makes of it, or None."""
+        return self._threads.submit(lambda: read(Places(*found)) if (found := self._ask(source, "", "dot")) else None)
+
+    def _ask(self, source: str, output_format: str, engine: str) -> Any:
         try:
             child = self._idle.pop()
         except IndexError:
@@ -70,12 +88,8 @@ class Graphviz:
             self._idle.append(child)
         return answer or None
 
-    def start(self, source: str, output_format: str, read: Callable[[bytes], T]) -> Future[T | None]:
-        """As `draw`, while the caller makes the next source. The result is what `read` makes of the drawing."""
-        return self._threads.submit(lambda: read(drawn) if (drawn := self.draw(source, output_format)) else None)
-
     def close(self) -> None:
-        """A worker process need not call this, since the children end when it does."""
+        """A worker process need not call this."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         for child in self._children:  # so that no thread is left waiting for one
             child.process.kill()

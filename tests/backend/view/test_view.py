@@ -6,6 +6,7 @@ import re
 import struct
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from itertools import pairwise
 from xml.etree import ElementTree
@@ -32,7 +33,7 @@ from viewed import (
     say,
 )
 
-from pexgraph import Options, compile, view
+from pexgraph import Options, compile, view, workers
 from pexgraph.backend.view.annotated import AnnotatedGraph, Surroundings
 from pexgraph.backend.view.diagrams.diagram import wrap
 from pexgraph.backend.view.diagrams.flow import FlowDrawer
@@ -286,12 +287,12 @@ def test_graphviz_is_stopped_and_the_rest_go_on(monkeypatch):
 
 @pytest.fixture
 def only_small_layouts(monkeypatch):
-    draw = graphviz.Graphviz.draw
+    ask = graphviz.Graphviz._ask
 
     def only_small(runner, source, *more):
-        return draw(runner, source, *more) if source.count("->") < 10 else None
+        return ask(runner, source, *more) if source.count("->") < 10 else None
 
-    monkeypatch.setattr(graphviz.Graphviz, "draw", only_small)
+    monkeypatch.setattr(graphviz.Graphviz, "_ask", only_small)
 
 
 def test_a_page_tries_a_smaller_diagram_too(tmp_path, monkeypatch, only_small_layouts):
@@ -319,7 +320,8 @@ def test_a_png_is_scaled_down_to_its_limits(tmp_path, monkeypatch, limit, value)
     assert 0.8 * value < (width * height if limit == "MAX_PIXELS" else max(width, height)) <= value
 
 
-def test_the_same_input_gives_the_same_page(tmp_path):
+def test_the_same_input_gives_the_same_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_WORTH_PROCESSES", 0)
     pages = [drawn(PAPYRUS, tmp_path / f"{jobs}.html", Options(jobs=jobs)).read_bytes() for jobs in (1, 2)]
     assert pages[0] == pages[1]
 
@@ -345,3 +347,11 @@ def test_a_bad_file_does_not_stop_the_rest(tmp_path):
     saved(tmp_path, graph_of({"start": [say("Still here")]}))
     result = view(tmp_path, tmp_path / "out.dot")
     assert len(result.errors) == 1 and "Still here" in result.written[0].read_text("utf-8")
+
+
+def test_nothing_is_left_among_the_temporary_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(folder := tmp_path / "temporary"))
+    assert codes(view(TOLL_BRIDGE, tmp_path / "out.dot")) == ["FILE_UNWRITABLE"]
+    folder.mkdir()
+    assert view(TOLL_BRIDGE, tmp_path / "out.dot").ok and not view(TOLL_BRIDGE, tmp_path / "out.dot", graph="none").ok
+    assert not list(folder.iterdir())
