@@ -28,7 +28,7 @@ class Annotator:
     def __init__(self, catalog: Catalog) -> None:
         self._shared, self._scripts = catalog.shared, catalog.scripts
         self._statuses = _statuses(catalog.shared)
-        self._library = Library(head for scripts in self._scripts.values() for each in scripts for head in each.heads)
+        self._library = Library(head for script in catalog.shelved() for head in script.heads)
         names = sorted(self._scripts, key=str.lower)
         shelved = [script for name in names for script in self._scripts[name]]
         sites = {graph_id: site for script in shelved for graph_id, site in script.sites.items() if site}

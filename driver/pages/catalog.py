@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from ..commands.load import LoadedGraph, in_language, joined, load_apart, require_whole
 from ..files.inputs import Inputs
@@ -24,6 +25,10 @@ class Catalog:
     story: Linked  # of the same graphs
     scripts: dict[str, list[ShelvedScript]]  # by name, which may stand once in each namespace
     homes: dict[str, str]  # the script of every graph, or ""; in the order of `load_graphs`
+    shelf: Shelf
+
+    def shelved(self) -> Iterator[ShelvedScript]:
+        return chain.from_iterable(self.scripts.values())
 
     def graphs(self, scripts: Collection[str] | None = None) -> Iterator[LoadedGraph]:
         """The shared ones and those of `scripts`, or of all. One script is in memory at a time."""
@@ -54,7 +59,7 @@ def load_catalog(
     scripts = defaultdict(list)
     for script in shelved:
         scripts[script.name].append(script._replace(shared=[]))
-    return Catalog(shared, story, dict(scripts), homes)
+    return Catalog(shared, story, dict(scripts), homes, shelf)
 
 
 def _without_repeats(scripts: list[ShelvedScript]) -> list[ShelvedScript]:

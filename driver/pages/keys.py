@@ -1,6 +1,6 @@
 """Finds the words for a story's key references."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 from ..files.assets import AssetFolder
 from ..languages.read import read_translation
@@ -11,11 +11,12 @@ from ..middle.language.slots import slots_of
 from ..options import count
 
 
-def key_texts(
-    graphs: Collection[ir.Graph], folders: Sequence[AssetFolder], diagnostics: list[Diagnostic]
-) -> dict[str, str]:
+def keys_in(graphs: Iterable[ir.Graph]) -> set[str]:
+    return {slot.text["key"] for graph in graphs for slot in slots_of(graph) if isinstance(slot.text, dict)}
+
+
+def key_texts(keys: set[str], folders: Sequence[AssetFolder], diagnostics: list[Diagnostic]) -> dict[str, str]:
     """From the first of the folders whose language table has each. Raises PexgraphError."""
-    keys = {slot.text["key"] for graph in graphs for slot in slots_of(graph) if isinstance(slot.text, dict)}
     texts: dict[str, str] = {}
     for namespace in sorted(set(map(ir.namespace_of, keys))):
         for tables in filter(None, (folder.tables(namespace) for folder in folders)):

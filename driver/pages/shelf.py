@@ -1,4 +1,4 @@
-"""Keeps loaded scripts in a temporary folder until their turn comes, since a whole game's do not fit in memory."""
+"""Keeps scripts, and then their drawings, in a temporary folder, since a whole game's do not fit in memory."""
 
 import pickle
 from collections.abc import Iterator, Sequence
@@ -18,8 +18,9 @@ from ..files.output import Staging
 from ..middle.bytecode.script import Site
 from ..middle.diagnostics import PexgraphError, refusal, unreadable
 from ..middle.graph import ir
-from ..middle.language.slots import has_keys, slots_of
+from ..middle.language.slots import slots_of
 from ..middle.lift.init_chain import INIT_SUFFIX
+from .keys import keys_in
 
 
 class ShelvedScript(NamedTuple):
@@ -33,19 +34,21 @@ class ShelvedScript(NamedTuple):
     heads: list[Head]
     interfaces: dict[str, Interface]  # by the lower-case name of each object that has code
     game_flags: list[str]  # those that stand for what a game would decide
+    keys: set[str]  # that stand for its texts, unless a translation replaces them
 
     def load(self) -> LoadedScript:
         """Raises PexgraphError."""
-        try:
-            script = cast(LoadedScript, pickle.loads(Path(self.path).read_bytes()))
-        except OSError as error:
-            raise PexgraphError(unreadable(self.path, error)) from None
+        script = cast(LoadedScript, pickle.loads(read_back(self.path)))
         return script._replace(graphs=[loaded for loaded in script.graphs if loaded.id in self.sites])
 
 
 class Shelf(NamedTuple):
     staging: Staging
     is_translated: bool
+
+    def keep(self, data: bytes) -> str:
+        """Returns the path for `read_back`. Raises PexgraphError."""
+        return self.staging.stage("", data).temporary
 
     def put(self, script: LoadedScript) -> ShelvedScript:
         """Raises PexgraphError."""
@@ -54,13 +57,14 @@ class Shelf(NamedTuple):
         flags = script.sidecar.flags if script.graphs else {}
         return ShelvedScript(
             script.sidecar.script.name,
-            self.staging.stage("", data).temporary,
+            self.keep(data),
             len(data),
             {loaded.id: loaded.site for loaded in script.graphs},
             self._shared(script.graphs),
             [*map(head_of, objects)],
             {item.name.lower(): interface_of(item) for item in objects if item.name in owners},
             [flag for flag, note in flags.items() if note.kind in ("game", "query")],
+            set() if self.is_translated else keys_in(loaded.document.graph for loaded in script.graphs),
         )
 
     def _shared(self, graphs: Sequence[LoadedGraph]) -> list[LoadedGraph]:
@@ -76,8 +80,16 @@ class Shelf(NamedTuple):
 
     def _concerns_all(self, graph: ir.Graph) -> bool:
         """The chain of starting values, the assets and the translation are each made once, of all graphs together."""
-        has_texts = any(slots_of(graph)) if self.is_translated else has_keys(graph)
+        has_texts = self.is_translated and any(slots_of(graph))
         return graph["id"].endswith(INIT_SUFFIX) or has_texts or any(asset_uses([graph]))
+
+
+def read_back(path: str) -> bytes:
+    """Raises PexgraphError."""
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise PexgraphError(unreadable(path, error)) from None
 
 
 @contextmanager

@@ -20,11 +20,6 @@ from .packing import packed
 _AHEAD = 32  # graphs that Graphviz may be working on while an earlier one is packed
 
 
-class ScriptPart(NamedTuple):
-    summaries: list[Summary]
-    data: bytes
-
-
 class _Started(NamedTuple):
     """An exact graph has no drawing but its plain one."""
 
@@ -34,8 +29,10 @@ class _Started(NamedTuple):
     plain: Drawing | None
 
 
-def script_part(graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings, layouter: Layouter) -> ScriptPart:
-    """`graphs` are one script's, or those of no script. Raises PexgraphError."""
+def script_part(
+    graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings, layouter: Layouter
+) -> tuple[list[Summary], bytes]:
+    """`graphs` are one script's, or those of no script. The summaries are for the index. Raises PexgraphError."""
     listed, drawer, finder = summaries(graphs, surroundings), FlowDrawer(graphs, surroundings), ReasonFinder(graphs)
 
     def details() -> Iterator[Json]:
@@ -49,23 +46,23 @@ def script_part(graphs: Mapping[str, AnnotatedGraph], surroundings: Surroundings
         yield from (_details(started, finder) for started in waiting)
 
     script_map = layouter.start(pack_map(listed[0].script, listed))
-    return ScriptPart(listed, packed({"map": script_map(), "graphs": details()}))
+    return listed, packed({"map": script_map(), "graphs": details()})
 
 
-def explorer_parts(
-    title: str, scripts: Sequence[ScriptPart], opening: str | None, plays: bool, layouter: Layouter
-) -> dict[str, bytes]:
-    """By name. `opening` is the graph to show first, and to play at once if the page `plays`. Raises PexgraphError."""
-    graphs = [item for script in scripts for item in script.summaries]
+def index_part(
+    title: str, scripts: Sequence[list[Summary]], opening: str | None, plays: bool, layouter: Layouter
+) -> bytes:
+    """`opening` is the graph to show first, and to play at once if the page `plays`. Raises PexgraphError."""
+    graphs = [item for own in scripts for item in own]
     index = {
         "opening": opening,
         "plays": plays,
         "levels": LEVEL_TITLES,
         "map": layouter.start(pack_map(title, graphs))(),
         **_figures(graphs),
-        "scripts": ({"name": own[0].script, "graphs": [*map(_listed, own)], **_figures(own)} for own, _ in scripts),
+        "scripts": ({"name": own[0].script, "graphs": [*map(_listed, own)], **_figures(own)} for own in scripts),
     }
-    return {"index": packed(index)} | {f"script-{position}": script.data for position, script in enumerate(scripts)}
+    return packed(index)
 
 
 def _figures(graphs: Collection[Summary]) -> Json:

@@ -5,7 +5,7 @@ import hashlib
 import html
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from itertools import chain, starmap
 
@@ -40,21 +40,27 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", re.IGNORECASE | re
 def write_reader(book: Book, story: bytes) -> bytes:
     """A page with only the story."""
     scripts = [*_READER_SCRIPTS, "reader/alone.js"]
-    return _page(book, _file("reader/reader.html"), _READER_STYLES, scripts, {"story": story})
+    return _page(book, _file("reader/reader.html"), _READER_STYLES, scripts, [("story", story)])
 
 
-def write_explorer(book: Book, story: bytes, explorer: Mapping[str, bytes], warnings: Json) -> bytes:
-    """A page that explores, plays and reads. `explorer` has the parts for the first."""
-    parts = {"tools": packed({"start": book.start, **warnings}), **explorer, "story": story}
+def write_explorer(book: Book, story: bytes, index: bytes, script_parts: Iterable[bytes], warnings: Json) -> bytes:
+    """A page that explores, plays and reads."""
+    parts = chain(
+        [("tools", packed({"start": book.start, **warnings})), ("index", index)],
+        ((f"script-{position}", part) for position, part in enumerate(script_parts)),
+        [("story", story)],
+    )
     panes = {"playing": _file("playing/playing.html"), "story_tools": _file("playing/tools.html")}
     body = _filled(_file("explorer/explorer.html"), panes | {"title": _title(book)}) + _file("reader/reader.html")
     styles, scripts = _EXPLORER_STYLES + _READER_STYLES, _READER_SCRIPTS + _EXPLORER_SCRIPTS
     return _page(book, body, styles, scripts, parts)
 
 
-def _page(book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], parts: dict[str, bytes]) -> bytes:
-    parts = parts | {f"asset-{number}": asset.data for number, asset in enumerate(book.assets.values())}
-    parts["book"] = packed(book_index(book))  # once it is there, so are its assets
+def _page(
+    book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], parts: Iterable[tuple[str, bytes]]
+) -> bytes:
+    assets = ((f"asset-{number}", asset.data) for number, asset in enumerate(book.assets.values()))
+    parts = chain(parts, assets, [("book", packed(book_index(book)))])  # once the book is there, so are its assets
     code = "\n".join(map(_file, scripts))
     fillings = {
         "title": _title(book),
@@ -66,7 +72,7 @@ def _page(book: Book, body: str, styles: Sequence[str], scripts: Sequence[str], 
     }
     head, foot = (_filled(half, fillings).encode() for half in _file("shared/page.html").split("{{data}}"))
     page = io.BytesIO()  # where a join would need room for the page twice
-    page.writelines(line + b"\n" for line in chain([head], starmap(_part, parts.items())))
+    page.writelines(line + b"\n" for line in chain([head], starmap(_part, parts)))
     page.write(foot)
     return page.getvalue()
 

@@ -1,5 +1,6 @@
 """The page's links between graphs, and the places of its reasons and words."""
 
+import json
 import re
 
 import pytest
@@ -8,7 +9,7 @@ from lighthouse import NOTICE, TRIMS, call, trace, variables, write_lighthouse
 from packs import compile_to, put
 from viewed import drawn, parts_of
 
-from pexgraph import Options
+from pexgraph import Options, view
 
 
 def graphs_in(page):
@@ -128,3 +129,34 @@ def test_each_text_of_a_story_knows_its_line(tmp_path):
         (8, "", "Away."),
         (8, "", "Off."),
     ]
+
+
+def test_a_story_that_leads_into_a_script_takes_its_status(tmp_path):
+    story = "graph t:main\n== start\n-> papyrus:keeper.stock#start\ngraph t:other\n== start\nend\n"
+    sources = [write_lighthouse(tmp_path / "scripts"), put(tmp_path / "t.story", story)]
+    graphs = graphs_in(drawn(sources, tmp_path / "out.html"))
+    assert (graphs["t:main"]["level"], graphs["t:other"]["level"]) == ("provider", "core")
+    assert [reason["cause"] for reason in graphs["t:main"]["reasons"]] == ["papyrus:keeper.stock"]
+    assert [box["title"] for box in graphs["t:main"]["drawing"]["boxes"]] == ["start", "» Keeper.Stock"]
+
+
+def test_an_edit_that_leads_to_another_script_is_followed(tmp_path):
+    compile_to(write_lighthouse(tmp_path / "scripts"), "ir", pack := tmp_path / "pack")
+    before = graphs_in(drawn(pack, tmp_path / "out.html"))
+    file = next(pack.rglob("lamp.trim.json"))
+    graph = json.loads(file.read_text("utf-8"))
+    graph["edges"].append({"from": graph["entry"], "to": "papyrus:keeper.stock#start"})
+    file.write_text(json.dumps(graph), "utf-8")
+    assert view(pack, tmp_path / "out.html").ok
+    after = graphs_in(tmp_path / "out.html")
+    assert before["Lamp.Trim"]["level"] != "provider" == after["Lamp.Trim"]["level"]
+    assert "» Keeper.Stock" in [box["title"] for box in after["Lamp.Trim"]["drawing"]["boxes"]]
+
+
+@pytest.mark.parametrize("options", [Options(), Options(reader=True)])
+def test_a_page_plays_the_starting_values_that_compile_writes(tmp_path, options):
+    compile_to(source := write_lighthouse(tmp_path / "scripts"), "ir", tmp_path / "pack")
+    written = [json.loads(file.read_text("utf-8")) for file in (tmp_path / "pack").rglob("*@-init.json")]
+    graphs = parts_of(drawn(source, tmp_path / "out.html", options, "keeper.rest"))["story"]["graphs"]
+    played = {graph["id"]: graph["nodes"] for graph in graphs if graph["id"].endswith("@-init")}
+    assert written and played == {graph["id"]: graph["nodes"] for graph in written}
