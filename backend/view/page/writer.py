@@ -22,14 +22,15 @@ def _scripts(folder: str, names: str) -> list[str]:
 _READER_SCRIPTS = [
     *_scripts("shared", "parts numbers dom options store"),
     *_scripts("player", "expressions faults story loops player"),
-    *_scripts("reader", "scene reading saves shelf taps pacer assets scenery sound dialogue panels input reader"),
+    *_scripts("reader/logic", "scene reading saves"),
+    *_scripts("reader", "shelf taps pacer assets scenery sound dialogue panels input reader"),
 ]
 _EXPLORER_SCRIPTS = [
     *_scripts("playing", "session flags flag_list playing tools"),
     *_scripts("explorer/logic", "address pack locator search syntax viewport"),
     *_scripts("explorer", "visits panes sidebar facts drawing gestures canvas source main"),
 ]
-_READER_STYLES = ["reader/scenery.css", "reader/reader.css", "reader/panels.css"]
+_READER_STYLES = [f"reader/styles/{name}.css" for name in ("scenery", "reader", "panels")]
 _EXPLORER_STYLES = [
     *(f"explorer/styles/{name}.css" for name in ("frame", "list", "diagram", "text", "narrow")),
     "playing/playing.css",
