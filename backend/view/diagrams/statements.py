@@ -7,19 +7,19 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from ...middle.bytecode import opcodes as ops
-from ...middle.bytecode.script import Instruction, TypedName
-from ...middle.bytecode.values import FLAG, NAME, Value
-from ...middle.decompile import expressions
-from ...middle.decompile.scope import Scope
-from ...middle.decompile.tree import Assign, Operation, Simple
-from ...middle.graph import ir
-from ...middle.graph.ir import Step
-from ...middle.graph.pex_steps import StepError, read_step
-from ..psc.expressions import ExpressionPrinter
-from ..psc.library import Library
-from ..psc.words import constant
-from .annotated import AnnotatedGraph
+from ....middle.bytecode import opcodes as ops
+from ....middle.bytecode.script import Instruction, TypedName
+from ....middle.bytecode.values import FLAG, NAME, Value
+from ....middle.decompile import expressions
+from ....middle.decompile.scope import Scope
+from ....middle.decompile.tree import Assign, Operation, Simple
+from ....middle.graph import ir
+from ....middle.graph.ir import Step
+from ....middle.graph.pex_steps import StepError, read_step
+from ...psc.expressions import ExpressionPrinter
+from ...psc.library import Library
+from ...psc.words import constant
+from ..annotated import AnnotatedGraph
 
 _MEMBER = re.compile(r"::(state|flag_.*|.*_var)")  # of the names that start as a temporary's do
 
@@ -43,11 +43,13 @@ class Statements:
     """`flag` spells a flag."""
 
     def __init__(self, item: AnnotatedGraph, flag: Callable[[str], str]) -> None:
-        self._read = {id(step): read for _, _, step in ir.steps(item.graph) if (read := _instruction(step))}
+        self._read: dict[int, Instruction] = {}
         declared = [*item.function.locals, *item.function.params] if item.function else []
         for _, _, step in ir.steps(item.graph):
-            if id(step) in self._read and isinstance(dest := step.get("args", {}).get("dest"), str):
-                declared.append(TypedName(dest, step["args"].get("type", "")))
+            if read := _instruction(step):
+                self._read[id(step)] = read
+                if isinstance(dest := step.get("args", {}).get("dest"), str):
+                    declared.append(TypedName(dest, step["args"].get("type", "")))
         members = item.printer.members.types if item.printer else {}
         keys = {name.lower() for name, _ in declared}
         temporaries = {
