@@ -151,6 +151,39 @@ def test_nothing_of_a_translators_is_lost(mark, line_end, tmp_path):
     assert pexgraph.strings(source, po).ok and po.read_bytes().decode() == merged
 
 
+HEADER, ONE = 'msgid ""\nmsgstr "Language: fr\\n"\n', 'msgid "One."\nmsgstr "Un."\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        (ONE + '# or\nmsgstr "Une."', 4, "this msgstr cannot come after a msgstr"),
+        ('msgid "Two."\n# later\n' + ONE, 3, "this msgid cannot come after a msgid"),
+        (ONE + 'msgid "Two."\n# later', 4, "ends in the middle of an entry"),
+        ('msgid "One."\nmsgstr[0] "Un."', 2, "this msgstr[0] cannot come after a msgid"),
+        ('msgid "a"\nmsgid_plural "b"\nmsgstr[0] "c"\nmsgstr[0] "d"', 4, "cannot come after a msgstr[0]"),
+        ('msgid "One."\n#~ msgstr "Un."', 2, "only some lines of this entry start with #~"),
+        (ONE + '#~ "Deux."', 3, "only some lines of this entry start with #~"),
+        (ONE + '#| msgid "Two."\n"Deux."', 4, "goes on from starts with #|"),
+        (ONE + '#| "Two."', 3, "goes on from starts with #|"),
+        (HEADER + 'msgid ""\nmsgstr "Deux."', 4, "msgid is empty"),
+        (ONE + 'msgid ""\nmsgstr "Deux."', 4, "msgid is empty"),
+    ],
+)
+def test_a_line_that_would_be_lost_or_misread_is_refused(text, line, words, tmp_path):
+    (error,) = pexgraph.strings(story_file(tmp_path, '"One."'), po := put(tmp_path / "fr.po", text)).errors
+    assert (error.code, error.place.line, po.read_text()) == ("LANG_SYNTAX", line, text) and words in error.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"#, fuzzy\n# à moi\n{HEADER}{ONE}", f"{ONE}# à moi\n{HEADER}", f'{ONE}msgctxt "a"\nmsgid ""\nmsgstr "à moi"'],
+)
+def test_what_stands_with_a_header_or_looks_like_one_is_kept(text, tmp_path):
+    assert pexgraph.strings(story_file(tmp_path, '"One."'), po := put(tmp_path / "fr.po", text)).ok
+    assert po.read_text("utf-8").count("à moi") == 1
+
+
 def test_nothing_is_written_from_a_broken_story_or_over_a_broken_file(tmp_path):
     po = put(tmp_path / "fr.po", 'msgid "a"\nmsgstr "b\n')
     assert codes(pexgraph.strings(story_file(tmp_path, '"a"'), po, Options(force=True))) == ["LANG_SYNTAX"]
