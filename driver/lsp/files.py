@@ -7,6 +7,8 @@ from functools import cached_property, lru_cache
 from threading import RLock
 from typing import Any, Literal, TypeVar
 
+from pygls.uris import to_fs_path
+
 from ..files.inputs import Source, Stamp, read_file
 from ..frontend.ir import read_ir
 from ..frontend.pas.source import Source as PasSource
@@ -34,6 +36,15 @@ def encoding_faults(path: str, _: Stamp) -> list[Diagnostic]:
     except PexgraphError as error:
         return [fault for fault in error.diagnostics if fault.code == "TEXT_ENCODING"]
     return []
+
+
+def path_of(uri: str) -> str | None:
+    """None for what no file can be called. Such a text is checked alone, like one that was never saved."""
+    try:
+        path = to_fs_path(uri)
+        return path if path and b"\0" not in os.fsencode(path) else None
+    except ValueError:
+        return None
 
 
 def path_key(path: str) -> str:

@@ -8,14 +8,12 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import reduce
 from importlib.metadata import version
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
-from pygls.uris import to_fs_path
 
+from ..middle.diagnostics import PexgraphError
 from .checker import Checker
 from .features import navigation, outline
 from .features.completion import TRIGGERS, completion
@@ -23,7 +21,8 @@ from .features.cursor import Cursor, Refusal
 from .features.formatting import formatting
 from .features.hover import hover
 from .features.rename import prepare_rename, rename
-from .files import File
+from .files import File, path_of
+from .protocol import LimitedInput, Protocol
 from .settings import read_settings
 from .text import Text
 from .workspace import Workspace
@@ -36,26 +35,9 @@ _WATCHERS = [
 ]
 
 
-class _Protocol(LanguageServerProtocol):
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls would leave a request that it cannot read without an answer."""
-        if not {"jsonrpc", "id", "method"} <= data.keys():
-            return super().structure_message(data)
-        try:
-            return super().structure_message({"params": None} | data)
-        except JsonRpcException as error:
-            self._send_response(data["id"], error=error.to_response_error())
-            raise
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> Any:
-        """Without pygls's own copy of the text, whose lines are not the protocol's."""
-        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
-
-
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("pexgraph", version("pexgraph"), protocol_cls=_Protocol)
+        super().__init__("pexgraph", version("pexgraph"), protocol_cls=Protocol)
         self.files = Workspace()
         self.checker = Checker(self, self.files)
 
@@ -77,7 +59,7 @@ class Server(LanguageServer):
 
     def find_folders(self) -> None:
         uris = [*self.workspace.folders] or filter(None, [self.workspace.root_uri])
-        self.files.folders = [*filter(None, map(to_fs_path, uris))]
+        self.files.folders = [*filter(None, map(path_of, uris))]
 
     def file(self, params: Any) -> File | None:
         """The open .story or .pas that a request is about."""
@@ -114,7 +96,10 @@ def serve_lsp() -> None:
     output = sys.stdout.buffer
     try:
         with redirect_stdout(sys.stderr):
-            server.start_io(sys.stdin.buffer, output)
+            server.start_io(cast(BinaryIO, LimitedInput(sys.stdin.buffer)), output)
+    except PexgraphError as error:
+        server.window_show_message(types.ShowMessageParams(types.MessageType.Error, str(error)))
+        sys.exit(str(error))
     finally:
         server.checker.stop()
 
@@ -169,7 +154,8 @@ def _changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
         text = file.text.string
         for change in params.content_changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                text = Text(text, file.position_encoding).edited([types.TextEdit(change.range, change.text)])
+                extent = types.Range(*sorted((change.range.start, change.range.end)))  # as editors take a reversed one
+                text = Text(text, file.position_encoding).edited([types.TextEdit(extent, change.text)])
             else:
                 text = change.text
         ls.files.change(file, text, params.text_document.version)

@@ -3,10 +3,10 @@
 import os
 from threading import RLock
 
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import from_fs_path
 
 from ..files.inputs import Source, stamp_of
-from .files import File, encoding_faults, path_key
+from .files import File, encoding_faults, path_key, path_of
 from .layout import Layout, Region, region_of
 from .project import Project
 from .settings import Settings
@@ -15,7 +15,7 @@ _SUFFIXES = {"story": ".story", "papyrus-assembly": ".pas"}  # by the client's n
 
 
 def _key(uri: str) -> str:
-    path = to_fs_path(uri)
+    path = path_of(uri)
     return path_key(path) if path else uri
 
 
@@ -46,7 +46,7 @@ class Workspace:
         self._open = {other: each for other, each in self._open.items() if other != key} | {key: file}
 
     def open(self, uri: str, language: str, text: str, version: int) -> None:
-        path = os.path.normpath(local) if (local := to_fs_path(uri)) else uri
+        path = os.path.normpath(local) if (local := path_of(uri)) else uri
         suffix = os.path.splitext(path)[1].lower()
         suffix = suffix if suffix in (".story", ".pas", ".json") else _SUFFIXES.get(language, "")
         if suffix:

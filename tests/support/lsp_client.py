@@ -1,8 +1,11 @@
 """An editor for the tests: pygls's client, on the standard input and output of a real `pexgraph lsp`."""
 
 import asyncio
+import json
 import re
+import subprocess
 from pathlib import Path
+from threading import Timer
 from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
 
@@ -258,3 +261,47 @@ class Editor:
 def _with_severity(diagnostic):
     diagnostic.severity = types.DiagnosticSeverity(diagnostic.severity)
     return diagnostic
+
+
+class Wire:
+    """A client that sends whatever it is given. The server must end well when its input does."""
+
+    def __init__(self, folder):
+        self._log_file, self._sent, self.heard = folder / "server.log", 0, []
+        with self._log_file.open("wb") as log:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
+            self._server = subprocess.Popen([*COMMAND, "lsp"], cwd=folder, **pipes)
+        self._watchdog = Timer(_PATIENCE, self._server.kill)
+
+    def __enter__(self):
+        self._watchdog.start()
+        return self
+
+    def __exit__(self, kind, *_):
+        self._server.communicate()
+        self._watchdog.cancel()
+        self.log = self._log_file.read_text("utf-8")
+        assert kind or self._server.returncode == 0
+
+    def write(self, body):
+        self._server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self._server.stdin.flush()
+
+    def send(self, method, params=None, is_request=True):
+        """Returns a request's answer. The parameters of what the server says meanwhile are kept in `heard`."""
+        self._sent += 1
+        number = {"id": self._sent} if is_request else {}
+        self.write(json.dumps({"jsonrpc": "2.0", "method": method, "params": params} | number).encode())
+        while is_request:
+            header = b"".join(iter(self._read_line, b"\r\n"))
+            message = json.loads(self._server.stdout.read(int(re.match(rb"Content-Length: (\d+)", header)[1])))
+            if "method" in message:
+                self.heard.append(message["params"])
+            elif message["id"] == self._sent:
+                return message
+        return None
+
+    def _read_line(self):
+        line = self._server.stdout.readline()
+        assert line, "the server has died, or stopped answering"
+        return line

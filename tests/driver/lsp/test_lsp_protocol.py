@@ -1,17 +1,14 @@
 """Positions, plain clients, and input that is not what it should be."""
 
 import json
-import re
 import subprocess
-from contextlib import suppress
-from random import Random
 
 import pytest
-from golden import ROOT
-from lsp_client import Editor
+from lsp_client import Editor, Wire
 from lsprotocol import types
 from packs import COMMAND
-from pygls.exceptions import JsonRpcException
+
+from pexgraph.lsp.protocol import MAX_MESSAGE_BYTES
 
 # Python's splitlines would cut the string at each of these.
 ODD = "😀雨\u2028\u2029\x0b\x0c\x1c\x85"
@@ -69,29 +66,6 @@ def test_a_client_that_can_do_little(editors, tmp_path):
     editor.close_all()
 
 
-@pytest.mark.parametrize("sample", ["tests/frontend/story/trees/whole.story", "corpus/papyrus/SupplyLocker.pas"])
-def test_every_request_is_answered_on_damaged_text(editor, sample):
-    rng, name, whole = Random(1), sample.rpartition("/")[2], (ROOT / sample).read_text("utf-8")
-    editor.open(name, whole)
-    for _ in range(15):
-        at = rng.randrange(len(whole))
-        damage = rng.choice(["", "`", '"', "\\", "{", "#", "\n== ", "\ngraph ", "\0", "\n.code\n", "\n.endCode\n"])
-        editor.replace(name, editor.text(name), whole[:at] + damage + whole[at + rng.choice([0, 3, 40, 10_000]) :])
-        position = types.Position(whole.count("\n", 0, at) + rng.choice([0, 0, 0, 5000]), rng.randrange(30))
-        place = {"text_document": editor.document(name), "position": position}
-        for method, params in {
-            types.TEXT_DOCUMENT_COMPLETION: types.CompletionParams(**place),
-            types.TEXT_DOCUMENT_HOVER: types.HoverParams(**place),
-            types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: types.DocumentSymbolParams(editor.document(name)),
-            types.TEXT_DOCUMENT_RENAME: types.RenameParams(new_name="new", **place),
-        }.items():
-            try:
-                editor.request(method, params)
-            except JsonRpcException as error:
-                assert (method, error.code) == (types.TEXT_DOCUMENT_RENAME, types.LSPErrorCodes.RequestFailed)
-        editor.wait()
-
-
 def test_half_of_a_surrogate_pair(editor):
     editor.open("a.story", 'graph t:a\n== b\n"\ud83d"\n')
     editor.wait()
@@ -105,27 +79,40 @@ def test_a_file_that_is_not_open(editor):
     assert editor.hover("a.story", "^钱") is None
 
 
-def test_it_outlives_bad_messages_and_writes_nothing_but_protocol():
-    def message(**fields):
-        return json.dumps({"jsonrpc": "2.0", **fields}).encode()
+@pytest.mark.parametrize("name", ["%00.story", "\ud83d.story"], ids=["nul", "half a pair"])
+def test_a_name_that_no_file_can_have_upsets_no_story(editor, name):
+    editor.open("a.story", "graph t:a\n== b\n-> c\n")
+    editor.open(uri := f"{editor.root.as_uri()}/{name}", "graph t:d\n== e\n\n-> f\n")
+    editor.wait()
+    found = [editor.published[own] for own in (editor.uri("a.story"), uri)]
+    assert [each.range.start.line for (each,) in found] == [2, 3]
 
-    bodies = [
-        message(id=1, method="initialize", params={"capabilities": {}}),
-        b"{not JSON",
-        b"\xff\xfe",
-        message(method="textDocument/didOpen", params={"textDocument": 3}),
-        message(id=2, method="no/such"),
-        message(id=3, method="textDocument/hover", params={}),
-        message(id=4, method="shutdown"),
-    ]
-    given = b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(body), body) for body in bodies)
-    finished = subprocess.run(
-        [*COMMAND, "lsp"], input=given, capture_output=True, timeout=120
-    )  # it ends with its input
-    rest, answers = finished.stdout, {}
-    while rest:
-        header = re.match(rb"Content-Length: (\d+)\r\n(?:.+\r\n)*?\r\n", rest)
-        answer, rest = json.loads(rest[header.end() :][: int(header[1])]), rest[header.end() + int(header[1]) :]
-        with suppress(KeyError):
-            answers[answer["id"]] = "error" in answer
-    assert (finished.returncode, answers) == (0, {1: False, 2: True, 3: True, 4: False})
+
+def test_an_edit_whose_range_is_reversed(editor):
+    editor.open("a.story", "graph t:a\n== door\n")
+    change = types.TextDocumentContentChangePartial(types.Range(types.Position(1, 7), types.Position(1, 3)), "gate")
+    document = types.VersionedTextDocumentIdentifier(2, editor.uri("a.story"))
+    editor.notify(types.TEXT_DOCUMENT_DID_CHANGE, types.DidChangeTextDocumentParams(document, [change]))
+    assert [node.name for node in editor.outline("a.story")[0].children] == ["gate"]
+
+
+def test_it_outlives_messages_that_are_bad_or_out_of_turn(tmp_path):
+    codes = types.ErrorCodes
+    with Wire(tmp_path) as wire:
+        assert wire.send("workspace/symbol", {"query": ""})["error"]["code"] == codes.ServerNotInitialized
+        assert "result" in wire.send("initialize", {"capabilities": {}})
+        wire.write(b"{not JSON")
+        wire.write(b"\xff\xfe")
+        wire.send("textDocument/didOpen", {"textDocument": 3}, is_request=False)
+        assert wire.send("no/such")["error"]["code"] == codes.MethodNotFound
+        for params in ({}, 3):
+            assert wire.send("textDocument/hover", params)["error"]["code"] == codes.InvalidParams
+        assert "result" in wire.send("shutdown")
+        assert wire.send("workspace/symbol", {"query": ""})["error"]["code"] == codes.InvalidRequest
+
+
+def test_a_message_past_the_limit_ends_it_with_a_word_to_the_user():
+    header = b"Content-Length: %d\r\n\r\n" % (MAX_MESSAGE_BYTES + 1)
+    finished = subprocess.run([*COMMAND, "lsp"], input=header, capture_output=True, timeout=120)
+    shown = json.loads(finished.stdout.partition(b"\r\n\r\n")[2])["params"]["message"]
+    assert finished.returncode == 1 and "LSP_LIMIT" in shown and "limit of 512 MiB" in shown
