@@ -25,8 +25,10 @@ def read_lock(data: bytes, file: str) -> Lock:
         case {"format": int(version)} if version > FORMAT_VERSION:
             message = f"this lock file has format {version}, and this pexgraph reads up to {FORMAT_VERSION}"
             raise refusal("LOCK_TOO_NEW", message, Place(file), "update pexgraph")
+        case {"about": _}:
+            del document["about"]
     try:
-        lock = _adapter().validate_python(document)
+        lock = _adapter().validate_python(document, extra="forbid")  # a misspelt key would lose what it holds
     except ValidationError as error:
         first = error.errors()[0]
         message = f"{format_path(first['loc'])} {requirement(first)}"

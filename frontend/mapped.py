@@ -6,17 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..middle.diagnostics import PexgraphError, unreadable
+from ..middle.diagnostics import PexgraphError, Place, refusal, unreadable
+from ..middle.limits import MIB
 
 Bytes = bytes | mmap.mmap
 
 
 @contextmanager
-def mapped(path: Path) -> Iterator[Bytes]:
-    """The file's bytes, of which only those that are touched are read."""
+def mapped(path: Path, limit: int | None = None) -> Iterator[Bytes]:
+    """The file's bytes, of which only those that are touched are read. Raises PexgraphError."""
     try:
         with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size == 0:  # which cannot be mapped
+            size = os.fstat(file.fileno()).st_size
+            if limit is not None and size > limit:
+                message = f"the file is larger than the limit of {limit // MIB:,} MiB"
+                raise refusal("FILE_TOO_LARGE", message, Place(str(path)))
+            if size == 0:  # which cannot be mapped
                 yield b""
             else:
                 with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:

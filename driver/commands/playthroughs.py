@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..files.inputs import find_inputs
-from ..frontend.playthrough import read_playthrough
+from ..files.inputs import find_inputs, read_file
+from ..frontend.playthrough import MAX_PLAYTHROUGH_BYTES, read_playthrough
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from ..middle.playthrough import SUFFIX, Cue, Playthrough
 from ..middle.rich.link import Linked
@@ -40,7 +40,8 @@ def run_playthroughs(inputs: Paths, options: Options | None = None) -> Playthrou
     known = flag_ids({graph_id: item.document.graph for graph_id, item in loaded.items()}, story.variables)
     for source in found.playthroughs:
         try:
-            _rehearse(read_playthrough(source.read(), source.file), loaded, story, known)
+            data = read_file(source.path, MAX_PLAYTHROUGH_BYTES)
+            _rehearse(read_playthrough(data, source.file), loaded, story, known)
             result.passed.append(source.file)
         except PexgraphError as error:
             result.diagnostics += (_placed(fault, Place(source.file)) for fault in error.diagnostics)

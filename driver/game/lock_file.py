@@ -31,8 +31,8 @@ class StoryLock:
                     message, remedy = f"the story has another lock file, {found[1]}", "keep the one of its last release"
                     raise refusal("LOCK_TWICE", message, Place(str(found[0])), remedy)
                 self.path = found[0]
-                with mapped(self.path) as data:
-                    self.old: Lock | None = read_lock(data[: MAX_TEXT_FILE_BYTES + 1], str(self.path))
+                with mapped(self.path, MAX_TEXT_FILE_BYTES) as data:
+                    self.old: Lock | None = read_lock(data[:], str(self.path))
                 return
         self.namespace, self.old = namespace_of(main), None
         self.path = self._in(next(iter(folders)))

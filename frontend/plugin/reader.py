@@ -10,7 +10,7 @@ import networkx as nx
 
 from ...middle.bytecode.games import FALLOUT4, SKYRIM, STARFIELD
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
-from ...middle.limits import MAX_NESTING
+from ...middle.limits import MAX_NESTING, MIB
 from ...middle.plugin.extract import extract_records
 from ...middle.plugin.forms import FULL, MEDIUM, SMALL, FormIds
 from ...middle.plugin.records import Records
@@ -18,6 +18,8 @@ from ...middle.plugin.texts import Texts
 from ...middle.plugin.tree import GROUP_HEADER, RECORD_HEADER, Group, Origin, Plugin, Record, damaged
 from ..mapped import Bytes, mapped
 from .strings import StringTables
+
+MAX_PLUGIN_BYTES = 4096 * MIB
 
 _HEADER_SIZE = RECORD_HEADER.size  # a group's too
 _LOCALISED = 0x80
@@ -79,7 +81,7 @@ class _Header(NamedTuple):
 
 
 def _read_header(path: Path, encoding: str | None) -> _Header:
-    with mapped(path) as data:
+    with mapped(path, MAX_PLUGIN_BYTES) as data:
         if data[:4] != b"TES4" or data[_HEADER_SIZE : _HEADER_SIZE + 4] != b"HEDR":
             message = "this is not a Skyrim, Fallout 4 or Starfield plugin" if len(data) else "the file is empty"
             raise refusal("PLUGIN_BAD_HEADER", message, Place(str(path), offset=0), "give an .esp, .esm or .esl file")
@@ -139,6 +141,8 @@ class _Members:
                 raise self._overrun(at, stop)
             if kind == b"GRUP":
                 yield self._group(at, stop)
+            elif kind == b"\0\0\0\0":  # which would pass for empty records
+                raise damaged(origin.file, at, "there are zeros in place of a record, as in an unfinished download")
             else:
                 yield Record(origin, at, kind, flags, raw_id, revision, version, spare, data[start:stop])
             at = stop

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
-from ...middle.limits import MAX_STRING_TABLE_BYTES, MAX_STRING_TABLE_ENTRIES, MIB
+from ...middle.limits import MAX_STRING_TABLE_BYTES, MAX_STRING_TABLE_ENTRIES
 from ...middle.plugin.texts import ENGLISH, WESTERN, is_english
 from ..archive import ArchivedFile, list_files
 from ..mapped import mapped
@@ -99,10 +99,7 @@ def _read(file: _File) -> tuple[str, bytes]:
     """Its name in messages, and its bytes."""
     if isinstance(file, ArchivedFile):
         return f"{file.archive}/{file.name}", file.read(MAX_STRING_TABLE_BYTES, "a string table")
-    with mapped(file) as data:
-        if len(data) > MAX_STRING_TABLE_BYTES:
-            message = f"the file is larger than the limit of {MAX_STRING_TABLE_BYTES // MIB} MiB"
-            raise refusal("FILE_TOO_LARGE", message, Place(str(file)), _DAMAGED)
+    with mapped(file, MAX_STRING_TABLE_BYTES) as data:
         return str(file), data[:]
 
 

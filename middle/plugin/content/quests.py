@@ -41,7 +41,6 @@ class Alias(NamedTuple):
     fill: FormId | AliasId | None  # a reference, a unique actor, an object to create, a location, or another's alias
     is_found: bool  # the game looks for something to fill it with
     title: FormId | None  # a message, whose title renames what is in it
-    factions: tuple[FormId, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,4 +94,4 @@ def _alias(fields: Fields, quest: FormId) -> Alias:
     if other := fields.link(b"ALEQ"):
         fill = AliasId(other, fields.number(b"ALEA"))
     is_found = any(name in fields for name in (b"CTDA", b"ALFA", b"ALFE", b"ALNA"))
-    return Alias(fields.string(b"ALID"), fill, is_found, fields.link(b"ALDN"), tuple(fields.links(b"ALFC")))
+    return Alias(fields.string(b"ALID"), fill, is_found, fields.link(b"ALDN"))

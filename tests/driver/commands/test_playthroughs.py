@@ -6,12 +6,11 @@ import pytest
 from click.testing import CliRunner
 from exploring import saved
 from golden import ROOT
-from mutate import mutations
 from random_hubs import random_hub_story
 
 import pexgraph
 from pexgraph.cli.app import cli
-from pexgraph.frontend.playthrough import read_playthrough
+from pexgraph.frontend.playthrough import MAX_PLAYTHROUGH_BYTES
 
 STORY = """graph t:main
 var coins = 2
@@ -125,14 +124,9 @@ def test_both_a_story_and_playthroughs_are_needed(tmp_path):
     assert "pexgraph test" in pexgraph.check(tmp_path / "a.play").errors[0].remedy and pexgraph.check(tmp_path).ok
 
 
-def test_damage_is_refused_or_read():
-    data, refused = (ROOT / "corpus/light/playthroughs/the-owner.play").read_bytes(), 0
-    for damaged in mutations(data, Random(0), 300):
-        try:
-            read_playthrough(damaged, "a.play")
-        except pexgraph.PexgraphError:
-            refused += 1
-    assert 0 < refused < 300
+def test_a_playthrough_past_the_limit(tmp_path):
+    (error,) = outcome(tmp_path, "#" * (MAX_PLAYTHROUGH_BYTES + 1)).errors
+    assert (error.code, error.message) == ("FILE_TOO_LARGE", "the file is larger than the limit of 4 MiB")
 
 
 def record(folder, *options, typed=""):

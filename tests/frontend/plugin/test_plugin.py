@@ -170,6 +170,8 @@ def packed(size, data):
         (plugin()[:30], "byte 0 .*TES4 record has more bytes than"),
         (plugin(glob(1, "G", 1))[:-1], "byte 42 .*PLUGIN_DAMAGED: the file is cut off"),
         (plugin(record("GLOB", 1, "G", b"FLTV\xff\0")), "byte 66 .*GLOB record has a field that is cut off"),
+        (plugin() + bytes(48), "byte 42 .*zeros in place of a record"),
+        (plugin() + build.group(b"GLOB", bytes(24)), "byte 66 .*zeros in place of a record"),
         (plugin() + b"GRUP" + bytes(20), "byte 42 .*smaller than its own header"),
         (plugin() + build.group(b"GLOB", b"GLOB") + bytes(20), "byte 66 .*its group ends at byte 70"),
         (plugin() + build.group(b"GLOB", glob(1, "G", 1)[:-1]) + b"\0", "byte 66 .*its group ends at byte 114"),
@@ -188,6 +190,12 @@ def packed(size, data):
 def test_bad_plugins_are_refused(read, data, words):
     with pytest.raises(PexgraphError, match=words):
         read(data)
+
+
+def test_a_plugin_past_the_limit(read, monkeypatch):
+    monkeypatch.setattr("pexgraph.frontend.plugin.reader.MAX_PLUGIN_BYTES", 2**20)
+    with pytest.raises(PexgraphError, match="FILE_TOO_LARGE: the file is larger than the limit of 1 MiB"):
+        read(plugin().ljust(2**20 + 1))
 
 
 def test_damage_gives_records_or_a_diagnostic(read):

@@ -341,6 +341,8 @@ def test_a_packs_lock_is_not_among_its_graphs_and_a_story_with_nothing_to_keep_h
         ('"format": 1', '"format": 2', "LOCK_TOO_NEW", "format 2"),
         ('"format": 1,', '<<<<<<< HEAD\n"format": 1,', "JSON_SYNTAX", ""),
         ('"kind":"choice"', '"kind":"menu"', "LOCK_DAMAGED", "kind must be"),
+        ('"records"', '"record"', "LOCK_DAMAGED", "$.record does not belong here"),
+        ('"address"', '"adress"', "LOCK_DAMAGED", ".adress does not belong here"),
         ('"flag_gold"', '"kind_gold"', "LOCK_DAMAGED", "two entries have the name kind_gold"),
         ('"flag_gold"', '"flag gold"', "LOCK_DAMAGED", "t:gold Int"),
         ('"flag_gold"', '""', "LOCK_DAMAGED", "t:gold Int"),
