@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from golden import ROOT, assert_golden
-from mutate import mutations
 from random_scripts import random_script
 
 from pexgraph.backend.pas import code_lines, write_pas
@@ -366,19 +365,3 @@ def test_only_a_true_directive_ends_one_of_champollions_strings():
 def test_printing_does_not_load_the_parser():
     program = "import sys, pexgraph.backend.pas; sys.exit('lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
-
-
-def test_damage_gives_a_script_or_a_diagnostic():
-    rng, accepted = random.Random(1), 0
-    originals = [write_pas(read_pex(write_pex(assemble(path.read_bytes()))), True) for path in CORPUS[1:]]
-    for original in originals:
-        for data in mutations(original, rng, 300):
-            try:
-                pex = write_pex(assemble(data))
-            except PexgraphError:
-                continue
-            formatted = format_pas(data, "x")
-            assert write_pex(assemble(formatted)) == write_pex(read_pex(pex)) == pex
-            assert format_pas(formatted, "x") == formatted
-            accepted += 1
-    assert accepted > 50

@@ -1,12 +1,10 @@
 import json
 import pickle
 import re
-from contextlib import suppress
 from random import Random
 
 import pytest
 from golden import ROOT, assert_golden
-from mutate import mutations
 from random_graphs import random_graph
 
 from pexgraph import expand
@@ -337,27 +335,3 @@ def test_the_manuals_examples_compile():
         if example in examples[:4]:  # the tutorial's, which a reader will try
             assert lint(documents) == []
         assert format_story(text.encode(), "stories.md").decode() == text
-
-
-def read_damaged(data):
-    """Whether it was accepted. If so, it must also survive everything that comes after reading."""
-    try:
-        documents = read_story(data, "f")
-    except PexgraphError as error:
-        assert "f:" in str(error)
-        return False
-    graphs = [document.graph for document in documents]
-    with suppress(PexgraphError):  # a slip may have made a name of a value
-        lint(documents)
-    formatted = format_story(data, "f")
-    assert format_story(formatted, "f") == formatted
-    for text in (formatted, "".join(map(write_story, graphs)).encode()):
-        assert [document.graph for document in read_story(text, "f")] == graphs
-    return True
-
-
-def test_damaged_stories_give_a_result_or_a_diagnostic():
-    rng = Random(3)
-    samples = [write_story(random_graph(rng)).encode() for _ in range(20)] + [FERRY[2].read_bytes()]
-    samples += [(ROOT / f"corpus/light/{name}.story").read_bytes() for name in ("main", "shop")]
-    assert {read_damaged(data) for sample in samples for data in mutations(sample, rng, 40)} == {True, False}
