@@ -54,9 +54,6 @@ class ArchivedFile:
         return content
 
 
-ArchivedScript = ArchivedFile
-
-
 def list_files(path: Path, suffixes: Sequence[str], encoding: str) -> list[ArchivedFile]:
     """`suffixes` are in lower case. Raises PexgraphError for a bad index. One bad entry fails only when it is read."""
     with mapped(path) as data:

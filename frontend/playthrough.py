@@ -9,11 +9,8 @@ from ..grammar.parsers import load_parser
 from ..middle.diagnostics import PexgraphError, Place, did_you_mean, refusal
 from ..middle.graph.flags import typed_value
 from ..middle.graph.ir import FlagValue
-from ..middle.limits import MIB
 from ..middle.playthrough import RELATIONS, Cue, Kind, Playthrough
 from .utf8 import decode_utf8
-
-MAX_PLAYTHROUGH_BYTES = 4 * MIB
 
 _USAGE = {
     ">": "> the option's words",

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..files.inputs import find_inputs, read_file
-from ..frontend.playthrough import MAX_PLAYTHROUGH_BYTES, read_playthrough
+from ..frontend.playthrough import read_playthrough
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
+from ..middle.limits import MAX_PLAYTHROUGH_BYTES
 from ..middle.playthrough import SUFFIX, Cue, Playthrough
 from ..middle.rich.link import Linked
 from ..options import Options, Paths, Result, count

@@ -16,7 +16,7 @@ from ..middle.text import DEFAULT_ENCODING
 from ..options import Paths
 
 if TYPE_CHECKING:
-    from ..frontend.archive import ArchivedScript
+    from ..frontend.archive import ArchivedFile
 
 _SUFFIXES = (".pex", ".pas", ".story", ".json", ".bsa", ".ba2")
 _READ = "give .pex, .pas, .story or .json files, archives, or folders of them"
@@ -39,7 +39,7 @@ class Source(NamedTuple):
     suffix: str
     size: int
     is_named: bool = False  # as opposed to found in a folder
-    archived: "ArchivedScript | None" = None
+    archived: "ArchivedFile | None" = None
     unsaved: bytes | None = None  # what an editor has in its place
 
     def read(self) -> bytes:
@@ -206,6 +206,12 @@ def _mentions(path: str, *keys: bytes) -> bool:
     return all(key in data for key in keys)
 
 
+def _may_be_a_graph(path: str) -> bool:
+    """One that is too large to look into is refused, not passed over."""
+    stamp = stamp_of(path)
+    return bool(stamp and stamp[1] > MAX_TEXT_FILE_BYTES) or _mentions(path, b'"nodes"', b'"entry"')
+
+
 def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".bsa", ".ba2"):
@@ -221,7 +227,7 @@ def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     elif suffix == ".json" and is_named and _mentions(path, b'"mode"', b'"script"', b'"objects"', b'"game"'):
         remedy = f"give the whole pack, with the sidecar in its folder {SIDECARS_FOLDER}"
         raise refusal("INPUT_UNKNOWN", "this is a sidecar, and it is not in a pack", Place(path), remedy)
-    elif suffix == ".json" and (is_named or _mentions(path, b'"nodes"', b'"entry"')):
+    elif suffix == ".json" and (is_named or _may_be_a_graph(path)):
         group = inputs.graphs
     elif is_named:
         os.stat(path)

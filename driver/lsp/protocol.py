@@ -7,9 +7,8 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from ..middle.diagnostics import refusal
-from ..middle.limits import MAX_TEXT_FILE_BYTES, MIB
+from ..middle.limits import MAX_MESSAGE_BYTES, MIB
 
-MAX_MESSAGE_BYTES = 2 * MAX_TEXT_FILE_BYTES  # a whole file, with its escapes
 _LONGEST_HEADER = 4096  # a longer line is read in pieces, and passed over
 
 

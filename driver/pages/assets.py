@@ -1,5 +1,6 @@
 """Reads the assets that a story names, and says which are missing."""
 
+import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -44,7 +45,8 @@ def find_assets(
 def read_assets(files: Mapping[str, Path]) -> dict[str, Asset]:
     """Raises PexgraphError."""
     if (size := sum(map(_size, files.values()))) > MAX_PAGE_ASSET_BYTES:
-        message = f"the story's assets come to {size // MIB:,} MiB, and a page holds {MAX_PAGE_ASSET_BYTES // MIB} MiB"
+        given, limit = math.ceil(size / MIB), MAX_PAGE_ASSET_BYTES // MIB
+        message = f"the story's assets come to {given:,} MiB, and a page holds {limit} MiB"
         raise refusal("VIEW_ASSETS", message, remedy="save pictures as .webp or .jpg, and sounds as .ogg or .mp3")
     return {
         path: Asset(MEDIA_TYPES[file.suffix.lower()], read_file(str(file), MAX_PAGE_ASSET_BYTES))

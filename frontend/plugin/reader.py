@@ -10,7 +10,7 @@ import networkx as nx
 
 from ...middle.bytecode.games import FALLOUT4, SKYRIM, STARFIELD
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
-from ...middle.limits import MAX_NESTING, MIB
+from ...middle.limits import MAX_NESTING, MAX_PLUGIN_BYTES
 from ...middle.plugin.extract import extract_records
 from ...middle.plugin.forms import FULL, MEDIUM, SMALL, FormIds
 from ...middle.plugin.records import Records
@@ -18,8 +18,6 @@ from ...middle.plugin.texts import Texts
 from ...middle.plugin.tree import GROUP_HEADER, RECORD_HEADER, Group, Origin, Plugin, Record, damaged
 from ..mapped import Bytes, mapped
 from .strings import StringTables
-
-MAX_PLUGIN_BYTES = 4096 * MIB
 
 _HEADER_SIZE = RECORD_HEADER.size  # a group's too
 _LOCALISED = 0x80

@@ -103,6 +103,7 @@ def test_refusals_leave_no_page(tmp_path, monkeypatch):
     ]
     codes = ["VIEW_ASSETS", "VIEW_ASSETS", "VIEW_FORMAT", "VIEW_NOTHING", "PLAY_NO_GRAPH"]
     assert [result.errors[0].code for result in results] == codes
+    assert "come to 1 MiB, and a page holds 0 MiB" in results[0].errors[0].message
     assert sorted(path.name for path in tmp_path.iterdir()) == ["art", "t.story"]
 
 

@@ -10,7 +10,7 @@ from random_hubs import random_hub_story
 
 import pexgraph
 from pexgraph.cli.app import cli
-from pexgraph.frontend.playthrough import MAX_PLAYTHROUGH_BYTES
+from pexgraph.middle.limits import MAX_PLAYTHROUGH_BYTES
 
 STORY = """graph t:main
 var coins = 2

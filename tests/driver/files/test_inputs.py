@@ -221,7 +221,7 @@ def test_a_ported_graph_without_its_sidecar_is_not_taken_for_a_story(tmp_path):
 )
 def test_a_file_past_the_size_limit(name, limit, tmp_path):
     os.truncate(put(tmp_path / name, b""), limit + 1)
-    assert codes(pexgraph.check(tmp_path / name)) == ["FILE_TOO_LARGE"]
+    assert codes(pexgraph.check(tmp_path / name)) == codes(pexgraph.check(tmp_path)) == ["FILE_TOO_LARGE"]
 
 
 def test_bindings_past_the_size_limit(tmp_path):

@@ -8,7 +8,7 @@ from lsp_client import Editor, Wire
 from lsprotocol import types
 from packs import COMMAND
 
-from pexgraph.lsp.protocol import MAX_MESSAGE_BYTES
+from pexgraph.middle.limits import MAX_MESSAGE_BYTES
 
 # Python's splitlines would cut the string at each of these.
 ODD = "😀雨\u2028\u2029\x0b\x0c\x1c\x85"
