@@ -1,5 +1,5 @@
 ; Shows a compiled story in Skyrim, in message boxes made by SkyMessage (the SKSE library Papyrus MessageBox).
-; Its code is given a compiler's shape when it is loaded, so each loop has one way out.
+; The tests give its code a compiler's shape, so each loop has one way out, and hold PexGraphHost.pex to the result.
 .info ;pexgraph game skyrim
   .source "PexGraphHost.pas"
   .modifyTime 0

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from ..backend.pas import write_pas
 from ..backend.pex import write_pex
-from ..frontend.pas.reader import read_pas
+from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, Place, refusal, warning
 from ..middle.lower.flow import HOST
-from ..middle.lower.shape import shape_script
 from ..middle.lower.story.lowering import lower_story
 from ..middle.names import MOD_HOST_PREFIX
 from ..middle.rich.link import Linked
@@ -26,9 +25,8 @@ _EARLIER_HOSTS = ("3d17cfc46872d1b8", "9bc2c5642a7b349a")  # release 1's .pex an
 
 
 def skyrim_host() -> Script:
-    host = read_pas(files("pexgraph").joinpath(f"{HOST}.pas").read_bytes(), f"{HOST}.pas").script
-    shape_script(host)
-    return host
+    """Compiled beforehand from the .pas beside it, which would take a second parser to read."""
+    return read_pex(files("pexgraph").joinpath(f"{HOST}.pex").read_bytes(), f"{HOST}.pex")
 
 
 def story_files(

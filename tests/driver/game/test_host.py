@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from assembling import function, script
-from golden import ROOT
+from golden import ROOT, assert_golden
 from playing import compiled, story
 from shapes import assert_compilers_shape
 
@@ -14,6 +14,7 @@ from pexgraph import Interpreter, Options, write_pex
 from pexgraph.game.host import skyrim_host, story_files
 from pexgraph.middle.bytecode.check import find_faults
 from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM
+from pexgraph.middle.lower.shape import shape_script
 from pexgraph.middle.rich.link import link
 
 
@@ -52,6 +53,12 @@ class Skyrim:
         if press := "Continue" if shown == ["Continue"] else self.presses.pop(0):
             self.answers[len(self.boxes)] = shown.index(press)
         return len(self.boxes)
+
+
+def test_the_compiled_host_is_what_its_assembly_says():
+    host = pexgraph.read_pas((ROOT / "driver/PexGraphHost.pas").read_bytes(), "PexGraphHost.pas").script
+    shape_script(host)
+    assert_golden(ROOT / "driver/PexGraphHost.pex", write_pex(host))
 
 
 def test_the_host_is_sound():
