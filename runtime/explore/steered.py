@@ -135,8 +135,9 @@ class Steering:
         domain = self.plays.machine.domains[slot]
         if code < _MOST_NOVEL_CODES or code >= _MOST_CLIMBED:
             return code < _MOST_NOVEL_CODES
-        value, ends = domain.values[code], domain.bounds or [0, *domain.thresholds]
-        return isinstance(value, int) and min(ends) <= value <= max(ends)
+        value, (lowest, highest) = domain.values[code], domain.tested_range
+        low, high = domain.bounds or (min(lowest, 0), max(highest, 0))
+        return isinstance(value, int) and low <= value <= high
 
     def _note_softlock(self, answers: list[Answer]) -> None:
         """Goes back to the answer that did it."""

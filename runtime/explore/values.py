@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias, cast
 
 from ...middle.bytecode.values import INT_MAX
@@ -43,6 +44,15 @@ class Domain:
     values: list[Value] = field(default_factory=list)  # one for each code
     _members: list[set[Value]] = field(default_factory=list)  # all that have been given each code
     _codes: dict[Hashable, int] = field(default_factory=dict)
+    _verdicts: dict[Value, tuple[bool, ...]] = field(default_factory=dict)  # of the tests
+
+    @cached_property
+    def tested_range(self) -> tuple[float, float]:
+        return min(self.thresholds, default=math.inf), max(self.thresholds, default=-math.inf)
+
+    @cached_property
+    def _increment_range(self) -> tuple[float, float]:
+        return min(self.increments), max(self.increments)
 
     def code(self, value: Value) -> int:
         code = self._codes.setdefault(self._class(value), len(self.values))
@@ -61,7 +71,9 @@ class Domain:
     def _class(self, value: Value) -> Hashable:
         if value is not None and not isinstance(value, bool) and not self.is_operand:
             if isinstance(value, str) or not (self.increments or self.period > 1):
-                return isinstance(value, str), tuple(holds(test, {self.flag: value}) for test in self.tests)
+                if value not in self._verdicts:
+                    self._verdicts[value] = tuple(holds(test, {self.flag: value}) for test in self.tests)
+                return isinstance(value, str), self._verdicts[value]
             if self._is_past_every_test(value):
                 return "past", value % self.period if self.period > 1 else 0
         return isinstance(value, bool), value  # Python takes True for 1
@@ -70,13 +82,12 @@ class Domain:
         """And can only move further away."""
         if self.is_operand or not self.increments or (self.bounds and self.period > 1):
             return False
-        largest = max(map(abs, self.increments))
+        (least, most), (lowest, highest) = self._increment_range, self.tested_range
+        largest = max(-least, most)
         stays_in_range = self.bounds and max(map(abs, self.bounds)) + largest <= INT_MAX
         if not stays_in_range and abs(number) + HORIZON * largest > INT_MAX:
             return False
-        if min(self.increments) >= 0:
-            return number > max(self.thresholds, default=-math.inf)
-        return max(self.increments) <= 0 and number < min(self.thresholds, default=math.inf)
+        return number > highest if least >= 0 else most <= 0 and number < lowest
 
 
 def find_domains(flow: Flow) -> dict[str, Domain]:
