@@ -63,6 +63,9 @@ class Draft:
     def known_flag(self, key: Hashable) -> Flag | None:
         return self._flags.get(key)
 
+    def known_routine(self, key: Hashable) -> Routine | None:
+        return self._routines.get(key)
+
     def routine(
         self, key: Hashable, name: str, home: str, build: Callable[[], Iterable[Statement]], rank: int = 0
     ) -> Routine:
@@ -104,6 +107,7 @@ def slug(name: str, longest: int = 40) -> str:
     return (text[: longest + 1].rpartition("-")[0] or text[:longest] if len(text) > longest else text) or "unnamed"
 
 
+@lru_cache(2**14, typed=True)
 def dotted(*parts: object) -> str:
     """A flag's name."""
     return shorten(".".join(slug(str(part)) for part in parts if part != ""), _LONGEST_NAME)

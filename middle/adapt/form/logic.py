@@ -93,6 +93,8 @@ def with_tests(condition: Condition, change: Callable[[Test], Condition]) -> Con
 
 def decided(test: Test, known: Iterable[Test]) -> Condition:
     for fact in known:
+        if fact.left != test.left:
+            continue
         if implies(fact, test):
             return True
         if implies(fact, cast(Test, negate(test))):
@@ -136,12 +138,18 @@ def _substitute(value: Any, values: Mapping[Flag, Any]) -> Any:
 def _group(is_all: bool, conditions: Iterable[Condition]) -> Condition:
     found: dict[Test | Group, None] = {}
     for condition in conditions:
-        if condition is (not is_all):
-            return not is_all
-        found.update(dict.fromkeys(terms_of(condition, is_all)))
+        if isinstance(condition, bool):
+            if condition is not is_all:
+                return condition
+        elif isinstance(condition, Group) and condition.is_all == is_all:
+            found.update(dict.fromkeys(condition.parts))
+        else:
+            found[condition] = None
     parts = list(found)
     if len(parts) < 2:
         return parts[0] if parts else is_all
+    if len({part.left for part in parts if isinstance(part, Test)}) == len(parts):  # none bears on another
+        return Group(is_all, tuple(parts))
     # An `or` is simplified as the `and` of its opposites.
     tests = {at: p if is_all else cast(Test, negate(p)) for at, p in enumerate(parts) if isinstance(p, Test)}
     by_term: dict[Term, list[int]] = {}
@@ -159,8 +167,11 @@ def _group(is_all: bool, conditions: Iterable[Condition]) -> Condition:
         parts = [part for at, part in enumerate(parts) if at not in dropped]
         return Group(is_all, tuple(parts)) if len(parts) > 1 else parts[0]
 
+    if not tests:
+        return _factored(is_all, parts)
+
     def in_context(test: Test) -> Condition:
-        return decided(test, (tests[at] for at in by_term.get(test.left, ())))
+        return decided(test, (tests[at] for at in by_term[test.left])) if test.left in by_term else test
 
     reduced = [
         with_tests(part, in_context) if isinstance(part, Group) else part

@@ -52,7 +52,8 @@ class Assumptions:
             self.reach.add(all_of(is_on(self.state.playing(scene.form)), self.scenes.is_due(scene)), (Call(routine),))
         steps = [step for quest in sorted(self.quests.all, key=self._order) for step in self._steps(quest)]
         # What some code would bring about is assumed only when nothing else is left that could lead to that code.
-        while step := next((own for own in sorted(steps, key=lambda own: own.has_cause) if self._is_needed(own)), None):
+        steps.sort(key=lambda step: step.has_cause)
+        while step := next(filter(self._is_needed, steps), None):
             steps.remove(step)
             step.take()
             self.reach.add_offer(self.draft.offers[-1])

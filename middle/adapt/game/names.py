@@ -31,6 +31,7 @@ class Names:
         self._editor_ids: dict[FormId, str] = {}
         self._unique_editor_ids = UniqueNames(separator="_")
         self._labelled: dict[str, Value] = {}
+        self._labels: dict[Value, str] = {}
         self._taken: set[tuple[type, str]] = {(FormId, name) for name in self._ids.values()}
 
     def title(self, value: Value) -> str:
@@ -61,10 +62,12 @@ class Names:
 
     def label(self, value: Value) -> str:
         """Its title, with a number where something else has that title. A flag can hold this, and a text show it."""
-        value, title = bare(value), self.title(value)
-        title = title[:1].upper() + title[1:]
-        labels = (f"{title} {number}" if number > 1 else title for number in count(1))
-        return next(label for label in labels if self._labelled.setdefault(label, value) == value)
+        if (value := bare(value)) not in self._labels:
+            title = self.title(value)
+            title = title[:1].upper() + title[1:]
+            labels = (f"{title} {number}" if number > 1 else title for number in count(1))
+            self._labels[value] = next(label for label in labels if self._labelled.setdefault(label, value) == value)
+        return self._labels[value]
 
     def editor_id(self, form: FormId) -> str:
         """As the names of stages' and globals' flags have it."""

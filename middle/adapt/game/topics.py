@@ -58,6 +58,7 @@ class Topics:
         self.speakers = Speakers(rules)
         self.casts: dict[FormId, Cast] = {}  # of the topics that conversations reach
         self._candidates: dict[tuple[FormId, Value], list[Candidate]] = {}
+        self._options: dict[tuple[FormId, Value], list[tuple[Condition, str, list[Line]]]] = {}
 
     @property
     def talking(self) -> Flag:
@@ -103,6 +104,13 @@ class Topics:
 
     def labels(self, topic: FormId, who: Value, otherwise: str = "") -> Iterator[Arm]:
         """The options for a topic, without their bodies. Its words are those of the line that would answer."""
+        if (topic, who) not in self._options:
+            self._options[topic, who] = [*self._worded(topic, who)]
+        for condition, words, lines in self._options[topic, who]:
+            label = self.rules.texts.fill(words, self.mod.quest_of(topic)) or (otherwise or "(Go on)",)
+            yield Arm(condition, (), label=label, lines=tuple(lines) if words else ())
+
+    def _worded(self, topic: FormId, who: Value) -> Iterator[tuple[Condition, str, list[Line]]]:
         record, earlier = self.mod.topic(topic), dict[tuple[str, Line], list[Condition]]()
         found: dict[tuple[str, Line], list[Condition]] = {}
         for info, _, is_open, passes, _ in self.candidates(topic, who):
@@ -115,15 +123,16 @@ class Topics:
         for words, line in found:
             by_words.setdefault(words, []).append(line)
         for words, lines in by_words.items():
-            condition = any_of(*(one for line in lines for one in found[words, line]))
-            label = self.rules.texts.fill(words, self.mod.quest_of(topic)) or (otherwise or "(Go on)",)
-            yield Arm(condition, (), label=label, lines=tuple(lines) if words else ())
+            yield any_of(*(one for line in lines for one in found[words, line])), words, lines
 
     def routine(self, topic: FormId, who: Value) -> Routine:
         """For a conversation. Whoever calls it has seen that it is open. Speakers who share a line share it too."""
         cast, infos = self.casts[topic], self.mod.infos.get(topic, [])
         if type(who) is OneOf or any(self.speakers.narrowed(info, cast)[1:] for info in infos if cast[1:]):
             who = self.speakers.who(cast)
+
+        if known := self.draft.known_routine((topic, "topic", who)):
+            return known
 
         def build() -> Block:
             routine.known = self.is_open(topic, who)

@@ -203,13 +203,13 @@ class Evaluator:
         return instance.properties.get(name, Unknown((self.operators.describe(instance), name)))
 
     def _operands(self, frame: Frame, operation: Operation) -> list[Value]:
-        names, values = _NAMES.get(operation.op, ()), dict[int, Value]()
-        inner = [
-            at for at in evaluation_order(operation.op, len(operation.args)) if type(operation.args[at]) is Operation
-        ]
-        for at in inner:
+        args, names = operation.args, _NAMES.get(operation.op, ())
+        values: dict[int, Value] = {}
+        for at in evaluation_order(operation.op, len(args)):
+            if type(args[at]) is not Operation:
+                continue
             written = len(frame.out)
-            value = self.value(frame, operation.args[at])
+            value = self.value(frame, args[at])
             if values and (later := frame.out[written:]):  # which may change what the earlier ones have read
                 del frame.out[written:]
                 values = {earlier: frame.keep(own) for earlier, own in values.items()}
@@ -217,7 +217,7 @@ class Evaluator:
             values[at] = value
         return [
             values[at] if at in values else str(arg[1]).lower() if at in names else self.value(frame, arg)
-            for at, arg in enumerate(operation.args)
+            for at, arg in enumerate(args)
         ]
 
     def _short_circuit(self, frame: Frame, operation: Operation) -> Value:

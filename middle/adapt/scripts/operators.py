@@ -56,6 +56,8 @@ class Operators:
         elif start is None:
             start = "" if question.type == "string" else 0
         key = "answer", type(start), *map(str.lower, words)
+        if flag := self.draft.known_flag(key):
+            return flag
         label = " ".join(self.names.spaced(word) if word.isalnum() else word for word in words).lower()
         return self.draft.flag(key, dotted("game", *words), start, Kind.WORLD, label)
 

@@ -47,6 +47,9 @@ class Program:
         named = ((script.name.lower(), script) for script in scripts)
         self.scripts = {name: s for name, s in named if not (is_game_class(name) or name in _GAME_LIBRARIES)}
         self._chains: dict[str, list[ScriptObject]] = {}
+        self._lineages: dict[str, list[str]] = {}
+        self._properties: dict[str, dict[str, tuple[ScriptObject, Property]]] = {}
+        self._tellers: dict[int, bool] = {}
         self._tables: dict[str, dict[str, dict[str, Code]]] = {}
         self._members: dict[str, dict[str, tuple[ScriptObject, Variable]]] = {}
         self._written: dict[str, set[str]] = {}
@@ -64,8 +67,11 @@ class Program:
         return self._chains[script]
 
     def lineage(self, script: str) -> list[str]:
-        chain = self.chain(script)
-        return [*(each.name.lower() for each in chain), *game_lineage(chain[-1].parent.lower() if chain else script)]
+        if script not in self._lineages:
+            chain = self.chain(script)
+            of_the_game = game_lineage(chain[-1].parent.lower() if chain else script)
+            self._lineages[script] = [*(each.name.lower() for each in chain), *of_the_game]
+        return self._lineages[script]
 
     def functions(self, script: str) -> dict[str, dict[str, Code]]:
         """By name, and then by state."""
@@ -85,7 +91,10 @@ class Program:
         return self._members[script]
 
     def property(self, script: str, name: str) -> tuple[ScriptObject, Property] | None:
-        return next(((o, p) for o in self.chain(script) for p in o.properties if p.name.lower() == name), None)
+        if script not in self._properties:
+            declared = [(owner, own) for owner in self.chain(script) for own in owner.properties]
+            self._properties[script] = {own.name.lower(): (owner, own) for owner, own in reversed(declared)}
+        return self._properties[script].get(name)
 
     def first_state(self, script: str) -> str:
         return next((owner.auto_state.lower() for owner in self.chain(script) if owner.auto_state), "")
@@ -104,7 +113,9 @@ class Program:
 
     def tells(self, code: Code) -> bool:
         """Whether it may come to words or a quest, going by the names that it calls."""
-        return not self._telling.isdisjoint(_names_used(code.function))
+        if id(code.function) not in self._tellers:
+            self._tellers[id(code.function)] = not self._telling.isdisjoint(_names_used(code.function))
+        return self._tellers[id(code.function)]
 
     def changed_by(self, script: str, code: Code) -> list[str]:
         """The variables that it, or any function of that script that it calls, assigns to."""

@@ -71,6 +71,8 @@ class Slots:
         )
 
     def state(self, instance: Instance) -> Flag:
+        if flag := self.draft.known_flag((instance, STATE)):
+            return flag
         for script in self.program.chain(instance.script):
             for state in script.states:
                 self.draft.spelling(state.name)
