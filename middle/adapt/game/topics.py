@@ -155,7 +155,9 @@ class Topics:
         is_sure = is_open and bool(candidates) and not any(each.rolls for each in candidates)
         for run in self._runs(candidates):
             passes = any_of(*(each.passes for each in run))
-            lines = [Arm(given(all_of(known, passes), c.passes), tuple(self._line(c, topic, scene))) for c in run]
+            # A lone line needs no test of its own, and `known` is as long as the topic.
+            in_run = all_of(known, passes) if run[1:] else passes
+            lines = [Arm(given(in_run, each.passes), tuple(self._line(each, topic, scene))) for each in run]
             is_drawn = run[1:] and self._is_random(run[0].info)
             arms.append(Arm(given(known, passes), (Draw(tuple(lines)),) if is_drawn else self._in_turn(run, lines)))
         if is_sure:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import cast
 
 from ...graph.flags import HOLDS
 from ..form.draft import Offer
@@ -9,6 +10,7 @@ from ..form.logic import all_of, negate
 from ..form.statements import (
     BRANCHING,
     LEAVING,
+    Arm,
     Block,
     Call,
     Goto,
@@ -17,12 +19,11 @@ from ..form.statements import (
     Routine,
     Set,
     While,
-    every_way,
     falls_through,
 )
 from ..form.terms import Condition, Constant, Flag, Group, Kind, flags_in
 
-_Step = tuple[Block, int]
+_Step = tuple[Block, int, int]  # a place in a block, and how many arms of the `if` there have been passed over
 
 
 class Reach:
@@ -31,16 +32,19 @@ class Reach:
         self.routines: set[Routine] = set()
         self._values: dict[Flag, set[Constant | None]] = defaultdict(set)  # None is any
         self._blocked: dict[Flag, list[tuple[Condition, list[_Step]]]] = defaultdict(list)
-        self._seen: dict[tuple[int, int], Block] = {}
+        self._seen: dict[tuple[int, int, int], Block] = {}
         self._waiting: list[_Step] = []
 
     def add(self, condition: Condition, block: Block) -> None:
-        self._when(condition, [(block, 0)])
+        self._when(condition, [(block, 0, 0)])
         while self._waiting:
-            block, start = self._waiting.pop()
-            if (id(block), start) not in self._seen:
-                self._seen[id(block), start] = block
-                self._run(block, start)
+            block, start, passed = self._waiting.pop()
+            if (id(block), start, passed) not in self._seen:
+                self._seen[id(block), start, passed] = block
+                if passed:
+                    self._try_arm(block, start, passed)
+                else:
+                    self._run(block, start)
 
     def add_offer(self, offer: Offer) -> None:
         self.add(all_of(offer.condition, offer.presence), (Call(offer.routine),))
@@ -74,17 +78,29 @@ class Reach:
                 self._give(statement.flag, statement.value if is_known else None)  # type: ignore[union-attr,arg-type]
             elif isinstance(statement, Call | Goto):
                 self.routines.add(statement.routine)
-                self._waiting.append((statement.routine.body, 0))
+                self._waiting.append((statement.routine.body, 0, 0))
+            elif isinstance(statement, If):
+                self._try_arm(block, at, 0)
+                return
             elif isinstance(statement, BRANCHING):
-                missed: Condition = True
-                for arm in every_way(statement):
-                    after = [(block, at + 1)] * falls_through(arm.body)
-                    self._when(_both(missed, arm.condition), [(arm.body, 0), *after])
-                    missed = _both(missed, negate(arm.condition)) if isinstance(statement, If) else True
+                for arm in statement.arms:
+                    self._enter(arm, block, at)
                 if not isinstance(statement, While):
                     return
             if isinstance(statement, LEAVING):
                 return
+
+    def _try_arm(self, block: Block, at: int, number: int) -> None:
+        """Of an `if`. The next arm gets its turn once this one's test can fail."""
+        arms = cast(If, block[at]).arms
+        if number == len(arms):
+            self._waiting.append((block, at + 1, 0))
+        else:
+            self._enter(arms[number], block, at)
+            self._when(negate(arms[number].condition), [(block, at, number + 1)])
+
+    def _enter(self, arm: Arm, block: Block, at: int) -> None:
+        self._when(arm.condition, [(arm.body, 0, 0), *[(block, at + 1, 0)] * falls_through(arm.body)])
 
     def _give(self, flag: Flag, value: Constant | None) -> None:
         if value not in self._values[flag]:
@@ -95,10 +111,3 @@ class Reach:
                 step for (_, steps), is_open in zip(blocked, opened, strict=True) if is_open for step in steps
             )
             self._blocked[flag] = [own for own, is_open in zip(blocked, opened, strict=True) if not is_open]
-
-
-def _both(one: Condition, other: Condition) -> Condition:
-    """Without the cost of simplifying."""
-    if isinstance(one, bool) or isinstance(other, bool):
-        return all_of(one, other) if False in (one, other) else other if one is True else one
-    return Group(True, (one, other))
