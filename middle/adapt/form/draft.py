@@ -60,7 +60,7 @@ class Draft:
             self._flags[key].origin = str(self.origin)
         return self._flags[key]
 
-    def known_flag(self, key: Hashable) -> Flag | None:
+    def known_flag(self, key: object) -> Flag | None:
         return self._flags.get(key)
 
     def known_routine(self, key: Hashable) -> Routine | None:
