@@ -26,8 +26,9 @@ def search(
         found(low)
         return
     middle = (low + high + 1) // 2
-    with out.unless(at_least(middle)):
-        search(out, low, middle - 1, at_least, found)
+    out.jump(upper_half := Label(), at_least(middle))
+    search(out, low, middle - 1, at_least, found)
+    out.place(upper_half)
     search(out, middle, high, at_least, found)
 
 

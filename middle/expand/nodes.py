@@ -43,7 +43,9 @@ class NodeExpander:
         self.calculator = Calculator(out, helpers, variables, self._new_node)
         self.conditions = Conditions(self.calculator, story.strings)
         self.sources: dict[str, JsonPath] = {}  # for each node written, what it was written for
-        self._node, self._topic = "", ""
+        self._node = ""
+        self._subject: Any = None  # of the statement that is being written
+        self._site: str | None = None
         self._path: JsonPath = ()
         self._labels: dict[str, Label] = {}
         self._positions: dict[int, int] = {}  # of the author's edges in the flat graph, by those in the one written
@@ -76,18 +78,20 @@ class NodeExpander:
                 self._choice(step, edges)  # the last step, and these are its edges
                 return
             computed = step["args"] if step["op"] in (core.SET, core.SAY) else None
-            self._begin(words_of([step.get("when"), computed]), step.get("site"))
+            self._begin([step.get("when"), computed], step.get("site"))
             self._conditional(step)
         for edge in self._opened(edges):
             self._edge(edge)
 
-    def _begin(self, words: str, site: str | None = None) -> None:
-        """Starts a statement. The nodes that it needs are named after its words, or for a call after its site."""
-        self._topic = site or f"{self._node.partition(model.MARK)[2]}/{words}".lstrip("/")
+    def _begin(self, subject: Any, site: str | None = None) -> None:
+        """Starts a statement. Its nodes are named after `subject` or the words in it, or for a call after its site."""
+        self._subject, self._site = subject, site
         self.calculator.forget()
 
     def _new_node(self, suffix: str = "") -> str:
-        node = self.out.claim(self._node, "/".join(filter(None, (self._topic, suffix))))
+        words = self._subject if isinstance(self._subject, str) else words_of(self._subject)
+        topic = self._site or f"{self._node.partition(model.MARK)[2]}/{words}".lstrip("/")
+        node = self.out.claim(self._node, "/".join(filter(None, (topic, suffix))))
         self.sources[node] = self._path
         return node
 
@@ -177,7 +181,7 @@ class NodeExpander:
         opened = []
         for edge in edges:
             self._path = ("edges", edge["position"])
-            self._begin(words_of(edge.get("when")))
+            self._begin(edge.get("when"))
             opened.append(edge | {"when": self.conditions.expanded(edge["when"])} if "when" in edge else edge)
         return opened
 
