@@ -65,7 +65,15 @@ class Steering:
         while self.bases and self.fruitless < (patience if self.unseen else patience_after_all):
             uses, _, serial, state, way = heappop(self.bases)
             heappush(self.bases, (uses + 1, self.random.random(), serial, state, way))
-            self._play(state, way)
+            if self._play(state, way):
+                self._play_through()
+
+    def _play_through(self) -> None:
+        """From the start, while that brings news. Where a story never leads back, few bases lie before its opening."""
+        known = None
+        while self.unseen and known != len(self.seen):
+            known = len(self.seen)
+            self._play(self.plays.start([]), None)
 
     def _search_nearby(self) -> None:
         """Breadth first, so these paths are the shortest."""
@@ -83,7 +91,8 @@ class Steering:
                     seen.add(key)
                     pending.append((following, way))
 
-    def _play(self, state: State, way: _Way | None) -> None:
+    def _play(self, state: State, way: _Way | None) -> bool:
+        """Returns whether it came to where every answer stops the play."""
         picks: Counter[Answer] = Counter()
         passed: set[int] = set()
         patience, again = _PATIENCE, None
@@ -108,6 +117,7 @@ class Steering:
             passed.update(trail)
         if self.plays.is_locked(state):
             self._note_softlock(_answers(way))
+        return patience > 0
 
     def _note(self, state: State, way: _Way | None, trail: list[int], is_shortest: bool = False) -> bool:
         new = set(trail) - self.seen
