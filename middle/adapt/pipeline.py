@@ -60,7 +60,7 @@ from .scripts.values import record_of
 from .words import Words, all_words, unused_words
 from .world import world_options
 
-_MOST_ROUNDS = 3  # of learning what slots hold
+_MOST_ROUNDS = 20  # of learning what slots hold. Most mods settle in two or three
 
 
 @dataclass
@@ -113,12 +113,15 @@ class _Round:
 
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
     program, lessons = Program(scripts, mod), Lessons()
-    names = Names(mod, program)
+    names, unsettled = Names(mod, program), []
     for number in range(_MOST_ROUNDS):
         learnt, lessons.is_first_round = lessons.count(), not number
         built = _Round(program, names, bindings, voices, lessons)
         if lessons.count() == learnt:
             break
+    else:
+        cause = f"what variables can hold was followed for only {_MOST_ROUNDS} steps, so tests of them may be wrong"
+        unsettled.append(Note(NoteKind.GAP, cause))
     built.finish()
     lost = _simplify(built)
     uses = Uses(built.story.statements(), (all_of(offer.condition, offer.presence) for offer in built.story.offers))
@@ -138,7 +141,7 @@ def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voi
     ]
     unbound = [f"{key[0]}.{name}" for key, (name, own) in bindings.items() if not _is_used(built, key, own.is_event())]
     changed = {own.flag for option in world for own in option.body if isinstance(own, Set)}
-    return Adapted(files, words, ends, changed, [*_missing_scripts(built), *lost], unbound)
+    return Adapted(files, words, ends, changed, [*unsettled, *_missing_scripts(built), *lost], unbound)
 
 
 def _simplify(built: _Round) -> list[Note]:

@@ -394,6 +394,10 @@ def init_id(namespace: str) -> str:
     return f"{namespace}:init"
 
 
+def is_init(graph_id: str) -> bool:
+    return graph_id.endswith(":init")
+
+
 def split_target(graph_id: str, target: str) -> tuple[str, str]:
     """The graph and node that an edge's `to` names."""
     other, _, node = target.rpartition("#")

@@ -18,6 +18,7 @@ from ..graph.ir import Condition, Document, Json, Step
 from ..memo import Memo
 from ..rich import model
 from ..rich.link import Linked
+from ..rich.start import sure_start
 from ..suggestions import Suggestions
 
 MAX_COMPARED_EDGES = 8  # how many other edges one is compared with, which keeps the time linear
@@ -70,7 +71,7 @@ class Node:
 
     @property
     def is_init(self) -> bool:
-        return self.document.graph["id"].endswith(":init")
+        return ir.is_init(self.document.graph["id"])
 
     def live_steps(self, op: str) -> list[tuple[int, Step]]:
         steps = enumerate(self.body if op in self.live_ops else ())
@@ -203,12 +204,9 @@ class Story:
 
     @cached_property
     def start(self) -> Node | None:
-        """Where the play starts, if that is plain: at `main`, or at the one graph that no other leads to."""
-        graphs = {id_: document.graph for id_, document in self.documents.items() if not id_.endswith(":init")}
-        led_to = {edge["to"].partition("#")[0] for graph in graphs.values() for edge in graph["edges"]}
-        led_to |= {graph_id for graph_id, _ in self.linked.calls.callees}
-        starts = [id_ for id_ in graphs if id_.endswith(":main")] or [id_ for id_ in graphs if id_ not in led_to]
-        node = self.nodes.get((starts[0], graphs[starts[0]]["entry"])) if len(starts) == 1 else None
+        """Where the play starts, if that is plain."""
+        first = sure_start([document.graph for document in self.documents.values()])
+        node = self.nodes.get((first, self.documents[first].graph["entry"])) if first else None
         return node if node and not node.is_lifted else None
 
     def digraph(self, edges: Iterable[Edge]) -> "nx.DiGraph[Node]":

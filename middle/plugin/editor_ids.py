@@ -8,6 +8,7 @@ from ..graph import actions
 from ..graph.actions import ACTIONS, Form
 from ..graph.ir import Document
 from ..limits import MAX_FAULTS_PER_FILE
+from .forms import FormId
 from .tree import DELETED, Group, Plugin, records_in
 
 _TYPES = frozenset(kind.encode() for action in ACTIONS.values() for kind in action.types)
@@ -37,12 +38,14 @@ def find_forms(story: Sequence[Document], plugins: Iterable[Plugin]) -> dict[tup
 
 def _records(plugins: Iterable[Plugin]) -> dict[str, tuple[str, str, Form]]:
     """Each one's editor id and type too. As in the game, the last plugin wins."""
-    found = {}
+    found: dict[FormId, tuple[str, str, Form]] = {}
     for plugin in plugins:
         files = {name.lower(): name for name in (*plugin.masters, PurePath(plugin.header.origin.file).name)}
         for record in records_in(each for each in plugin.members if isinstance(each, Group) and each.label in _TYPES):
-            if record.type in _TYPES and not record.flags & DELETED:
-                editor_id = next((record.string(data) for name, data in record.fields() if name == b"EDID"), "")
-                form = Form(files.get(record.form.plugin, record.form.plugin), record.form.local_id)
-                found[editor_id.lower()] = editor_id, record.type.decode(), form
-    return found
+            if record.type in _TYPES and not record.is_placeholder:
+                form = record.form
+                found.pop(form, None)
+                if not record.flags & DELETED:
+                    spelled = Form(files.get(form.plugin, form.plugin), form.local_id)
+                    found[form] = record.editor_id, record.type.decode(), spelled
+    return {entry[0].lower(): entry for entry in found.values()}

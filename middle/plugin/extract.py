@@ -8,14 +8,21 @@ from .content.fields import outside_components
 from .ctda import read_conditions
 from .forms import FormId
 from .records import Attachment, Button, Global, Message, Records
-from .tree import COMPRESSED, DELETED, PARTIAL, Field, Plugin, Record, records_in
+from .tree import (
+    BULK,
+    COMPRESSED,
+    DELETED,
+    PARTIAL,
+    PLACED,
+    STARTS_ALIAS,
+    Field,
+    Plugin,
+    Record,
+    records_in,
+)
 from .vmad import AttachedScript, read_scripts
 
-BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
-MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
-PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
 _READ_WHOLE = frozenset({b"MESG", b"GLOB"})
-STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
 _FLOAT, _U32 = struct.Struct("<f"), struct.Struct("<I")
 
 
@@ -36,7 +43,7 @@ class _Extractor:
         may_override = bool(plugin.masters)
         for record in records_in(plugin.members):
             kind, flags, stored = record.type, record.flags, record.stored
-            if kind in BULK or (flags & PARTIAL and kind in MAY_BE_PARTIAL):
+            if (kind in BULK or flags & PARTIAL) and record.is_placeholder:  # most of millions are spared the call
                 continue
             if may_override:
                 self.forget(record.form)

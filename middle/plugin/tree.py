@@ -25,6 +25,10 @@ FIELD_HEADER = struct.Struct("<4sH")
 _FORM_ID = struct.Struct("<I")
 
 DELETED, PARTIAL, COMPRESSED = 0x20, 0x4000, 0x40000  # a record's flags
+BULK = frozenset({b"LAND", b"NAVM", b"NAVI"})  # big, with no scripts; not worth unpacking
+MAY_BE_PARTIAL = frozenset({b"CELL", b"WRLD", b"QUST", b"DIAL"})  # a partial one only holds its children
+PLACED = frozenset(b"REFR ACHR PGRE PHZD PMIS PARW PBAR PBEA PCON PFLA".split())
+STARTS_ALIAS = frozenset({b"ALST", b"ALLS", b"ALCS"})  # of a reference, a location and a collection
 CUT_OFF = "a field that is cut off"
 
 Field = tuple[bytes, bytes]  # its type and its data
@@ -76,6 +80,15 @@ class Record:
     @property
     def form(self) -> FormId:
         return self.origin.form_ids[self.raw_id]
+
+    @property
+    def is_placeholder(self) -> bool:
+        """It has nothing for us, and replaces no earlier version."""
+        return self.type in BULK or (self.type in MAY_BE_PARTIAL and self.flags & PARTIAL != 0)
+
+    @property
+    def editor_id(self) -> str:
+        return next((self.string(data) for name, data in self.fields() if name == b"EDID"), "")
 
     def body(self) -> bytes:
         stored, is_compressed = self.stored, self.flags & COMPRESSED

@@ -1,6 +1,7 @@
 """Where a story starts if nobody says."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..graph import ir
 from . import model
@@ -8,13 +9,34 @@ from . import model
 
 def first_graph(graphs: Sequence[ir.Graph]) -> str:
     """Of flat graphs or IR: `main` or `start`, or else the first that no other leads to and that is not idle."""
+    ranks = _ranks(graphs)
+    return min(ranks, key=ranks.__getitem__)
+
+
+def sure_start(graphs: Sequence[ir.Graph]) -> str | None:
+    """The first graph, if that does not rest on the order of the graphs."""
+    if len(named := [graph["id"] for graph in graphs if is_named_first(graph["id"])]) == 1:
+        return named[0]
+    ranks = _ranks(graphs)
+    best = min(ranks.values(), default=None)
+    first = [graph_id for graph_id, rank in ranks.items() if rank == best and not (rank.is_init or rank.is_entered)]
+    return first[0] if len(first) == 1 else None
+
+
+class _Rank(NamedTuple):
+    is_init: bool
+    has_other_name: bool
+    is_entered: bool
+    is_idle: bool
+
+
+def _ranks(graphs: Sequence[ir.Graph]) -> dict[str, _Rank]:
     own = [graph for graph in graphs if not model.is_generated(graph["id"])] or graphs
     entered = {target for graph in own for target in _led_to(graph) if target != graph["id"]}
-
-    def rank(graph: ir.Graph) -> tuple[bool, ...]:
-        return graph["id"].endswith(":init"), not is_named_first(graph["id"]), graph["id"] in entered, is_idle(graph)
-
-    return min(own, key=rank)["id"]
+    named = ((graph["id"], graph) for graph in own)
+    return {
+        id_: _Rank(ir.is_init(id_), not is_named_first(id_), id_ in entered, is_idle(graph)) for id_, graph in named
+    }
 
 
 def is_named_first(graph_id: str) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...plugin.extract import PLACED
 from ...plugin.forms import AliasId, FormId
+from ...plugin.tree import PLACED
 from ..form.draft import Offer, Section, dotted, slug, words_in
 from ..form.logic import all_of, any_of, compare, negate
 from ..form.statements import Block, Call, Routine, Set, Statement

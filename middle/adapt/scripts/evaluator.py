@@ -168,7 +168,7 @@ class Evaluator:
             return self._short_circuit(frame, expression)
         args = self._operands(frame, expression)
         if op in _SIGNS:
-            return self.operators.calculate(_SIGNS[op], args[0], args[1], type_name or "float")
+            return self.operators.calculate(_SIGNS[op], args[0], args[1], type_name or _result_type(op))
         if op in _COMPARISONS:
             return self.operators.compare(_COMPARISONS[op], *args)
         if op is ops.CAST:
@@ -176,7 +176,7 @@ class Evaluator:
         if op is ops.NOT:
             return negate(self.operators.truth(args[0]))
         if op is ops.INEG or op is ops.FNEG:
-            return self.operators.calculate("-", 0, args[0], type_name or "float")
+            return self.operators.calculate("-", 0, args[0], type_name or _result_type(op))
         if op is ops.IS:
             return self.operators.truth(self.operators.cast(args[0], args[1]))
         if op in ops.CALLS or op is ops.PROPGET or op is ops.PROPSET:
@@ -236,6 +236,10 @@ class Evaluator:
             return right
 
         return frame.branch([Way(left if is_and else negate(left), go_on), Way(True, lambda: not is_and)], "bool")
+
+
+def _result_type(op: ops.Opcode) -> str:
+    return "int" if op.roles[1] is ops.Role.INT else "float"
 
 
 def _assigned(statements: Sequence[tree.Statement]) -> dict[str, None]:

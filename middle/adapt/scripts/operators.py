@@ -4,7 +4,11 @@ import math
 import re
 from typing import cast
 
-from ...bytecode.semantics import CASTS, default
+from ...bytecode import opcodes as ops
+from ...bytecode import semantics
+from ...bytecode.semantics import CASTS, OPERATIONS, default, to_float
+from ...bytecode.values import shortest
+from ...graph.flags import HOLDS
 from ...lift.program.game_classes import is_game_class
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import Draft, dotted
@@ -39,6 +43,7 @@ from .values import SCALARS, Found, Instance, OneOf, Phrase, Unknown, Value, bar
 _USUALLY_TRUE = re.compile(r"3DLoaded|Loaded3D|Enabled|IsAttached|IsNearPlayer|HasLOS|IsBoundGameObject", re.IGNORECASE)
 _SIGN_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "over", FRACTION: "over", "%": "modulo"}
 _OP_WORDS = {"eq": "is", "lt": "is below", "le": "is at most", "gt": "is above", "ge": "is at least"}
+_FLOAT_OPCODES = {"+": ops.FADD, "-": ops.FSUB, "*": ops.FMUL, FRACTION: ops.FDIV}
 _MOST_CASES = 32
 
 
@@ -160,6 +165,8 @@ class Operators:
             same = any_of(all_of(one, other), all_of(negate(one), negate(other)))
             below = all_of(negate(one), other) if op[0] == "l" else all_of(one, negate(other))
             return same if op == "eq" else below if op[1] == "t" else any_of(same, below)
+        if kinds == {"number"} and {type(left), type(right)} in ({float}, {int, float}):
+            return HOLDS[op](semantics.compare(to_float(left), to_float(right)), 0)
         if kinds == {"number"} and Unknown not in (type(left), type(right)):
             return compare(op, left, right)
         if kinds == {"number"} and (isinstance(left, Constant) or isinstance(right, Constant)):
@@ -187,6 +194,8 @@ class Operators:
         if type(left) is Unknown or type(right) is Unknown:
             first = left if type(left) is Unknown else Unknown((self.describe(left),))
             return first.then(_SIGN_WORDS[sign], self.describe(right), type_name=type_name)
+        if type_name == "float" and sign in _FLOAT_OPCODES and {type(left), type(right)} <= {int, float}:
+            return _float_result(sign, left, right)
         return calculate(sign, left, right)
 
     def _by_cases(self, sign: str, left: Value, right: Value, type_name: str) -> Value:
@@ -194,6 +203,12 @@ class Operators:
         if len(pairs) > _MOST_CASES:
             return Unknown((self.describe(left), self.describe(right)), type_name)
         return OneOf(tuple((c, self.calculate(sign, a, b, type_name)) for c, a, b in pairs if c is not False))
+
+
+def _float_result(sign: str, left: float, right: float) -> Value:
+    """In the game's 32 bits. A whole float is kept as an int, but must not wrap as one."""
+    result = 0.0 if sign == FRACTION and not to_float(right) else OPERATIONS[_FLOAT_OPCODES[sign]](left, right)
+    return plain(shortest(result)) if math.isfinite(result) else 0
 
 
 def _as_constant(value: Constant | None, type_name: str) -> Value:

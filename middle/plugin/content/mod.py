@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from ...bytecode.games import SKYRIM, STARFIELD, Game
 from ...diagnostics import Diagnostic, PexgraphError, warning
-from ..extract import BULK, MAY_BE_PARTIAL, PLACED, read_global, read_message
+from ..extract import read_global, read_message
 from ..forms import FormId
 from ..records import Global, Message
-from ..tree import COMPRESSED, DELETED, PARTIAL, Group, Plugin, Record
+from ..tree import COMPRESSED, DELETED, PLACED, Group, Plugin, Record
 from ..vmad import AttachedScript, Fragment, read_fragments, read_scripts
 from .dialogue import Branch, Info, Topic, in_order, read_branch, read_info, read_topic
 from .fields import Fields
@@ -44,7 +44,7 @@ class Mod:
             for member in members:
                 if isinstance(member, Group):
                     self._add(member.members, member.parent or parent, is_own)
-                elif not (member.type in BULK or (member.flags & PARTIAL and member.type in MAY_BE_PARTIAL)):
+                elif not member.is_placeholder:
                     self._add_record(member, parent, is_own)
         except PexgraphError as error:
             self._warn(error, "the rest of its group")

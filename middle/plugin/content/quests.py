@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..extract import STARTS_ALIAS
 from ..forms import AliasId, FormId
+from ..tree import STARTS_ALIAS
 from .fields import Conditions, Fields
 
 _START_ENABLED, _REPEATS_STAGES, _RUNS_ONCE = 1, 8, 0x100

@@ -3,7 +3,7 @@
 from functools import reduce
 
 import pytest
-from adapting import Mod, code, either, global_is, say, say_value
+from adapting import Mod, Story, code, either, global_is, say, say_value
 from plugins import GET_ITEM_COUNT, REFERENCE, Ref, condition
 from quest_records import (
     GET_IN_FACTION,
@@ -16,6 +16,8 @@ from quest_records import (
     stage,
     variable_condition,
 )
+
+import pexgraph
 
 USE = "Use lever"
 ME = "CALLSTATIC Game GetPlayer who"
@@ -328,3 +330,41 @@ def test_a_global_that_nothing_changes_is_a_setting(mod):
     story = mod.adapt()
     assert story.play().offers == []
     assert story.play("Change the world", "Mode → 3").offers == ["Talk to Ada"]
+
+
+def relay(mod, length):
+    """Each use hands the key on by one variable, and says whether the last has it."""
+    handing = "".join(f"ASSIGN v{at + 1} v{at}; " for at in reversed(range(length)))
+    test = either(f"COMPAREEQ b v{length} $Key", say("Key."), say("None."))
+    variables = [f"v{at} ObjectReference None" for at in range(length + 1)]
+    mod.lever("lever", f"{test}; {handing}ASSIGN v0 $Key", variables=variables, Key=mod.thing("key"))
+    return mod
+
+
+@pytest.mark.parametrize("length", [2, 6])
+def test_an_object_is_followed_from_variable_to_variable(mod, length):
+    story = relay(mod, length).adapt()
+    assert story.play(*[USE] * (length + 2)).lines == ["None."] * (length + 1) + ["Key."]
+    assert story.causes("gaps") == []
+
+
+def test_an_object_that_is_handed_on_too_often_is_a_gap(mod):
+    result = pexgraph.adapt(relay(mod, 25).write(), mod.root / "story", pexgraph.Options(namespace="t"))
+    (cause,) = Story(mod.root / "story", result, "t").causes("gaps")
+    assert "followed for only 20 steps" in cause
+
+
+@pytest.mark.parametrize(
+    ("sum_", "test"),
+    [
+        ("FMULTIPLY f 50000.0 50000.0", "COMPAREGT b f 0.0"),
+        ("FADD f 0.1 0.2", "COMPAREEQ b f 0.3"),
+        ("FADD f 1.0 0.00005", "COMPARELTE b f 1.0"),
+        ("FADD f 16777216.0 1.0", "COMPAREEQ b f 16777216.0"),
+        ("FDIVIDE f 1.0 0.0", "COMPAREEQ b f 0.0"),
+        ("IMULTIPLY i 50000 50000", "COMPARELT b i 0"),
+    ],
+)
+def test_constants_are_computed_as_the_game_does(mod, sum_, test):
+    mod.lever("lever", f"{sum_}; " + either(test, say("Yes."), say("No.")))
+    assert mod.adapt().play(USE).lines == ["Yes."]

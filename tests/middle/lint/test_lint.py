@@ -165,3 +165,17 @@ def test_a_scene_that_can_be_called_again_runs_out_of_once_options(how, lines):
     hub = f'choice; * "Talk"{how};   call scene; * "Bye";   end; -> start'
     found = found_in(f'{hub}; ; == scene; choice; * "A" once; * "B" once; return')
     assert found == [("NO_OPTION", line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "is_start"),
+    [
+        ("inn", "end", True),
+        ("inn", 'call d; end; == d; "x"; return', True),
+        ("start", 'end; graph t:other; == z; "z"', True),
+        ("inn", 'end; graph t:other; == z; "z"', False),
+    ],
+)
+def test_a_flag_is_unset_where_the_play_surely_starts(name, rest, is_start):
+    text = f'graph t:{name}; == a; "Low" if n == 0; -> b; == b; set n = 0; {rest}'.replace("; ", "\n")
+    assert ("LINT_FLAG_UNSET" in [found.code for found in lint(read_story(text.encode(), "f"))]) == is_start
