@@ -16,7 +16,6 @@ COMMANDS = {
     "wait": ("ms",),
 }
 ASSET_FIELDS = ("asset", "voice")
-COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 CONSTANTS: dict[str, Any] = {"true": True, "false": False, "null": None, "none": None}
 FLAG_KEYWORDS = frozenset({"and", "is", "not", "or", "set", "toggle", "unset"})  # a flag so named needs backticks
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from .diagnostics import Place
+from .graph import comparisons
 from .graph.ir import FlagValue
 
 SUFFIX = ".play"
-SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-RELATIONS = {sign: op for op, sign in SIGNS.items()} | {"==": "eq", "＝": "eq"}
+SIGNS = comparisons.SIGNS | {"eq": "="}
+RELATIONS = comparisons.BY_SIGN | {"=": "eq", "＝": "eq"}
 
 _PLAIN_PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..."})
 

@@ -9,6 +9,7 @@ from ..middle.bytecode.script import Function, Site
 from ..middle.bytecode.semantics import as_type, default
 from ..middle.bytecode.values import FLAG, NAME, Value, shortest
 from ..middle.graph import ir
+from ..middle.graph.conditions import flag_tests
 from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step
 from ..middle.graph.pex_steps import read_step
 from ..middle.lift.exact import scratch_flag
@@ -109,7 +110,7 @@ class Provider(Interpreter):
         self.player = _ProvidedPlayer(graphs, Stage())
         self.player.provider = self
         conditions = (edge["when"] for graph in graphs.values() for edge in graph["edges"] if "when" in edge)
-        values = (leaf.get("value") for condition in conditions for leaf in ir.comparisons(condition))
+        values = (leaf.get("value") for condition in conditions for leaf in flag_tests(condition))
         self.spellings = {value.lower(): value for value in values if isinstance(value, str)}
 
     def play_with(self, flags: ScriptFlags, stage: Stage, random: Callable[[], float], spent: set[EdgeKey]) -> None:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from ...middle.language.markup import pieces_of
+from ...middle.graph.expressions import pieces_of
 from ...middle.language.messages import SEPARATOR, Use
 from ...middle.names import digest
 from .notes import words

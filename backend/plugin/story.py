@@ -5,7 +5,7 @@ import struct
 from typing import NamedTuple
 
 from ...middle import text
-from ...middle.bytecode.games import FALLOUT4, SKYRIM, Game
+from ...middle.bytecode.games import FALLOUT4, MAX_BUTTONS, SKYRIM, Game
 from ...middle.lower.mod import model
 from ...middle.lower.mod.model import Message, StoryMod
 from ...middle.plugin.tree import RECORD_HEADER, Field
@@ -25,7 +25,7 @@ class _Dialect(NamedTuple):
     vmad_version: int
 
 
-_DIALECTS = {SKYRIM: _Dialect("Skyrim.esm", 1.7, 44, 5), FALLOUT4: _Dialect("Fallout4.esm", 0.95, 131, 6)}
+_DIALECTS = {SKYRIM: _Dialect(SKYRIM.master, 1.7, 44, 5), FALLOUT4: _Dialect(FALLOUT4.master, 0.95, 131, 6)}
 GAMES = tuple(_DIALECTS)
 
 
@@ -53,12 +53,12 @@ class _Writer:
 
     def plugin(self) -> bytes:
         mod, dialect = self.mod, self.dialect
-        buttons = (self._global(model.FIRST_BUTTON + at, f"Button{at}") for at in range(model.MAX_BUTTONS))
+        buttons = (self._global(model.FIRST_BUTTON + at, f"Button{at}") for at in range(MAX_BUTTONS))
         starters = [[self._book()]] if mod.game is SKYRIM else [[self._holotape()], [self._terminal()]]
         groups = [[self._global(model.PLAYS, "Plays"), *buttons], *starters, [self._quest()]]
         groups += filter(None, [[*map(self._message, sorted(mod.messages))]])
         body, count = b"".join(map(top_group, groups)), sum(1 + len(records) for records in groups)
-        last = max((message.form for message in mod.messages), default=model.FIRST_BUTTON + model.MAX_BUTTONS)
+        last = max((message.form for message in mod.messages), default=model.FIRST_BUTTON + MAX_BUTTONS)
         fields = [
             (b"HEDR", struct.pack("<fII", dialect.header_version, count, last + 1)),
             (b"CNAM", self._text("pexgraph")),

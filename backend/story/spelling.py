@@ -8,6 +8,7 @@ from ...grammar import story_terms as terms
 from ...grammar.story_terms import quote, unqualify
 from ...middle.bytecode.opcodes import BY_GRAPH_OP, PEX_PREFIX
 from ...middle.graph import actions, core
+from ...middle.graph.comparisons import SIGNS
 from ...middle.graph.expressions import (
     Arithmetic,
     Assignment,
@@ -23,7 +24,6 @@ from ...middle.graph.ir import Json, Text
 from ...middle.graph.pex_steps import GRAPH_SLOTS
 from ...middle.rich import model
 
-_SIGNS = {op: sign for sign, op in terms.COMPARISONS.items()}
 _PRECEDENCES = {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}
 _TIGHTEST = 3
 
@@ -107,7 +107,7 @@ def text_text(text: Text | Fill, namespace: str) -> str:
 def condition_text(condition: Condition, namespace: str) -> str:
     if isinstance(condition, Comparison):
         left, right = (expression_text(side, namespace) for side in (condition.left, condition.right))
-        return f"{left} {_SIGNS[condition.op]} {right}"
+        return f"{left} {SIGNS[condition.op]} {right}"
     if "flag" in condition:
         flag, op = flag_text(condition["flag"], namespace), condition["op"]
         if op in ("set", "unset"):
@@ -115,7 +115,7 @@ def condition_text(condition: Condition, namespace: str) -> str:
         return (
             flag
             if op == "eq" and condition["value"] is True
-            else f"{flag} {_SIGNS[op]} {_json_text(condition['value'])}"
+            else f"{flag} {SIGNS[op]} {_json_text(condition['value'])}"
         )
     if "not" in condition:
         return f"not {_part_text(condition['not'], namespace)}"

@@ -19,7 +19,8 @@ from ..files.record.writer import RecordedOutput
 from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import open_plugins
 from ..frontend.story.reader import read_story
-from ..middle.adapt.hub import BACK, CHANGE, MAIN, STOP, WORLD
+from ..middle.adapt.form.draft import MAIN, WORLD
+from ..middle.adapt.hub import BACK, CHANGE, STOP
 from ..middle.adapt.pipeline import Adapted, adapt_mod
 from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning

@@ -5,9 +5,10 @@ from typing import Any
 
 from lark import Token
 
-from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, COMPARISONS, qualify
+from ...grammar.story_terms import ASSET_FIELDS, COMMANDS, qualify
 from ...middle.diagnostics import did_you_mean
 from ...middle.graph import actions, core, expressions, ir
+from ...middle.graph.comparisons import BY_SIGN
 from ...middle.graph.ir import Json
 from ...middle.rich import model
 from . import tree
@@ -270,9 +271,9 @@ def _test(part: tree.Condition, namespace: str) -> expressions.Condition:
         case tree.Presence(flag=flag, is_set=is_set):
             return {"flag": qualify(flag.text, namespace), "op": "set" if is_set else "unset"}
         case tree.Comparison(left=tree.Name() as flag, sign=sign, right=tree.Literal() as literal):
-            return {"flag": qualify(flag.text, namespace), "op": COMPARISONS[sign], "value": literal.value}
+            return {"flag": qualify(flag.text, namespace), "op": BY_SIGN[sign], "value": literal.value}
         case tree.Comparison(left=left, sign=sign, right=right):
-            return expressions.Comparison(COMPARISONS[sign], expression(left, namespace), expression(right, namespace))
+            return expressions.Comparison(BY_SIGN[sign], expression(left, namespace), expression(right, namespace))
     raise TypeError(type(part))
 
 

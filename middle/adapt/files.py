@@ -4,24 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+import networkx as nx
+
 from ..names import UniqueNames, file_name
-from .form.draft import Draft, slug
+from .form.draft import FIXED_FILES, MAIN, SHARED, WORLD, Draft, slug
 from .form.statements import Routine, mentions, reachable
+from .form.story import call_graph
 from .form.terms import Flag, Kind
-from .hub import MAIN, WORLD
 from .passes.shapes import length
 
-SHARED = "shared"
 _LONGEST = 2500  # lines of a file, which keeps its graph within an engine's limits
 _NOT_RANKED = 1_000_000
-_ABOUT = {
-    MAIN: "The game's loop. A play starts here.",
-    WORLD: "What the game would decide, and the hub's menu for changing it.",
-    "talk": "Each speaker's greeting and menu of topics. The lines are in their quests' files.",
-    "journal": "What the hub shows as the journal.",
-    SHARED: "Functions that several files use.",
-    "unused": "Words that nothing in the mod can show. No play from main comes here.",
-}
 
 
 @dataclass(eq=False)
@@ -47,8 +40,8 @@ def share_out(roots: list[Routine], draft: Draft) -> list[File]:
         by_home.setdefault(routine.home, []).append(routine)
     graphs, files = UniqueNames(*by_home), dict[str, File]()
     for home, own in by_home.items():
-        folder = "" if home in _ABOUT else "quests/" if home in draft.quest_homes else "menus/"
-        file = files[home] = File(home, folder, _ABOUT.get(home) or draft.titles[home])
+        folder = "" if home in FIXED_FILES else "quests/" if home in draft.quest_homes else "menus/"
+        file = files[home] = File(home, folder, FIXED_FILES.get(home) or draft.titles[home])
         lines = 0
         for routine in own:
             if file.routines and lines + length(routine.body) > _LONGEST:
@@ -65,13 +58,9 @@ def share_out(roots: list[Routine], draft: Draft) -> list[File]:
 
 def _in_reading_order(roots: list[Routine]) -> list[Routine]:
     """Each before those that it is the first to lead to."""
-    found: dict[Routine, None] = {}
-    waiting = [*reversed(roots)]
-    while waiting:
-        if (routine := waiting.pop()) not in found:
-            found[routine] = None
-            waiting += reversed(routine.callees)
-    return list(found)
+    graph, top = call_graph(reachable(roots)), Routine("", "")
+    graph.add_edges_from((top, root) for root in roots)
+    return [*nx.dfs_preorder_nodes(graph, top)][1:]
 
 
 def _ranks(routines: list[Routine]) -> dict[Routine, int]:

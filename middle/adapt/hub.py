@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from ..names import WORLD_GRAPH, UniqueNames
-from .form.draft import Offer, Section, dotted, slug
+from ..names import UniqueNames
+from .form.draft import MAIN, WORLD, Offer, Section, dotted, slug
 from .form.logic import all_of, any_of, size
 from .form.statements import Arm, Block, Call, Choice, End, Goto, Note, NoteKind, Routine, Set, Statement
 from .form.terms import Condition, Flag, Kind, is_on
 
-MAIN, WORLD = "main", WORLD_GRAPH
 TALK, ACT, CHANGE = "Talk to someone", "Do something", "Change the world"
 STOP, BACK = "Stop", "Back"
 

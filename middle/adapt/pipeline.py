@@ -8,7 +8,7 @@ from ..lift.program.bindings import Bindings
 from ..plugin.content.mod import Mod
 from ..plugin.forms import FormId
 from .files import File, share_out
-from .form.draft import Draft
+from .form.draft import MAIN, Draft
 from .form.logic import all_of, given
 from .form.statements import (
     Arm,
@@ -37,7 +37,7 @@ from .game.rules import Rules, Voices
 from .game.scenes import Scenes
 from .game.stock import Stock
 from .game.topics import Topics
-from .hub import MAIN, Hub
+from .hub import Hub
 from .passes.dead_stores import drop_dead_stores
 from .passes.dice import expand_rolls
 from .passes.fold import fold

@@ -8,7 +8,20 @@ from ..diagnostics import Diagnostic, Place, did_you_mean
 from ..limits import MAX_FAULTS_PER_FILE
 from .games import Game
 from .opcodes import JMP, OPCODES, Opcode, Role
-from .script import GLOBAL, METHOD, Function, Property, Script, ScriptObject, Site, State, Struct, TypedName, Variable
+from .script import (
+    GLOBAL,
+    METHOD,
+    Function,
+    Property,
+    Script,
+    ScriptObject,
+    Site,
+    State,
+    Struct,
+    TypedName,
+    Variable,
+    is_auto_variable,
+)
 from .type_check import CAST_FIRST, Declarations, Problem, TypedInstruction, described, fits
 from .types import LITERAL_TYPES, PRIMITIVES
 from .values import NAME, NULL, STRING, Value
@@ -190,7 +203,7 @@ class _Scope:
     def undeclared(self, name: str) -> Problem | None:
         function = self.function
         # Bethesda's compiler reaches straight into a parent's auto properties.
-        if self.shared and self.owner.parent and name.startswith("::") and name.lower().endswith("_var"):
+        if self.shared and self.owner.parent and is_auto_variable(name):
             return None
         names = [declared.name for declared in function.params + function.locals]
         names += [variable.name for variable in self.owner.variables] if self.shared else []

@@ -1,12 +1,15 @@
-"""What differs between the games' PEX files. Code asks for a feature, never for a version."""
+"""What differs between the games' PEX files. Code that handles one asks for a feature, never for a version."""
 
 from dataclasses import dataclass
+
+MAX_BUTTONS = 10  # of a message, in every game's editor
 
 
 @dataclass(frozen=True, slots=True)
 class Game:
     name: str
     title: str
+    master: str  # the plugin that is the game itself
     id: int
     version: tuple[int, int]
     byte_order: str
@@ -19,11 +22,20 @@ class Game:
 
 
 SKYRIM = Game(
-    "skyrim", "Skyrim", 1, (3, 2), ">", 0x23, has_structs=False, defines_state_functions=True, has_fixed_arrays=True
+    "skyrim",
+    "Skyrim",
+    "Skyrim.esm",
+    1,
+    (3, 2),
+    ">",
+    0x23,
+    has_structs=False,
+    defines_state_functions=True,
+    has_fixed_arrays=True,
 )
-FALLOUT4 = Game("fallout4", "Fallout 4", 2, (3, 9), "<", 0x2E)
+FALLOUT4 = Game("fallout4", "Fallout 4", "Fallout4.esm", 2, (3, 9), "<", 0x2E)
 # Unverified: no sample of a Fallout 76 file was available.
-FALLOUT76 = Game("fallout76", "Fallout 76", 3, (3, 15), "<", 0x2F, has_state_trailer=True)
-STARFIELD = Game("starfield", "Starfield", 4, (3, 12), "<", 0x32, has_guards=True)
+FALLOUT76 = Game("fallout76", "Fallout 76", "SeventySix.esm", 3, (3, 15), "<", 0x2F, has_state_trailer=True)
+STARFIELD = Game("starfield", "Starfield", "Starfield.esm", 4, (3, 12), "<", 0x32, has_guards=True)
 
 GAMES = {game.name: game for game in (SKYRIM, FALLOUT4, FALLOUT76, STARFIELD)}

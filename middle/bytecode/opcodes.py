@@ -30,11 +30,16 @@ class Opcode:
     rest: str | None  # the key of the variadic operands, if there are any
     graph_op: str = field(init=False)  # its name in a graph
     dest: int | None = field(init=False)  # the position of the operand that is written
+    names: tuple[int, ...] = field(init=False)  # the positions of those that are a Role.NAME, once `dest` is taken out
+    callee_at: int = field(init=False)  # of a call or a property's access: the position of the name that it calls
     is_jump: bool = field(init=False)  # the last operand is the distance
 
     def __post_init__(self) -> None:
         self.graph_op = PEX_PREFIX + self.name
         self.dest = self.roles.index(Role.DEST) if Role.DEST in self.roles else None
+        read = [role for role in self.roles if role is not Role.DEST]
+        self.names = tuple(at for at, role in enumerate(read) if role is Role.NAME)
+        self.callee_at = self.slots.index("function") if "function" in self.slots else 0
         self.is_jump = Role.LABEL in self.roles
 
     def __repr__(self) -> str:
@@ -118,4 +123,5 @@ UNLOCK_GUARDS = _define("unlock-guards", "UNLOCKGUARDS", rest="guards")
 TRY_LOCK_GUARDS = _define("try-lock-guards", "TRYLOCKGUARDS", "dest", rest="guards")
 
 BY_GRAPH_OP = {opcode.graph_op: opcode for opcode in OPCODES}
+COMPARISONS = frozenset({CMP_EQ, CMP_LT, CMP_LE, CMP_GT, CMP_GE})
 CALLS = frozenset({CALLMETHOD, CALLPARENT, CALLSTATIC})

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 from annotated_types import Interval
 
 from ..text import DEFAULT_ENCODING
+from . import opcodes as ops
 from .games import Game
 from .opcodes import Opcode
 from .values import NONE, Value
@@ -14,6 +15,13 @@ from .values import NONE, Value
 GLOBAL, NATIVE = 1, 2  # function flags
 READABLE, WRITABLE, AUTO = 1, 2, 4  # property flags
 METHOD, GETTER, SETTER = 0, 1, 2  # kinds of function, as debug entries number them
+CALL_KINDS = {
+    ops.CALLMETHOD: METHOD,
+    ops.CALLPARENT: METHOD,
+    ops.CALLSTATIC: METHOD,
+    ops.PROPGET: GETTER,
+    ops.PROPSET: SETTER,
+}
 
 STATE = "::State"  # the variable that holds a script's state, which no script declares
 
@@ -208,3 +216,13 @@ class Script:
     def functions(self) -> Iterator[tuple[Site, Function]]:
         for script_object in self.objects:
             yield from script_object.functions()
+
+
+def is_auto_variable(variable: str) -> bool:
+    """Whether it is named as compilers name the one that holds an auto property."""
+    return variable.startswith("::") and variable.lower().endswith("_var")
+
+
+def property_name(variable: str) -> str:
+    """`Name` for `::Name_var`."""
+    return variable.removeprefix("::").removesuffix("_var")

@@ -14,13 +14,12 @@ from .values import INT, NAME, NULL, Value
 MAX_NEW_ARRAY = 128  # elements
 CAST_FIRST = "CAST it into a variable of that type first"
 
-_COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 _STRUCT_SEARCHES = (ops.ARRAY_FIND_STRUCT, ops.ARRAY_RFIND_STRUCT)
 _RESULTS = {
     **dict.fromkeys((ops.IADD, ops.ISUB, ops.IMUL, ops.IDIV, ops.IMOD, ops.INEG), "int"),
     **dict.fromkeys((ops.ARRAY_LENGTH, ops.ARRAY_FIND, ops.ARRAY_RFIND, *_STRUCT_SEARCHES), "int"),
     **dict.fromkeys((ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV, ops.FNEG), "float"),
-    **dict.fromkeys((*_COMPARISONS, ops.NOT, ops.IS, ops.TRY_LOCK_GUARDS), "bool"),
+    **dict.fromkeys((*ops.COMPARISONS, ops.NOT, ops.IS, ops.TRY_LOCK_GUARDS), "bool"),
     ops.STRCAT: "string",
 }
 _SLOT_FAMILIES = {"array": ARRAY, "struct": STRUCT, "object": OBJECT}
@@ -84,7 +83,7 @@ class TypedInstruction:
         elif op is ops.CAST:
             if types[0] and types[1] and not is_castable(types[1], types[0]):
                 yield Problem("SCRIPT_OPERAND", f"{self._shown(1)} cannot be cast to {types[0]}", operand=1)
-        elif op in _COMPARISONS:
+        elif op in ops.COMPARISONS:
             yield from self._comparison()
         elif op is ops.RETURN:
             yield from self._return(function.return_type.lower())

@@ -21,11 +21,10 @@ AND, OR = (
 )
 STORES = frozenset({ops.PROPSET, ops.ARRAY_SET, ops.STRUCT_SET})  # the value is the last operand
 # Where an Operation has operands that name a function, a property or the like, those that do not.
+# Names come first, or else there is one, second of at most three.
 _ALL = slice(None)
 _VALUES = {
-    **dict.fromkeys((ops.CALLMETHOD, ops.CALLPARENT, ops.PROPGET, ops.PROPSET), slice(1, None)),
-    **dict.fromkeys((ops.IS, ops.STRUCT_GET, ops.STRUCT_SET), slice(None, None, 2)),
-    ops.CALLSTATIC: slice(2, None),
+    op: slice(None, None, 2) if op.names == (1,) else slice(len(op.names), None) for op in ops.OPCODES if op.names
 }
 
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from ..bytecode.semantics import wrap as wrapped
 from ..bytecode.values import INT_MAX, INT_MIN
-from ..graph.expressions import MIRRORED, Arithmetic, Assignment, Bounds, Comparison, Expression, Read
-from ..graph.flags import compute, holds
+from ..graph.comparisons import HOLDS, MIRRORED
+from ..graph.expressions import Arithmetic, Assignment, Bounds, Comparison, Expression, Read
+from ..graph.flags import compute
 from ..graph.ir import RESERVED_NAMESPACES, Json, namespace_of
 from ..rich.faults import LinkFault
 from ..rich.model import Variable, escaped, is_increment
@@ -63,7 +64,7 @@ class Calculator:
         left, right = (self._within_32_bits(self._sum(side)) for side in (comparison.left, comparison.right))
         difference, op = left.plus(right, -1), comparison.op
         if not difference.factors:
-            return holds(Comparison(op, difference.constant, 0), {})
+            return HOLDS[op](difference.constant, 0)
         (flag, factor), *others = difference.factors.items()
         if not others and abs(factor) == 1 and flag not in self._temporaries:
             return test(flag, op if factor == 1 else MIRRORED[op], -factor * difference.constant)

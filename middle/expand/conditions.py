@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from ..graph.expressions import OPPOSITES, Comparison, Condition, Read, parts_of
+from ..graph.comparisons import OPPOSITES
+from ..graph.conditions import pushed_down
+from ..graph.expressions import Comparison, Condition, Read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import FlagValue, Json
 from ..names import digest
@@ -22,7 +24,7 @@ class Conditions:
         """One that holds if the condition comes out as `truth`. Writes the code that its sums need."""
         if truth and isinstance(condition, dict) and not any(map(self._needs_more, parts_of(condition))):
             return condition
-        return self._normalised(condition, truth)
+        return pushed_down(condition, truth, self._leaf, _group)
 
     def values_of(self, flag: str) -> Sequence[FlagValue]:
         """For a flag that holds no number."""
@@ -34,18 +36,12 @@ class Conditions:
     def _is_declared(self, flag: object) -> bool:
         return isinstance(flag, str) and flag in self.variables and self.variables[flag].is_declared
 
-    def _normalised(self, condition: Condition, truth: bool) -> Json:
-        """With `not` only around a test, which is all that an engine must accept."""
-        if isinstance(condition, Comparison):
-            return self._comparison(condition, truth)
-        if "flag" in condition:
-            if self._is_declared(condition["flag"]):
-                return self._of_variable(condition, truth)
-            return condition if truth else {"not": condition}
-        ((key, inner),) = condition.items()
-        if key == "not":
-            return self._normalised(inner, not truth)
-        return _group("all" if (key == "all") == truth else "any", [self._normalised(part, truth) for part in inner])
+    def _leaf(self, leaf: Condition, truth: bool) -> Json:
+        if isinstance(leaf, Comparison):
+            return self._comparison(leaf, truth)
+        if self._is_declared(leaf["flag"]):
+            return self._of_variable(leaf, truth)
+        return leaf if truth else {"not": leaf}
 
     def _of_variable(self, leaf: Json, truth: bool) -> Json:
         flag, op, value = leaf["flag"], leaf["op"], leaf["value"]

@@ -68,13 +68,13 @@ class Writer:
             self.body.append({"op": core.SET, "args": {"ops": [*operations[start : start + ir.MAX_SET_OPS]]}})
 
     def set(self, values: dict[str, FlagValue]) -> None:
-        self.change(*(test(flag, "set", value) for flag, value in values.items()))
+        self.change(*({"flag": flag, "op": "set", "value": value} for flag, value in values.items()))
 
     def add(self, amounts: dict[str, int]) -> None:
-        self.change(*(test(flag, "add", amount) for flag, amount in amounts.items() if amount))
+        self.change(*({"flag": flag, "op": "add", "value": amount} for flag, amount in amounts.items() if amount))
 
     def unset(self, *flags: str) -> None:
-        self.change(*(is_set(flag, False) for flag in flags))
+        self.change(*({"flag": flag, "op": "unset"} for flag in flags))
 
     def place(self, label: Label) -> None:
         label.at = len(self.body)

@@ -1,88 +1,54 @@
-"""Whether a condition can hold, found by trying the few values that its comparisons tell apart."""
+"""Walks over the parts of a condition."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator
+from typing import Any
 
+from ..diagnostics import JsonPath
 from .expressions import Comparison
-from .flags import holds
-from .ir import Condition, FlagValue, comparisons
-
-# Given a flag and the values worth trying (None is "unset"), those that the flag can really have.
-Narrow = Callable[[str, list[FlagValue | None]], Iterable[FlagValue | None]]
-
-_MAX_FLAGS = 64
-_MAX_WORK = 20_000  # comparisons evaluated; the problem is NP-complete, so past this the answer is "unknown"
+from .ir import Condition, Json
 
 
-def can_hold(condition: Condition, narrow: Narrow | None = None) -> bool | None:
-    """Whether some flags make it true, or None where it is too large to tell."""
-    if not (leaves := list(comparisons(condition))):
-        return None
-    if "flag" in condition and narrow is None:
-        return True
-    constants: dict[str, list[FlagValue]] = {leaf["flag"]: [] for leaf in leaves}
-    if len(constants) > _MAX_FLAGS:
-        return None
-    for leaf in leaves:
-        if "value" in leaf:
-            constants[leaf["flag"]].append(leaf["value"])
-    samples = {flag: _samples(values) for flag, values in constants.items()}
-    choices = [(flag, list(narrow(flag, values)) if narrow else values) for flag, values in samples.items()]
-    pending: list[dict[str, FlagValue | None]] = [{}]
-    for _ in range(_MAX_WORK // len(leaves)):
-        if not pending:
-            return False
-        flags = pending.pop()
-        verdict = verdict_on(condition, flags)
-        if verdict:
-            return True
-        if verdict is None:
-            if len(flags) == len(choices):  # an expression decides
-                return None
-            flag, values = choices[len(flags)]
-            pending += [{**flags, flag: value} for value in values]
-    return None
-
-
-def never_holds(condition: Condition) -> bool:
-    """True only where that is certain."""
-    return can_hold(condition) is False
-
-
-def always_holds(condition: Condition) -> bool:
-    """True only where that is certain."""
-    return never_holds({"not": condition})
-
-
-def _samples(constants: list[FlagValue]) -> list[FlagValue | None]:
-    strings = sorted({value for value in constants if isinstance(value, str)})
-    numbers: set[float] = set()
-    for value in constants:
-        if not isinstance(value, bool | str):
-            numbers |= {value, math.nextafter(value, -math.inf), math.nextafter(value, math.inf)}
-            numbers |= {math.ceil(value) - 1, math.floor(value) + 1}
-    return [None, True, False, max(strings, default="") + "?", *strings, *sorted(numbers or {0})]
-
-
-def verdict_on(condition: Condition, flags: Mapping[str, FlagValue | None]) -> bool | None:
-    """None where it depends on a flag that has no value in `flags` yet, or on an expression."""
+def flag_tests(condition: Condition) -> Iterator[Condition]:
+    """The leaves that test a flag against a constant."""
     if isinstance(condition, Comparison):
-        return None
+        return
     if "flag" in condition:
-        flag = condition["flag"]
-        if flag not in flags:
-            return None
-        value = flags[flag]
-        return holds(condition, {} if value is None else {flag: value})
+        yield condition
+    else:
+        for part in [condition["not"]] if "not" in condition else condition.get("all") or condition["any"]:
+            yield from flag_tests(part)
+
+
+def subconditions(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
+    """A condition and all those inside it, but for comparisons of expressions."""
+    if isinstance(condition, Comparison):
+        return
+    yield path, condition
     if "not" in condition:
-        inner = verdict_on(condition["not"], flags)
-        return None if inner is None else not inner
-    deciding = "any" in condition
-    result: bool | None = not deciding
-    for part in condition["any" if deciding else "all"]:
-        verdict = verdict_on(part, flags)
-        if verdict is deciding:
-            return deciding
-        if verdict is None:
-            result = None
-    return result
+        yield from subconditions((*path, "not"), condition["not"])
+    for key in ("all", "any"):
+        for at, part in enumerate(condition.get(key, ())):
+            yield from subconditions((*path, key, at), part)
+
+
+def leaves_of(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
+    """`flag_tests`, each with its path."""
+    return ((at, part) for at, part in subconditions(path, condition) if "flag" in part)
+
+
+def pushed_down(
+    condition: Any, truth: bool, leaf: Callable[[Any, bool], Json], group: Callable[[str, list[Json]], Json]
+) -> Json:
+    """One that holds if the condition comes out as `truth`. An engine need accept `not` only around a test."""
+    if isinstance(condition, Comparison) or "flag" in condition:
+        return leaf(condition, truth)
+    ((key, inner),) = condition.items()
+    if key == "not":
+        return pushed_down(inner, not truth, leaf, group)
+    return group("all" if (key == "all") == truth else "any", [pushed_down(part, truth, leaf, group) for part in inner])
+
+
+def negated(condition: Any) -> Json:
+    return pushed_down(
+        condition, False, lambda test, truth: test if truth else {"not": test}, lambda key, parts: {key: parts}
+    )

@@ -8,8 +8,6 @@ from typing import Any, TypeAlias
 from ..bytecode import opcodes as ops
 
 OPCODES = {"+": ops.IADD, "-": ops.ISUB, "*": ops.IMUL, "/": ops.IDIV, "%": ops.IMOD}
-MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}  # for the two sides swapped
-OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
 Bounds: TypeAlias = tuple[int, int]  # the least and the greatest
 
@@ -96,6 +94,19 @@ def parts_of(data: Any) -> Iterator[Any]:
                 pending += (right, left)
             case Truth(inner) | Assignment(_, inner):
                 pending.append(inner)
+
+
+def runs_of(text: Any) -> list[dict[str, Any]]:
+    return text if isinstance(text, list) else [{"text": text}]
+
+
+def pieces_of(text: Any) -> Iterator[Expression]:
+    for run in runs_of(text):
+        yield from run["text"].pieces if isinstance(run["text"], Fill) else [run["text"]]
+
+
+def has_values(text: Any) -> bool:
+    return any(isinstance(run["text"], Fill) for run in text) if isinstance(text, list) else isinstance(text, Fill)
 
 
 def flags_read(data: Any) -> Iterator[str]:

@@ -2,18 +2,16 @@
 
 import json
 import math
-import operator
 import re
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 from ..bytecode.semantics import OPERATIONS
 from ..bytecode.values import INT_MAX, INT_MIN
+from .comparisons import HOLDS, ORDERINGS
 from .expressions import OPCODES, Arithmetic, Assignment, Bounds, Comparison, Condition, Expression, Fill, Read, Truth
 from .ir import FlagValue, Json
 
-_ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
-HOLDS: dict[str, Callable[[Any, Any], bool]] = _ORDERINGS | {"eq": operator.eq, "ne": operator.ne}
 WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,19}")
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAX_EXACT = 2**53  # a double holds every whole number up to this
@@ -54,7 +52,7 @@ def holds(condition: Condition, flags: Mapping[str, FlagValue]) -> bool:
         is_equal: bool = value is wanted if is_truth else _rounded(value) == _rounded(wanted)
         return is_equal if op == "eq" else not is_equal
     is_number = value is not None and not isinstance(value, bool | str)
-    return is_number and bool(_ORDERINGS[op](_rounded(value), _rounded(wanted)))
+    return is_number and bool(ORDERINGS[op](_rounded(value), _rounded(wanted)))
 
 
 def compute(sign: str, left: int, right: int) -> int:

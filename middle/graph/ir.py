@@ -7,7 +7,7 @@ shape each must have is said by its `OneOf`.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NotRequired, get_args
 
@@ -18,7 +18,6 @@ from ..diagnostics import JsonPath, Place
 from . import core
 from .budgets import Budget, condition_depth, json_bytes, step_count, text_bytes
 from .constraints import Accepts, Excludes, ForAction, Matches, OneOf, Whole
-from .expressions import Comparison
 
 VERSIONS = ("1.0", "1.1")
 
@@ -428,15 +427,10 @@ def steps(graph: Graph) -> Iterator[tuple[str, int, Step]]:
             yield node_id, position, step
 
 
-def comparisons(condition: Condition) -> Iterator[Condition]:
-    """The leaves of a condition that test a flag against a constant."""
-    if isinstance(condition, Comparison):
-        return
-    if "flag" in condition:
-        yield condition
-    else:
-        for part in [condition["not"]] if "not" in condition else condition.get("all") or condition["any"]:
-            yield from comparisons(part)
+def operations(step: Mapping[str, Any]) -> Sequence[Any]:
+    """Those of a `core:set`; any other step has none."""
+    found: Sequence[Any] = step["args"]["ops"] if step["op"] == core.SET else ()
+    return found
 
 
 def plain_text(text: Text | None) -> str:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from ..diagnostics import did_you_mean
 from ..graph import ir
-from ..graph.expressions import Expression, Fill, Read
+from ..graph.expressions import Expression, Fill, Read, pieces_of, runs_of
 from ..graph.ir import Json
 
 Template = str | Fill | list[Json]
@@ -26,15 +26,6 @@ _BRACES = r"\{\{|\}\}|\{[^{}]*+\}|[{}]"
 
 class MarkupError(Exception):
     """(cause, remedy)"""
-
-
-def runs_of(text: Any) -> list[Json]:
-    return text if isinstance(text, list) else [{"text": text}]
-
-
-def pieces_of(text: Any) -> Iterator[Expression]:
-    for run in runs_of(text):
-        yield from run["text"].pieces if isinstance(run["text"], Fill) else [run["text"]]
 
 
 def names_in(template: Template) -> list[str]:

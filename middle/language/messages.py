@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import JsonPath, Place
 from ..graph import ir
-from ..graph.expressions import Arithmetic, Expression, Fill, Read
+from ..graph.expressions import Arithmetic, Expression, Fill, Read, pieces_of, runs_of
 from ..graph.flags import compute, spelled
 from ..graph.ir import Document, FlagValue
 from ..names import digest, script_id, shorten
 from ..rich.link import Linked
 from ..rich.model import written_node
 from .catalog import KEY, OWN_CONTEXT, SPEAKER
-from .markup import Template, pieces_of, runs_of, to_markup
+from .markup import Template, to_markup
 from .slots import Slot, slots_of, written_path
 
 DEFAULT_HINT = "Condition not met"  # what the engine's own words mean

@@ -7,12 +7,13 @@ from typing import Any
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError, Place, warning
 from ..graph import ir
 from ..graph.budgets import text_bytes
+from ..graph.expressions import runs_of
 from ..graph.ir import Document
 from ..limits import MAX_FAULTS_PER_FILE
 from ..rich.link import Linked
 from .catalog import Entry, Translation
 from .coverage import Coverage, State
-from .markup import MarkupError, Template, from_markup, names_in, runs_of, styles_in, substituted
+from .markup import MarkupError, Template, from_markup, names_in, styles_in, substituted
 from .matching import same_words
 from .messages import Use
 from .slots import with_texts

@@ -6,7 +6,7 @@ from functools import cache
 from ..bytecode import opcodes as ops
 from ..bytecode.cfg import BasicBlock, basic_blocks
 from ..bytecode.opcodes import OPCODES, Opcode, Role
-from ..bytecode.script import Function, Instruction
+from ..bytecode.script import CALL_KINDS, Function, Instruction
 from ..bytecode.values import NAME, NONE, SELF, Value
 from .form.blocks import Block, branch, jump
 from .form.cfg import ControlFlowGraph
@@ -14,7 +14,7 @@ from .form.conditions import is_true
 from .form.locals import Locals
 from .form.operations import Compute, Op, Store, UnresolvedCall
 from .form.variables import Operand, Var
-from .program.outline import CALL_KINDS, CHANGES_ARRAY
+from .program.outline import CHANGES_ARRAY
 from .program.scope import ScriptScope
 
 _CLASSES: dict[Opcode, type[Op]] = {
@@ -81,7 +81,7 @@ class _Builder:
                 closing = at
             elif opcode is not ops.NOP:
                 block.ops.append(self._operation(instruction, at))
-                if opcode.rest == "args" and str(values[opcode is ops.CALLSTATIC].data).lower() in forking:
+                if opcode.rest == "args" and str(values[opcode.callee_at].data).lower() in forking:
                     block = self.cfg.split(block, len(block.ops))  # a menu or a roll may have to end its block
         targets = [self.blocks[position] for position in (span.jump, span.next) if position is not None]
         if not targets:

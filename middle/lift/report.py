@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ..bytecode.games import SKYRIM
-from ..bytecode.script import METHOD, STATE_EVENTS, STATE_FUNCTIONS, Script
+from ..bytecode.script import CALL_KINDS, METHOD, STATE_EVENTS, STATE_FUNCTIONS, Script
 from ..bytecode.values import FLAG
 from ..diagnostics import Diagnostic, Place, warning
 from ..graph import core, ir
@@ -13,7 +13,6 @@ from ..text import has_undecoded
 from .emit.flags import Flags
 from .emit.graphs import Emitter
 from .form.operations import GAME_OPS, Call
-from .program.outline import CALL_KINDS
 from .program.program import Program
 from .program.scope import ScriptScope
 from .status import Status, statuses
@@ -106,7 +105,7 @@ class Reporter:
             message = f"a line that a reader will see is not valid {self.script.encoding}: {unreadable[:60]}"
             remedy = "give the mod's code page with --encoding, such as cp1252 or cp1251"
             warnings.append(warning("TEXT_UNDECODED", message, Place(self.file), remedy))
-        written = {operation["flag"] for step in steps if step["op"] == core.SET for operation in step["args"]["ops"]}
+        written = {operation["flag"] for step in steps for operation in ir.operations(step)}
         keys = {text["key"] for text in texts if isinstance(text, dict)}
         namespaces = {lifted.sidecar.namespace, *map(ir.namespace_of, written)}
         differences = _differences(flags, texts) if flags else []

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from ..digraphs import cyclic_components
 from ..graph import core, ir
-from ..graph.conditions import verdict_on
+from ..graph.conditions import flag_tests
 from ..graph.ir import Edge, FlagValue, Graph, Json
+from ..graph.satisfiability import partial_value
 
 _Node = tuple[str, str]  # the ids of a graph and of a node in it
 _Edges = dict[_Node, list[tuple[Edge, _Node]]]
@@ -50,7 +51,7 @@ def _passed_finitely(graphs: Mapping[str, Graph], edges: _Edges, loop: set[_Node
         for place in loop
         for edge, _ in edges[place]
         if "when" in edge
-        for leaf in ir.comparisons(edge["when"])
+        for leaf in flag_tests(edge["when"])
     }
     one_way = [(flag, *ends.popitem()) for flag, ends in tendencies.items() if len(ends) == 1 and flag in tested]
     for flag, value, writers in one_way[:_MOST_FLAGS_TRIED]:
@@ -65,7 +66,7 @@ def _tendencies(graphs: Mapping[str, Graph], loop: set[_Node]) -> dict[str, dict
     tendencies: dict[str, dict[FlagValue | None, set[_Node]]] = {}
     for graph_id, node in sorted(loop):
         for step in graphs[graph_id]["nodes"][node]["body"]:
-            for operation in step["args"]["ops"] if step["op"] == core.SET else ():
+            for operation in ir.operations(step):
                 value = _pushed_towards(operation, graphs[graph_id], node)
                 tendencies.setdefault(operation["flag"], {}).setdefault(value, set()).add((graph_id, node))
     return tendencies
@@ -87,7 +88,7 @@ def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:
     is_guarded = node != graph["entry"] and all(
         edge.get("when") == guard for edge in graph["edges"] if edge["to"] == node
     )
-    operations = (o for _, _, step in ir.steps(graph) if step["op"] == core.SET for o in step["args"]["ops"])
+    operations = (o for _, _, step in ir.steps(graph) for o in ir.operations(step))
     values = [operation.get("value") for operation in operations if operation["flag"] == flag]
     return is_guarded and [value for value in values if type(value) is not int or value < 0] == [-1]
 
@@ -95,7 +96,7 @@ def _stops_at_zero(graph: Graph, node: str, flag: str) -> bool:
 def _open_edges(edges: list[tuple[Edge, _Node]], flag: str, value: FlagValue) -> Iterator[tuple[Edge, _Node]]:
     is_ordered = not any("weight" in edge or edge.get("once") for edge, _ in edges)
     for edge, target in edges:
-        outcome = verdict_on(edge["when"], {flag: value}) if "when" in edge else True
+        outcome = partial_value(edge["when"], {flag: value}) if "when" in edge else True
         if outcome is not False:
             yield edge, target
         if outcome and is_ordered:

@@ -11,7 +11,6 @@ from ..graph.ir import Document
 from ..graph.pex_steps import StepError, flags_used
 from ..memo import NO_MEMO, Memo
 from ..rich.link import Linked, link
-from ..rich.model import written_node
 from .calls import call_warnings
 from .cast import cast_warnings
 from .flags import Flags
@@ -91,16 +90,8 @@ def _reserved(flag: str, document: Document, path: JsonPath) -> Iterator[Diagnos
 
 
 def _dead_links(story: Story) -> Iterator[Diagnostic]:
-    for document, position, graph_id, node in story.dead_links:
-        place = document.place("edges", position, "to")
-        if other := story.documents.get(graph_id):
-            remedy = (
-                story.suggest(node, [*map(written_node, other.graph["nodes"])])
-                or f"its entry is '{other.graph['entry']}'"
-            )
-            yield Diagnostic("LINT_DEAD_LINK", f"there is no node '{node}' in {graph_id}", place, remedy)
-        else:
-            remedy = (
-                story.suggest(graph_id, story.documents, ir.namespace_of(graph_id)) or "give the file that holds it"
-            )
-            yield warning("LINT_DEAD_LINK", f"the graph {graph_id} is not in the files given", place, remedy)
+    for dead in story.dead_links:
+        fault = dead.fault(story.documents, story.suggest, "give the file that holds it")
+        yield (
+            fault if dead.graph_id in story.documents else warning(fault.code, fault.message, fault.place, fault.remedy)
+        )

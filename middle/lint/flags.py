@@ -12,6 +12,7 @@ from ..bytecode.opcodes import PEX_PREFIX
 from ..bytecode.values import INT_MAX, INT_MIN
 from ..diagnostics import Diagnostic, JsonPath, nearest_spelling
 from ..graph import core, ir
+from ..graph.conditions import flag_tests, leaves_of
 from ..graph.expressions import Assignment, Read, flags_read, parts_of
 from ..graph.flags import holds
 from ..graph.ir import Condition, FlagValue, Json
@@ -19,7 +20,7 @@ from ..rich.model import MARK, Variable, is_generated
 from ..rich.scope import kind_of
 from ..validation import show
 from .dataflow import surviving
-from .story import Node, Story, leaves_of
+from .story import Node, Story
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a string"}
 _ORDERINGS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least "}
@@ -144,7 +145,7 @@ class Flags:
         """In the order of the files. Exact graphs count too."""
         documents, memo = self.story.documents.values(), self.story.memo
         edges = (edge for document in documents for edge in document.graph["edges"])
-        by_edges = (leaf["flag"] for edge in edges if "when" in edge for leaf in ir.comparisons(edge["when"]))
+        by_edges = (leaf["flag"] for edge in edges if "when" in edge for leaf in flag_tests(edge["when"]))
         tested = (leaf["flag"] for _, _, leaf in self._tests)
         computed = (memo.get("reads", each, None, partial(_computed_with, each.graph)) for each in documents)
         in_expressions = chain.from_iterable(computed if self.variables else ())

@@ -8,12 +8,13 @@ from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic
 from ..digraphs import reachable_from
 from ..graph import core, ir
-from ..graph.conditions import always_holds, can_hold, never_holds
+from ..graph.conditions import flag_tests, subconditions
 from ..graph.expressions import Comparison, parts_of
 from ..graph.ir import Condition
+from ..graph.satisfiability import always_holds, can_hold, never_holds
 from ..rich import model
 from .flags import Flags
-from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, may_branch, parts, step_graph
+from .story import MAX_COMPARED_EDGES, Edge, Node, Story, is_never_open, may_branch, step_graph
 
 
 def flow_warnings(story: Story, flags: Flags) -> Iterator[Diagnostic]:
@@ -60,7 +61,7 @@ def _conditions(node: Node, flags: Flags) -> Iterator[Diagnostic]:
         elif flags.story.linked.variables and can_hold(condition, flags.within_range) is False:
             remedy = "no value of a flag's type and range passes it"
             yield node.warn("LINT_NEVER_TAKEN", root, "this condition can never hold", remedy)
-        for path, part in parts(root, condition):
+        for path, part in subconditions(root, condition):
             if isinstance(inner := part.get("not"), dict) and "not" in inner:
                 message = "an engine may refuse a 'not' directly inside another"
                 yield node.warn("LINT_DOUBLE_NOT", path, message, "remove both")
@@ -150,7 +151,7 @@ def _known_at(node: Node) -> list[Condition]:
 
 
 def _changes_in(loop: frozenset[Node], conditions: list[Condition], flags: Flags) -> bool:
-    read = {leaf["flag"] for condition in conditions for leaf in ir.comparisons(condition)}
+    read = {leaf["flag"] for condition in conditions for leaf in flag_tests(condition)}
     has_expression = any(isinstance(part, Comparison) for part in parts_of(conditions))
     is_opaque = (
         has_expression or any(map(model.is_generated, read)) or (bool(read) and any(node.has_call for node in loop))

@@ -1,6 +1,6 @@
 """The graphs given, as the lint passes see them: each node with the edges by which a play can leave it."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from operator import attrgetter
@@ -12,11 +12,13 @@ from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic, JsonPath, warning
 from ..digraphs import cyclic_components, reachable_from
 from ..graph import core, ir
-from ..graph.conditions import always_holds, never_holds
-from ..graph.expressions import Assignment, Comparison, flag_changed
+from ..graph.conditions import leaves_of
+from ..graph.expressions import Assignment, flag_changed
 from ..graph.ir import Condition, Document, Json, Step
+from ..graph.satisfiability import always_holds, never_holds
 from ..memo import Memo
 from ..rich import model
+from ..rich.dead_links import DeadLink, dead_links
 from ..rich.link import Linked
 from ..rich.start import sure_start
 from ..suggestions import Suggestions
@@ -117,7 +119,7 @@ class Node:
         return [
             ((*self.path(at), "args", "ops", number), operation)
             for at, step in enumerate(self.body)
-            for number, operation in enumerate(step["args"]["ops"] if step["op"] == core.SET else ())
+            for number, operation in enumerate(ir.operations(step))
             if not model.is_generated(flag_changed(operation))
         ]
 
@@ -126,22 +128,6 @@ class Node:
 
     def warn(self, code: str, path: JsonPath, message: str, remedy: str) -> Diagnostic:
         return warning(code, message, self.document.place(*path), remedy)
-
-
-def parts(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
-    """A condition and all those inside it, but for comparisons of expressions."""
-    if isinstance(condition, Comparison):
-        return
-    yield path, condition
-    if "not" in condition:
-        yield from parts((*path, "not"), condition["not"])
-    for key in ("all", "any"):
-        for at, part in enumerate(condition.get(key, ())):
-            yield from parts((*path, key, at), part)
-
-
-def leaves_of(path: JsonPath, condition: Condition) -> Iterator[tuple[JsonPath, Condition]]:
-    return ((at, part) for at, part in parts(path, condition) if "flag" in part)
 
 
 def may_branch(step: Step) -> bool:
@@ -183,19 +169,8 @@ class Story:
                     edge.target.incoming.append(edge)
 
     @cached_property
-    def dead_links(self) -> list[tuple[Document, int, str, str]]:
-        """Each with its position in `edges`, and the graph and node that it names."""
-        links = (
-            (document, position, *ir.split_target(graph_id, edge["to"]))
-            for graph_id, document in self.documents.items()
-            for position, edge in enumerate(document.graph["edges"])
-            if "#" in edge["to"]
-        )
-        return [
-            (document, position, graph_id, node)
-            for document, position, graph_id, node in links
-            if graph_id not in self.documents or node not in self.documents[graph_id].graph["nodes"]
-        ]
+    def dead_links(self) -> list[DeadLink]:
+        return [*dead_links(self.documents.values(), self.documents)]
 
     @cached_property
     def is_closed(self) -> bool:

@@ -1,7 +1,7 @@
 """The lock file. These classes are its stored format."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from annotated_types import Interval
 
@@ -9,7 +9,7 @@ from ..bytecode.values import INT_MAX
 from ..graph.constraints import Matches
 from ..limits import MAX_BLOCK_DEPTH
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 1
 SUFFIX = ".pexgraph.lock"
 
 # Release 1 numbered places from 0, so an address that its code returns must be none of ours.
@@ -65,4 +65,4 @@ class Lock:
 
 
 def empty_lock() -> Lock:
-    return Lock(format=1)
+    return Lock(FORMAT_VERSION)

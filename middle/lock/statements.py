@@ -49,8 +49,8 @@ def records_of(document: Document) -> Iterator[Recorded]:
         for at, step in enumerate(body):
             for option in step["args"]["options"] if step["op"] == core.CHOICE else ():
                 texts.setdefault(option["edge"], _short(option["text"]))
-            for flag in map(flag_changed, step["args"]["ops"]) if step["op"] == core.SET else ():
-                if model.is_turn({"flag": flag}) and flag not in turns:
+            for flag in map(flag_changed, ir.operations(step)):
+                if model.is_turn(flag) and flag not in turns:
                     turns.add(flag)
                     yield Recorded(_turn(flag), where, (flag,), document, ("nodes", node, "body", at))
         for position, edge in outgoing:
@@ -116,5 +116,5 @@ def _effect(graph: Graph, edge: ir.Edge) -> str:
         return digest(edge["to"], 6)
     steps: list[Any] = graph["nodes"][edge["to"]]["body"]
     said = [(s["op"], ir.plain_text(s["args"].get("text")), s["args"].get("to")) for s in steps if "args" in s]
-    changed = (flag_changed(each) for step in steps if step["op"] == core.SET for each in step["args"]["ops"])
+    changed = (flag_changed(each) for step in steps for each in ir.operations(step))
     return digest(repr((said, [flag for flag in changed if not model.is_generated(flag)])), 6)

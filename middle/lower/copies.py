@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-import networkx as nx
-
-from ..bytecode import opcodes as ops
-from ..bytecode.script import GETTER, METHOD, SETTER
+from ..bytecode.script import CALL_KINDS, METHOD
 from ..diagnostics import Diagnostic, Place, warning
+from ..digraphs import reached_nodes
 from ..graph import core, ir
-from ..graph.ir import Document, Graph
+from ..graph.conditions import flag_tests
+from ..graph.ir import Document
 from ..sidecar import InlineNote, Sidecar, call_digest, digest, graph_digest, inline_digests
 from .members import noted_call
 
@@ -56,7 +55,10 @@ class _Finder:
     def _find_unedited(self, holder: str) -> set[str]:
         """The prefixes of a graph's inlined calls that are as they were ported, and that a play can still enter."""
         graph, inlined = self.documents[holder].graph, self.notes[holder].inlined
-        digests, reached = inline_digests(graph, [note.prefix for note in inlined]), _reached(graph)
+        digests, reached = (
+            inline_digests(graph, [note.prefix for note in inlined]),
+            reached_nodes(graph, [graph["entry"]]),
+        )
         return {note.prefix for note in inlined if digests[note.prefix] == note.digest and note.entry in reached}
 
     # A sidecar of release 1 has no digest of a graph, so only some edits show.
@@ -98,27 +100,17 @@ class _Finder:
         for node, _, step in ir.steps(graph):
             if (call := note.calls.get(step.get("label", ""))) and call.slots:
                 yield node, (noted_call(call.call).line, call.op), step.get("args")
-            for change in step["args"]["ops"] if step["op"] == core.SET else ():
+            for change in ir.operations(step):
                 # What porting itself puts in the other flags can differ from copy to copy.
                 if (flag := self.flags.get(change["flag"])) and flag.kind in ("variable", "game"):
                     yield node, (lines.get(node), f"{change['op']} {change['flag']}"), change.get("value")
         for edge in graph["edges"]:
-            for test in ir.comparisons(edge["when"]) if "when" in edge else ():
+            for test in flag_tests(edge["when"]) if "when" in edge else ():
                 yield edge["from"], (lines.get(edge["from"]), f"test {test['flag']}"), test.get("value")
 
 
 def _callees(inlined: InlineNote, sidecar: Sidecar) -> Iterator[str]:
     """For release 1, which noted only the call: the function of that name, in each of its states."""
     op, args, _ = noted_call(inlined.call)
-    name, kind = (
-        str(args[op is ops.CALLSTATIC].data).lower(),
-        {ops.PROPGET: GETTER, ops.PROPSET: SETTER}.get(op, METHOD),
-    )
+    name, kind = str(args[op.callee_at].data).lower(), CALL_KINDS.get(op, METHOD)
     return (i for i, note in sidecar.graphs.items() if note.site.kind == kind and note.site.name.lower() == name)
-
-
-def _reached(graph: Graph) -> set[str]:
-    flow: nx.DiGraph[str] = nx.DiGraph()
-    flow.add_node(graph["entry"])
-    flow.add_edges_from((edge["from"], edge["to"].removeprefix(graph["id"] + "#")) for edge in graph["edges"])
-    return {graph["entry"], *nx.descendants(flow, graph["entry"])}

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from ..bytecode.values import INT_MAX, INT_MIN, float32, shortest
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError, refusal
-from ..graph import actions, core, ir
+from ..graph import actions, core
+from ..graph.conditions import flag_tests
 from ..graph.ir import Document, FlagValue, Json
 from ..limits import MAX_FAULTS_PER_FILE
 from ..rich.link import Linked
@@ -57,10 +58,10 @@ def _uses(documents: Iterable[Document]) -> dict[str, list[_Use]]:
                 elif flag := actions.flag_of(step):
                     note([{"flag": flag, "op": "set", "value": 0}], True, "nodes", node, "body", position)
                 for _, condition in conditions_of(step):
-                    note(ir.comparisons(condition), False, "nodes", node, "body", position)
+                    note(flag_tests(condition), False, "nodes", node, "body", position)
         for position, edge in enumerate(document.graph["edges"]):
             if "when" in edge:
-                note(ir.comparisons(edge["when"]), False, "edges", position)
+                note(flag_tests(edge["when"]), False, "edges", position)
     return uses
 
 

@@ -1,12 +1,12 @@
 """Flags in Papyrus, whose variables have one type, are never unset, and hold 32 bits or text without case."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..bytecode import opcodes as ops
 from ..bytecode.opcodes import Opcode
 from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, literal
+from ..graph.comparisons import OPCODE_OF, whole_bound
 from ..graph.ir import Condition, FlagValue, Json
 from .cells import Cell, Unlowerable
 from .code import Code, Label
@@ -17,7 +17,6 @@ UNSET_KIND, BOOL_KIND, NUMBER_KIND, STRING_KIND = range(4)
 NEW_KIND = -1  # unset, in a story's save that has not yet done anything with the flag
 KINDS = {"Bool": BOOL_KIND, "Int": NUMBER_KIND, "Float": NUMBER_KIND, "String": STRING_KIND}
 
-COMPARISONS = {"eq": ops.CMP_EQ, "lt": ops.CMP_LT, "le": ops.CMP_LE, "gt": ops.CMP_GT, "ge": ops.CMP_GE}
 
 _Test = tuple[Opcode, Cell, Value]
 
@@ -72,13 +71,13 @@ class Flag:
             return None
         tests: list[_Test] = [(ops.CMP_EQ, self.kind, self.kind_of(cell, value))] if self.kind else []
         if cell.type == "Int" and not isinstance(value, str):
-            whole = math.ceil(value) if op in ("lt", "ge") else math.floor(value)
+            whole = whole_bound(op, value)
             if not INT_MIN <= whole <= INT_MAX:
                 return tests if op in (("lt", "le") if whole > 0 else ("gt", "ge")) else None
             if op == "eq" and whole != value:
                 return None
             value = whole
-        return [*tests, (COMPARISONS[op], cell, self.constant(cell, value))]
+        return [*tests, (OPCODE_OF[op], cell, self.constant(cell, value))]
 
     def cell_for(self, value: FlagValue) -> Cell | None:
         if isinstance(value, bool | str):

@@ -9,6 +9,7 @@ from ..bytecode.script import GLOBAL, METHOD, Function, Instruction, Site, Typed
 from ..bytecode.values import FLAG, NAME, NONE, SELF, Value, literal, name
 from ..diagnostics import refusal
 from ..graph import ir
+from ..graph.conditions import flag_tests
 from ..graph.flags import holds
 from ..graph.ir import Document, Edge, Step
 from ..graph.pex_steps import StepError, read_step
@@ -101,7 +102,7 @@ class FunctionLowering(FlowLowering):
             label, when = self.target(edge), edge.get("when")
             if label is None or "weight" in edge or edge.get("once"):
                 return None
-            if when and any(leaf["flag"] != self.scratch for leaf in ir.comparisons(when)):
+            if when and any(leaf["flag"] != self.scratch for leaf in flag_tests(when)):
                 return None
             for truth in (False, True):
                 if not targets[truth] and (when is None or holds(when, {self.scratch: truth})):

@@ -2,10 +2,18 @@
 
 from functools import cached_property
 
-from ..bytecode.script import STATE, Function, Instruction, ScriptObject, Site, Variable
+from ..bytecode.script import (
+    STATE,
+    Function,
+    Instruction,
+    ScriptObject,
+    Site,
+    Variable,
+    is_auto_variable,
+)
 from ..bytecode.values import NONE, NULL, name
 from ..diagnostics import Diagnostic, refusal, warning
-from ..graph import core, ir
+from ..graph import ir
 from ..graph.ir import Document, FlagValue, Json, Step
 from ..graph.pex_steps import read_step
 from ..names import UniqueNames
@@ -36,7 +44,7 @@ class Members:
 
     def is_member(self, variable: str) -> bool:
         key = variable.lower()
-        is_inherited = bool(self.object.parent) and key.startswith("::") and key.endswith("_var")
+        is_inherited = bool(self.object.parent) and is_auto_variable(key)
         return key in self.variables or key in ("self", STATE.lower()) or is_inherited
 
     @cached_property
@@ -93,7 +101,7 @@ class Members:
         try:
             for node, position, step in ir.steps(graph):
                 place = init.place("nodes", node, "body", position)
-                operations = step["args"]["ops"] if step["op"] == core.SET else [{"op": step["op"]}]
+                operations = ir.operations(step) or [{"op": step["op"]}]
                 for operation in operations:
                     if operation["op"] != "set" or node != graph["entry"]:
                         remedy = "keep to `set` in its first node, and move the rest to the script's OnInit"

@@ -110,7 +110,7 @@ class PortedLowering(FunctionLowering):
     def _noted_step(self, step: Step, note: CallNote, outgoing: Outgoing) -> bool:
         call, args = noted_call(note.call), step.get("args", {})
         if call_digest(step, note, [edge for _, edge in outgoing]) != note.digest:
-            callee = call.args[1 if call.op is ops.CALLSTATIC else 0].data
+            callee = call.args[call.op.callee_at].data
             message = (
                 f"this edit cannot reach the script: the line stands for a call of {callee}, which has no such part"
             )
@@ -164,7 +164,7 @@ class PortedLowering(FunctionLowering):
 
 
 def _sets_chance(body: list[Step]) -> bool:
-    operations = body[0]["args"]["ops"] if len(body) == 1 and body[0]["op"] == core.SET else []
+    operations = ir.operations(body[0]) if len(body) == 1 else ()
     return len(operations) == 1 and operations[0]["flag"].partition(":")[2].startswith(BUTTON_CHANCE)
 
 

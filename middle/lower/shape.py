@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ..bytecode import opcodes as ops
-from ..bytecode.script import U16_MAX, Function, Script, TypedName
+from ..bytecode.script import U16_MAX, Function, Script, TypedName, is_auto_variable, property_name
 from ..bytecode.values import NAME, NONE, Value, name
 from ..decompile.function import restructure
 from ..decompile.scope import Scope, member_types
@@ -68,7 +68,7 @@ class _Compiler:
     def names(self) -> UniqueNames:
         """For locals, which a source could not name like a variable or a property."""
         variables = [*self.named, *self.scope.own, *self.scope.members]
-        properties = (variable[2:-4] for variable in variables if variable.lower().endswith("_var"))
+        properties = (property_name(variable.lower()) for variable in variables if is_auto_variable(variable))
         return UniqueNames(*variables, *properties, *PAPYRUS_KEYWORDS, separator="_")
 
     def block(self, statements: list[Statement]) -> None:

@@ -3,11 +3,10 @@
 import struct
 from collections.abc import Iterable
 
-from ..bytecode.values import shortest
-from .content.fields import outside_components
-from .ctda import read_conditions
+from .content.fields import Fields, outside_components
+from .content.messages import read_global, read_message
 from .forms import FormId
-from .records import Attachment, Button, Global, Message, Records
+from .records import Attachment, Records
 from .tree import (
     BULK,
     COMPRESSED,
@@ -23,7 +22,7 @@ from .tree import (
 from .vmad import AttachedScript, read_scripts
 
 _READ_WHOLE = frozenset({b"MESG", b"GLOB"})
-_FLOAT, _U32 = struct.Struct("<f"), struct.Struct("<I")
+_U32 = struct.Struct("<I")
 
 
 def extract_records(plugins: Iterable[Plugin]) -> Records:
@@ -64,9 +63,9 @@ class _Extractor:
         if body.startswith(b"EDID") and (editor_id := record.string(next(fields)[1])):
             self.records.editor_ids[form] = editor_id
         if record.type == b"MESG":
-            self.records.messages[form] = read_message(record, fields)
+            self.records.messages[form] = read_message(Fields(record, outside_components(fields)))
         elif record.type == b"GLOB":
-            self.records.globals[form] = read_global(record, dict(fields))
+            self.records.globals[form] = read_global(Fields(record, outside_components(fields)))
         elif record.type == b"QUST" or record.type in PLACED or body.find(b"VMAD") >= 0:
             self.add_fields(record, fields)
 
@@ -95,34 +94,6 @@ class _Extractor:
 
 def _attachment(script: AttachedScript, base: AttachedScript | None) -> Attachment:
     """`base` is the same script on the base object of a placed reference."""
-    properties = script.properties
-    if base:
-        cleared = set(script.cleared)
-        properties = {key: value for key, value in base.properties.items() if key not in cleared} | properties
+    properties = script.over(base.properties) if base else script.properties
     scalars = {key: None if isinstance(value, list | dict) else value for key, value in properties.items()}
     return Attachment(script.owner, scalars)
-
-
-def read_global(record: Record, fields: dict[bytes, bytes]) -> Global:
-    (value,) = record.unpack(_FLOAT, fields.get(b"FLTV", bytes(_FLOAT.size)))
-    return Global(shortest(value), is_whole=fields.get(b"FNAM") in (b"s", b"l", b"b"))
-
-
-def read_message(record: Record, fields: Iterable[Field]) -> Message:
-    own: dict[bytes, bytes] = {}
-    buttons: list[tuple[bytes, list[Field]]] = []  # each one's label, and the fields after it
-    for name, data in outside_components(fields):
-        own[name] = data
-        if name == b"ITXT":
-            buttons.append((data, []))
-        elif buttons:
-            buttons[-1][1].append((name, data))
-    quest = record.link(own[b"QNAM"]) if any(own.get(b"QNAM", b"")) else None
-    return Message(
-        text=record.text(b"DESC", own.get(b"DESC", b"")),
-        title=record.text(b"FULL", own.get(b"FULL", b"")),
-        is_box=bool(int.from_bytes(own.get(b"DNAM", b"")[:1]) & 1),
-        buttons=tuple(
-            Button(record.text(b"ITXT", label), read_conditions(record, after, quest)) for label, after in buttons
-        ),
-    )

@@ -6,8 +6,6 @@ from .conditions import Condition
 from .forms import AliasId, FormId
 from .texts import StringId
 
-__all__ = ["Attachment", "Button", "FormId", "Global", "Message", "PropertyValue", "Records"]
-
 # None is also what arrays, structs and vars read as: porting has no use for them.
 PropertyValue = FormId | AliasId | bool | int | float | str | None
 

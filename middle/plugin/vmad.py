@@ -33,6 +33,11 @@ class AttachedScript(NamedTuple):
     properties: dict[str, Value]
     cleared: list[str]  # properties of the base object's script that a placed reference clears
 
+    def over(self, base: dict[str, Value]) -> dict[str, Value]:
+        """The properties of a placed reference's script, given those that it has on the base object."""
+        cleared = set(self.cleared)
+        return {key: value for key, value in base.items() if key not in cleared} | self.properties
+
 
 class Fragment(NamedTuple):
     """A function that the game calls when something happens to a record."""

@@ -12,7 +12,8 @@ from typing import Any
 from ..cancellation import checkpoint
 from ..diagnostics import JsonPath
 from ..graph import core, ir
-from ..graph.expressions import Comparison, parts_of
+from ..graph.conditions import negated
+from ..graph.expressions import parts_of
 from ..graph.ir import Document, Json
 from ..names import UniqueNames
 from . import model
@@ -239,11 +240,3 @@ class _Cutter:
             body = [_set({"flag": flag, "op": "set", "value": True}), *(say | {"drawn": at - 1} for say in line)]
             exits += self._block(entry, body, f"{name}/{at}")
         self._go_on(exits, f"after-{name}")
-
-
-def negated(condition: Any) -> Any:
-    """With `not` only around a test, which is all that an engine must accept."""
-    if isinstance(condition, Comparison) or "flag" in condition:
-        return {"not": condition}
-    ((key, inner),) = condition.items()
-    return inner if key == "not" else {"any" if key == "all" else "all": [negated(part) for part in inner]}

@@ -83,9 +83,13 @@ def is_visits(flag: str) -> bool:
     return flag.partition(":")[2].startswith(f"{MARK}{VISITS}/")
 
 
-def is_turn(condition: Any) -> bool:
-    """Whether it tests a flag in which a variation remembers what it has shown."""
-    return isinstance(condition, dict) and condition.get("flag", "").partition(":")[2].startswith(f"{MARK}{TURN}/")
+def is_turn(flag: str) -> bool:
+    """Whether a variation remembers in it what it has shown."""
+    return flag.partition(":")[2].startswith(f"{MARK}{TURN}/")
+
+
+def tests_turn(condition: Any) -> bool:
+    return isinstance(condition, dict) and is_turn(condition.get("flag", ""))
 
 
 def written_node(node: str) -> str:

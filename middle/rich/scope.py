@@ -9,11 +9,12 @@ import networkx as nx
 
 from ..bytecode.values import INT_MAX
 from ..diagnostics import JsonPath
-from ..graph import actions, core, ir
+from ..graph import actions, ir
 from ..graph.expressions import Assignment, Read, Truth, flag_changed
 from ..graph.ir import Document, FlagValue, Json
 from ..suggestions import Suggestions
 from . import model
+from .dead_links import missing_node
 from .faults import LinkFault
 from .model import Variable
 
@@ -64,8 +65,7 @@ class Scope:
             raise LinkFault("LINT_DEAD_LINK", path, f"there is no {what} in the written story", remedy)
         graph = self.graphs[graph_id]
         if node and node not in graph["nodes"]:
-            remedy = self.suggest(node, graph["nodes"]) or f"its entry is '{graph['entry']}'"
-            raise LinkFault("LINT_DEAD_LINK", path, f"there is no node '{node}' in {graph_id}", remedy)
+            raise LinkFault("LINT_DEAD_LINK", path, *missing_node(node, graph, self.suggest))
         return graph_id, node or graph["entry"]
 
     def _meant_graph(self, graph_id: str, here: str, may_be_a_node: bool) -> str:
@@ -115,7 +115,7 @@ class Scope:
     def _operations(self) -> Iterator[Json | Assignment]:
         for graph in self.graphs.values():
             for _, step in model.all_steps(graph):
-                yield from step["args"]["ops"] if step["op"] == core.SET else ()
+                yield from ir.operations(step)
                 if step["op"] == actions.READ and (flag := actions.flag_of(step)):
                     yield {"flag": flag, "op": "set", "value": 0}
 

@@ -6,7 +6,8 @@ from typing import Any
 from ..bytecode.values import INT_MAX, INT_MIN
 from ..diagnostics import JsonPath, did_you_mean
 from ..graph import ir
-from ..graph.expressions import MIRRORED, Arithmetic, Comparison, Condition, Expression, Fill, Read, Visits
+from ..graph.comparisons import HOLDS, MIRRORED, ORDERINGS
+from ..graph.expressions import Arithmetic, Comparison, Condition, Expression, Fill, Read, Visits
 from ..graph.flags import compute, holds, spelled
 from ..graph.ir import Document, FlagValue, Json
 from .faults import KINDS, Findings, LinkFault, short
@@ -16,7 +17,6 @@ from .scope import Scope, kind_of
 _GLUED_OPERATOR = re.compile(r"(?<=.)([-+/%])(?=.)")
 _BRACES = re.compile(r"\{([^{}]++)\}")
 _NAMES = re.compile(r"\w[\w.@/-]*+(?::\w[\w.@/-]*+)?")
-_ORDERINGS = ("lt", "le", "gt", "ge")
 
 
 def type_of(linked: Expression) -> type:
@@ -151,11 +151,11 @@ class Values:
                 return self._against_constant(
                     side.flag, op if key == "left" else MIRRORED[op], constant, other, (*path, key)
                 )
-        known = next(filter(None, map(self._known_type, sides.values())), int if op in _ORDERINGS else None)
+        known = next(filter(None, map(self._known_type, sides.values())), int if op in ORDERINGS else None)
         left, right = (self.expression(side, (*path, key), known) for key, side in sides.items())
         self._check_comparable(op, (written.left, type_of(left)), (written.right, type_of(right)), (*path, "left"))
         if is_constant(left) and is_constant(right):
-            return self._truth(holds(Comparison(op, left, right), {}))
+            return self._truth(HOLDS[op](left, right))
         if type_of(left) not in (bool, str):
             left = self.whole(left, written.left, (*path, "left"))
             right = self.whole(right, written.right, (*path, "right"))
@@ -165,7 +165,7 @@ class Values:
 
     def _against_constant(self, flag: str, op: str, constant: FlagValue, written: Expression, path: JsonPath) -> Json:
         """A test that the IR has, so it means what it would with the constant written out."""
-        if op in _ORDERINGS and isinstance(constant, bool | str):
+        if op in ORDERINGS and isinstance(constant, bool | str):
             self.whole(constant, written, path)
         try:
             return self._test({"flag": flag, "op": op, "value": constant}, path)
@@ -191,7 +191,7 @@ class Values:
                 message = f"{_named(one)} is {KINDS[kind]}, and is tested as true or false"
                 remedy = f"compare it, as in {short(one.flag)[1:-1]} {'!= ' + chr(34) * 2 if kind is str else '> 0'}"
             raise LinkFault("STORY_TYPE", path, message, remedy)
-        if op in _ORDERINGS and kind in (bool, str):
+        if op in ORDERINGS and kind in (bool, str):
             raise LinkFault("STORY_TYPE", path, f"{_named(one)} is {KINDS[kind]}, which has no order", "write == or !=")
 
     def _truth(self, truth: bool) -> Json:

@@ -155,7 +155,7 @@ class _Builder:
             if "weight" not in edge:
                 number = self._test(arm.guard, here, arm.next, number)
         if weighted:
-            is_shuffle = all(model.is_turn(edge.get("when", {})) for _, edge in edges)  # which never runs out
+            is_shuffle = all(model.tests_turn(edge.get("when", {})) for _, edge in edges)  # which never runs out
             draw = self._add(Question(arms, here, is_draw=True))
             number = draw if is_shuffle else self._test(_any(weighted), here, draw, number)
         return self._trying((arm.guard for arm in arms), here, number)

@@ -16,8 +16,6 @@ from ..objects import GameObject, Instance
 from ..provider import Provider
 from .game import SeededGame
 
-COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
-
 
 class InGame(Interpreter):
     game: SeededGame
@@ -50,7 +48,7 @@ class InGame(Interpreter):
         return self.game.draws.can_be(value, type_name)
 
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
-        if instruction.op in COMPARISONS:
+        if instruction.op in ops.COMPARISONS:
             left, right = map(frame.load, instruction.args[1:])
             self.was_tolerant |= float in (type(left), type(right)) and left != right and compare(left, right) == 0
         elif instruction.op is ops.CALLMETHOD and frame.load(instruction.args[1]) is None:

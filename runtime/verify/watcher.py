@@ -9,7 +9,7 @@ from ...middle.bytecode.script import Function, Instruction
 from ...middle.bytecode.values import NAME, Value
 from ..frames import Frame
 from .game import CutShort, SeededGame
-from .machines import COMPARISONS, InGame
+from .machines import InGame
 
 MAX_NESTED_FUNCTIONS = 24  # different ones; each has a turn of its own, so going deeper would only repeat work
 
@@ -55,7 +55,7 @@ class Watcher(InGame):
     def execute(self, frame: Frame, instruction: Instruction) -> Frame | None:
         op, args, _ = instruction
         keys = [self._source(frame, arg) for at, arg in enumerate(args) if at != op.dest]
-        if op in COMPARISONS:
+        if op in ops.COMPARISONS:
             self._compare(frame, keys, *map(frame.load, args[1:]))
             keys = []
         if callee := super().execute(frame, instruction):

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import networkx as nx
-
-from ....middle.digraphs import reachable_from
+from ....middle.digraphs import reached_nodes
 from ....middle.graph import core, ir
 from ....middle.graph.ir import Edge, Step
 from ....middle.lift.exact import scratch_flag
@@ -48,7 +46,7 @@ class FlowDrawer:
         own = [f"{graph_id.partition(':')[2]}.", f"{script_id(annotated.script)}."] if annotated.script else []
         wording, leaving = Wording(annotated, own), ir.edges_by_node(graph)
         entries = [*self._entry_points.get(graph_id, ()), *self._surroundings.entry_points.get(graph_id, ())]
-        reached = _reached(graph, [graph["entry"], *entries])
+        reached = reached_nodes(graph, [graph["entry"], *entries])
         folded = folded_calls(graph) if annotated.script else {}
         groups: dict[str, list[str]] = defaultdict(list)
         for node in dict.fromkeys([graph["entry"], *graph["nodes"]]):
@@ -122,15 +120,6 @@ def _part_title(node: str) -> str:
 
 def _returns(body: list[Step]) -> bool:
     return bool(body) and body[-1]["op"] == model.RETURN and "when" not in body[-1]
-
-
-def _reached(graph: ir.Graph, starts: list[str]) -> set[str]:
-    if not graph["edges"]:  # as with half of a mod's functions
-        return set(starts)
-    flow: nx.DiGraph[str] = nx.DiGraph()
-    flow.add_nodes_from(starts)
-    flow.add_edges_from((edge["from"], edge["to"].removeprefix(f"{graph['id']}#")) for edge in graph["edges"])
-    return reachable_from(flow, starts)
 
 
 def _call_exits(prefix: str, edges: list[tuple[int, Edge]]) -> Iterator[_Arrow]:

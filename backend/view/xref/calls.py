@@ -6,10 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from ....middle.bytecode.opcodes import CALLPARENT, CALLSTATIC
-from ....middle.bytecode.script import METHOD, Function, ScriptObject, Site
+from ....middle.bytecode.script import CALL_KINDS, METHOD, Function, ScriptObject, Site
 from ....middle.bytecode.values import NAME
 from ....middle.decompile.scope import Scope
-from ....middle.lift.program.outline import CALL_KINDS
 from ...psc.library import Library
 from ...psc.members import Members
 

@@ -7,12 +7,23 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
 
-from ...names import UniqueNames, shorten
+from ...names import WORLD_GRAPH, UniqueNames, shorten
 from ...plugin.forms import AliasId
 from .statements import Routine, Statement
 from .terms import Condition, Constant, Flag, Kind
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W\dA-Z_]+\d*|\d+")
+MAIN, WORLD, SHARED = "main", WORLD_GRAPH, "shared"
+# The graphs that are named after nothing in the mod, and what each is about.
+FIXED_FILES = {
+    MAIN: "The game's loop. A play starts here.",
+    WORLD: "What the game would decide, and the hub's menu for changing it.",
+    "talk": "Each speaker's greeting and menu of topics. The lines are in their quests' files.",
+    "journal": "What the hub shows as the journal.",
+    SHARED: "Functions that several files use.",
+    "unused": "Words that nothing in the mod can show. No play from main comes here.",
+}
+
 _LONGEST_NAME = 96
 
 
@@ -48,7 +59,7 @@ class Draft:
         self._unbuilt: deque[tuple[Routine, Callable[[], Iterable[Statement]]]] = deque()
         self._spellings: dict[str, str] = {}
         self._homes: dict[Hashable, str] = {}
-        self._home_names = UniqueNames("main", "world", "talk", "journal", "shared", "unused", "dice", "init")
+        self._home_names = UniqueNames(*FIXED_FILES, "init")
         self.origin: object = ""  # the statement or record that is being read
         self.titles: dict[str, str] = {}  # of files
         self.quest_homes: set[str] = set()

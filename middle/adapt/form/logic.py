@@ -4,8 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
-from ...graph.expressions import MIRRORED, OPPOSITES
-from ...graph.flags import HOLDS
+from ...graph.comparisons import BELOW, HOLDS, MIRRORED, OPPOSITES, STRICT
 from .terms import WHOLE, Condition, Constant, Expression, Flag, Group, Shown, Sum, Term, Test, calculate, joined
 
 T = TypeVar("T")
@@ -42,9 +41,9 @@ def implies(one: Test, other: Test) -> bool:
         return HOLDS[other.op](mine, theirs)
     if other.op == "ne":
         return not HOLDS[one.op](theirs, mine)
-    if one.op[0] != other.op[0]:
+    if one.op == "ne" or other.op == "eq" or (one.op in BELOW) != (other.op in BELOW):
         return False
-    return HOLDS[other.op](mine, theirs) or (mine == theirs and one.op[1] == "t")
+    return HOLDS[other.op](mine, theirs) or (mine == theirs and one.op in STRICT)
 
 
 def all_of(*conditions: Condition) -> Condition:

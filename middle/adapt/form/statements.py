@@ -1,6 +1,6 @@
 """Statements, and the routines that hold them. A statement never changes, so routines may share it."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
@@ -291,15 +291,15 @@ def callees(block: Block) -> list[Routine]:
     return [statement.routine for statement in walk(block) if isinstance(statement, Call | Goto)]
 
 
-def reachable(roots: Iterable[Routine], known: Container[Routine] = ()) -> list[Routine]:
-    """Each after those that it calls, but for cycles. It does not go into those that are `known`."""
+def reachable(roots: Iterable[Routine]) -> list[Routine]:
+    """Each after those that it calls, but for cycles."""
     order, seen = [], set[Routine]()
     waiting = [(root, False) for root in roots][::-1]
     while waiting:
         routine, is_done = waiting.pop()
         if is_done:
             order.append(routine)
-        elif routine not in seen and routine not in known:
+        elif routine not in seen:
             seen.add(routine)
             waiting.append((routine, True))
             waiting += ((callee, False) for callee in reversed(routine.callees))

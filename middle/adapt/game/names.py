@@ -13,7 +13,6 @@ from ..form.draft import slug, words_in
 from ..scripts.program import Program
 from ..scripts.values import Array, Found, Instance, Unknown, Value, bare
 
-_MASTERS = {"skyrim": "skyrim.esm", "fallout4": "fallout4.esm", "starfield": "starfield.esm"}
 _PLAYER, _PLAYER_BASE, _MONEY = 0x14, 0x7, 0xF
 _MONEY_NAMES = {"skyrim": "gold", "fallout4": "caps", "starfield": "credits"}
 _FILLER = re.compile(r"^(?:[Aa]lias_?|(?:p|my|ak)(?=[A-Z]))|_?(?i:ref|script|alias|property|trigger)$")
@@ -24,7 +23,7 @@ _MOST_TEMPLATES = 8
 class Names:
     def __init__(self, mod: Mod, program: Program) -> None:
         self.mod, self.program = mod, program
-        master = _MASTERS[mod.game.name]
+        master = mod.game.master.lower()
         self.player, self.player_base, self.money = (FormId(master, n) for n in (_PLAYER, _PLAYER_BASE, _MONEY))
         self._titles: dict[object, str] = {self.player: "you", self.money: _MONEY_NAMES[mod.game.name]}
         self._ids: dict[object, str] = {self.player: "player", self.money: _MONEY_NAMES[mod.game.name]}

@@ -113,9 +113,9 @@ class ObjectCalls:
         if name in ("enable", "disable", "enablenowait", "disablenowait", "delete", "deletewhenable"):
             # A base object stands for all its copies, of which there may be more.
             is_one = type(who) is Found or self.mod.base(who) or self.mod.type_of(who) in (b"", b"NPC_")
-            is_copy = self.events.stand_in(state.base(who)) == who and name[0] == "d" and name[1] == "e"
+            is_copy = self.events.stand_in(state.base(who)) == who and name.startswith("delete")
             return (
-                frame.emit(Set(state.disabled(who), name[0] == "d", source))
+                frame.emit(Set(state.disabled(who), not name.startswith("enable"), source))
                 if is_one and not is_copy
                 else NotImplemented
             )

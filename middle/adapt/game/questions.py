@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ...bytecode.games import SKYRIM
+from ...bytecode.script import property_name
 from ...plugin.conditions import RANDOM_PERCENT, clauses_of
 from ...plugin.conditions import Condition as Ctda
 from ...plugin.forms import AliasId, FormId
@@ -183,7 +184,7 @@ class Questions:
                     self.slots.flag(slot).kind = Kind.SHARED
                 return value if slot.type in SCALARS else self.operators.truth(value)
         # Its script was not given, so anything may change it.
-        name = name.removeprefix("::").removesuffix("_var")
+        name = property_name(name)
         start = next((each.properties[name.lower()] for each in instances if name.lower() in each.properties), 0)
         start = self.operators.cast(start, "float") if isinstance(start, int | float) else 0
         flag = self.slots.flag(Slot((owner, key), dotted(self.names.id(owner), name), "float", start))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from ...graph.flags import HOLDS
+from ...graph.comparisons import HOLDS
 from ...plugin.conditions import Condition as Ctda
 from ...plugin.conditions import clauses_of
 from ...plugin.content.dialogue import Info

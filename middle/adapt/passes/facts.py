@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
-from ...graph.flags import HOLDS
+from ...graph.comparisons import HOLDS
 from ..form.logic import decided, size, substitute, terms_of, with_tests
 from ..form.terms import Condition, Constant, Expression, Flag, Group, Kind, Term, Test, flags_in
 

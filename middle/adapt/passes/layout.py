@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...graph.expressions import MIRRORED
+from ...graph.comparisons import BELOW, MIRRORED
 from ..form.draft import slug
 from ..form.logic import all_of, negate, terms_of
 from ..form.statements import (
@@ -148,7 +148,7 @@ def _counts_to_an_end(loop: Arm) -> bool:
                     and type(step.right) is int
                     and not own[0].flag.bounds
                 ):
-                    return step.sign == ("+" if op[0] == "l" else "-")
+                    return step.sign == ("+" if op in BELOW else "-")
     return False
 
 

@@ -1,9 +1,9 @@
 """A story computes with whole numbers. A flag that needs a fraction and arithmetic counts tenths, or the like."""
 
-import math
 from dataclasses import replace
 
 from ...bytecode.values import INT_MAX
+from ...graph.comparisons import whole_bound
 from ..form.logic import compare, with_tests
 from ..form.statements import BRANCHING, Block, Routine, Set, Statement, rewrite, with_arms
 from ..form.terms import FRACTION, WHOLE, Condition, Expression, Flag, Group, Sum, Term, Test, calculate
@@ -93,7 +93,7 @@ class _Numbers:
         exact = round(max(-INT_MAX, min(right * 10**digits, INT_MAX)), 6)
         if exact != int(exact) and op in ("eq", "ne"):
             return op == "ne"
-        return compare(op, self.term(left, digits), math.ceil(exact) if op in ("lt", "ge") else math.floor(exact))
+        return compare(op, self.term(left, digits), whole_bound(op, exact))
 
     def statement(self, statement: Statement) -> Block:
         if isinstance(statement, BRANCHING):

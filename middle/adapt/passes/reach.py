@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import cast
 
-from ...graph.flags import HOLDS
+from ...graph.comparisons import HOLDS
 from ..form.draft import Offer
 from ..form.logic import all_of, negate
 from ..form.statements import (

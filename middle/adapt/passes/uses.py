@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from ...graph.flags import HOLDS
+from ...graph.comparisons import HOLDS
 from ..form.logic import tests_in
 from ..form.statements import BRANCHING, Set, Statement, reads
 from ..form.terms import Condition, Constant, Expression, Flag, Group, Sum, Test, calculate, flags_in

@@ -83,13 +83,13 @@ class Calls:
             self._idle[id(statement)] = (
                 names == ["debug", "trace"]
                 and not self.game.is_bound(Outside(None, names[:1], names[1], "", [], "none"))
-                and all(str(own.args[own.op is ops.CALLSTATIC][1]).lower().startswith(ASKING) for own in inner)
+                and all(str(own.args[own.op.callee_at][1]).lower().startswith(ASKING) for own in inner)
             )
         return self._idle[id(statement)]
 
     def _call(self, frame: Frame, operation: Operation, args: list[Value]) -> Value:
         op, name, type_name = operation.op, args[0], operation.type.lower() or "none"
-        spelling = str(operation.args[op is ops.CALLSTATIC][1])
+        spelling = str(operation.args[op.callee_at][1])
         if op is ops.CALLSTATIC:
             call = Outside(None, [name], args[1], spelling, args[2:], type_name)
             code = self.program.functions(name).get(args[1], {}).get("")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import STATE
+from ...bytecode.script import STATE, property_name
 from ...bytecode.values import FLOAT, NAME, constant, shortest
 from ...bytecode.values import Value as Operand
 from ...decompile import tree
 from ...decompile.tree import AND, OR, Operation, evaluation_order
+from ...graph.comparisons import BY_OPCODE
 from ..form.logic import all_of, any_of, negate
 from ..form.statements import Arm, Return, While, walk
 from ..form.terms import FRACTION, Condition, Constant, is_on, read
@@ -19,10 +20,6 @@ from .values import SCALARS, Instance, Unknown, Value
 
 _SIGNS = {ops.IADD: "+", ops.ISUB: "-", ops.IMUL: "*", ops.IDIV: "/", ops.IMOD: "%", ops.STRCAT: "join"}
 _SIGNS |= {ops.FADD: "+", ops.FSUB: "-", ops.FMUL: "*", ops.FDIV: FRACTION}
-_COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT: "gt", ops.CMP_GE: "ge"}
-# The operands that name a function, a property or the like.
-_NAMES = {ops.CALLMETHOD: (0,), ops.CALLPARENT: (0,), ops.CALLSTATIC: (0, 1), ops.PROPGET: (0,), ops.PROPSET: (0,)}
-_NAMES |= {ops.IS: (1,), ops.STRUCT_GET: (1,), ops.STRUCT_SET: (1,)}
 _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
 _MOST_ROUNDS, _MOST_OPEN_ROUNDS = 300, 8  # of a loop that is unrolled; of those that a flag may cut short
 _FUEL = 20_000  # statements in one loop's rounds, with all that they call
@@ -169,8 +166,8 @@ class Evaluator:
         args = self._operands(frame, expression)
         if op in _SIGNS:
             return self.operators.calculate(_SIGNS[op], args[0], args[1], type_name or _result_type(op))
-        if op in _COMPARISONS:
-            return self.operators.compare(_COMPARISONS[op], *args)
+        if op in BY_OPCODE:
+            return self.operators.compare(BY_OPCODE[op], *args)
         if op is ops.CAST:
             return self.operators.cast(args[0], type_name)
         if op is ops.NOT:
@@ -199,11 +196,11 @@ class Evaluator:
             return self.slots.state(instance)
         if slot := self.slots.member(instance, key):
             return self.slots.read(slot)
-        name = key.removeprefix("::").removesuffix("_var")  # of a parent that was not given
+        name = property_name(key)  # of a parent that was not given
         return instance.properties.get(name, Unknown((self.operators.describe(instance), name)))
 
     def _operands(self, frame: Frame, operation: Operation) -> list[Value]:
-        args, names = operation.args, _NAMES.get(operation.op, ())
+        args, names = operation.args, operation.op.names
         values: dict[int, Value] = {}
         for at in evaluation_order(operation.op, len(args)):
             if type(args[at]) is not Operation:

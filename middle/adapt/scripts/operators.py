@@ -8,7 +8,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode import semantics
 from ...bytecode.semantics import CASTS, OPERATIONS, default, to_float
 from ...bytecode.values import shortest
-from ...graph.flags import HOLDS
+from ...graph.comparisons import BELOW, HOLDS, STRICT
 from ...lift.program.game_classes import is_game_class
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import Draft, dotted
@@ -163,8 +163,8 @@ class Operators:
         if "bool" in kinds:
             one, other = self.truth(left), self.truth(right)
             same = any_of(all_of(one, other), all_of(negate(one), negate(other)))
-            below = all_of(negate(one), other) if op[0] == "l" else all_of(one, negate(other))
-            return same if op == "eq" else below if op[1] == "t" else any_of(same, below)
+            below = all_of(negate(one), other) if op in BELOW else all_of(one, negate(other))
+            return same if op == "eq" else below if op in STRICT else any_of(same, below)
         if kinds == {"number"} and {type(left), type(right)} in ({float}, {int, float}):
             return HOLDS[op](semantics.compare(to_float(left), to_float(right)), 0)
         if kinds == {"number"} and Unknown not in (type(left), type(right)):

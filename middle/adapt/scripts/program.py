@@ -8,7 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import NATIVE, Function, Property, ScriptObject, Variable
+from ...bytecode.script import CALL_KINDS, NATIVE, Function, Property, ScriptObject, Variable
 from ...bytecode.values import NAME
 from ...decompile.function import decompile
 from ...decompile.scope import Scope, member_types
@@ -22,7 +22,6 @@ from .values import Instance, record_of
 # Mods ship these with a script extender's additions. Their meaning is the game's.
 _GAME_LIBRARIES = frozenset({"debug", "game", "math", "utility"})
 
-_USING = frozenset({*ops.CALLS, ops.PROPGET, ops.PROPSET})
 _FOR_LOGGING = re.compile("[Dd]ebug|[Tt]race|^log|Log(?![a-z])")
 _TELLING = (
     *("show", "showashelpmessage", "say", "start", "forcestart", "setstage", "setcurrentstageid", "completequest"),
@@ -159,8 +158,7 @@ class Program:
             found = {own.name: dict(own.properties) for own in self.mod.scripts(self.mod.base(owner))}
             for own in self.mod.scripts(record_of(owner)):
                 if own.owner == owner:
-                    kept = {key: value for key, value in found.get(own.name, {}).items() if key not in own.cleared}
-                    found[own.name] = kept | own.properties
+                    found[own.name] = own.over(found.get(own.name, {}))
             self._instances[owner] = [Instance(owner, name, properties) for name, properties in found.items()]
         return self._instances[owner]
 
@@ -197,4 +195,4 @@ def _assigned(function: Function) -> Iterator[str]:
 
 def _names_used(function: Function) -> Iterator[str]:
     """Of functions and properties."""
-    return (str(args[op is ops.CALLSTATIC].data).lower() for op, args, _ in function.code if op in _USING)
+    return (str(args[op.callee_at].data).lower() for op, args, _ in function.code if op in CALL_KINDS)

@@ -21,9 +21,6 @@ class Found:
     alias: AliasId
 
 
-Thing: TypeAlias = FormId | Found
-
-
 @dataclass(eq=False, slots=True)
 class Instance:
     """A script on one object."""

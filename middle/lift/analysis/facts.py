@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.semantics import FLOAT_TOLERANCE, OPERATIONS, as_type
 from ...bytecode.values import FLOAT, NONE, NULL, STRING, Value, constant, literal, shortest
+from ...graph.comparisons import BY_OPCODE, MIRRORED
 from ..form.conditions import Test, is_true, negate_test
 from ..form.operations import COPIES, Op
 from ..form.variables import Operand, Var
@@ -30,8 +31,6 @@ class Opaque(NamedTuple):
 Fact = Value | Var | Sum | Test | Opaque  # a Var is a copy of that variable
 Known = dict[Var, Fact]
 
-_COMPARISONS = {ops.CMP_EQ: "eq", ops.CMP_LT: "lt", ops.CMP_LE: "le", ops.CMP_GT: "gt", ops.CMP_GE: "ge"}
-_MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _SIGNS = {ops.IADD: 1, ops.FADD: 1, ops.ISUB: -1, ops.FSUB: -1}
 _MAX_FOLDED_STRING = 4000
 _EXACT_FLOATS = 2**24  # whole numbers up to here are exact
@@ -106,11 +105,11 @@ class Facts:
         if code is ops.NOT:
             truth = _truth(first)
             return negate_test(truth) if truth and dest.type == "Bool" else None
-        if code in _COMPARISONS and dest.type == "Bool":
-            relation = _COMPARISONS[code]
+        if code in BY_OPCODE and dest.type == "Bool":
+            relation = BY_OPCODE[code]
             if isinstance(operands[1], Value):
                 return _compared(first, relation, operands[1])
-            return _compared(operands[1], _MIRRORED[relation], first) if isinstance(first, Value) else None
+            return _compared(operands[1], MIRRORED[relation], first) if isinstance(first, Value) else None
         if code in _SIGNS and dest.type == ("Int" if code in (ops.IADD, ops.ISUB) else "Float"):
             if isinstance(operands[1], Value):
                 return _added(first, _SIGNS[code], operands[1], dest)

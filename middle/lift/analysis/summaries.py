@@ -6,14 +6,13 @@ from typing import NamedTuple
 import networkx as nx
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import Function, Site
+from ...bytecode.script import CALL_KINDS, Function, Site
 from ...bytecode.values import SELF
 from ...graph import core
 from ..form.blocks import TailCall
 from ..form.cfg import ControlFlowGraph
 from ..form.operations import BoundCall, ScriptCall, UnboundCall, flag_change
 from ..form.variables import Var
-from ..program.outline import CALL_KINDS
 from ..program.scope import ScriptScope
 from .answers import asked_flags
 from .needs import Needs

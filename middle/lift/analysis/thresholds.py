@@ -10,7 +10,6 @@ from ..form.variables import Operand, Var
 from .facts import Facts
 from .liveness import Liveness
 
-_COMPARISONS = (ops.CMP_EQ, ops.CMP_LT, ops.CMP_LE, ops.CMP_GT, ops.CMP_GE)
 _MAX_OPS = 5000  # looked at for one call, which keeps a function full of calls linear
 
 
@@ -60,7 +59,7 @@ def _follow(op: Op, holders: set[Var], constants: dict[Var, Value], uses: Uses) 
     if type(op) is not Compute or dest is None:
         return False
     uses.is_kept |= copies and not dest.is_local and dest.type in ("Int", "Float")
-    if op.code in _COMPARISONS and number is not None:
+    if op.code in ops.COMPARISONS and number is not None:
         uses.thresholds.add(number)
     elif op.code is ops.NOT or (copies and dest.type == "Bool"):
         uses.thresholds.add(0)

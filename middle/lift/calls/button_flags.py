@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from ...graph.comparisons import HOLDS
 from ...names import UniqueNames, id_part, shorten
-from ...plugin.conditions import Condition, Parameter, Question, Variable, percent_chance
+from ...plugin.conditions import RANDOM_PERCENT, Condition, Parameter, Question, percent_chance
 from ...plugin.forms import AliasId, FormId
 from ...sidecar import BUTTON_CHANCE
+from ..form.conditions import Test, is_true
 from ..form.variables import Var
 from ..program.outline import Outline
 from ..program.scope import plain_name
@@ -18,12 +20,11 @@ _FLAG_READERS = {
     "GetStageDone": ("quest", "getstagedone"),
 }
 _VARIABLE_READERS = ("GetVMQuestVariable", "GetVMScriptVariable")
+_LARGEST_COMPARAND = 1e38  # near the end of a 32-bit float's range
 _CONDITIONAL = 1 << 1  # among a variable's user flags
 
 
 class ButtonFlags:
-    """The FlagNamer for buttons' conditions."""
-
     def __init__(self, outside: Outside) -> None:
         self.outside, self.program = outside, outside.program
         self._queries: dict[str, Var] = {}
@@ -34,16 +35,26 @@ class ButtonFlags:
         """Each of one menu's chances is drawn by itself, so each has its own flag."""
         self._drawn = UniqueNames()
 
-    def variable(self, question: Question) -> Variable[Var] | None:
+    def test(self, condition: Condition) -> Test:
+        op, value, question = condition.op, condition.value, condition.question
+        is_drawn = condition.function == RANDOM_PERCENT  # anew for each condition
+        if is_drawn or isinstance(value, FormId) or not abs(value) < _LARGEST_COMPARAND:  # NaN too
+            return is_true(self._outcome(condition))
+        var = self._variable(question)
+        if var and var.type != "Bool":
+            return Test(var, op, value)
+        if var and HOLDS[op](0, value) != HOLDS[op](1, value):  # the game compares a bool as 0 or 1
+            return Test(var, "eq", HOLDS[op](1, value))
+        return Test(self._query(self._flag_name(question), "Float"), op, value)
+
+    def _variable(self, question: Question) -> Var | None:
+        """The flag that has the answer already, because scripts keep it there: a global's, or a quest's stage."""
         if question not in self._variables:
             self._variables[question] = self._bound_value(question) or self._script_variable(question)
-        var = self._variables[question]
-        return Variable(var, var.type == "Bool") if var else None
+        return self._variables[question]
 
-    def answer(self, question: Question) -> Var:
-        return self._query(self._flag_name(question), "Float")
-
-    def outcome(self, condition: Condition) -> Var:
+    def _outcome(self, condition: Condition) -> Var:
+        """A bool flag for whether the condition holds, where that is no comparison of a flag with a constant."""
         if (percent := percent_chance(condition)) is None:
             name = f"{self._flag_name(condition.question)}.{condition.op}.{self._name(condition.value)}"
             return self._query(name, "Bool")

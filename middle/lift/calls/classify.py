@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
+from ...bytecode.script import CALL_KINDS, GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
 from ...bytecode.values import NAME, NONE, STRING, Value, literal
 from ...graph import core
 from ...names import id_part
@@ -16,7 +16,6 @@ from ..form.locals import Locals
 from ..form.operations import Call, GameCall, HelperCall, OwnCall, ScriptCall, UnboundCall
 from ..form.variables import Operand, Var
 from ..program.bindings import Binding, NotConstant, default_bindings
-from ..program.outline import CALL_KINDS
 from ..program.scope import Versions, is_game_script
 from .meanings import BoundUse, Meanings
 from .messages import Messages
@@ -48,7 +47,7 @@ class _Target:
 
 def call_parts(call: Call) -> tuple[str, int, list[Operand]]:
     """The function's or property's name, its kind, and its arguments."""
-    return _text(call.args[call.code is ops.CALLSTATIC]), CALL_KINDS[call.code], _arguments(call)
+    return _text(call.args[call.code.callee_at]), CALL_KINDS[call.code], _arguments(call)
 
 
 def _arguments(call: Call) -> list[Operand]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...bytecode import opcodes as ops
+from ...bytecode.games import MAX_BUTTONS
 from ...bytecode.values import FLOAT, INT, Value, constant, literal, shortest
 from ...graph import core, ir
 from ...graph.check import step_faults
@@ -18,7 +19,6 @@ from ..program.bindings import Binding, NotConstant, argument, fill, slots_of
 from .messages import Messages
 from .rewrite import Fork, Rewrite
 
-_MAX_BUTTONS = 10  # the most that the games' editors allow
 _MAX_ROLL = 2**22  # past this, a 32-bit roll cannot keep the odds
 # The most results of a roll that each get an edge: where it is kept in a flag, and where it is tested and also used.
 _MAX_KEPT_RESULTS, _MAX_USED_RESULTS = 101, 20
@@ -123,7 +123,7 @@ class Meanings:
 def _button_count(use: BoundUse) -> int:
     """Without the record: each button that the script tells apart, and one more for any other."""
     uses = use.result_uses()
-    if uses.is_number or not all(0 <= number < _MAX_BUTTONS for number in uses.thresholds):
+    if uses.is_number or not all(0 <= number < MAX_BUTTONS for number in uses.thresholds):
         raise NotConstant("without the message's record, nothing says how many buttons it has")
     found = uses.thresholds
     return int(max(found)) + 2 if found else 0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ...graph import ir
 from ...graph.ir import Text
 from ...names import shorten
-from ...plugin.conditions import Condition, translate
-from ..form.conditions import Cond, Test, combine, negate
+from ...plugin.conditions import Condition, clauses_of
+from ..form.conditions import Cond, combine, negate
 from ..form.variables import Operand, Var
 from ..program.bindings import NotConstant
 from .button_flags import ButtonFlags
@@ -63,6 +63,5 @@ class Messages:
         return Words(name, text, record.is_box, buttons)
 
     def _cond(self, conditions: tuple[Condition, ...]) -> Cond | None:
-        clauses = translate(conditions, self._button_flags)
-        alternatives = [combine("any", *(Test(*test) for test in clause)) for clause in clauses]
+        alternatives = [combine("any", *map(self._button_flags.test, clause)) for clause in clauses_of(conditions)]
         return combine("all", *alternatives) if alternatives else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ...bytecode import opcodes as ops
 from ...bytecode.script import Instruction, ScriptObject
@@ -17,7 +17,7 @@ from ..form.operations import Op
 from ..form.variables import SCALARS, Operand, Var
 from ..program.bindings import Binding, NotConstant, argument, fill
 from ..program.outline import Outline
-from ..program.scope import ScriptScope, scalar_type
+from ..program.scope import ScriptScope
 
 _STEPS = StepMaker()
 
@@ -39,7 +39,7 @@ class Outside:
                 var.is_whole |= start.is_whole and start.value.is_integer() and flag_name not in self.scope.fractional
                 start = start.value if math.isfinite(start.value) else None
             self.scope.starts[var] = as_type(start, var.type)
-            self.scope.notes[var] = FlagNote("game", scalar_type(var), start=self.scope.starts[var])
+            self.scope.notes[var] = FlagNote("game", cast(Any, var.type), start=self.scope.starts[var])
         return self.game_values[flag_name]
 
     def variable_of(self, item: Outline, key: str) -> Var:

@@ -1,6 +1,7 @@
 """Questions to the game, whose answers land in flags that are named after them."""
 
 import math
+import re
 from collections.abc import Set
 from functools import lru_cache
 
@@ -17,6 +18,8 @@ from ..form.variables import Operand, Var
 from ..program.outline import name_part
 from ..program.scope import ScriptScope
 from .rewrite import Question, Rewrite
+
+_KIND_PREFIX = re.compile("^(cmp-|i|f)")  # of `cmp-eq`, `iadd` and `fadd`
 
 
 class Queries:
@@ -96,7 +99,7 @@ def _about_objects(op: Compute) -> list[Operand | str] | None:
 def _about_answers(op: Compute, facts: Facts) -> list[Operand | str] | None:
     bases = (basis(facts.of(arg)) for arg in op.args)
     if op.code in OPERATIONS and any(base and base.storage == "query" for base in bases):
-        return [op.args[0], op.code.name.removeprefix("cmp-").lstrip("if"), *op.args[1:]]
+        return [op.args[0], _KIND_PREFIX.sub("", op.code.name), *op.args[1:]]
     return None
 
 

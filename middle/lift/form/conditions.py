@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...graph.expressions import OPPOSITES
+from ...graph.comparisons import OPPOSITES
 from ...graph.ir import FlagValue
 from .variables import Var
 

@@ -4,13 +4,12 @@ import json
 from collections.abc import Container, Mapping
 
 from ...bytecode.values import FLOAT, NAME, NULL, constant, shortest
+from ...graph.comparisons import SIGNS
 from .blocks import Block, Branch, Menu, Region, Roll, TailCall
 from .cfg import ControlFlowGraph
 from .conditions import Cond, Test
 from .operations import BoundCall, Compute, Op
 from .variables import Operand, Var
-
-_SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def print_cfg(cfg: ControlFlowGraph, required: Container[Op] = ()) -> str:
@@ -66,7 +65,7 @@ def _terminator(block: Block, labels: Mapping[Block, str]) -> str:
 def _cond(cond: Cond, is_nested: bool = False) -> str:
     if isinstance(cond, Test):
         var = f"int({_operand(cond.var)})" if cond.truncates else _operand(cond.var)
-        return f"{var} {_SIGNS[cond.op]} {json.dumps(cond.value, ensure_ascii=False)}"
+        return f"{var} {SIGNS[cond.op]} {json.dumps(cond.value, ensure_ascii=False)}"
     text = (" and " if cond.op == "all" else " or ").join(_cond(part, True) for part in cond.parts)
     return f"({text})" if is_nested else text
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import GETTER, METHOD, NATIVE, SETTER, STATE, Function, ScriptObject, Variable
+from ...bytecode.script import CALL_KINDS, NATIVE, STATE, Function, ScriptObject, Variable
 from ...bytecode.values import NAME, STRING, Value
 
 CHANGES_ARRAY = frozenset(
@@ -22,13 +22,6 @@ CHANGES_ARRAY = frozenset(
         ops.STRUCT_SET,
     }
 )
-CALL_KINDS = {
-    ops.CALLMETHOD: METHOD,
-    ops.CALLPARENT: METHOD,
-    ops.CALLSTATIC: METHOD,
-    ops.PROPGET: GETTER,
-    ops.PROPSET: SETTER,
-}
 
 _NOT_IN_NAME = re.compile(r"[^\w-]")
 _LONGEST_PART = 40

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...names import UniqueNames, id_part
-from ...plugin.forms import AliasId
-from ...plugin.records import Attachment, FormId, PropertyValue, Records
+from ...plugin.forms import AliasId, FormId
+from ...plugin.records import Attachment, PropertyValue, Records
 from .bindings import Bindings
 from .effects import Effects
 from .hierarchy import Hierarchy

@@ -1,22 +1,34 @@
-"""One script as its functions see it while they are ported: its variables, the game's values, its messages."""
+"""One script as its functions see it while they are ported: its variables, their flags, and what its calls reach."""
 
 import math
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ...bytecode import opcodes as ops
-from ...bytecode.script import METHOD, SETTER, STATE, Function, Instruction, ScriptObject, Site, TypedName
+from ...bytecode.script import (
+    CALL_KINDS,
+    METHOD,
+    SETTER,
+    STATE,
+    Function,
+    Instruction,
+    ScriptObject,
+    Site,
+    TypedName,
+    property_name,
+)
 from ...bytecode.semantics import CASTS, as_type, default
 from ...bytecode.values import NAME, NULL, SELF, Value, constant, literal, name
 from ...names import UniqueNames, function_key, id_part, script_id, shorten
-from ...plugin.records import FormId, PropertyValue
+from ...plugin.forms import FormId
+from ...plugin.records import PropertyValue
 from ...sidecar import FlagNote
 from ..form.operations import Call, GameCall, HelperCall, Op, ScriptCall
 from ..form.variables import Operand, Var
 from .bindings import NotConstant
 from .hierarchy import Key
-from .outline import CALL_KINDS, outline
+from .outline import outline
 from .program import Program
 from .unapplied import Unapplied
 
@@ -202,7 +214,7 @@ class ScriptScope:
         given = self._plugin_value(prop) if prop else None
         if variable and var.is_scalar:
             var.flag_name = self.flag_names.claim(shorten(f"{self.flag_prefix}.{plain}"))
-            note = self.notes[var] = FlagNote("variable", scalar_type(var), variable.name)
+            note = self.notes[var] = FlagNote("variable", cast(Any, var.type), variable.name)
             start = default(var.type) if variable.default.kind == NULL else constant(variable.default)
             is_given = isinstance(given, (bool, int, float, str))
             self.starts[var] = CASTS[var.type.lower()](given if is_given else start)
@@ -261,7 +273,7 @@ class ScriptScope:
         var.flag_name = self._signatures[shared]
         if var.is_scalar:
             kind: Any = "result" if position is None else "parameter"
-            self.notes[var] = FlagNote(kind, scalar_type(var), function=key, position=position or 0)
+            self.notes[var] = FlagNote(kind, cast(Any, var.type), function=key, position=position or 0)
         return var
 
     def sink(self, type_name: str) -> Var:
@@ -331,8 +343,4 @@ def _call_class(
 
 
 def plain_name(variable: str) -> str:
-    return id_part(variable.lower().removeprefix("::").removesuffix("_var"))
-
-
-def scalar_type(var: Var) -> Any:
-    return var.type
+    return id_part(property_name(variable.lower()))

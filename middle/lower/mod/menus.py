@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...bytecode.games import SKYRIM, Game
+from ...bytecode.games import MAX_BUTTONS, SKYRIM, Game
 from ...text import cells
 from ..cells import Unlowerable
-from .model import MAX_BUTTONS
 from .texts import MAX_BOX_BYTES, MAX_NUMBERS, PAGE_BYTES, Pieces, Texts, joined
 
 _WIDTH, _MARGIN = 110, 5  # in characters: of Skyrim's row of buttons or one of Fallout 4's, and around a label

@@ -8,8 +8,6 @@ from ...lock.model import FIRST_FORM, LAST_LIGHT_FORM
 from ...names import MOD_HOST_PREFIX
 from ..code import identifier
 
-MAX_BUTTONS = 10  # the most that Skyrim's Creation Kit gives a message
-
 # Every version of every story has these, so saves and other mods can count on them.
 QUEST, ITEM, TERMINAL, PLAYS, FIRST_BUTTON = range(FIRST_FORM, FIRST_FORM + 5)
 

@@ -13,12 +13,11 @@ from typing import Any, Literal, NamedTuple
 from ... import text as game_text
 from ...bytecode.values import INT_MIN
 from ...graph import ir
-from ...graph.expressions import Arithmetic, Comparison, Condition, Expression, Read
+from ...graph.expressions import Arithmetic, Comparison, Condition, Expression, Read, has_values, pieces_of
 from ...graph.flags import spelled
 from ...graph.ir import FlagValue, Text
 from ...rich.link import Linked
 from ..cells import Unlowerable
-from ..story.expressions import pieces_of
 
 MAX_BOX_BYTES = 1000  # Skyrim crashes past 1,023
 PAGE_BYTES = 600  # about the longest box in real mods
@@ -66,7 +65,7 @@ class Chunk(NamedTuple):
 
 
 def pieces(text: Text | None) -> list[Any]:
-    return pieces_of(text) or [ir.plain_text(text)]
+    return [*pieces_of(text)] if has_values(text) else [ir.plain_text(text)]
 
 
 def joined(chunks: Iterable[Chunk]) -> Chunk:

@@ -5,9 +5,10 @@ from typing import Any
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import Value, literal
-from ...graph.expressions import OPCODES, Arithmetic, Bounds, Comparison, Expression, Fill, Read
+from ...graph.comparisons import OPCODE_OF
+from ...graph.expressions import OPCODES, Arithmetic, Bounds, Comparison, Expression, Read
 from ..code import Code, Label
-from ..flags import COMPARISONS, STRING_KIND, Flag
+from ..flags import STRING_KIND, Flag
 from ..flow import compact_json
 
 
@@ -72,7 +73,7 @@ class Expressions:
             code.compare(ops.CMP_EQ, one, other, truth, label)
             code.place(differs)
         else:
-            code.compare(COMPARISONS[op], self.number(left), self.number(right, 1), truth, label)
+            code.compare(OPCODE_OF[op], self.number(left), self.number(right, 1), truth, label)
 
     def _string(self, read: Read, depth: int) -> tuple[Value, Value]:
         """Its text, and its kind, which tells apart the spellings that Papyrus takes for one."""
@@ -114,14 +115,6 @@ class Expressions:
             code.emit(ops.ASSIGN, words, literal(spelling))
             code.place(other)
         return words
-
-
-def pieces_of(text: Any) -> list[Any] | None:
-    """None if it has no value in it."""
-    parts = [run["text"] for run in text] if isinstance(text, list) else [text]
-    if not any(isinstance(part, Fill) for part in parts):
-        return None
-    return [piece for part in parts for piece in (part.pieces if isinstance(part, Fill) else [part])]
 
 
 def _escaped(text: str) -> str:

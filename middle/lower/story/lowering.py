@@ -16,7 +16,7 @@ from ...bytecode.values import Value, literal
 from ...cancellation import checkpoint
 from ...diagnostics import Diagnostic, refusal
 from ...graph import actions, core, ir
-from ...graph.expressions import Assignment, Comparison, Condition, Truth
+from ...graph.expressions import Assignment, Comparison, Condition, Truth, has_values, pieces_of
 from ...graph.ir import Document, Edge, Json, Step, Text
 from ...lock.numbers import Addresses
 from ...lock.pins import Pins
@@ -33,7 +33,7 @@ from ..functions import call_own
 from ..shape import shape_script
 from .actions import FUNCTIONS
 from .dispatch import CALL, Dispatch
-from .expressions import Expressions, pieces_of
+from .expressions import Expressions
 from .host import REQUIRE, Host
 from .parts import RETURNED, STOPPED, THE_END, Segment, cut_into_parts
 from .script import StoryScript
@@ -187,13 +187,12 @@ class StoryLowering(FlowLowering):
             super().jump_if(condition, truth, label)
 
     def text(self, text: Text | None, purpose: str) -> Value:
-        pieces = pieces_of(text)
-        return self.expressions.text(pieces, purpose) if pieces else super().text(text, purpose)
+        return self.expressions.text([*pieces_of(text)], purpose) if has_values(text) else super().text(text, purpose)
 
     def hint_fields(self, hint: Text) -> Value:
-        if not (pieces := pieces_of(hint)):
+        if not has_values(hint):
             return super().hint_fields(hint)
-        fields = self.expressions.text(pieces, "text", in_json=True)
+        fields = self.expressions.text([*pieces_of(hint)], "text", in_json=True)
         self.code.emit(ops.STRCAT, fields, literal(',"text":"'), fields)
         self.code.emit(ops.STRCAT, fields, fields, literal('"}'))
         return fields

@@ -29,7 +29,7 @@ def init_flags(init: str, graphs: Mapping[str, Graph]) -> InitFlags:
     values: dict[str, set[tuple[type, FlagValue] | None]] = {}  # with their types, since True == 1
     for point in nx.dfs_preorder_nodes(flow, start):
         for step in flow.nodes[point].get("body", ()):
-            for operation in step["args"]["ops"] if step["op"] == core.SET else ():
+            for operation in ir.operations(step):
                 is_constant = not isinstance(operation, Assignment) and operation["op"] == "set"
                 value = (type(operation["value"]), operation["value"]) if is_constant else None
                 values.setdefault(flag_changed(operation), set()).add(value)
@@ -55,7 +55,7 @@ def _sure_operations(flow: "nx.DiGraph[Point]", start: Point) -> Iterator[Any]:
         for step in flow.nodes[point].get("body", ()):
             if step["op"] in _BRANCHING:
                 return
-            yield from step["args"]["ops"] if step["op"] == core.SET and "when" not in step else ()
+            yield from ir.operations(step) if "when" not in step else ()
         if not flow.nodes[point].get("is_straight"):
             return
 

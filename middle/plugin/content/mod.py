@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from ...bytecode.games import SKYRIM, STARFIELD, Game
 from ...diagnostics import Diagnostic, PexgraphError, warning
-from ..extract import read_global, read_message
 from ..forms import FormId
 from ..records import Global, Message
 from ..tree import COMPRESSED, DELETED, PLACED, Group, Plugin, Record
 from ..vmad import AttachedScript, Fragment, read_fragments, read_scripts
 from .dialogue import Branch, Info, Topic, in_order, read_branch, read_info, read_topic
 from .fields import Fields
+from .messages import read_global, read_message
 from .quests import Quest, read_quest
 from .scenes import Scene, read_scene
 from .terminals import Terminal, read_terminal
@@ -150,10 +150,10 @@ class Mod:
         return self.read(form, read_terminal, b"TMLM" if self.game is STARFIELD else b"TERM")
 
     def message(self, form: object) -> Message | None:
-        return self.read(form, _message, b"MESG")
+        return self.read(form, read_message, b"MESG")
 
     def global_variable(self, form: object) -> Global | None:
-        return self.read(form, _global, b"GLOB")
+        return self.read(form, read_global, b"GLOB")
 
     def book(self, form: object) -> str:
         return self.read(form, _description, b"BOOK") or ""
@@ -210,11 +210,3 @@ def _scripts(fields: Fields) -> list[AttachedScript]:
 
 def _fragments(fields: Fields) -> list[Fragment]:
     return read_fragments(fields.record, fields.data(b"VMAD")) if b"VMAD" in fields else []
-
-
-def _message(fields: Fields) -> Message:
-    return read_message(fields.record, fields.items)
-
-
-def _global(fields: Fields) -> Global:
-    return read_global(fields.record, dict(fields.items))

@@ -71,7 +71,7 @@ def read_quest(fields: Fields) -> Quest:
         head.cut([b"NEXT"])[0].conditions(form),
         {stage.number: stage for stage in sorted((_stage(own, form) for own in stages), key=lambda s: s.number)},
         {own.number(b"QOBJ", size=2): _objective(own) for own in objectives},
-        {own.number(own.items[0][0]): _alias(own, form) for own in aliases},
+        {own.number(own.items[0][0]): _alias(own) for own in aliases},
     )
 
 
@@ -89,7 +89,7 @@ def _objective(fields: Fields) -> Objective:
     return Objective(fields.text(b"NNAM"), tuple(int.from_bytes(data[:4], "little") for data in fields.each(b"QSTA")))
 
 
-def _alias(fields: Fields, quest: FormId) -> Alias:
+def _alias(fields: Fields) -> Alias:
     fill: FormId | AliasId | None = next(filter(None, map(fields.link, (b"ALFR", b"ALUA", b"ALCO", b"ALFL"))), None)
     if other := fields.link(b"ALEQ"):
         fill = AliasId(other, fields.number(b"ALEA"))

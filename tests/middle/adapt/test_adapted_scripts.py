@@ -348,10 +348,11 @@ def test_an_object_is_followed_from_variable_to_variable(mod, length):
     assert story.causes("gaps") == []
 
 
-def test_an_object_that_is_handed_on_too_often_is_a_gap(mod):
-    result = pexgraph.adapt(relay(mod, 25).write(), mod.root / "story", pexgraph.Options(namespace="t"))
+def test_an_object_that_is_handed_on_too_often_is_a_gap(mod, monkeypatch):
+    monkeypatch.setattr("pexgraph.middle.adapt.pipeline._MOST_ROUNDS", 3)
+    result = pexgraph.adapt(relay(mod, 6).write(), mod.root / "story", pexgraph.Options(namespace="t"))
     (cause,) = Story(mod.root / "story", result, "t").causes("gaps")
-    assert "followed for only 20 steps" in cause
+    assert "followed for only 3 steps" in cause
 
 
 @pytest.mark.parametrize(

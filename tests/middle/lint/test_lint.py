@@ -5,9 +5,9 @@ import pytest
 from golden import ROOT, assert_golden
 
 from pexgraph.frontend.story.reader import read_story
-from pexgraph.middle.graph.conditions import always_holds, can_hold, never_holds
 from pexgraph.middle.graph.flags import holds
 from pexgraph.middle.graph.ir import Document
+from pexgraph.middle.graph.satisfiability import always_holds, can_hold, never_holds
 from pexgraph.middle.lint.checks import lint
 
 CASES = ROOT / "tests/middle/lint/cases"

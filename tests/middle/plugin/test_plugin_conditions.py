@@ -1,18 +1,17 @@
 import itertools
-import math
 import operator
 import random
 
 import plugins as build
 import pytest
-from plugins import GET_GLOBAL_VALUE, GET_ITEM_COUNT, Ref, condition, field, plugin, record
+from plugins import GET_GLOBAL_VALUE, Ref, condition, field, plugin, record
 
-from pexgraph.middle.graph.flags import holds
-from pexgraph.middle.plugin.conditions import Condition, Variable, translate
+from pexgraph.middle.graph.comparisons import HOLDS
+from pexgraph.middle.plugin.conditions import Condition, clauses_of
 from pexgraph.middle.plugin.ctda import read_conditions
 from pexgraph.middle.plugin.forms import AliasId, FormId
 
-OR, GET_VM_QUEST_VARIABLE = 1, 629
+OR = 1
 
 
 @pytest.fixture
@@ -94,52 +93,13 @@ def test_parameters_go_by_their_kind(read, data, game, parameters):
     assert read(data, version=game)[0].parameters == parameters
 
 
-class Names:
-    """Globals are numbers that scripts keep, and a quest's variables are bools."""
-
-    def variable(self, question):
-        if question.function == "GetGlobalValue":
-            return Variable(f"global{question.parameters[0].local_id}")
-        return Variable(question.parameters[1], is_bool=True) if question.function == "GetVMQuestVariable" else None
-
-    def answer(self, question):
-        return f"{question.run_on or 'subject'}.{question.function}"
-
-    def outcome(self, condition):
-        return f"{condition.function} {condition.op} {getattr(condition.value, 'local_id', condition.value)}"
-
-
-def met(op, value):
-    return condition(GET_VM_QUEST_VARIABLE, op, value, 9) + field("CIS2", "met")
-
-
-@pytest.mark.parametrize(
-    ("data", "expected"),
-    [
-        (condition(GET_GLOBAL_VALUE, ">=", 0.1, 7), ("global7", "ge", 0.1)),
-        (condition(GET_ITEM_COUNT, ">", 2, 7), ("subject.GetItemCount", "gt", 2.0)),
-        (condition(GET_ITEM_COUNT, ">", 2, 7, run_on=1), ("target.GetItemCount", "gt", 2.0)),
-        (condition(GET_GLOBAL_VALUE, "<", Ref(8), 7), ("GetGlobalValue lt 8", "eq", True)),
-        (condition(GET_GLOBAL_VALUE, "<", math.inf, 7), ("GetGlobalValue lt inf", "eq", True)),
-        (condition(GET_GLOBAL_VALUE, "!=", math.nan, 7), ("GetGlobalValue ne nan", "eq", True)),
-        (met("==", 1), ("met", "eq", True)),
-        (met("<", 0.5), ("met", "eq", False)),
-        (met(">=", 0), ("subject.GetVMQuestVariable", "ge", 0.0)),
-    ],
-    ids=lambda value: "" if isinstance(value, bytes) else " ".join(map(str, value)),
-)
-def test_a_condition_becomes_a_test_of_the_flag_that_the_caller_names(read, data, expected):
-    ((test,),) = translate(read(data), Names())
-    assert (test, type(test.value)) == (expected, type(expected[2]))
-
-
 @pytest.mark.parametrize(
     ("joins", "expected"),
     [([], []), ([0, 0], [[1], [2]]), ([0, OR, OR, 0, 0], [[1], [2, 3, 4], [5]]), ([0, OR], [[1], [2]])],
 )
 def test_or_binds_tighter_than_and(read, joins, expected):
     fields = [condition(GET_GLOBAL_VALUE, "==", number, 7, flags=join) for number, join in enumerate(joins, 1)]
-    assert [[test.value for test in clause] for clause in translate(read(*fields), Names())] == expected
+    assert [[test.value for test in clause] for clause in clauses_of(read(*fields))] == expected
 
 
 def test_random_lists_hold_exactly_when_the_game_says(read):
@@ -148,9 +108,11 @@ def test_random_lists_hold_exactly_when_the_game_says(read):
     for _ in range(100):
         rows = [(rng.randint(1, 3), rng.choice([*ops]), rng.randint(0, 1), rng.randint(0, OR)) for _ in range(4)]
         fields = [condition(GET_GLOBAL_VALUE, op, value, form, flags=join) for form, op, value, join in rows]
-        clauses = translate(read(*fields), Names())
+        clauses = clauses_of(read(*fields))
         for values in itertools.product((0, 1), repeat=3):
             marks = "".join("TF"[not ops[op](values[form - 1], n)] + "&|"[join] for form, op, n, join in rows)
-            flags = {f"global{form}": value for form, value in enumerate(values, 1)}
-            found = all(any(holds(test._asdict(), flags) for test in clause) for clause in clauses)
+            flags = {own(form): value for form, value in enumerate(values, 1)}
+            found = all(
+                any(HOLDS[test.op](flags[test.parameters[0]], test.value) for test in clause) for clause in clauses
+            )
             assert found == all("T" in run for run in marks[:-1].split("&"))

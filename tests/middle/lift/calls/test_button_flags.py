@@ -1,5 +1,7 @@
 """Buttons that ask the same thing test the same flag, and no others do."""
 
+import math
+
 import plugins as build
 import pytest
 from plugins import (
@@ -7,6 +9,8 @@ from plugins import (
     COMBAT_TARGET,
     EVENT_DATA,
     FALLOUT4,
+    GET_GLOBAL_VALUE,
+    GET_ITEM_COUNT,
     LINKED_REFERENCE,
     PACKAGE_DATA,
     REFERENCE,
@@ -163,3 +167,29 @@ def test_of_a_quests_variables_with_one_name_the_conditional_one_counts(tmp_path
     ask = menu(condition(629, "==", 1, QUEST) + field("CIS2", "::Open_var"))
     made = Port(tmp_path, OPENS, mod(ask, quest), **{name: conditional})
     assert (made.play(choices=[1]), made.play({f"{name.lower()}.open": 1}, [1])) == ([["Leave"]], [["B0", "Leave"]])
+
+
+def met(op, value):
+    return condition(630, op, value, LEVER) + field("CIS2", "::Met_var")
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        (condition(GET_GLOBAL_VALUE, ">=", 0.1, BASE), ("global.toll", "ge", 0.1)),
+        (condition(GET_ITEM_COUNT, ">", 2, GUARD), ("button.getitemcount.guard", "gt", 2)),
+        (condition(GET_GLOBAL_VALUE, "<", Ref(BASE), BASE), ("button.getglobalvalue.toll.lt.toll", "eq", True)),
+        (condition(GET_GLOBAL_VALUE, "<", math.inf, BASE), ("button.getglobalvalue.toll.lt.inf", "eq", True)),
+        (condition(GET_GLOBAL_VALUE, "!=", math.nan, BASE), ("button.getglobalvalue.toll.ne.nan", "eq", True)),
+        (met("==", 1), ("door.met", "eq", True)),
+        (met("<", 0.5), ("door.met", "eq", False)),
+        (met(">=", 0), ("button.getvmscriptvariable.lever2053.met", "ge", 0)),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else " ".join(map(str, value)),
+)
+def test_a_condition_becomes_a_test_of_a_flag(tmp_path, asked, expected):
+    script = "prop Menu Message\nprop Met Bool\nRun(): CALLMETHOD Show ::Menu_var ::i | ASSIGN ::Met_var True"
+    made = Port(tmp_path, script, mod(menu(asked), lever(), build.glob(BASE, "Toll", 0, "f"), *WORLD))
+    (test,) = (edge["when"] for edge in made.graph()["edges"] if "when" in edge)
+    assert (test["flag"].removeprefix("papyrus:"), test["op"], test["value"]) == expected
+    assert isinstance(test["value"], bool) == isinstance(expected[2], bool)
