@@ -1,6 +1,6 @@
 """Writes a .play file."""
 
-from ..middle.graph.flags import literal_text
+from ..middle.graph.spelling import literal_text
 from ..middle.playthrough import SIGNS, Cue, Playthrough
 
 _STARTS = {"pick": "> ", "number": "@pick ", "draw": "@draw ", "absent": "@not ", "closed": "@closed "}

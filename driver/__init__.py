@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from .middle.diagnostics import Diagnostic as Diagnostic
     from .middle.diagnostics import PexgraphError as PexgraphError
     from .middle.expand.story import expand as expand
-    from .middle.graph.schema import json_schema as json_schema
+    from .middle.graph.validate.schema import json_schema as json_schema
     from .options import Options as Options
     from .options import Result as Result
     from .runtime.interpreter import Interpreter as Interpreter
@@ -59,7 +59,7 @@ _HOMES = {
     "expand": "middle.expand.story",
     "explore": "commands.explore",
     "fmt": "commands.fmt",
-    "json_schema": "middle.graph.schema",
+    "json_schema": "middle.graph.validate.schema",
     "play": "commands.play",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",

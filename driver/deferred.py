@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from .middle.expand.story import expand_linked as expand_linked
     from .middle.lift.exact import lift_exact as lift_exact
     from .middle.lint.checks import lint as lint
-    from .middle.lower.copies import stale_copies as stale_copies
-    from .middle.lower.script import lower_script as lower_script
+    from .middle.lower.script.copies import stale_copies as stale_copies
+    from .middle.lower.script.lowering import lower_script as lower_script
     from .middle.lower.story.lowering import lower_story as lower_story
     from .middle.rich.link import link as link
 
@@ -56,7 +56,7 @@ _HOMES = {
     "link": "middle.rich.link",
     "lint": "middle.lint.checks",
     "list_scripts": "frontend.archive",
-    "lower_script": "middle.lower.script",
+    "lower_script": "middle.lower.script.lowering",
     "lower_story": "middle.lower.story.lowering",
     "mod_files": "game.mod",
     "read_bindings": "frontend.bindings",
@@ -68,7 +68,7 @@ _HOMES = {
     "read_story": "frontend.story.reader",
     "read_table": "frontend.language.table",
     "remake_report": "files.report_upkeep",
-    "stale_copies": "middle.lower.copies",
+    "stale_copies": "middle.lower.script.copies",
     "story_files": "game.host",
     "write_pas": "backend.pas",
     "write_sources": "backend.psc.script",

@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, did_you_mean
+from ..middle.game.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill
 from ..middle.graph import core
-from ..middle.graph.check import step_faults
-from ..middle.lift.program.bindings import MEANINGS, PLACEHOLDER, Binding, Bindings, fill
+from ..middle.graph.validate.check import step_faults
 from ..middle.limits import MAX_FAULTS_PER_FILE
 from ..middle.validation import requirement
 from .utf8 import decode_utf8

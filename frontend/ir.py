@@ -3,8 +3,8 @@
 from functools import partial
 
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place
-from ..middle.graph.check import validate
 from ..middle.graph.ir import Document
+from ..middle.graph.validate.check import validate
 from .json_text import parse_json
 
 

@@ -7,8 +7,8 @@ from lark import Token, Tree, UnexpectedInput
 
 from ..grammar.parsers import load_parser
 from ..middle.diagnostics import PexgraphError, Place, did_you_mean, refusal
-from ..middle.graph.flags import typed_value
 from ..middle.graph.ir import FlagValue
+from ..middle.graph.spelling import typed_value
 from ..middle.playthrough import RELATIONS, Cue, Kind, Playthrough
 from .utf8 import decode_utf8
 

@@ -118,6 +118,11 @@ def numbered_functions(script: Script) -> Iterator[tuple[Site, int, Function]]:
         seen[site] += 1
 
 
+def scratch_flag(namespace: str) -> str:
+    """Where a conditional jump leaves its operand's truth, for the edges to read."""
+    return f"{namespace}:cond"
+
+
 def functions_with_code(script: Script, namespace: str) -> Iterator[tuple[str, GraphNote, Function]]:
     """Each function that gets a graph, with that graph's id and a fresh note."""
     ids = UniqueNames(separator="@-")

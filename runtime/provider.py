@@ -12,9 +12,8 @@ from ..middle.graph import ir
 from ..middle.graph.conditions import flag_tests
 from ..middle.graph.ir import Edge, FlagValue, Graph, Json, Step
 from ..middle.graph.pex_steps import read_step
-from ..middle.lift.exact import scratch_flag
 from ..middle.names import function_key
-from ..middle.sidecar import Sidecar
+from ..middle.sidecar import Sidecar, scratch_flag
 from .frames import Class, Frame
 from .interpreter import Interpreter
 from .objects import Instance

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ..middle.diagnostics import PexgraphError, Place, did_you_mean, nearest_spelling, refusal
 from ..middle.graph import ir
-from ..middle.graph.flags import holds, literal_text
+from ..middle.graph.flags import holds
 from ..middle.graph.ir import FlagValue, Text
+from ..middle.graph.spelling import literal_text
 from ..middle.playthrough import Cue, folded
 from .player import Option, Stage, StopPlay
 from .step import faults

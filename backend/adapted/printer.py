@@ -8,6 +8,7 @@ from typing import Any
 from ...grammar.story_terms import INDENT
 from ...middle.adapt.files import File
 from ...middle.adapt.form import statements as form
+from ...middle.adapt.form.queries import lines_of
 from ...middle.adapt.form.statements import Arm, Block, Line, Note, NoteKind, Routine, Statement
 from ...middle.adapt.form.terms import Flag, Group, Shown, Sum, Test, Text
 from ...middle.diagnostics import printable
@@ -109,7 +110,7 @@ class _Printer:
         elif isinstance(statement, form.Goto):
             self.add(indent + edge_text({"to": self.target(statement.routine)}, self.namespace))
         else:
-            self.add(indent + step_text(self.step(statement), self.namespace), form.lines_of(statement))
+            self.add(indent + step_text(self.step(statement), self.namespace), lines_of(statement))
 
     def note(self, note: Note, indent: str) -> None:
         mark = {NoteKind.GAP: "TODO: ", NoteKind.ASSUMED: "ASSUMED: "}.get(note.kind, "")
@@ -121,7 +122,7 @@ class _Printer:
     def branches(self, arms: tuple[Arm, ...], indent: str) -> None:
         if len(arms) == len(arms[0].body) == 1 and _takes_a_condition(first := arms[0].body[0]):
             step = self.step(first) | {"when": self.condition(arms[0].condition)}
-            self.add(indent + step_text(step, self.namespace), form.lines_of(first))
+            self.add(indent + step_text(step, self.namespace), lines_of(first))
             return
         for at, arm in enumerate(arms):
             test = "" if arm.condition is True else condition_text(self.condition(arm.condition), self.namespace)

@@ -6,7 +6,7 @@ from typing import Any
 from ...middle.diagnostics import printable
 from ...middle.graph import ir
 from ...middle.graph.expressions import Read
-from ...middle.graph.flags import literal_text
+from ...middle.graph.spelling import literal_text
 from ...middle.language.markup import styles_in
 from ...middle.language.messages import Placeholder, Use, source_of
 from ...middle.rich.link import Linked

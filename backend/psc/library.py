@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...middle.bytecode.script import ScriptObject
 from ...middle.bytecode.types import OBJECT, family
 from ...middle.decompile.scope import member_types
-from ...middle.lift.program.game_classes import game_lineage, game_spelling
+from ...middle.game.game_classes import game_lineage, game_spelling
 from .events import custom_events
 
 _SPELLINGS = {word.lower(): word for word in "Bool Debug Float Game Int Math None String Utility Var".split()}  # noqa: SIM905

@@ -7,7 +7,7 @@ from typing import cast
 
 from ...middle.bytecode.script import STATE_FUNCTIONS, Function, Site
 from ...middle.graph import ir
-from ...middle.lift.init_chain import INIT_SUFFIX, is_init_chain
+from ...middle.graph.init_chain import INIT_SUFFIX, is_init_chain
 from ...middle.lift.status import Status
 from ...middle.rich import model
 from ...middle.rich.start import is_idle

@@ -4,7 +4,7 @@ from collections import deque
 
 from ..middle.diagnostics import did_you_mean, refusal
 from ..middle.graph import ir
-from ..middle.graph.flags import WHOLE_NUMBER
+from ..middle.graph.spelling import WHOLE_NUMBER
 from ..middle.playthrough import folded
 from ..runtime.step.events import Option
 

@@ -14,8 +14,8 @@ import click
 from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.diagnostics import Diagnostic, printable
 from ..middle.graph import core, ir
-from ..middle.graph.flags import literal_text
 from ..middle.graph.ir import FlagValue, Json, Text
+from ..middle.graph.spelling import literal_text
 from ..middle.language.messages import DEFAULT_HINT
 from ..runtime.player import Option
 from .console import KEYS_HELP, ConsoleStage

@@ -8,21 +8,21 @@ from fnmatch import fnmatchcase
 from ..files.inputs import find_inputs
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph import actions, core, ir
-from ..middle.graph.flags import spelled, typed_value
 from ..middle.graph.ir import FlagValue
+from ..middle.graph.spelling import spelled, typed_value
 from ..middle.playthrough import RELATIONS, SIGNS
 from ..middle.rich import model
 from ..middle.rich.link import Linked
 from ..options import EXPLORE_MEGABYTES, EXPLORE_SECONDS, Options, Paths, Result, count
 from ..runtime.explore.budget import Budget
-from ..runtime.explore.build import build_flow
-from ..runtime.explore.flow import Goal, Shown
-from ..runtime.explore.machine import Machine
+from ..runtime.explore.model.build import build_flow
+from ..runtime.explore.model.flow import Goal, Shown
+from ..runtime.explore.model.machine import Machine
 from ..runtime.explore.outcome import Outcome
 from ..runtime.explore.replay import Replayer, Route
 from ..runtime.explore.report import Ending, Finding, Reporter
 from ..runtime.explore.search import search
-from ..runtime.explore.sets import MOST_VALUES
+from ..runtime.explore.symbolic.sets import MOST_VALUES
 from ..runtime.explore.unshown import showable, shown_at
 from ..runtime.step.story import Story
 from ..workers import progress_bar, rare_collections

@@ -16,9 +16,9 @@ from ..languages.report import language_warnings
 from ..middle.bytecode.script import Site
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph import ir
+from ..middle.graph.init_chain import INIT_SUFFIX, init_chain
 from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
-from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
 from ..middle.rich.link import Linked, link
 from ..middle.sidecar import GraphNote, Origins, Sidecar
 from ..options import Options

@@ -7,9 +7,9 @@ from ..middle.bytecode.values import INT_MAX, INT_MIN
 from ..middle.diagnostics import Diagnostic, PexgraphError, did_you_mean, refusal, warning
 from ..middle.graph import core, ir
 from ..middle.graph.expressions import parts_of
-from ..middle.graph.flags import literal_text
+from ..middle.graph.init_chain import is_init_chain
 from ..middle.graph.ir import FlagValue, Graph
-from ..middle.lift.init_chain import is_init_chain
+from ..middle.graph.spelling import literal_text
 from ..middle.rich.faults import KINDS
 from ..middle.rich.model import MARK, Variable, is_generated
 from ..middle.rich.scope import kind_of

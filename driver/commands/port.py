@@ -11,9 +11,9 @@ from ..files.read import read_script
 from ..frontend.plugin.reader import read_plugins
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, did_you_mean, refusal
+from ..middle.game.bindings import default_bindings
 from ..middle.lift.debug import PASS_NAMES, show_after
 from ..middle.lift.port import port_script
-from ..middle.lift.program.bindings import default_bindings
 from ..middle.lift.program.outline import Outline, outline
 from ..middle.lift.program.program import Program
 from ..middle.lift.program.unapplied import unused_bindings

@@ -17,13 +17,13 @@ from ..frontend.sidecar import read_sidecar
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
-from ..middle.graph.check import validate
+from ..middle.graph.init_chain import chained_inits
 from ..middle.graph.ir import Document
-from ..middle.lift.init_chain import chained_inits
+from ..middle.graph.validate.check import validate
 from ..middle.lift.port import ScriptPorter, finished_porter
 from ..middle.lift.program.outline import outline
 from ..middle.lift.program.program import Program
-from ..middle.lower.script import lower_script
+from ..middle.lower.script.lowering import lower_script
 from ..middle.names import script_id
 from ..options import Options, Paths, Result, count
 from ..runtime.frames import Class

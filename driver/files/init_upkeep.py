@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph import ir
+from ..middle.graph.init_chain import is_init_chain, with_chain
 from ..middle.graph.ir import Document
-from ..middle.lift.init_chain import is_init_chain, with_chain
 from ..middle.names import GRAPH_SUFFIXES, GRAPHS_FOLDER, graph_path
 from .graph_file import graph_file
 from .record.model import Owner, stage_batch

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
+from ..middle.graph.init_chain import INIT_SUFFIX, with_chains
 from ..middle.graph.ir import Document
-from ..middle.lift.init_chain import INIT_SUFFIX, with_chains
 from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_id, sidecar_path
 from ..middle.rich.dead_links import refuse_dead_links
 from ..middle.rich.model import MARK, generated

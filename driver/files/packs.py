@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, refusal, warning
 from ..middle.graph.expressions import has_expression
+from ..middle.graph.init_chain import own_part, with_chains
 from ..middle.graph.ir import Document, Graph, namespace_of
-from ..middle.lift.init_chain import own_part, with_chains
 from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
 from ..middle.rich import model
 from ..middle.sidecar import Sidecar
@@ -22,7 +22,7 @@ from .read import Identity, as_warnings, read_graphs
 from .stored import stored_script
 
 if TYPE_CHECKING:
-    from ..middle.lower.script import Lowered
+    from ..middle.lower.script.lowering import Lowered
 
 PACK_WEIGHT = 5  # a script's graphs are about this many times the size of its sidecar
 SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"

@@ -18,8 +18,8 @@ from ..files.output import Staging
 from ..middle.bytecode.script import Site
 from ..middle.diagnostics import PexgraphError, refusal, unreadable
 from ..middle.graph import ir
+from ..middle.graph.init_chain import INIT_SUFFIX
 from ..middle.language.slots import slots_of
-from ..middle.lift.init_chain import INIT_SUFFIX
 from .keys import keys_in
 
 

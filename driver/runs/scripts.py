@@ -10,8 +10,8 @@ from ..files.record.model import Batch, Owner
 from ..files.record.writer import RecordedOutput
 from ..middle.bytecode.games import GAMES, SKYRIM
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.graph.init_chain import with_chains
 from ..middle.graph.ir import Document, namespace_of
-from ..middle.lift.init_chain import with_chains
 from ..middle.rich.dead_links import refuse_dead_links
 from ..options import Result, count
 from .job import Compiled, Job

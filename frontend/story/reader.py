@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ...middle.diagnostics import Diagnostic, JsonPath, Place, refusal
 from ...middle.graph import core, ir
-from ...middle.graph.check import validate
 from ...middle.graph.ir import Document
+from ...middle.graph.validate.check import validate
 from ...middle.limits import MAX_FAULTS_PER_FILE
 from ...middle.rich.check import validate_rich
 from ...middle.rich.model import is_rich

@@ -8,10 +8,11 @@ import networkx as nx
 
 from ..names import UniqueNames, file_name
 from .form.draft import FIXED_FILES, MAIN, SHARED, WORLD, Draft, slug
-from .form.statements import Routine, mentions, reachable
+from .form.measures import length
+from .form.queries import mentions, reachable
+from .form.statements import Routine
 from .form.story import call_graph
 from .form.terms import Flag, Kind
-from .passes.shapes import length
 
 _LONGEST = 2500  # lines of a file, which keeps its graph within an engine's limits
 _NOT_RANKED = 1_000_000

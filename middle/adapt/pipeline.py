@@ -4,54 +4,44 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..bytecode.script import ScriptObject
-from ..lift.program.bindings import Bindings
+from ..game.bindings import Bindings
 from ..plugin.content.mod import Mod
 from ..plugin.forms import FormId
+from .analysis.guards import Guards
+from .analysis.uses import Uses
 from .files import File, share_out
 from .form.draft import MAIN, Draft
 from .form.logic import all_of, given
-from .form.statements import (
-    Arm,
-    Call,
-    Goto,
-    Line,
-    Note,
-    NoteKind,
-    Return,
-    Routine,
-    Set,
-    lines_of,
-    reachable,
-    statements_from,
-)
+from .form.measures import has
+from .form.queries import lines_of, reachable, statements_from
+from .form.statements import Arm, Call, Goto, Line, Note, NoteKind, Return, Routine, Set
 from .form.story import Story
 from .form.terms import Flag, Kind
 from .game.assumed import Assumptions
-from .game.conversations import Conversations
-from .game.events import MENU_SCRIPT, Events
+from .game.dialogue.conversations import Conversations
+from .game.dialogue.scenes import Scenes
+from .game.dialogue.topics import Topics
+from .game.events.dispatch import MENU_SCRIPT, Events
+from .game.events.stock import Stock
 from .game.menus import Menus
-from .game.names import Names
-from .game.natives import Natives
+from .game.natives.calls import Natives
 from .game.quests import Quests, has_journal
 from .game.rules import Rules, Voices
-from .game.scenes import Scenes
-from .game.stock import Stock
-from .game.topics import Topics
 from .hub import Hub
+from .names import Names
+from .passes.code_motion import without_returns
 from .passes.dead_stores import drop_dead_stores
 from .passes.dice import expand_rolls
 from .passes.fold import fold
-from .passes.guards import Guards
 from .passes.layout import lay_out
 from .passes.long_sums import split_long_sums
+from .passes.loops import limit_rounds
 from .passes.merge import merge
 from .passes.numbers import make_whole
 from .passes.pacing import pace
 from .passes.prune import live_flags, prune
-from .passes.recursion import cut_recursion, limit_rounds
-from .passes.shapes import has, without_returns
+from .passes.recursion import cut_recursion
 from .passes.shown import limit_values
-from .passes.uses import Uses
 from .scripts.calls import Calls
 from .scripts.operators import Operators
 from .scripts.program import Program

@@ -10,10 +10,10 @@ from ..plugin.forms import FormId
 from .form.draft import slug
 from .form.statements import Arm, Call, Line, Routine, Say
 from .game.choices import choice
-from .game.names import Names
+from .game.dialogue.topics import response_line
 from .game.quests import entry_line, objective_line
 from .game.texts import pages, paragraphs
-from .game.topics import response_line
+from .names import Names
 
 UNUSED = "unused"
 KINDS = DIALOGUE, PROMPT, JOURNAL, OBJECTIVE, TERMINAL, MESSAGE, BOOK = (

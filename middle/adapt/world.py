@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from .analysis.uses import Uses
 from .form.logic import compare
 from .form.statements import Arm, Set
 from .form.terms import Constant, Flag, Kind, Sum, plain
-from .passes.uses import Uses
 
 _HEADINGS = {
     "has": "What people have",

@@ -6,10 +6,10 @@ from functools import partial
 from ..cancellation import checkpoint
 from ..diagnostics import Diagnostic, JsonPath, Place
 from ..graph import ir
-from ..graph.budgets import overruns
+from ..graph.init_chain import is_init_chain
 from ..graph.ir import Document
-from ..graph.schema import GRAPH_SHAPE
-from ..lift.init_chain import is_init_chain
+from ..graph.validate.budgets import overruns
+from ..graph.validate.schema import GRAPH_SHAPE
 from ..rich import model
 from ..rich.faults import Findings
 from ..rich.link import Linked, link

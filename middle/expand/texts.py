@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..graph.expressions import Arithmetic, Expression, Fill, Read, flags_read, parts_of
-from ..graph.flags import evaluate, spelled
+from ..graph.flags import evaluate
 from ..graph.ir import FlagValue
+from ..graph.spelling import spelled
 from ..limits import MAX_TEXT_VARIANTS
 from ..rich import model
 from ..rich.faults import LinkFault, short

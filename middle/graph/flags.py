@@ -1,8 +1,6 @@
 """What conditions, flag operations and linked expressions mean."""
 
-import json
 import math
-import re
 from collections.abc import Mapping, MutableMapping
 from typing import Any
 
@@ -11,9 +9,8 @@ from ..bytecode.values import INT_MAX, INT_MIN
 from .comparisons import HOLDS, ORDERINGS
 from .expressions import OPCODES, Arithmetic, Assignment, Bounds, Comparison, Condition, Expression, Fill, Read, Truth
 from .ir import FlagValue, Json
+from .spelling import spelled
 
-WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,19}")
-_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAX_EXACT = 2**53  # a double holds every whole number up to this
 
 
@@ -79,27 +76,6 @@ def evaluate(expression: Expression | Truth, flags: Mapping[str, FlagValue]) -> 
         case Arithmetic(sign, left, right):
             return compute(sign, evaluate(left, flags), evaluate(right, flags))
     return expression
-
-
-def spelled(value: FlagValue) -> str:
-    """As a text shows it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def literal_text(value: FlagValue | None) -> str:
-    """As a message or a playthrough shows it, with a string in quotes."""
-    return "unset" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def typed_value(text: str) -> FlagValue:
-    """As a person gives one: `true`, `false` and numbers are themselves, and the rest is text."""
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if WHOLE_NUMBER.fullmatch(text):
-        return int(text)
-    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
-        return float(text)
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
 def filled(text: Any, flags: Mapping[str, FlagValue]) -> Any:

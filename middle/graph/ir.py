@@ -16,8 +16,8 @@ from typing_extensions import TypeAliasType, TypedDict  # before Python 3.12, py
 
 from ..diagnostics import JsonPath, Place
 from . import core
-from .budgets import Budget, condition_depth, json_bytes, step_count, text_bytes
-from .constraints import Accepts, Excludes, ForAction, Matches, OneOf, Whole
+from .validate.budgets import Budget, condition_depth, json_bytes, step_count, text_bytes
+from .validate.constraints import Accepts, Excludes, ForAction, Matches, OneOf, Whole
 
 VERSIONS = ("1.0", "1.1")
 

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 from ..diagnostics import JsonPath, Place
 from ..graph import ir
 from ..graph.expressions import Arithmetic, Expression, Fill, Read, pieces_of, runs_of
-from ..graph.flags import compute, spelled
+from ..graph.flags import compute
 from ..graph.ir import Document, FlagValue
+from ..graph.spelling import spelled
 from ..names import digest, script_id, shorten
 from ..rich.link import Linked
 from ..rich.model import written_node

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..diagnostics import Diagnostic, JsonPath, PexgraphError, Place, warning
 from ..graph import ir
-from ..graph.budgets import text_bytes
 from ..graph.expressions import runs_of
 from ..graph.ir import Document
+from ..graph.validate.budgets import text_bytes
 from ..limits import MAX_FAULTS_PER_FILE
 from ..rich.link import Linked
 from .catalog import Entry, Translation

@@ -8,12 +8,7 @@ from ..graph import ir
 from ..graph.ir import Edge, Graph, Node, Step
 from ..graph.pex_steps import StepMaker
 from ..names import part_id
-from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code
-
-
-def scratch_flag(namespace: str) -> str:
-    """Where a conditional jump leaves its operand's truth, for the edges to read."""
-    return f"{namespace}:cond"
+from ..sidecar import FORMAT_VERSION, GraphNote, Lifted, Sidecar, functions_with_code, scratch_flag
 
 
 def lift_exact(script: Script, namespace: str = ir.DEFAULT_NAMESPACE) -> Lifted:

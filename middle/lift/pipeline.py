@@ -5,13 +5,14 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .form.operations import Op, OwnCall, UnresolvedCall
+from .passes.answers import require_answers
 from .passes.chances import roll_buttons
 from .passes.dead_code import eliminate_dead_code
 from .passes.dispatch import dispatch_by_state
 from .passes.fuse import fuse_branches
 from .passes.init_locals import init_locals
 from .passes.inline.inliner import inline_calls
-from .passes.polling import end_polling, require_answers
+from .passes.polling import end_polling
 from .passes.propagate import propagate_constants
 from .passes.required import branch_on_tests, has_required_tests, mark_required, preset_loops, writes_idle
 from .passes.simplify_cfg import simplify_cfg, simplify_cfg_and_queries

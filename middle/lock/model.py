@@ -6,7 +6,7 @@ from typing import Annotated, Final, Literal
 from annotated_types import Interval
 
 from ..bytecode.values import INT_MAX
-from ..graph.constraints import Matches
+from ..graph.validate.constraints import Matches
 from ..limits import MAX_BLOCK_DEPTH
 
 FORMAT_VERSION: Final = 1

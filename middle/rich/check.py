@@ -5,10 +5,10 @@ from typing import Any
 
 from ..diagnostics import Diagnostic, JsonPath, Place
 from ..graph import core, ir
-from ..graph.budgets import condition_depth
-from ..graph.check import validate
 from ..graph.expressions import Assignment, Comparison, Fill, Read, Truth, parts_of
 from ..graph.ir import Json
+from ..graph.validate.budgets import condition_depth
+from ..graph.validate.check import validate
 from . import model
 
 _STAND_INS = {Comparison: {"flag": "a:a", "op": "set"}, Assignment: {"flag": "a:a", "op": "unset"}}

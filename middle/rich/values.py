@@ -8,8 +8,9 @@ from ..diagnostics import JsonPath, did_you_mean
 from ..graph import ir
 from ..graph.comparisons import HOLDS, MIRRORED, ORDERINGS
 from ..graph.expressions import Arithmetic, Comparison, Condition, Expression, Fill, Read, Visits
-from ..graph.flags import compute, holds, spelled
+from ..graph.flags import compute, holds
 from ..graph.ir import Document, FlagValue, Json
+from ..graph.spelling import spelled
 from .faults import KINDS, Findings, LinkFault, short
 from .model import ALWAYS, Variable, generated
 from .scope import Scope, kind_of

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .flow import Answer
-from .values import Value
+from .model.flow import Answer
+from .model.values import Value
 
 
 class Path(NamedTuple):

@@ -9,9 +9,9 @@ from ...middle.graph.ir import FlagValue, plain_text
 from ..step import events
 from ..step.state import Position
 from ..step.story import Story
-from .flow import Answer, Pass, Question, Shown, Stop
+from .model.flow import Answer, Pass, Question, Shown, Stop
 from .outcome import Path
-from .plays import Plays, State
+from .sampling.plays import Plays, State
 
 
 class Route(NamedTuple):

@@ -8,8 +8,8 @@ from ...middle.diagnostics import Diagnostic, Place
 from ...middle.graph.ir import Document
 from ..step import faults
 from ..step.state import Position
-from .flow import Checkpoint, Goal, Question, Shown, Stop
-from .machine import Machine
+from .model.flow import Checkpoint, Goal, Question, Shown, Stop
+from .model.machine import Machine
 from .outcome import Outcome, Path, Softlock
 from .replay import Replayer, Route
 from .unshown import group_unshown

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 
 from .budget import Budget, Exhausted
-from .exhaustive import search_exhaustively
-from .flow import Answer
-from .machine import Machine
+from .model.flow import Answer
+from .model.machine import Machine
 from .outcome import Outcome
-from .plays import Plays, State
-from .shorten import Arrives, shorten
-from .steered import Steering
+from .sampling.plays import Plays, State
+from .sampling.shorten import Arrives, shorten
+from .sampling.steered import Steering
+from .symbolic.exhaustive import search_exhaustively
 
 _MOST_LAPS = 128  # without a question; past that, a play is left to the exhaustive search
 

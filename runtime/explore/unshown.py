@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from ...middle.graph import core, ir
 from ...middle.graph.expressions import Condition
-from ...middle.graph.flags import literal_text
 from ...middle.graph.ir import Graph
+from ...middle.graph.spelling import literal_text
 from ...middle.rich.model import is_generated
 from ..step.state import Position
-from .flow import Call, Pass, Question, Shown, Test, successors
-from .machine import Machine
+from .model.flow import Call, Pass, Question, Shown, Test, successors
+from .model.machine import Machine
+from .model.values import Value, flags_in
 from .outcome import Outcome
-from .values import Value, flags_in
 
 _MOST_LISTED = 4  # values of a flag, and flags
 

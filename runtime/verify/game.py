@@ -8,6 +8,7 @@ from typing import Any
 from ...middle.bytecode.script import GETTER, METHOD
 from ...middle.bytecode.semantics import as_type, default, to_float, to_int
 from ...middle.bytecode.values import literal, shortest
+from ...middle.game.bindings import Binding, NotConstant, argument, fill
 from ...middle.graph import core, ir
 from ...middle.graph.flags import holds
 from ...middle.graph.ir import FlagValue, Json, Text
@@ -15,7 +16,6 @@ from ...middle.lift.calls.messages import Words
 from ...middle.lift.form.conditions import tests_in
 from ...middle.lift.form.variables import Operand, Var
 from ...middle.lift.port import ScriptPorter
-from ...middle.lift.program.bindings import Binding, NotConstant, argument, fill
 from ..interpreter import Call
 from ..objects import GameObject, Instance, StructValue
 from ..player import Option, Stage

@@ -7,9 +7,9 @@ from typing import Any
 from ...middle.bytecode import opcodes as ops
 from ...middle.bytecode.script import Instruction
 from ...middle.bytecode.semantics import compare
+from ...middle.game.bindings import NotConstant
+from ...middle.game.game_classes import is_game_class
 from ...middle.graph.ir import Edge
-from ...middle.lift.program.bindings import NotConstant
-from ...middle.lift.program.game_classes import is_game_class
 from ..frames import Class, Frame
 from ..interpreter import Call, Interpreter
 from ..objects import GameObject, Instance

@@ -8,8 +8,8 @@ from typing import Any
 from ...middle.bytecode import opcodes as ops
 from ...middle.bytecode.script import METHOD, Function, Site
 from ...middle.bytecode.values import FLOAT, INT, STRING, constant
+from ...middle.game.bindings import NotConstant
 from ...middle.lift.form.variables import Var
-from ...middle.lift.program.bindings import NotConstant
 from ...middle.lift.program.scope import ScriptScope
 from ..frames import Class
 from ..objects import STATE_KEY, Instance

@@ -6,8 +6,8 @@ from porting import mod, pas
 
 from pexgraph import read_pas
 from pexgraph.frontend.plugin.reader import read_plugins
+from pexgraph.middle.game.bindings import default_bindings
 from pexgraph.middle.lift.port import port_script
-from pexgraph.middle.lift.program.bindings import default_bindings
 from pexgraph.middle.lift.program.outline import outline
 from pexgraph.middle.lift.program.program import Program
 

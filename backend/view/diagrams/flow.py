@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ....middle.digraphs import reached_nodes
 from ....middle.graph import core, ir
 from ....middle.graph.ir import Edge, Step
-from ....middle.lift.exact import scratch_flag
 from ....middle.lift.status import is_required
 from ....middle.names import id_part, script_id
 from ....middle.rich import model
+from ....middle.sidecar import scratch_flag
 from ...story.printer import condition_text
 from ..annotated import AnnotatedGraph, Surroundings, entry_points, function_name
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap

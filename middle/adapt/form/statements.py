@@ -1,16 +1,14 @@
 """Statements, and the routines that hold them. A statement never changes, so routines may share it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from ...bytecode.script import Function, ScriptObject
 from ...decompile import tree
 from ...plugin.forms import FormId
-from .logic import all_of, negate, substitute
-from .terms import Condition, Expression, Flag, Text, flags_in, read
+from .terms import Condition, Expression, Flag, Text
 
 
 class Line(NamedTuple):
@@ -196,29 +194,6 @@ class Routine:
         return f"{self.home}#{self.name}"
 
 
-def when(condition: Condition, *body: Statement, otherwise: Iterable[Statement] = ()) -> Block:
-    return first_of([Arm(condition, body), Arm(True, tuple(otherwise))])
-
-
-def first_of(arms: Iterable[Arm]) -> Block:
-    """An `if`, without the arms that cannot be taken or make no difference."""
-    kept: list[Arm] = []
-    for arm in arms:
-        if arm.condition is True:
-            inner = arm.body[0] if len(arm.body) == 1 else None
-            kept += inner.arms if kept and isinstance(inner, If) else [arm]
-            break
-        if arm.condition is not False:
-            kept.append(arm)
-    while kept and not kept[-1].body:
-        kept.pop()
-    if not kept or kept[0].condition is True:
-        return kept[0].body if kept else ()
-    if len(kept) == 2 and not kept[0].body and kept[0].source is None:
-        kept = [replace(kept[1], condition=all_of(negate(kept[0].condition), kept[1].condition))]
-    return (If(tuple(kept)),)
-
-
 def walk(block: Block) -> Iterator[Statement]:
     """In written order."""
     waiting = [*reversed(block)]
@@ -227,112 +202,3 @@ def walk(block: Block) -> Iterator[Statement]:
         if isinstance(statement, BRANCHING):
             for arm in reversed(statement.arms):
                 waiting += reversed(arm.body)
-
-
-def with_body(arm: Arm, body: Block) -> Arm:
-    return Arm(arm.condition, body, arm.source, arm.label, arm.lines, arm.weight)
-
-
-def with_arms(statement: Branching, arms: Iterable[Arm]) -> Block:
-    if isinstance(statement, If):
-        return first_of(arms)
-    if not (kept := tuple(arm for arm in arms if arm.condition is not False)):
-        return ()
-    return (
-        Choice(kept, statement.prompt, statement.lines) if isinstance(statement, Choice) else type(statement)(kept),
-    )
-
-
-def with_bodies(statement: Branching, change: Callable[[Block], Block]) -> Block:
-    return with_arms(statement, [with_body(arm, change(arm.body)) for arm in statement.arms])
-
-
-def with_flags(statement: Statement, others: Mapping[Flag, Flag]) -> Statement:
-    """With other flags in place of some of its own, but not in the statements inside it."""
-    changed = partial(substitute, values={flag: read(others[flag]) for flag in reads(statement) if flag in others})
-    if isinstance(statement, Set):
-        return Set(others.get(statement.flag, statement.flag), changed(statement.value), statement.source)
-    if isinstance(statement, Say):
-        return replace(statement, text=changed(statement.text), speaker=changed(statement.speaker))
-    if isinstance(statement, Choice):
-        statement = replace(statement, prompt=changed(statement.prompt))
-    if isinstance(statement, BRANCHING):
-        arms = (replace(arm, condition=changed(arm.condition), label=changed(arm.label)) for arm in statement.arms)
-        return replace(statement, arms=tuple(arms))
-    return statement
-
-
-def rewrite(block: Block, change: Callable[[Statement], Iterable[Statement]]) -> Block:
-    """Each statement, after those inside it."""
-    result: list[Statement] = []
-    for statement in block:
-        if isinstance(statement, BRANCHING):
-            rebuilt = with_bodies(statement, lambda body: rewrite(body, change))
-            result += change(rebuilt[0]) if rebuilt and type(rebuilt[0]) is type(statement) else rebuilt
-        else:
-            result += change(statement)
-    return tuple(result)
-
-
-def every_way(statement: Branching) -> tuple[Arm, ...]:
-    """With the `else` that an `if` leaves unsaid."""
-    has_more = isinstance(statement, If) and statement.arms[-1].condition is not True
-    return (*statement.arms, Arm(True, ())) if has_more else statement.arms
-
-
-def falls_through(block: Block) -> bool:
-    last = block[-1] if block else None
-    if isinstance(last, If | Choice | Draw):
-        return any(falls_through(arm.body) for arm in every_way(last))
-    return not isinstance(last, LEAVING)
-
-
-def callees(block: Block) -> list[Routine]:
-    return [statement.routine for statement in walk(block) if isinstance(statement, Call | Goto)]
-
-
-def reachable(roots: Iterable[Routine]) -> list[Routine]:
-    """Each after those that it calls, but for cycles."""
-    order, seen = [], set[Routine]()
-    waiting = [(root, False) for root in roots][::-1]
-    while waiting:
-        routine, is_done = waiting.pop()
-        if is_done:
-            order.append(routine)
-        elif routine not in seen:
-            seen.add(routine)
-            waiting.append((routine, True))
-            waiting += ((callee, False) for callee in reversed(routine.callees))
-    return order
-
-
-def statements_from(roots: Iterable[Routine]) -> Iterator[Statement]:
-    """Theirs, and those of all that they call."""
-    return (statement for routine in reachable(roots) for statement in routine.statements)
-
-
-def reads(statement: Statement) -> list[Flag]:
-    """Not those of the statements inside it."""
-    if isinstance(statement, Set):
-        return flags_in(statement.value)
-    if isinstance(statement, Say):
-        return flags_in(statement.text, statement.speaker)
-    if isinstance(statement, Shuffle):
-        return [flag for say in statement.says for flag in reads(say)]
-    if isinstance(statement, BRANCHING):
-        prompt = statement.prompt if isinstance(statement, Choice) else ()
-        return flags_in(prompt, *(part for arm in statement.arms for part in (arm.condition, arm.label)))
-    return []
-
-
-def mentions(statement: Statement) -> list[Flag]:
-    """What it reads, and then what it changes."""
-    return [*reads(statement), statement.flag] if isinstance(statement, Set | Roll) else reads(statement)
-
-
-def lines_of(statement: Statement) -> list[Line]:
-    if isinstance(statement, Shuffle):
-        return [line for say in statement.says for line in say.lines]
-    if isinstance(statement, Choice):
-        return [*statement.lines, *(line for arm in statement.arms for line in arm.lines)]
-    return [*statement.lines] if isinstance(statement, Say) else []

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import networkx as nx
 
 from .draft import Offer
-from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, reachable, statements_from, walk
+from .queries import reachable, statements_from
+from .statements import Block, Call, Goto, Roll, Routine, Set, Statement, walk
 from .terms import Flag
 
 

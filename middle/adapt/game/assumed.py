@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from ...plugin.content.quests import Quest, Stage
+from ..analysis.reach import Reach
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, compare
-from ..form.statements import Arm, Call, Choice, Routine, Say, Set, reachable, statements_from
+from ..form.queries import reachable, statements_from
+from ..form.statements import Arm, Call, Choice, Routine, Say, Set
 from ..form.story import Story
 from ..form.terms import Condition, Kind, flags_in, is_off, is_on
 from ..passes.fold import fold
-from ..passes.reach import Reach
 from .choices import choice
-from .scenes import Scenes
+from .dialogue.scenes import Scenes
 
 
 @dataclass(eq=False)

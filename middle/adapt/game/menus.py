@@ -10,9 +10,10 @@ from ...plugin.content.terminals import Item, Terminal
 from ...plugin.forms import FormId
 from ...plugin.records import Message
 from ...plugin.texts import StringId
+from ..form.blocks import first_of
 from ..form.draft import Offer, Section
 from ..form.logic import any_of, negate
-from ..form.statements import Arm, Block, Goto, Line, Return, Roll, Routine, Say, Set, Statement, first_of
+from ..form.statements import Arm, Block, Goto, Line, Return, Roll, Routine, Say, Set, Statement
 from ..form.terms import Term, Text, flags_in
 from ..scripts.frame import Frame
 from ..scripts.values import Unknown, Value

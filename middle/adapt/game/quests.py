@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from ...plugin.content.quests import LogEntry, Quest, Stage
 from ...plugin.forms import AliasId, FormId
+from ..form.blocks import when
 from ..form.draft import Offer, Section
 from ..form.logic import all_of, any_of, compare, negate
-from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, Routine, Say, Set, Statement, when
+from ..form.statements import Block, Call, Line, Note, NoteKind, Return, Roll, Routine, Say, Set, Statement
 from ..form.terms import is_off, is_on
 from ..scripts.frame import Frame
 from ..scripts.values import Value

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from ...plugin.forms import FormId
 from ..form.draft import slug
-from ..form.statements import Block, Line, Note, NoteKind, Say, callees
+from ..form.queries import callees
+from ..form.statements import Block, Line, Note, NoteKind, Say
 from ..form.terms import Text
 from ..scripts.calls import Calls
 from ..scripts.frame import Frame

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from ...plugin.content.quests import Alias
 from ...plugin.forms import AliasId, FormId
+from ..form.blocks import when
 from ..form.draft import dotted
 from ..form.logic import all_of, negate
-from ..form.statements import Block, Set, Source, when
+from ..form.statements import Block, Set, Source
 from ..form.terms import Condition, Constant, Flag, Kind, is_off, is_on, plain
 from ..scripts.slots import Slots
 from ..scripts.values import Found, OneOf, Slot, Unknown, Value, bare

@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from ..form.statements import Block, Routine, Set, Statement, reads, rewrite
+from ..form.blocks import rewrite
+from ..form.queries import reads
+from ..form.statements import Block, Routine, Set, Statement
 from ..form.story import Story, call_graph, gathered
 from ..form.terms import Flag, Kind
 

@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from itertools import pairwise
 
-from ..form.statements import Arm, Block, Draw, Note, NoteKind, Roll, Set, Statement, rewrite
+from ..analysis.uses import Uses
+from ..form.blocks import rewrite
+from ..form.measures import has
+from ..form.statements import Arm, Block, Draw, Note, NoteKind, Roll, Set, Statement
 from ..form.story import Story
 from ..form.terms import Constant, plain
-from .shapes import has
-from .uses import Uses
 
 _MOST_RESULTS = 20
 

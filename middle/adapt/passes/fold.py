@@ -4,7 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..analysis.facts import Facts
+from ..form.blocks import first_of, rewrite, with_arms
 from ..form.logic import all_of, any_of, compare, either, negate
+from ..form.measures import depth, has, length
+from ..form.queries import callees, every_way, falls_through, reachable, reads
 from ..form.statements import (
     LEAVING,
     Arm,
@@ -23,20 +27,11 @@ from ..form.statements import (
     Set,
     Statement,
     While,
-    callees,
-    every_way,
-    falls_through,
-    first_of,
-    reachable,
-    reads,
-    rewrite,
     walk,
-    with_arms,
 )
 from ..form.story import Story, Writes
 from ..form.terms import Condition, Constant, Flag, Kind, flags_in, read
-from .facts import Facts
-from .shapes import depth, has, length, thread, without_last_return, without_returns
+from .code_motion import thread, without_last_return, without_returns
 
 _LONGEST_INLINED, _DEEPEST, _TINY = 150, 14, 2
 _MOST_PASSED = 3  # statements between a branch and the test that is moved into it

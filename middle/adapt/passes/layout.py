@@ -3,8 +3,11 @@
 from dataclasses import replace
 
 from ...graph.comparisons import BELOW, MIRRORED
+from ..form.blocks import first_of, rewrite, when, with_arms, with_body
 from ..form.draft import slug
 from ..form.logic import all_of, negate, terms_of
+from ..form.measures import depth, has, length
+from ..form.queries import callees, every_way, falls_through, statements_from
 from ..form.statements import (
     BRANCHING,
     LEAVING,
@@ -24,20 +27,10 @@ from ..form.statements import (
     Shuffle,
     Statement,
     While,
-    callees,
-    every_way,
-    falls_through,
-    first_of,
-    rewrite,
-    statements_from,
     walk,
-    when,
-    with_arms,
-    with_body,
 )
 from ..form.terms import Condition, Sum, Test, flags_in
 from .prune import as_notes
-from .shapes import depth, has, length
 
 _DEEPEST = 24
 _MOST_SHUFFLED, _LONGEST_SHUFFLE = 8, 400  # texts and characters, on one line

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from ..form.blocks import rewrite
 from ..form.draft import dotted
-from ..form.statements import BRANCHING, Block, Routine, Set, Statement, rewrite
+from ..form.statements import BRANCHING, Block, Routine, Set, Statement
 from ..form.terms import Flag, Group, Kind, Sum, Test, read
 
 _MOST_OPERATORS = 24  # in one expression. A line may have two

@@ -4,22 +4,12 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..form.statements import (
-    BRANCHING,
-    Block,
-    Call,
-    Goto,
-    Roll,
-    Routine,
-    Say,
-    Set,
-    Statement,
-    mentions,
-    rewrite,
-)
+from ..form.blocks import rewrite
+from ..form.measures import length
+from ..form.queries import mentions
+from ..form.statements import BRANCHING, Block, Call, Goto, Roll, Routine, Say, Set, Statement
 from ..form.story import Story
 from ..form.terms import Flag, Kind
-from .shapes import length
 
 _SHORT = 3  # lines, which read better in place than behind a name
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from ...bytecode.values import INT_MAX
 from ...graph.comparisons import whole_bound
+from ..analysis.uses import Uses
+from ..form.blocks import rewrite, with_arms
 from ..form.logic import compare, with_tests
-from ..form.statements import BRANCHING, Block, Routine, Set, Statement, rewrite, with_arms
+from ..form.statements import BRANCHING, Block, Routine, Set, Statement
 from ..form.terms import FRACTION, WHOLE, Condition, Expression, Flag, Group, Sum, Term, Test, calculate
-from .uses import Uses
 
 _MOST_DIGITS, _OF_A_QUOTIENT = 3, 2
 _UNITS = ("", "in tenths", "in hundredths", "in thousandths")

@@ -5,7 +5,8 @@ In the game, distance keeps a player from the last chamber of a quest that has n
 
 from ..form.draft import Offer
 from ..form.logic import all_of, any_of, compare, terms_of
-from ..form.statements import Set, statements_from
+from ..form.queries import statements_from
+from ..form.statements import Set
 from ..form.story import Story
 from ..form.terms import Condition, Flag, Test
 from ..game.state import OPEN, State

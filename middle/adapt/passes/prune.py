@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from ..form.blocks import with_arms, with_body
+from ..form.queries import reads
 from ..form.statements import (
     BRANCHING,
     Arm,
@@ -21,9 +23,6 @@ from ..form.statements import (
     Statement,
     Wait,
     While,
-    reads,
-    with_arms,
-    with_body,
 )
 from ..form.story import Story
 from ..form.terms import Flag, flags_in

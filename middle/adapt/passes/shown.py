@@ -3,10 +3,11 @@
 import math
 from dataclasses import replace
 
+from ..analysis.uses import Uses
+from ..form.blocks import first_of, rewrite
 from ..form.logic import compare
-from ..form.statements import Arm, Block, Choice, Note, NoteKind, Routine, Say, Set, Statement, first_of, rewrite
+from ..form.statements import Arm, Block, Choice, Note, NoteKind, Routine, Say, Set, Statement
 from ..form.terms import WHOLE, Flag, Kind, Shown, Text, calculate, flags_in, joined, spelled
-from .uses import Uses
 
 _WIDEST, _USUAL_MOST = 200, 99
 _MOST_VARIANTS = 600

@@ -8,9 +8,11 @@ from ...bytecode import opcodes as ops
 from ...bytecode.semantics import default
 from ...decompile.tree import Evaluate, Operation, Simple, parts
 from ...plugin.forms import AliasId, FormId
+from ..form.blocks import rewrite
 from ..form.draft import dotted, slug
 from ..form.logic import compare, either, size, substitute
-from ..form.statements import Block, Call, If, Note, Return, Routine, Set, Statement, every_way, rewrite, walk
+from ..form.queries import every_way
+from ..form.statements import Block, Call, If, Note, Return, Routine, Set, Statement, walk
 from ..form.terms import Condition, Expression, Flag, Kind, read
 from .budget import Exhausted
 from .evaluator import Evaluator

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from ...decompile.scope import Scope
 from ...decompile.tree import Expression, Simple
 from ...plugin.forms import FormId
+from ..form.blocks import first_of
 from ..form.draft import dotted
 from ..form.logic import compare, substitute
-from ..form.statements import Arm, Block, Note, NoteKind, Set, Source, Statement, first_of
+from ..form.statements import Arm, Block, Note, NoteKind, Set, Source, Statement
 from ..form.terms import Condition, Flag, Group, Kind, Test, flags_in, read
 from .operators import Operators
 from .program import Code

@@ -8,8 +8,8 @@ from ...bytecode import opcodes as ops
 from ...bytecode import semantics
 from ...bytecode.semantics import CASTS, OPERATIONS, default, to_float
 from ...bytecode.values import shortest
+from ...game.game_classes import is_game_class
 from ...graph.comparisons import BELOW, HOLDS, STRICT
-from ...lift.program.game_classes import is_game_class
 from ...plugin.forms import AliasId, FormId
 from ..form.draft import Draft, dotted
 from ..form.logic import all_of, any_of, compare, negate
@@ -34,7 +34,7 @@ from ..form.terms import (
     plain,
     read,
 )
-from ..game.names import Names
+from ..names import Names
 from .budget import Budget
 from .program import Program
 from .values import SCALARS, Found, Instance, OneOf, Phrase, Unknown, Value, bare, cases_of

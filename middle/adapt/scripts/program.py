@@ -14,7 +14,7 @@ from ...decompile.function import decompile
 from ...decompile.scope import Scope, member_types
 from ...decompile.tree import Statement
 from ...digraphs import reachable_from
-from ...lift.program.game_classes import game_lineage, is_game_class
+from ...game.game_classes import game_lineage, is_game_class
 from ...plugin.content.mod import Mod
 from ...plugin.forms import AliasId, FormId
 from .values import Instance, record_of

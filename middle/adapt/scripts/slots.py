@@ -11,11 +11,12 @@ from ...bytecode.script import STATE
 from ...bytecode.semantics import default
 from ...bytecode.values import constant, shortest
 from ...plugin.forms import AliasId, FormId
+from ..form.blocks import first_of
 from ..form.draft import Draft, dotted
 from ..form.logic import compare
-from ..form.statements import Arm, Block, Set, first_of
+from ..form.statements import Arm, Block, Set
 from ..form.terms import Flag, Kind, plain, read
-from ..game.names import Names
+from ..names import Names
 from .operators import Operators
 from .program import Program
 from .values import SCALARS, Array, Found, Instance, OneOf, Phrase, Slot, Unknown, Value, cases_of, record_of

@@ -7,6 +7,7 @@ from typing import Protocol
 from ...bytecode import opcodes as ops
 from ...bytecode.script import CALL_KINDS, GETTER, GLOBAL, METHOD, NATIVE, STATE, STATE_EVENTS, Function, Site
 from ...bytecode.values import NAME, NONE, STRING, Value, literal
+from ...game.bindings import Binding, NotConstant, default_bindings
 from ...graph import core
 from ...names import id_part
 from ..analysis.facts import Facts, Opaque
@@ -15,7 +16,6 @@ from ..analysis.thresholds import Uses
 from ..form.locals import Locals
 from ..form.operations import Call, GameCall, HelperCall, OwnCall, ScriptCall, UnboundCall
 from ..form.variables import Operand, Var
-from ..program.bindings import Binding, NotConstant, default_bindings
 from ..program.scope import Versions, is_game_script
 from .meanings import BoundUse, Meanings
 from .messages import Messages

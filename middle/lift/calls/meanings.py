@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from ...bytecode import opcodes as ops
 from ...bytecode.games import MAX_BUTTONS
 from ...bytecode.values import FLOAT, INT, Value, constant, literal, shortest
+from ...game.bindings import Binding, NotConstant, argument, fill, slots_of
 from ...graph import core, ir
-from ...graph.check import step_faults
 from ...graph.ir import Step
+from ...graph.validate.check import step_faults
 from ..analysis.thresholds import Uses
 from ..form.blocks import Menu, Roll
 from ..form.operations import BoundCall, Call, SetStage
 from ..form.variables import Operand, Var
-from ..program.bindings import Binding, NotConstant, argument, fill, slots_of
 from .messages import Messages
 from .rewrite import Fork, Rewrite
 

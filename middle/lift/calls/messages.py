@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from ...game.bindings import NotConstant
 from ...graph import ir
 from ...graph.ir import Text
 from ...names import shorten
 from ...plugin.conditions import Condition, clauses_of
 from ..form.conditions import Cond, combine, negate
 from ..form.variables import Operand, Var
-from ..program.bindings import NotConstant
 from .button_flags import ButtonFlags
 from .outside import Outside
 

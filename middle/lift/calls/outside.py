@@ -8,6 +8,7 @@ from ...bytecode import opcodes as ops
 from ...bytecode.script import Instruction, ScriptObject
 from ...bytecode.semantics import as_type
 from ...bytecode.values import NONE, Value, constant, name
+from ...game.bindings import Binding, NotConstant, argument, fill
 from ...graph.ir import Json
 from ...graph.pex_steps import StepMaker
 from ...names import id_part, shorten
@@ -15,7 +16,6 @@ from ...plugin.records import Global
 from ...sidecar import STAGE_DONE, FlagNote
 from ..form.operations import Op
 from ..form.variables import SCALARS, Operand, Var
-from ..program.bindings import Binding, NotConstant, argument, fill
 from ..program.outline import Outline
 from ..program.scope import ScriptScope
 

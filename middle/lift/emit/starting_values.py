@@ -4,9 +4,9 @@ from collections.abc import Container
 
 from ...bytecode.semantics import default
 from ...graph import core, ir
+from ...graph.init_chain import INIT_SUFFIX, way_back
 from ...graph.ir import Graph
 from ...sidecar import PORTED_ENTRY
-from ..init_chain import INIT_SUFFIX, way_back
 from .flags import Flags
 
 

@@ -1,19 +1,18 @@
-"""Passes for the questions to the game that a story's flags cannot answer: a loop's, and those that are asked twice."""
+"""Lets the loops that wait for the game end, since a story's flags cannot answer them."""
 
-from collections.abc import Collection
 from functools import partial
 
 from ...bytecode import opcodes as ops
 from ...bytecode.values import literal
-from ..analysis.answers import flag_of, questions, unanswerable
 from ..analysis.liveness import Liveness
 from ..analysis.loop_exits import break_cycles, exits, satisfying
 from ..form.blocks import Block
 from ..form.cfg import Loop
 from ..form.conditions import Test
-from ..form.operations import GAME_OPS, BoundCall, Compute, GameCall, HelperCall, Op, Store, is_wait
+from ..form.operations import GAME_OPS, BoundCall, Store, is_wait
 from ..form.variables import Var
 from ..unit import Unit
+from .answers import withdraw
 
 
 def end_polling(unit: Unit) -> None:
@@ -39,7 +38,7 @@ def _end_wait(unit: Unit, liveness: Liveness, loop: Loop) -> Block | None:
                 for op in asking:
                     op.preset = literal(satisfying(test))
             else:
-                _withdraw(loop, asking)
+                withdraw(loop, asking)
             _give_own_flag(unit, liveness, loop, test.var)
             return block
     return counted
@@ -72,23 +71,3 @@ def _give_own_flag(unit: Unit, liveness: Liveness, loop: Loop, query: Var) -> No
             unit.cfg.end(block, block.terminator.renamed(names))
             for op in block.ops:
                 op.rename(names)
-
-
-def require_answers(unit: Unit) -> None:
-    """Where one flag would have to hold two answers, it is no query any more: it is required if a branch reads it."""
-    cfg = unit.cfg
-    if found := unanswerable(cfg, unit.site, unit.scope, lambda: unit.liveness):
-        queries = {flag_of(op.dest) for op in found if op.dest and op.dest.storage == "query"}
-        asked = {op: dest for op, dest in questions(cfg.operations(), cfg.result) if flag_of(dest) in queries}
-        _withdraw(cfg.blocks, {op for op in (*found, *asked) if not op.preset})
-        for var in dict.fromkeys(asked.values()):
-            unit.locals.make_local(var)
-
-
-def _withdraw(blocks: list[Block], asking: Collection[Op]) -> None:
-    for block in blocks:
-        block.ops = [_for_its_result(op) if op in asking else op for op in block.ops]
-
-
-def _for_its_result(op: Op) -> Op:
-    return op.recast(HelperCall) if type(op) is GameCall else op.recast(Compute)

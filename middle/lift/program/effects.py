@@ -11,9 +11,9 @@ import networkx as nx
 
 from ...bytecode.script import GETTER, METHOD, SETTER, STATE, STATE_EVENTS
 from ...digraphs import reachable_from
+from ...game.bindings import Binding
 from ...graph import core
 from ..form.variables import SCALARS
-from .bindings import Binding
 from .call_graph import CallGraph
 from .hierarchy import Hierarchy, Key
 from .outline import Callee, Outline

@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from ...bytecode.script import GETTER, METHOD, SETTER
+from ...game.bindings import Binding, Bindings
+from ...game.game_classes import game_declarer, game_lineage, is_game_class
 from ..form.variables import SCALARS
-from .bindings import Binding, Bindings
-from .game_classes import game_declarer, game_lineage, is_game_class
 from .outline import Callee, Outline
 
 Key = tuple[str, str, int]  # a function's script, name and kind, in lower case

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from ...game.bindings import Bindings
 from ...names import UniqueNames, id_part
 from ...plugin.forms import AliasId, FormId
 from ...plugin.records import Attachment, PropertyValue, Records
-from .bindings import Bindings
 from .effects import Effects
 from .hierarchy import Hierarchy
 from .outline import Outline, name_part

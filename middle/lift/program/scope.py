@@ -20,13 +20,13 @@ from ...bytecode.script import (
 )
 from ...bytecode.semantics import CASTS, as_type, default
 from ...bytecode.values import NAME, NULL, SELF, Value, constant, literal, name
+from ...game.bindings import NotConstant
 from ...names import UniqueNames, function_key, id_part, script_id, shorten
 from ...plugin.forms import FormId
 from ...plugin.records import PropertyValue
 from ...sidecar import FlagNote
 from ..form.operations import Call, GameCall, HelperCall, Op, ScriptCall
 from ..form.variables import Operand, Var
-from .bindings import NotConstant
 from .hierarchy import Key
 from .outline import outline
 from .program import Program

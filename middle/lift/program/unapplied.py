@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ...diagnostics import Diagnostic, Place, did_you_mean, warning
-from .bindings import Bindings
+from ...game.bindings import Bindings
 from .hierarchy import Hierarchy
 
 _MOST_LISTED = 5

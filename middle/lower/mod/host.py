@@ -7,9 +7,8 @@ from ...bytecode import opcodes as ops
 from ...bytecode.games import SKYRIM
 from ...bytecode.script import GLOBAL, Function, Script, ScriptObject, State, TypedName
 from ...bytecode.values import FALSE, TRUE, Value, literal, name
+from ..builders import call_own, constant_function, find_form, function, player, script_of, truth
 from ..code import Code, Label
-from ..functions import call_own, constant_function, find_form, function, script_of, truth
-from ..story.actions import player
 from ..story.host import Host
 from ..story.script import PLAY
 from .model import FIRST_BUTTON, FRAGMENT, ITEM, PLAYS, QUEST, StoryMod

@@ -14,8 +14,8 @@ from ... import text as game_text
 from ...bytecode.values import INT_MIN
 from ...graph import ir
 from ...graph.expressions import Arithmetic, Comparison, Condition, Expression, Read, has_values, pieces_of
-from ...graph.flags import spelled
 from ...graph.ir import FlagValue, Text
+from ...graph.spelling import spelled
 from ...rich.link import Linked
 from ..cells import Unlowerable
 

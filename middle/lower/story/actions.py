@@ -4,8 +4,8 @@ from ...bytecode import opcodes as ops
 from ...bytecode.script import Function, TypedName
 from ...bytecode.values import FALSE, NONE, Value, literal, name
 from ...graph import actions
+from ..builders import find_form, function, player, truth
 from ..code import Code, Label
-from ..functions import find_form, function, truth
 
 FUNCTIONS = {op: f"Game{op.removeprefix(actions.PREFIX).title()}" for op in actions.ACTIONS}
 
@@ -59,8 +59,3 @@ def _read(code: Code, record: Value) -> None:
         code.place(other)
     code.emit(ops.CALLMETHOD, name("GetItemCount"), player(code), code.temp("Int"), record)
     code.emit(ops.RETURN, code.temp("Int"))
-
-
-def player(code: Code) -> Value:
-    code.call("Game", "GetPlayer", dest=code.temp("Actor"))
-    return code.temp("Actor")

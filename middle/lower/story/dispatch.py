@@ -10,8 +10,8 @@ from itertools import groupby
 from ...bytecode import opcodes as ops
 from ...bytecode.script import Function
 from ...bytecode.values import SELF, Value, literal, name
+from ..builders import call_own, function, truth
 from ..code import Code, Label
-from ..functions import call_own, function, truth
 from .host import Host
 from .parts import ADDRESS, STOPPED, Part, search
 

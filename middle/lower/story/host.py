@@ -2,9 +2,9 @@
 
 from ...bytecode.script import Function, TypedName
 from ...bytecode.values import name
+from ..builders import function
 from ..code import Code, Label, identifier
 from ..flow import ERROR_OP, HOST, compact_json
-from ..functions import function
 
 REQUIRE = "Require"
 

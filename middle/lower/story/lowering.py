@@ -24,12 +24,12 @@ from ...names import digest
 from ...rich import model
 from ...rich.link import Linked, link
 from ...rich.start import first_graph
+from ..builders import call_own
 from ..cells import Cell, Unlowerable
 from ..code import Code, Label
 from ..flag_layout import story_layouts
 from ..flags import Flag
 from ..flow import FlowLowering, Outgoing, compact_json
-from ..functions import call_own
 from ..shape import shape_script
 from .actions import FUNCTIONS
 from .dispatch import CALL, Dispatch

@@ -25,12 +25,12 @@ from ...graph import ir
 from ...graph.ir import Document
 from ...lock.names import ScriptNames
 from ...names import UniqueNames
+from ..builders import call_own, constant_function, function, script_of
 from ..cells import CalledCell, Cell
 from ..code import Code, Label, identifier
 from ..flag_layout import FlagLayout
 from ..flags import KINDS, NEW_KIND, UNSET_KIND, Flag
 from ..flow import compact_json
-from ..functions import call_own, constant_function, function, script_of
 from .actions import action_function
 from .dispatch import RUN, UPGRADE, Dispatch, sibling
 from .expressions import clamp

@@ -14,11 +14,11 @@ from ...lock.pins import Pins
 from ...names import UniqueNames, digest
 from ...rich.model import is_generated, is_visits
 from ...rich.start import first_graph
+from ..builders import function, truth
 from ..cells import Cell
 from ..code import Code, Label, identifier
 from ..flag_layout import FlagLayout
 from ..flags import KINDS, Flag
-from ..functions import function, truth
 from .dispatch import UPGRADE, sibling
 from .host import Host
 from .script import BEGUN, StoryScript

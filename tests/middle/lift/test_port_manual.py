@@ -14,8 +14,8 @@ from playing import Recorder
 import pexgraph
 from pexgraph import Options
 from pexgraph.frontend.bindings import read_bindings
+from pexgraph.middle.game.bindings import Binding
 from pexgraph.middle.lift.passes.inline import policy
-from pexgraph.middle.lift.program.bindings import Binding
 
 PAGE = "porting.md"
 EXPECTED = ROOT / "corpus/expected/toll"

@@ -11,10 +11,10 @@ from random_scripts import random_script
 import pexgraph
 from pexgraph import Interpreter, Options, PexgraphError, Player, Stage
 from pexgraph.middle.bytecode.games import GAMES
+from pexgraph.middle.game.bindings import default_bindings
+from pexgraph.middle.graph.init_chain import init_chain
 from pexgraph.middle.lift.debug import verify_unit
-from pexgraph.middle.lift.init_chain import init_chain
 from pexgraph.middle.lift.port import port_script
-from pexgraph.middle.lift.program.bindings import default_bindings
 from pexgraph.middle.lift.program.outline import outline
 from pexgraph.middle.lift.program.program import Program
 

@@ -10,8 +10,8 @@ from random_rich_stories import random_rich_story
 from viewed import page_of
 
 import pexgraph
-from pexgraph.middle.graph.flags import typed_value
 from pexgraph.middle.graph.ir import DEFAULT_UNMET_TEXT
+from pexgraph.middle.graph.spelling import typed_value
 from pexgraph.middle.language.messages import DEFAULT_HINT
 
 CASES = json.loads((ROOT / "tests/runtime/player_cases.json").read_text("utf-8"))["cases"]

@@ -1,0 +1,1 @@
+"""What can be told of flags and routines. These change nothing."""

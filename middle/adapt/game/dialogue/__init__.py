@@ -1,0 +1,1 @@
+"""Who says what, and when: topics, conversations and scenes."""

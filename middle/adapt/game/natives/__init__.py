@@ -1,0 +1,1 @@
+"""The game's own functions, and those that bindings describe."""

@@ -1,0 +1,1 @@
+"""What porting, adapting and decompiling know of the games' own scripts."""

@@ -1,0 +1,1 @@
+"""A lifted script's graphs back to its bytecode."""

@@ -1,0 +1,1 @@
+"""A story in the form that the searches work on."""

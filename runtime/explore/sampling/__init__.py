@@ -1,0 +1,1 @@
+"""Searches that play one state at a time."""

@@ -1,0 +1,1 @@
+"""The exhaustive search, over sets of states."""
