@@ -10,7 +10,7 @@ from ...middle.adapt.files import File
 from ...middle.adapt.form import statements as form
 from ...middle.adapt.form.queries import lines_of
 from ...middle.adapt.form.statements import Arm, Block, Line, Note, NoteKind, Routine, Statement
-from ...middle.adapt.form.terms import Flag, Group, Shown, Sum, Test, Text
+from ...middle.adapt.form.terms import BinaryOp, Flag, Group, Shown, Test, Text
 from ...middle.diagnostics import printable
 from ...middle.graph import core
 from ...middle.graph.expressions import Arithmetic, Assignment, Comparison, Fill, Read, Truth
@@ -157,7 +157,7 @@ class _Printer:
                     "op": model.VARY,
                     "args": {"mode": "shuffle", "texts": [self.text(s.text) for s in says]} | voiced,
                 }
-            case form.Set(flag, Sum("+" | "-" as sign, left, right)) if left is flag:
+            case form.Set(flag, BinaryOp("+" | "-" as sign, left, right)) if left is flag:
                 return {"op": core.SET, "args": {"ops": [Assignment(self.id(flag), self.term(right), f"{sign}=")]}}
             case form.Set(flag, value):
                 given = Truth(self.condition(value)) if isinstance(value, Test | Group) else self.term(value)
@@ -174,7 +174,7 @@ class _Printer:
         return f"{self.namespace}:{flag.name}"
 
     def term(self, term: Any) -> Any:
-        if isinstance(term, Sum):
+        if isinstance(term, BinaryOp):
             return Arithmetic(term.sign, self.term(term.left), self.term(term.right))
         return Read(self.id(term)) if isinstance(term, Flag) else term
 

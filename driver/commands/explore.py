@@ -22,7 +22,7 @@ from ..runtime.explore.outcome import Outcome
 from ..runtime.explore.replay import Replayer, Route
 from ..runtime.explore.report import Ending, Finding, Reporter
 from ..runtime.explore.search import search
-from ..runtime.explore.symbolic.sets import MOST_VALUES
+from ..runtime.explore.symbolic.sets import MAX_VALUES
 from ..runtime.explore.unshown import showable, shown_at
 from ..runtime.step.story import Story
 from ..workers import progress_bar, rare_collections
@@ -212,7 +212,7 @@ class _Exploration:
             "": ("", ""),
         }[outcome.ran_out_of]
         if outcome.unbounded:
-            cause = f"{listed(outcome.unbounded)} can have more than {MOST_VALUES:,} values"
+            cause = f"{listed(outcome.unbounded)} can have more than {MAX_VALUES:,} values"
             remedy = "give a counter a small range, as in: var coins = 0 in 0..99"
         message = f"the search is not complete, since {cause}: there may be more softlocks and faults"
         if unseen := self.result.unseen:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..frontend.plugin.reader import open_plugins
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, Place, warning
-from ..middle.lock.pins import Pins
+from ..middle.lock.pins import LockUpdate
 from ..middle.plugin.editor_ids import find_forms
 from ..middle.rich.link import Linked
 from ..options import Options, plugins_encoding
@@ -21,7 +21,7 @@ class Build:
     def __init__(self, source: Linked, folders: Sequence[str], options: Options, warnings: list[Diagnostic]) -> None:
         """`source` is not translated, so that all languages have the same names. Raises PexgraphError."""
         self._lock = StoryLock(source.documents, folders)
-        self.namespace, self.pins = self._lock.namespace, Pins(source.documents, self._lock.old)
+        self.namespace, self.pins = self._lock.namespace, LockUpdate(source.documents, self._lock.old)
         paths = [*map(Path, options.plugins)]
         with closing(open_plugins(paths, plugins_encoding(options), options.plugin_language, warnings)) as plugins:
             self.forms = find_forms(source.documents, plugins)

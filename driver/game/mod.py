@@ -13,7 +13,7 @@ from ..middle.diagnostics import Diagnostic, Place, refusal, warning
 from ..middle.graph import actions
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.language.catalog import PHRASES, Translation
-from ..middle.lower.cells import Unlowerable
+from ..middle.lower.cells import LoweringError
 from ..middle.lower.mod.lowering import lower_mod
 from ..middle.lower.mod.model import StoryMod, Wording
 from ..middle.lower.mod.texts import Texts
@@ -71,7 +71,7 @@ def mod_files(
 def _wording(title: str, translation: Translation, texts: Texts) -> Wording:
     try:
         return Wording(*map(texts.plain, (title, *map(translation.phrase, PHRASES))))
-    except Unlowerable as error:
+    except LoweringError as error:
         message = f"{error.args[0]}, which is in the title, or in a translated button or book"
         raise refusal("PEX_CANNOT_SAY", message, remedy=error.args[1]) from None
 

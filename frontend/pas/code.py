@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lark import Token
 
-from ...middle.bytecode.check import MOST_COMPARED
+from ...middle.bytecode.check import MAX_COMPARED
 from ...middle.bytecode.opcodes import OPCODES, Opcode
 from ...middle.bytecode.pas_syntax import MNEMONICS
 from ...middle.bytecode.script import U16_MAX, Instruction
@@ -90,7 +90,7 @@ class CodeAssembler:
         if label := self.labels.get(word.value.lower()):
             return label.address
         remedy = (
-            did_you_mean(word.value, islice(self.labels, MOST_COMPARED))
+            did_you_mean(word.value, islice(self.labels, MAX_COMPARED))
             or "add the label, with a colon, on a line before its instruction"
         )
         self.fault("PAS_LABEL_MISSING", f"this function has no label {shown(word)}", word, remedy)

@@ -14,7 +14,7 @@ from .form.statements import Routine
 from .form.story import call_graph
 from .form.terms import Flag, Kind
 
-_LONGEST = 2500  # lines of a file, which keeps its graph within an engine's limits
+_MAX_LINES = 2500  # lines of a file, which keeps its graph within an engine's limits
 _NOT_RANKED = 1_000_000
 
 
@@ -45,7 +45,7 @@ def share_out(roots: list[Routine], draft: Draft) -> list[File]:
         file = files[home] = File(home, folder, FIXED_FILES.get(home) or draft.titles[home])
         lines = 0
         for routine in own:
-            if file.routines and lines + length(routine.body) > _LONGEST:
+            if file.routines and lines + length(routine.body) > _MAX_LINES:
                 file, lines = File(graphs.claim(home), folder, file.about), 0
                 files[file.graph] = file
             file.routines.append(routine)

@@ -15,7 +15,7 @@ STOP, BACK = "Stop", "Back"
 
 _FEW = 8  # offers, which stand in the hub itself
 _PAGE = 24
-_LONGEST_IN_PLACE = 2  # tests. A longer condition gets a flag, so that it is written once
+_MAX_TESTS_IN_PLACE = 2  # tests. A longer condition gets a flag, so that it is written once
 
 
 class Hub:
@@ -52,7 +52,7 @@ class Hub:
         return Arm(condition, (*note, Call(offer.routine)), label=(label,))
 
     def _flagged(self, name: str, condition: Condition) -> Condition:
-        if size(condition) <= _LONGEST_IN_PLACE:
+        if size(condition) <= _MAX_TESTS_IN_PLACE:
             return condition
         flag = Flag(dotted("can", name), False, Kind.OWN, home=MAIN)
         self.refresh.body += (Set(flag, condition),)

@@ -11,13 +11,13 @@ from ..plugin.forms import AliasId, FormId
 from ..plugin.vmad import Value as PropertyValue
 from .form.draft import slug, words_in
 from .scripts.program import Program
-from .scripts.values import Array, Found, Instance, Unknown, Value, bare
+from .scripts.values import AliasFill, Array, Instance, Unknown, Value, owner_of
 
 _PLAYER, _PLAYER_BASE, _MONEY = 0x14, 0x7, 0xF
 _MONEY_NAMES = {"skyrim": "gold", "fallout4": "caps", "starfield": "credits"}
 _FILLER = re.compile(r"^(?:[Aa]lias_?|(?:p|my|ak)(?=[A-Z]))|_?(?i:ref|script|alias|property|trigger)$")
 _SAYING_NOTHING = ("quest", "main", "mainquest", "terminal", "menu")
-_MOST_TEMPLATES = 8
+_MAX_TEMPLATES = 8
 
 
 class Names:
@@ -35,8 +35,8 @@ class Names:
 
     def title(self, value: Value) -> str:
         """As a player would say it."""
-        value = bare(value)
-        if not isinstance(value, FormId | AliasId | Found):
+        value = owner_of(value)
+        if not isinstance(value, FormId | AliasId | AliasFill):
             return self.id(value)
         if value not in self._titles:
             name = " ".join(self._full_name(value).split())
@@ -46,10 +46,10 @@ class Names:
 
     def id(self, value: Value) -> str:
         """Short, and no other's of its kind."""
-        value = bare(value)
+        value = owner_of(value)
         if isinstance(value, Unknown):
             return " ".join(value.words)
-        if not isinstance(value, FormId | AliasId | Found):
+        if not isinstance(value, FormId | AliasId | AliasFill):
             return "a list" if isinstance(value, Array) else "nothing" if value is None else str(value)
         if value not in self._ids:
             name = slug(self._wanted_id(value))
@@ -61,7 +61,7 @@ class Names:
 
     def label(self, value: Value) -> str:
         """Its title, with a number where something else has that title. A flag can hold this, and a text show it."""
-        if (value := bare(value)) not in self._labels:
+        if (value := owner_of(value)) not in self._labels:
             title = self.title(value)
             title = title[:1].upper() + title[1:]
             labels = (f"{title} {number}" if number > 1 else title for number in count(1))
@@ -92,9 +92,9 @@ class Names:
     def spaced(name: str) -> str:
         return " ".join(words_in(re.sub(r"(?<=[a-z]{2})(?=\d)", " ", name))) or name
 
-    def _wanted_id(self, value: FormId | AliasId | Found) -> str:
+    def _wanted_id(self, value: FormId | AliasId | AliasFill) -> str:
         if not isinstance(value, FormId):
-            alias = value.alias if isinstance(value, Found) else value
+            alias = value.alias if isinstance(value, AliasFill) else value
             quest = self.mod.quest(alias.quest)
             own = quest.aliases.get(alias.alias) if quest else None
             if alias.quest is None:
@@ -109,17 +109,17 @@ class Names:
         short = _FILLER.sub("", self.short(name)) or name
         return self._full_name(value) or name if short.lower() in _SAYING_NOTHING else short
 
-    def _number(self, value: FormId | AliasId | Found) -> str:
+    def _number(self, value: FormId | AliasId | AliasFill) -> str:
         if isinstance(value, FormId):
             return f"{value.local_id:x}"
-        alias = value.alias if isinstance(value, Found) else value
+        alias = value.alias if isinstance(value, AliasFill) else value
         return f"of-{self.id(alias.quest)}"
 
-    def _full_name(self, value: FormId | AliasId | Found) -> str:
+    def _full_name(self, value: FormId | AliasId | AliasFill) -> str:
         if not isinstance(value, FormId):
             return ""
         form: FormId | None = self.mod.base(value) or value
-        for _ in range(_MOST_TEMPLATES):
+        for _ in range(_MAX_TEMPLATES):
             if (name := self.mod.full_name(form)) or self.mod.type_of(form) != b"NPC_":
                 return "" if "<" in name else name
             form = self.mod.link(form, b"TPLT")

@@ -45,12 +45,12 @@ from .passes.shown import limit_values
 from .scripts.calls import Calls
 from .scripts.operators import Operators
 from .scripts.program import Program
-from .scripts.slots import Lessons, Slots
+from .scripts.slots import Discoveries, Slots
 from .scripts.values import record_of
 from .words import Words, all_words, unused_words
 from .world import world_options
 
-_MOST_ROUNDS = 20  # of learning what slots hold. Most mods settle in two or three
+_MAX_ROUNDS = 20  # of learning what slots hold. Most mods settle in two or three
 
 
 @dataclass
@@ -73,9 +73,11 @@ class Adapted:
 class _Round:
     """One translation of all that the mod has."""
 
-    def __init__(self, program: Program, names: Names, bindings: Bindings, voices: Voices, lessons: Lessons) -> None:
+    def __init__(
+        self, program: Program, names: Names, bindings: Bindings, voices: Voices, discoveries: Discoveries
+    ) -> None:
         self.draft = draft = Draft()
-        calls = Calls(Slots(draft, program, names, Operators(draft, program, names), lessons))
+        calls = Calls(Slots(draft, program, names, Operators(draft, program, names), discoveries))
         self.rules = rules = Rules(calls, voices)
         self.quests = quests = Quests(rules)
         topics, menus = Topics(rules, quests), Menus(rules)
@@ -102,15 +104,15 @@ class _Round:
 
 
 def adapt_mod(mod: Mod, scripts: Iterable[ScriptObject], bindings: Bindings, voices: Voices) -> Adapted:
-    program, lessons = Program(scripts, mod), Lessons()
+    program, discoveries = Program(scripts, mod), Discoveries()
     names, unsettled = Names(mod, program), []
-    for number in range(_MOST_ROUNDS):
-        learnt, lessons.is_first_round = lessons.count(), not number
-        built = _Round(program, names, bindings, voices, lessons)
-        if lessons.count() == learnt:
+    for number in range(_MAX_ROUNDS):
+        known, discoveries.is_first_round = discoveries.count(), not number
+        built = _Round(program, names, bindings, voices, discoveries)
+        if discoveries.count() == known:
             break
     else:
-        cause = f"what variables can hold was followed for only {_MOST_ROUNDS} steps, so tests of them may be wrong"
+        cause = f"what variables can hold was followed for only {_MAX_ROUNDS} steps, so tests of them may be wrong"
         unsettled.append(Note(NoteKind.GAP, cause))
     built.finish()
     lost = _simplify(built)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .analysis.uses import Uses
 from .form.logic import compare
 from .form.statements import Arm, Set
-from .form.terms import Constant, Flag, Kind, Sum, plain
+from .form.terms import BinaryOp, Constant, Flag, Kind, plain
 
 _HEADINGS = {
     "has": "What people have",
@@ -63,7 +63,7 @@ def _values(flag: Flag, uses: Uses) -> list[Constant]:
 
 
 def _is_decrease(flag: Flag, value: object) -> bool:
-    return isinstance(value, Sum) and value.sign == "-" and value.left is flag and flag.bounds is not None
+    return isinstance(value, BinaryOp) and value.sign == "-" and value.left is flag and flag.bounds is not None
 
 
 def _candidates(flag: Flag, uses: Uses) -> Iterator[Constant]:

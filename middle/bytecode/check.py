@@ -27,7 +27,7 @@ from .types import LITERAL_TYPES, PRIMITIVES
 from .values import NAME, NULL, STRING, Value
 
 DECLARATION = -1  # in place of an instruction's index
-MOST_COMPARED = 500  # names, for one "did you mean": each costs time
+MAX_COMPARED = 500  # names, for one "did you mean": each costs time
 
 _ROLE_TYPES = {Role.INT: ("int",), Role.FLOAT: ("float", "int"), Role.STRING: ("string",)}
 # The role of an instruction's variadic operands; None for guards.
@@ -105,7 +105,7 @@ def _types_of(declared: Iterable[Variable | TypedName]) -> _Types:
 def _auto_state_faults(item: ScriptObject, scope: Site) -> Iterator[Fault]:
     if item.auto_state and all(state.name.lower() != item.auto_state.lower() for state in item.states):
         message = f"the auto state '{item.auto_state}' is not a state of {item.name}"
-        remedy = did_you_mean(item.auto_state, (state.name for state in item.states[:MOST_COMPARED]))
+        remedy = did_you_mean(item.auto_state, (state.name for state in item.states[:MAX_COMPARED]))
         yield Fault("SCRIPT_UNDECLARED", message, remedy or "add that .state", scope, item, setting="auto_state")
 
 
@@ -130,7 +130,7 @@ def _property_faults(prop: Property, owner: ScriptObject, types: _Types, scope: 
     wanted = prop.type.lower()
     if prop.auto_var is not None:
         if prop.auto_var.lower() not in types:
-            remedy = did_you_mean(prop.auto_var, (variable.name for variable in owner.variables[:MOST_COMPARED]))
+            remedy = did_you_mean(prop.auto_var, (variable.name for variable in owner.variables[:MAX_COMPARED]))
             yield fault("SCRIPT_UNDECLARED", f"keeps its value in '{prop.auto_var}', which is not declared", remedy)
         elif (found := types[prop.auto_var.lower()]) and found != wanted:
             cause = f"is of type {wanted}, and keeps its value in the {found} '{prop.auto_var}'"
@@ -207,7 +207,7 @@ class _Scope:
             return None
         names = [declared.name for declared in function.params + function.locals]
         names += [variable.name for variable in self.owner.variables] if self.shared else []
-        remedy = did_you_mean(name, names[:MOST_COMPARED]) or "declare it as a parameter, local or variable"
+        remedy = did_you_mean(name, names[:MAX_COMPARED]) or "declare it as a parameter, local or variable"
         if not self.shared and name.lower() in {"self", *(variable.name.lower() for variable in self.owner.variables)}:
             remedy = "a global function has no self, and sees only its parameters and locals"
         return Problem("SCRIPT_UNDECLARED", f"'{name}' is not declared", remedy)

@@ -33,11 +33,11 @@ def negativity(condition: Expression) -> int:
     return 1 if condition.op is ops.NOT else -1
 
 
-def polished(condition: Expression, scope: Scope) -> Expression:
+def simplified(condition: Expression, scope: Scope) -> Expression:
     """With `a >= b` for `!(a < b)`, which is the same only for whole numbers."""
     match condition:
         case Operation(op, args) if op is AND or op is OR:
-            return condition._replace(args=[polished(arg, scope) for arg in args])
+            return condition._replace(args=[simplified(arg, scope) for arg in args])
         case Operation(ops.NOT, [Operation(op, args) as test]) if op in _OPPOSITES:
             if all(scope.type_of(arg).lower() == "int" for arg in args):
                 return test._replace(op=_OPPOSITES[op])

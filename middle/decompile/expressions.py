@@ -31,7 +31,7 @@ Step = tuple[Opcode, Sequence[Any], list[str | None], Value | None, str | None, 
 
 _ARITHMETIC = frozenset({*OPERATIONS, ops.ASSIGN, ops.CAST, ops.IS, AND, OR})
 _READS = _ARITHMETIC | {ops.ARRAY_GET, ops.ARRAY_LENGTH, ops.ARRAY_FIND, ops.ARRAY_RFIND, ops.STRUCT_GET}
-_MOST_OPERANDS = 520  # a function has 511 parameters at most, and the work grows with their square
+_MAX_OPERANDS = 520  # a function has 511 parameters at most, and the work grows with their square
 _UNREAD, _READ_ONCE, _KEPT = range(3)
 never_live = frozenset[str]().__contains__
 _new = tuple.__new__  # in the hot loop, at a third of the cost of a NamedTuple's own
@@ -70,7 +70,7 @@ def rebuild(steps: Sequence[Step], scope: Scope, is_live_after: Callable[[str], 
     fates = _fates(steps, is_live_after)
     for op, args, keys, target, key, at in steps:
         fate, depth = fates.pop(), 0
-        if waiting and waiting[-1] in keys and len(args) < _MOST_OPERANDS:
+        if waiting and waiting[-1] in keys and len(args) < _MAX_OPERANDS:
             args = list(args)
             if len(waiting) == 1:  # as mostly, so there is no order to mind
                 inner = args[keys.index(waiting.pop())] = statements.pop().value

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from ..bytecode import opcodes as ops
 from ..bytecode.values import NONE, TRUE, Value, literal
-from .conditions import negated, polished
+from .conditions import negated, simplified
 from .flow import Block
 from .fragments import Branch, Case, Goto, Loop, Piece
 from .scope import Scope
 from .tree import AND, Arm, Assign, Expression, If, Return, Statement, While, boolean
 
-_MOST_CASES = 8  # in a row; more are grouped, so that the tests of a step grow with the logarithm
+_MAX_CASES = 8  # in a row; more are grouped, so that the tests of a step grow with the logarithm
 
 
 class Finisher:
@@ -44,7 +44,7 @@ class Finisher:
         return goto.target.statements[0] if goto.target.statements else Return(NONE)
 
     def _condition(self, condition: Expression) -> Expression:
-        return condition if self.keeps_layout else polished(condition, self.scope)
+        return condition if self.keeps_layout else simplified(condition, self.scope)
 
     def _if(self, branch: Branch) -> If:
         arms = [Arm(condition, self.statements(body), at) for condition, body, at in branch.arms]
@@ -68,10 +68,10 @@ class Finisher:
         return [Assign(self.state, self.numbers[loop.state]), While(condition, body, loop.at)]
 
     def _cases(self, cases: list[Case]) -> list[Statement]:
-        if len(cases) <= _MOST_CASES:
+        if len(cases) <= _MAX_CASES:
             tests = (boolean(ops.CMP_EQ, self.state, self.numbers[case.block]) for case in cases)
             return [If([Arm(test, self.statements(case.body))], []) for test, case in zip(tests, cases, strict=True)]
-        size, groups = max(4, -(-len(cases) // _MOST_CASES)), list[Statement]()
+        size, groups = max(4, -(-len(cases) // _MAX_CASES)), list[Statement]()
         for group in (cases[first : first + size] for first in range(0, len(cases), size)):
             numbers = [self.numbers[case.block] for case in group]
             ends = (boolean(ops.CMP_GE, self.state, min(numbers)), boolean(ops.CMP_LE, self.state, max(numbers)))

@@ -35,7 +35,7 @@ def decompile(function: Function, scope: Scope) -> Decompiled:
     flow = statement_flow(code, scope, returns_end=False)
     try:
         regions = Regions(flow)
-        if not regions.tangled:
+        if not regions.irreducible:
             fragment = (structurer := Structurer(flow, regions, keeps_layout=True)).run()
             if not (fragment.has_state or structurer.adds_returns):
                 body = Finisher(name(_STATE), (), scope, keeps_layout=True).statements(fragment.pieces)

@@ -9,7 +9,7 @@ from .regions import MAX_DEPTH
 from .scope import Scope
 from .tree import Assign, Evaluate, Expression, If, Locked, Operation, Return, Statement, bodies
 
-_MOST_LOCKS = 100  # in a function, since each looks through all that follows it
+_MAX_LOCKS = 100  # in a function, since each looks through all that follows it
 
 
 class GuardPairer:
@@ -38,7 +38,7 @@ class GuardPairer:
     def _held(self, statements: list[Statement], lock: Operation) -> tuple[list[Statement], int] | None:
         """The body without its unlocks, and how many of the statements that takes."""
         self.locks += 1
-        if self.locks > _MOST_LOCKS:
+        if self.locks > _MAX_LOCKS:
             return None
         guards = _guards(lock)
         ends = [*islice((at for at, statement in enumerate(statements) if _unlocked(statement) == guards), 2)]

@@ -9,8 +9,8 @@ from .flow import Block, Flow
 
 MAX_DEPTH = 64  # of blocks within blocks
 _MANY_BLOCKS = 5000
-_MOST_REACH = 25_000_000  # some seconds
-_MOST_ROUNDS = 4
+_MAX_REACH = 25_000_000  # some seconds
+_MAX_ROUNDS = 4
 _FLAT_DEPTH = 16
 
 
@@ -36,14 +36,14 @@ class Regions:
                     self.latches[target].append(block)
                 else:
                     arrivals[target] += 1
-        self.tangled: dict[Block, None] = {}  # the headers of loops that have another way in
+        self.irreducible: dict[Block, None] = {}  # the headers of loops that have another way in
         self.joins = {block for block, count in arrivals.items() if count > 1}.union(cases)
         self.loops: dict[Block, tuple[Block, ...]] = {}  # the headers of those around a block, outermost first
         self.inside: dict[Block, list[Block]] = defaultdict(list)  # the joins that follow a block's own code
         self.after: dict[Block, list[Block]] = defaultdict(list)  # those that follow a header's loop
         self._find_loops(graph)
-        if not self.tangled:  # or networkx may need a round for each block
-            if len(graph) > _MANY_BLOCKS and self._reach(graph) > _MOST_REACH:
+        if not self.irreducible:  # or networkx may need a round for each block
+            if len(graph) > _MANY_BLOCKS and self._reach(graph) > _MAX_REACH:
                 raise TooDeep
             self._place_joins(nx.immediate_dominators(graph, self.root))
 
@@ -64,11 +64,11 @@ class Regions:
                 if depth > MAX_DEPTH:
                     raise TooDeep
                 if self.numbers[block] < self.numbers[header]:
-                    self.tangled[header] = None
+                    self.irreducible[header] = None
                 elif block is not header:
                     headers[block] = header
                     waiting += (earlier for earlier in graph.predecessors(block) if earlier in self.numbers)
-        for block in self.order if self.latches and not self.tangled else ():
+        for block in self.order if self.latches and not self.irreducible else ():
             around = self.loops[headers[block]] if block in headers else ()
             self.loops[block] = (*around, block) if block in self.latches else around
             if len(around) > MAX_DEPTH:
@@ -88,12 +88,12 @@ class Regions:
 def find_regions(flow: Flow) -> Regions:
     """With a dispatch loop only if some loop has two ways in. Raises TooDeep."""
     regions = Regions(flow)
-    for _ in range(_MOST_ROUNDS):
-        if not regions.tangled:
+    for _ in range(_MAX_ROUNDS):
+        if not regions.irreducible:
             return regions
         # A case within a loop is a second way into that loop, so this may take another round.
-        regions = Regions(flow, dict.fromkeys([flow.entry, *regions.cases, *regions.tangled]))
-    return Regions(flow, dict.fromkeys([*regions.cases, *regions.latches])) if regions.tangled else regions
+        regions = Regions(flow, dict.fromkeys([flow.entry, *regions.cases, *regions.irreducible]))
+    return Regions(flow, dict.fromkeys([*regions.cases, *regions.latches])) if regions.irreducible else regions
 
 
 def flat_regions(flow: Flow) -> Regions:

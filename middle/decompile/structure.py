@@ -10,7 +10,7 @@ from .fragments import Branch, Case, Fragment, Loop, Piece
 from .regions import MAX_DEPTH, Regions, TooDeep
 from .tree import Expression
 
-_MOST_REPEATED = 4  # statements, to spare a loop a state variable
+_MAX_REPEATED = 4  # statements, to spare a loop a state variable
 
 
 class Structurer:
@@ -144,7 +144,7 @@ class Structurer:
             return True
         rest = None if follow in self.regions.joins else self.fragments.get(follow)
         can_return = follow is self.flow.end or (rest and rest.exits <= {self.flow.end} and not rest.has_loop)
-        return not (self.keeps_layout or can_return) and len(header.statements) <= _MOST_REPEATED
+        return not (self.keeps_layout or can_return) and len(header.statements) <= _MAX_REPEATED
 
     def _dispatch(self) -> Fragment:
         start = Fragment.goto(self.flow.entry)

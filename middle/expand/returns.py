@@ -7,7 +7,7 @@ from ..rich import model
 from ..rich.calls import Calls, Point
 from .writer import Writer, is_set, test
 
-_MOST_TESTED = 8  # callees at one `return`. Past that, all such returns share one node, which keeps the size linear
+_MAX_TESTED = 8  # callees at one `return`. Past that, all such returns share one node, which keeps the size linear
 
 
 def caller_flag(callee: Point) -> str:
@@ -31,10 +31,10 @@ class Returns:
         out.unset(caller_flag(callee))
 
     def leave(self, out: Writer, here: Point) -> None:
-        callees = self.calls.callees_with(here, _MOST_TESTED)
+        callees = self.calls.callees_with(here, _MAX_TESTED)
         if not callees:
             out.body.append({"op": core.END})
-        elif len(callees) <= _MOST_TESTED:
+        elif len(callees) <= _MAX_TESTED:
             self._to_innermost(out, callees)
         else:
             self._of_any = self._of_any or (out.id, out.claim(here[1], "return-from-any"))

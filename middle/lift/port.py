@@ -13,7 +13,7 @@ from .analysis.summaries import NO_GRAPH, STAYS_EXACT, Summary, bottom_up, summa
 from .build import is_portable
 from .calls.classify import Classifier
 from .calls.messages import Messages
-from .calls.outside import Outside
+from .calls.outside import ExternalFlags
 from .emit.flags import Flags
 from .emit.graphs import Emitter
 from .emit.starting_values import starting_values
@@ -54,7 +54,7 @@ def finished_porter(script: Script, program: Program, file: str, observer: Obser
 class ScriptPorter:
     def __init__(self, script: Script, scope: ScriptScope, file: str, observer: Observer | None) -> None:
         self.scope, self.file, self.observer, namespace = scope, file, observer, scope.program.namespace
-        self.flags, self.messages, self.maker = Flags(scope), Messages(Outside(scope)), StepMaker()
+        self.flags, self.messages, self.maker = Flags(scope), Messages(ExternalFlags(scope)), StepMaker()
         self.reporter, self.warnings = Reporter(script, file), list[Diagnostic]()
         # The layout is the old code's, and would only be noise beside the new.
         self.lifted = Lifted(Sidecar(FORMAT_VERSION, "ported", namespace, replace(script, layout=Layout())), [], {})

@@ -13,8 +13,8 @@ _Node = tuple[str, str]  # the ids of a graph and of a node in it
 _Edges = dict[_Node, list[tuple[Edge, _Node]]]
 
 _MAX_LOOP_NESTING = 20
-_MOST_FLAGS_TRIED = 16  # in one loop
-_MOST_NODES_SEARCHED = 500  # for each countdown
+_MAX_FLAGS_TRIED = 16  # in one loop
+_MAX_NODES_SEARCHED = 500  # for each countdown
 
 
 def silent_loops(graphs: Mapping[str, Graph]) -> list[_Node]:
@@ -54,7 +54,7 @@ def _passed_finitely(graphs: Mapping[str, Graph], edges: _Edges, loop: set[_Node
         for leaf in flag_tests(edge["when"])
     }
     one_way = [(flag, *ends.popitem()) for flag, ends in tendencies.items() if len(ends) == 1 and flag in tested]
-    for flag, value, writers in one_way[:_MOST_FLAGS_TRIED]:
+    for flag, value, writers in one_way[:_MAX_FLAGS_TRIED]:
         if value is not None:
             still_open = {place: list(_open_edges(edges[place], flag, value)) for place in loop}
             passed |= writers.difference(*_loops(still_open, loop))
@@ -77,7 +77,7 @@ def _pushed_towards(operation: Json, graph: Graph, node: str) -> FlagValue | Non
     if operation["op"] != "add":
         return operation.get("value")
     amount = operation["value"]
-    if amount == -1 and len(graph["nodes"]) <= _MOST_NODES_SEARCHED and _stops_at_zero(graph, node, operation["flag"]):
+    if amount == -1 and len(graph["nodes"]) <= _MAX_NODES_SEARCHED and _stops_at_zero(graph, node, operation["flag"]):
         return 0
     return math.copysign(math.inf, amount) if amount else None
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..bytecode.script import Function, Site
 from .analysis.call_sites import CallSites, find_call_sites
 from .analysis.liveness import Liveness
-from .analysis.needs import Needs
+from .analysis.needs import Slice
 from .build import build
 from .calls.classify import Classifier
 from .form.locals import Locals
@@ -51,7 +51,7 @@ class Unit:
         self.variables = {**declared, **stand_ins}
         self.params = [self.variables[name] for name in names]
         self.cfg = build(function, self.variables, arguments.result, locals_, self.scope)
-        self.needs = Needs()  # nothing, until the pass that finds them
+        self.needs = Slice()  # nothing, until the pass that finds them
         self._liveness: Liveness | None = None
         self._call_sites: CallSites | None = None
         self.idle: set[Var] = set()  # the script's variables that only feed the game; set for the script stage

@@ -8,7 +8,7 @@ from ..diagnostics import Diagnostic
 from ..digraphs import reachable_from
 from ..graph import core, ir
 from ..rich import model
-from .dataflow import EVERY_FACT, surviving
+from .dataflow import EVERY_FACT, reaching
 from .story import Node, Story, may_branch, step_graph
 
 _Point = tuple[Node, int]  # before the instruction at that position
@@ -51,7 +51,7 @@ class _Cast:
         born = _after(self.hides)
         if self.story.start:
             born[self.story.start, 0] = ~self.at_start
-        return surviving(_flow(self.story, is_certain=True), born, self.shows | self.calls)
+        return reaching(_flow(self.story, is_certain=True), born, self.shows | self.calls)
 
     def present_on_any_path(self) -> dict[_Point, int]:
         """For the points that a play from the start can reach. Anyone may be left on stage by an earlier play."""
@@ -61,7 +61,7 @@ class _Cast:
         flow = _flow(self.story, is_certain=False)
         entered = (node for node in self.story.entries if not node.incoming or node in self.story.callees)
         born = _after(self.shows | self.calls) | {(node, 0): EVERY_FACT for node in entered}
-        present = surviving(flow, born | {(start, 0): self.at_start}, self.hides, if_unsettled=EVERY_FACT)
+        present = reaching(flow, born | {(start, 0): self.at_start}, self.hides, if_unsettled=EVERY_FACT)
         return {point: present[point] for point in reachable_from(flow, [(start, 0)])}
 
 

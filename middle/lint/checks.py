@@ -49,8 +49,8 @@ def lint(
         pex_reads |= reads
         pex_writes |= writes
     story = Story(by_id, lifted, linked, memo)
-    flags, said = Flags(story, pex_writes, pex_reads), {str(doubt.place) for doubt in linked.warnings}
-    found += (doubt for doubt in flags.warnings() if str(doubt.place) not in said)
+    flags, said = Flags(story, pex_writes, pex_reads), {str(own.place) for own in linked.warnings}
+    found += (own for own in flags.warnings() if str(own.place) not in said)
     found += [*_dead_links(story), *flow_warnings(story, flags), *cast_warnings(story), *call_warnings(story)]
     if not is_whole:
         found = [item for item in found if item.severity == "error" or item.code not in _NEED_THE_WHOLE_STORY]

@@ -11,19 +11,19 @@ EVERY_FACT = -1
 _MAX_SWEEPS = 20  # which keeps the time linear
 
 
-def surviving(
-    graph: "nx.DiGraph[T]", born: Mapping[T, int], killed: Mapping[T, int], if_unsettled: int = 0
+def reaching(
+    graph: "nx.DiGraph[T]", gen: Mapping[T, int], kill: Mapping[T, int], if_unsettled: int = 0
 ) -> dict[T, int]:
-    """The facts that some path brings to each point from where they are `born`, past no point that kills them.
+    """The facts that some path brings to each point from where `gen` has them, past no point where `kill` has.
 
     A graph that needs too many sweeps has facts missing, so all its points are given those of `if_unsettled` too.
     """
     order = [*nx.dfs_postorder_nodes(graph)][::-1]
-    facts = dict.fromkeys(order, 0) | dict(born)
+    facts = dict.fromkeys(order, 0) | dict(gen)
     for _ in range(_MAX_SWEEPS):
         before = facts.copy()
         for point in order:
-            if leaving := facts[point] & ~killed.get(point, 0):
+            if leaving := facts[point] & ~kill.get(point, 0):
                 for following in graph.successors(point):
                     facts[following] |= leaving
         if facts == before:

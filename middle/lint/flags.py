@@ -19,7 +19,7 @@ from ..graph.ir import Condition, FlagValue, Json
 from ..rich.model import MARK, Variable, is_generated
 from ..rich.scope import kind_of
 from ..validation import show
-from .dataflow import surviving
+from .dataflow import reaching
 from .story import Node, Story
 
 _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "a string"}
@@ -279,7 +279,7 @@ class Flags:
             for node in nodes
         }
         certain = self.story.digraph(edge for node in nodes for edge in node.certain_edges())
-        before = surviving(certain, {start: (1 << len(bits)) - 1}, written)
+        before = reaching(certain, {start: (1 << len(bits)) - 1}, written)
         return {node: unset for node in nodes if (unset := before[node] & ~written[node]) and not node.has_call}
 
 

@@ -12,7 +12,7 @@ from .statements import records_of, stops_of
 from .stops import match, names_of
 
 
-class Pins:
+class LockUpdate:
     """`lock` is the next version's. It starts as the last one, and each step replaces the part that it is about."""
 
     def __init__(self, documents: Sequence[Document], old: Lock | None = None) -> None:

@@ -12,7 +12,7 @@ from .model import Record
 from .statements import Recorded
 
 _SIMILAR = 0.6
-_MOST_COMPARED = 200  # new records, with one that is gone
+_MAX_COMPARED = 200  # new records, with one that is gone
 
 
 class _Old(NamedTuple):
@@ -87,7 +87,7 @@ def _offered_again(lost: list[_Old], fresh: list[Recorded]) -> Iterator[Diagnost
     left = [each for each in fresh if each.record.kind != "turn"]
     for then in (each for each in lost if each.record.kind != "turn"):
         own = (each for each in left if namespace_of(each.node) == namespace_of(then.node))
-        near = sorted(own, key=lambda each: each.node != then.node)[:_MOST_COMPARED]
+        near = sorted(own, key=lambda each: each.node != then.node)[:_MAX_COMPARED]
         ratios = [SequenceMatcher(None, then.record.text, each.record.text).ratio() for each in near]
         scores = [ratio + _SIMILAR * (each.node == then.node) for ratio, each in zip(ratios, near, strict=True)]
         if scores and (not then.record.gone or max(scores) >= 2 * _SIMILAR):

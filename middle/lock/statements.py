@@ -12,7 +12,7 @@ from ..rich import model
 from ..rich.naming import option_id, words_of
 from .model import Key, Record, Stop
 
-_LONGEST_TEXT = 60  # bytes; a longer one ends in a digest
+_MAX_TEXT_BYTES = 60  # bytes; a longer one ends in a digest
 _BLOCKS = ("option", "branch")
 
 
@@ -107,7 +107,7 @@ def _stops(graph: Graph, node: str, outgoing: list[tuple[int, Any]]) -> Iterator
 
 
 def _short(text: ir.Text | None) -> str:
-    return shorten(ir.plain_text(text), _LONGEST_TEXT)
+    return shorten(ir.plain_text(text), _MAX_TEXT_BYTES)
 
 
 def _effect(graph: Graph, edge: ir.Edge) -> str:

@@ -13,7 +13,7 @@ from ..names import digest
 from .model import Stop
 
 _SIMILAR = 0.5
-_MOST_COMPARED = 10_000  # pairs, in one changed stretch
+_MAX_COMPARED = 10_000  # pairs, in one changed stretch
 
 
 @dataclass(eq=False)
@@ -119,7 +119,7 @@ class _Block:
         if len(before) == len(after) and before[0].stop.kind != "option":
             for pair in zip(before, after, strict=True):
                 self._pair(*pair)
-        elif len(before) * len(after) <= _MOST_COMPARED:
+        elif len(before) * len(after) <= _MAX_COMPARED:
             scores = [
                 (_likeness(then, now), at, new_at) for at, then in enumerate(before) for new_at, now in enumerate(after)
             ]

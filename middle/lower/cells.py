@@ -9,7 +9,7 @@ from ..bytecode.values import Value
 from .code import Code
 
 
-class Unlowerable(Exception):
+class LoweringError(Exception):
     """Papyrus has no way to say this: (cause, remedy). Whoever catches it knows the place."""
 
 
@@ -47,13 +47,13 @@ class CalledCell(Cell):
 
     def load(self, code: Code, purpose: str = "") -> Value:
         if self.read is None:
-            raise Unlowerable("no bound call reads this flag", "bind one that does, and port the script again")
+            raise LoweringError("no bound call reads this flag", "bind one that does, and port the script again")
         self._emit(code, self.read, dest := code.temp(self.type, f"load {purpose}"))
         return dest
 
     def store(self, code: Code, value: Value) -> None:
         if self.write is None:
-            raise Unlowerable("no bound call writes this flag", "bind one that does, and port the script again")
+            raise LoweringError("no bound call writes this flag", "bind one that does, and port the script again")
         self._emit(code, self.write, None, value)
 
     def dest(self, code: Code) -> Value:

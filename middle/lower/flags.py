@@ -8,7 +8,7 @@ from ..bytecode.opcodes import Opcode
 from ..bytecode.values import FALSE, INT_MAX, INT_MIN, TRUE, Value, literal
 from ..graph.comparisons import OPCODE_OF, whole_bound
 from ..graph.ir import Condition, FlagValue, Json
-from .cells import Cell, Unlowerable
+from .cells import Cell, LoweringError
 from .code import Code, Label
 from .flag_layout import FlagLayout, is_int32
 
@@ -33,7 +33,7 @@ class Flag:
 
     def only_cell(self) -> Cell:
         if len(self.cells) != 1:
-            raise Unlowerable(f"{self.id} has no single type, which an operand needs", "set it to one type only")
+            raise LoweringError(f"{self.id} has no single type, which an operand needs", "set it to one type only")
         return next(iter(self.cells.values()))
 
     def jump_if(self, code: Code, comparison: Condition, truth: bool, label: Label) -> None:
@@ -90,20 +90,22 @@ class Flag:
 
     def constant(self, cell: Cell, value: FlagValue) -> Value:
         if cell is not self.cell_for(value):
-            raise Unlowerable(f"{self.id} is {_a(cell.type)} and cannot hold {value!r}", "keep to its type")
+            raise LoweringError(f"{self.id} is {_a(cell.type)} and cannot hold {value!r}", "keep to its type")
         if isinstance(value, bool | str):
             return literal(value)
         if cell.type == "Int" and is_int32(value):
             return literal(int(value))
         if cell.type == "Float" and abs(value) < 3.4e38:
             return literal(float(value))
-        raise Unlowerable(f"{value} does not fit {self.id}, which is a 32-bit {cell.type.lower()}", "change the number")
+        raise LoweringError(
+            f"{value} does not fit {self.id}, which is a 32-bit {cell.type.lower()}", "change the number"
+        )
 
     def apply(self, code: Code, operation: Json, fail: Callable[[str], None]) -> None:
         op, value = operation["op"], operation.get("value", False)
         if op == "unset":
             if self.kind is None:
-                raise Unlowerable(f"{self.id} is a Papyrus variable, which cannot be unset", "set it to a value")
+                raise LoweringError(f"{self.id} is a Papyrus variable, which cannot be unset", "set it to a value")
             self.kind.store(code, literal(UNSET_KIND))
             for cell in self.cells.values():
                 cell.store(code, DEFAULTS[cell.type])

@@ -10,7 +10,7 @@ from ..diagnostics import Diagnostic, JsonPath, refusal, warning
 from ..graph import core, ir
 from ..graph.ir import Condition, Document, Edge, Json, Step, Text
 from ..rich.model import written_node
-from .cells import Cell, Unlowerable
+from .cells import Cell, LoweringError
 from .code import Code, Label
 from .flags import Flag
 
@@ -77,7 +77,7 @@ class FlowLowering(ABC):
         self.routes = {edge["id"]: (position, edge) for position, edge in outgoing if "id" in edge}
         try:
             self.body(node_id, self.document.graph["nodes"][node_id]["body"], outgoing)
-        except Unlowerable as error:
+        except LoweringError as error:
             raise refusal("PEX_CANNOT_SAY", error.args[0], self.document.place(*self.path), error.args[1]) from None
 
     def body(self, node_id: str, body: list[Step], outgoing: Outgoing) -> None:
@@ -143,7 +143,7 @@ class FlowLowering(ABC):
 
     def extension(self, step: Step) -> None:
         if step["op"] in (VOICE_OP, HINT_OP, ERROR_OP):
-            raise Unlowerable(f"{HOST} has a use of its own for {step['op']}", "rename the instruction")
+            raise LoweringError(f"{HOST} has a use of its own for {step['op']}", "rename the instruction")
         self.perform(step["op"], step.get("args", {}))
 
     def host(self, function: str, *args: Value | str, dest: Value | None = None) -> None:
@@ -361,7 +361,7 @@ class FlowLowering(ABC):
 
 def seconds(ms: int) -> Value:
     if ms > 1e30 or shortest(float32(ms / 1000)) != ms / 1000:
-        raise Unlowerable(f"a wait of {ms} ms would change as a 32-bit float of seconds", "round it")
+        raise LoweringError(f"a wait of {ms} ms would change as a 32-bit float of seconds", "round it")
     return literal(ms / 1000)
 
 

@@ -74,8 +74,8 @@ class Texts:
     def warnings(self) -> list[Diagnostic]:
         """About what has been decoded so far."""
         found = self.tables.warnings() if self.tables else []
-        if doubt := self._doubt():
-            found.append(doubt)
+        if suspect := self._encoding_warning():
+            found.append(suspect)
         if self._bad_values:
             cause = f"a script's property is not valid {self._given or _UTF8}, and its bytes are kept as they are"
             found.append(self._warning("TEXT_UNDECODED", cause, self._bad_values[0]))
@@ -87,7 +87,7 @@ class Texts:
             self._beyond_ascii[raw] = decoded
         return decoded
 
-    def _doubt(self) -> Diagnostic | None:
+    def _encoding_warning(self) -> Diagnostic | None:
         """Nearly any bytes are valid in a code page, so a wrong one has to be told by other signs."""
         texts, is_western = self._beyond_ascii, self.encoding == WESTERN
         in_utf8 = [raw for raw in texts if _is_utf8(raw)] if self.encoding != _UTF8 else []

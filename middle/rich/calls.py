@@ -14,7 +14,7 @@ from . import model
 
 Point = tuple[str, str]  # a graph and a node
 
-_MOST_NAMED = 12  # nodes of a cycle
+_MAX_NAMED = 12  # nodes of a cycle
 
 
 class Site(NamedTuple):
@@ -93,8 +93,8 @@ def _recursion(site: Site, way: list[Point], flow: "nx.DiGraph[Point]") -> Excep
         elif name(before) != name(point):
             words.append(f"which leads to {name(point)}")
             has_edge = True
-    if len(words) > _MOST_NAMED:
-        words[_MOST_NAMED - 2 : -1] = ["..."]
+    if len(words) > _MAX_NAMED:
+        words[_MAX_NAMED - 2 : -1] = ["..."]
     remedy = "an edge does not end a call: come back with return" if has_edge else "to repeat, lead an edge back"
     message = f"this call can be reached again before it has returned: {words[0]} {', '.join(words[1:])}"
     return refusal("STORY_RECURSION", message, site.document.place(*site.path), remedy)

@@ -16,7 +16,7 @@ from ..graph.ir import Json
 from ..names import UniqueNames, digest, shorten
 from . import model
 
-_LONGEST = 60  # bytes, so that a node's name and a part's fit in an id together
+_MAX_BYTES = 60  # bytes, so that a node's name and a part's fit in an id together
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "over", "%": "mod"}
 
 
@@ -34,7 +34,7 @@ def part_names(node: str, body: list[Any], edge_ids: set[str]) -> dict[JsonPath,
     for path, name, context in parts:
         if counts[name] > 1 or option_id(node, name) in edge_ids:
             name = f"{name}~{digest(repr(context), 6)}"
-        names[path] = unique.claim(shorten(name, _LONGEST))
+        names[path] = unique.claim(shorten(name, _MAX_BYTES))
     return names
 
 
@@ -44,7 +44,7 @@ def option_id(node: str, name: str) -> str:
 
 
 def part_node(node: str, name: str) -> str:
-    return f"{shorten(node, _LONGEST)}{model.MARK}{shorten(name, _LONGEST + 6)}"
+    return f"{shorten(node, _MAX_BYTES)}{model.MARK}{shorten(name, _MAX_BYTES + 6)}"
 
 
 def words_of(data: Any) -> str:

@@ -17,8 +17,8 @@ from .unshown import group_unshown
 SOFTLOCK = "EXPLORE_SOFTLOCK"
 NEVER_SHOWN = "EXPLORE_NEVER_SHOWN"
 
-_MOST_PICKS = 6  # that a message names
-_LONGEST_QUOTE = 60
+_MAX_PICKS = 6  # that a message names
+_MAX_QUOTE_LENGTH = 60
 
 
 class Ending(NamedTuple):
@@ -142,13 +142,13 @@ class Reporter:
 
 
 def quoted(text: str) -> str:
-    return f'"{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."}"'
+    return f'"{text if len(text) <= _MAX_QUOTE_LENGTH else text[: _MAX_QUOTE_LENGTH - 3] + "..."}"'
 
 
 def _directions(route: Route | None) -> str:
     if route is None:
         return "the search had no time to find the path"
-    picks = ["..."] * (len(route.picks) > _MOST_PICKS) + [quoted(pick) for pick in route.picks[-_MOST_PICKS:]]
+    picks = ["..."] * (len(route.picks) > _MAX_PICKS) + [quoted(pick) for pick in route.picks[-_MAX_PICKS:]]
     return f"to get there, play with {route}" + (f" ({', '.join(picks)})" if picks else "")
 
 

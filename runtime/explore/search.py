@@ -14,7 +14,7 @@ from .sampling.shorten import Arrives, shorten
 from .sampling.steered import Steering
 from .symbolic.exhaustive import search_exhaustively
 
-_MOST_LAPS = 128  # without a question; past that, a play is left to the exhaustive search
+_MAX_LAPS = 128  # without a question; past that, a play is left to the exhaustive search
 
 # In answers without anything new.
 _SCOUTING_PATIENCE = 10_000
@@ -23,7 +23,7 @@ _PATIENCE_AFTER_ALL = 50_000  # every line has been seen, but there may be fault
 
 def search(machine: Machine, budget: Budget, outcome: Outcome) -> Plays:
     """Fills in `outcome` as it goes, so that it can be watched. Returns the means to play its paths."""
-    plays = Plays(machine, budget, _MOST_LAPS)
+    plays = Plays(machine, budget, _MAX_LAPS)
     steering = Steering(plays, outcome)
 
     def within(time_share: float, memory_share: float, phase: Callable[[], None]) -> None:

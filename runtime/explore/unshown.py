@@ -15,7 +15,7 @@ from .model.machine import Machine
 from .model.values import Value, flags_in
 from .outcome import Outcome
 
-_MOST_LISTED = 4  # values of a flag, and flags
+_MAX_LISTED = 4  # values of a flag, and flags
 
 
 class Unshown(NamedTuple):
@@ -68,7 +68,7 @@ def _cause(machine: Machine, outcome: Outcome, at: int, way: int) -> str:
         return "no play gets past what comes before it"
     facts = [fact for flag in flags_in(guard) if (fact := _fact(flag, outcome.values[at].get(flag, [None])))]
     if facts:
-        return f"where the way to it is decided, {' and '.join(facts[:_MOST_LISTED])}"
+        return f"where the way to it is decided, {' and '.join(facts[:_MAX_LISTED])}"
     return "where the way to it is decided, the flags never allow it"
 
 
@@ -82,6 +82,6 @@ def _fact(flag: str, classes: list[set[Value] | None]) -> str:
     is_exact = all(len(members or ()) == 1 for members in classes)  # or some of these may never get there
     if len(numbers) == len(values) > 1 + is_exact:
         return f"{name} is at least {literal_text(numbers[0])} and at most {literal_text(numbers[-1])}"
-    if not is_exact or len(words) > _MOST_LISTED or words == ["false", "true"]:
+    if not is_exact or len(words) > _MAX_LISTED or words == ["false", "true"]:
         return ""
     return f"{name} is {'always' if len(words) == 1 else 'only ever'} {' or '.join(words)}"

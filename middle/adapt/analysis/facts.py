@@ -10,7 +10,7 @@ from ..form.terms import Condition, Constant, Expression, Flag, Group, Kind, Ter
 
 T = TypeVar("T")
 
-_MOST_FORWARDED = 24  # tests, in a local's value that is put where it is read
+_MAX_FORWARDED = 24  # tests, in a local's value that is put where it is read
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Facts:
 
     def assign(self, flag: Flag, value: Expression) -> None:
         self.forget((flag,))
-        is_forwarded = flag.kind is Kind.LOCAL and flag not in flags_in(value) and size(value) <= _MOST_FORWARDED
+        is_forwarded = flag.kind is Kind.LOCAL and flag not in flags_in(value) and size(value) <= _MAX_FORWARDED
         if isinstance(value, Constant) or is_forwarded:
             self.values[flag] = value
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Container
 
 from ..form.draft import Offer
 from ..form.logic import all_of, any_of, compare, depth, either, negate, size, substitute, terms_of, with_tests
-from ..form.queries import every_way
+from ..form.queries import arms_with_else
 from ..form.statements import Block, Call, Draw, Goto, If, Note, Return, Roll, Routine, Set, Wait, While
 from ..form.terms import Condition, Constant, Flag, Kind, Test, flags_in, is_on
 
-_MOST_TESTS, _DEEPEST = 16, 6
+_MAX_TESTS, _MAX_DEPTH = 16, 6
 
 
 class Guards:
@@ -41,7 +41,7 @@ class Guards:
                 after = _weakened(after, lambda flag, rolled=statement.flag: flag is rolled)  # type: ignore[misc]
             elif isinstance(statement, If):
                 result: Condition = False
-                for arm in reversed(every_way(statement)):
+                for arm in reversed(arms_with_else(statement)):
                     result = _short(_either(arm.condition, self._block(arm.body, after), result))
                 after = result
             elif isinstance(statement, Draw | While):
@@ -75,6 +75,6 @@ def _weakened(condition: Condition, is_unknown: Callable[[Flag], bool]) -> Condi
 
 
 def _short(condition: Condition) -> Condition:
-    if size(condition) <= _MOST_TESTS and depth(condition) <= _DEEPEST:
+    if size(condition) <= _MAX_TESTS and depth(condition) <= _MAX_DEPTH:
         return condition
-    return all_of(*[part for part in terms_of(condition) if size(part) <= 3][: _MOST_TESTS // 3])
+    return all_of(*[part for part in terms_of(condition) if size(part) <= 3][: _MAX_TESTS // 3])

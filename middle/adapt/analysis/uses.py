@@ -8,9 +8,9 @@ from ...graph.comparisons import HOLDS
 from ..form.logic import tests_in
 from ..form.queries import reads
 from ..form.statements import BRANCHING, Set, Statement
-from ..form.terms import Condition, Constant, Expression, Flag, Group, Sum, Test, calculate, flags_in
+from ..form.terms import BinaryOp, Condition, Constant, Expression, Flag, Group, Test, calculate, flags_in
 
-_MOST_VALUES = 48
+_MAX_VALUES = 48
 
 
 class Uses:
@@ -77,11 +77,11 @@ class Uses:
             found = [self.values(own, (*within, value)) for own in given]
             result = None if None in found else [value.start, *(one for own in found for one in own or ())]
         else:
-            if not isinstance(value, Sum):
+            if not isinstance(value, BinaryOp):
                 return [False, True]
             left, right = self.values(value.left, within), self.values(value.right, within)
-            if left is None and value.sign == "%" and type(value.right) is int and abs(value.right) < _MOST_VALUES / 2:
+            if left is None and value.sign == "%" and type(value.right) is int and abs(value.right) < _MAX_VALUES / 2:
                 left = [*range(1 - abs(value.right), abs(value.right))]
             result = [calculate(value.sign, *pair) for pair in product(left or (), right or ())]  # type: ignore[misc]
         distinct = sorted(set(result or ()))
-        return distinct if 0 < len(distinct) <= _MOST_VALUES else None
+        return distinct if 0 < len(distinct) <= _MAX_VALUES else None

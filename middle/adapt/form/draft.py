@@ -24,7 +24,7 @@ FIXED_FILES = {
     "unused": "Words that nothing in the mod can show. No play from main comes here.",
 }
 
-_LONGEST_NAME = 96
+_MAX_NAME_LENGTH = 96
 
 
 class Section(Enum):
@@ -121,4 +121,4 @@ def slug(name: str, longest: int = 40) -> str:
 @lru_cache(2**14, typed=True)
 def dotted(*parts: object) -> str:
     """A flag's name."""
-    return shorten(".".join(slug(str(part)) for part in parts if part != ""), _LONGEST_NAME)
+    return shorten(".".join(slug(str(part)) for part in parts if part != ""), _MAX_NAME_LENGTH)

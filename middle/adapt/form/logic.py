@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
 from ...graph.comparisons import BELOW, HOLDS, MIRRORED, OPPOSITES, STRICT
-from .terms import WHOLE, Condition, Constant, Expression, Flag, Group, Shown, Sum, Term, Test, calculate, joined
+from .terms import WHOLE, BinaryOp, Condition, Constant, Expression, Flag, Group, Shown, Term, Test, calculate, joined
 
 T = TypeVar("T")
 
-_MOST_COMPARED = 200  # parts of a group, each with each
+_MAX_COMPARED = 200  # parts of a group, each with each
 
 
 def compare(op: str, left: Term, right: Term) -> Condition:
     if isinstance(left, Constant):
         return HOLDS[op](left, right) if isinstance(right, Constant) else compare(MIRRORED[op], right, left)
-    if isinstance(left, Sum) and left.sign in "+-" and type(left.right) is int and type(right) is int:
+    if isinstance(left, BinaryOp) and left.sign in "+-" and type(left.right) is int and type(right) is int:
         return compare(op, left.left, calculate("-" if left.sign == "+" else "+", right, left.right))
     if type(right) is bool and op == "ne":
         return Test("eq", left, not right)
@@ -122,11 +122,11 @@ def _substitute(value: Any, values: Mapping[Flag, Any]) -> Any:
         return values.get(value, value)
     if kind is Group:
         return with_tests(value, lambda test: _substitute(test, values))
-    if kind is Test or kind is Sum:
+    if kind is Test or kind is BinaryOp:
         left, right = _substitute(value.left, values), _substitute(value.right, values)
         if left is value.left and right is value.right:
             return value
-        if kind is Sum:
+        if kind is BinaryOp:
             return calculate(value.sign, left, 0 if value.sign == WHOLE else right)
         return (left if right else negate(left)) if type(right) is bool else compare(value.op, left, right)
     if kind is tuple and any(type(piece) is Shown for piece in value):
@@ -156,7 +156,7 @@ def _group(is_all: bool, conditions: Iterable[Condition]) -> Condition:
         by_term.setdefault(test.left, []).append(at)
     dropped = set()
     for places in by_term.values():
-        for at in places if 1 < len(places) < _MOST_COMPARED else ():
+        for at in places if 1 < len(places) < _MAX_COMPARED else ():
             outcome = decided(tests[at], (tests[other] for other in places if other != at and other not in dropped))
             if outcome is False:
                 return not is_all

@@ -25,7 +25,7 @@ from .statements import (
 from .terms import Flag, flags_in
 
 
-def every_way(statement: Branching) -> tuple[Arm, ...]:
+def arms_with_else(statement: Branching) -> tuple[Arm, ...]:
     """With the `else` that an `if` leaves unsaid."""
     has_more = isinstance(statement, If) and statement.arms[-1].condition is not True
     return (*statement.arms, Arm(True, ())) if has_more else statement.arms
@@ -34,7 +34,7 @@ def every_way(statement: Branching) -> tuple[Arm, ...]:
 def falls_through(block: Block) -> bool:
     last = block[-1] if block else None
     if isinstance(last, If | Choice | Draw):
-        return any(falls_through(arm.body) for arm in every_way(last))
+        return any(falls_through(arm.body) for arm in arms_with_else(last))
     return not isinstance(last, LEAVING)
 
 

@@ -40,7 +40,7 @@ class Flag:
         return self.kind in (Kind.SHARED, Kind.WORLD)
 
 
-class Sum(NamedTuple):
+class BinaryOp(NamedTuple):
     """Any arithmetic. A number may have a fraction until `passes/numbers.py` has run."""
 
     sign: str
@@ -68,7 +68,7 @@ class Shown(NamedTuple):
     decimals: int = 0
 
 
-Term: TypeAlias = Constant | Flag | Sum
+Term: TypeAlias = Constant | Flag | BinaryOp
 Condition: TypeAlias = bool | Test | Group
 Text: TypeAlias = tuple[str | Shown, ...]
 Expression: TypeAlias = Term | Test | Group
@@ -104,10 +104,10 @@ def calculate(sign: str, left: Term, right: Term) -> Term:
     if sign in "+*" and isinstance(left, int | float):
         return calculate(sign, right, left)
     if sign in "+-" and isinstance(right, int | float) and right < 0:
-        return Sum("-" if sign == "+" else "+", left, -right)
-    if sign == WHOLE and isinstance(left, Sum) and left.sign == WHOLE:
+        return BinaryOp("-" if sign == "+" else "+", left, -right)
+    if sign == WHOLE and isinstance(left, BinaryOp) and left.sign == WHOLE:
         return left
-    return 0 if sign == "*" and right == 0 else Sum(sign, left, right)
+    return 0 if sign == "*" and right == 0 else BinaryOp(sign, left, right)
 
 
 def flags_in(*values: object) -> list[Flag]:

@@ -21,7 +21,7 @@ from .choices import choice
 from .rules import Rules
 from .texts import pages, paragraphs
 
-_LONGEST_PROMPT = 200
+_MAX_PROMPT_LENGTH = 200
 
 
 class Menus:
@@ -35,7 +35,7 @@ class Menus:
         quest, fill, lines = self.mod.quest_of(form), self.rules.texts.fill, (Line(form, "text"),)
         title, text = fill(words_of(message.title), quest), fill(next(pages(words_of(message.text))), quest, numbers)
         buttons = message.buttons if message.is_box else ()
-        is_prompt = len(buttons) > 1 and not (title or flags_in(text)) and len(str(text)) < _LONGEST_PROMPT
+        is_prompt = len(buttons) > 1 and not (title or flags_in(text)) and len(str(text)) < _MAX_PROMPT_LENGTH
         if not is_prompt and (text or title):
             frame.emit(Say(text or title, title if text else (), lines=lines))
         if len(buttons) < 2:

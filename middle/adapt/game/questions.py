@@ -12,7 +12,7 @@ from ..form.draft import dotted
 from ..form.logic import all_of, any_of, compare, negate
 from ..form.statements import Roll
 from ..form.terms import Condition, Flag, Kind, is_on, read
-from ..scripts.values import SCALARS, OneOf, Slot, Unknown, Value, bare, cases_of
+from ..scripts.values import SCALARS, OneOf, Slot, Unknown, Value, cases_of, owner_of
 from .state import NO_RANK, State
 
 _IS_YES_OR_NO = re.compile(
@@ -26,7 +26,7 @@ _FIRST_VALUES = """Aggression Confidence Energy Morality Mood Assistance OneHand
     Restoration Enchanting Health Magicka Stamina"""
 _ACTOR_VALUES = dict(enumerate(_FIRST_VALUES.split())) | {67 + n: f"Variable{n:02}" for n in range(1, 11)}
 _ACTOR_VALUES[95] = "WaitingForPlayer"
-_MOST_APART = 4  # speakers who each have flags of their own for one line's conditions
+_MAX_APART = 4  # speakers who each have flags of their own for one line's conditions
 _FEMALE = 1
 
 
@@ -71,7 +71,7 @@ class Questions:
         if who is None:
             is_named = condition.run_on in ("reference", "alias") and condition.reference
             who = self.state.reference(condition.reference) if is_named else Unknown((condition.run_on,))
-        if len(cases_of(who)) > _MOST_APART and condition.function not in (*IDENTITIES, "GetIsVoiceType"):
+        if len(cases_of(who)) > _MAX_APART and condition.function not in (*IDENTITIES, "GetIsVoiceType"):
             who = Unknown(("speaker",))
 
         def test(one: Value) -> Condition:
@@ -175,7 +175,7 @@ class Questions:
         return own and (own == value or own in self.mod.links(value, b"LNAM"))
 
     def _variable(self, owner: Value, name: str) -> Value:
-        owner, key = bare(owner), name.lower()
+        owner, key = owner_of(owner), name.lower()
         instances = self.slots.program.instances(owner) if isinstance(owner, FormId | AliasId) else []
         for instance in instances:
             if slot := self.slots.member(instance, key):

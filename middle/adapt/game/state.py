@@ -11,14 +11,14 @@ from ..form.logic import all_of, negate
 from ..form.statements import Block, Set, Source
 from ..form.terms import Condition, Constant, Flag, Kind, is_off, is_on, plain
 from ..scripts.slots import Slots
-from ..scripts.values import Found, OneOf, Slot, Unknown, Value, bare
+from ..scripts.values import AliasFill, OneOf, Slot, Unknown, Value, owner_of
 
 OPEN, DONE, FAILED = "open", "done", "failed"  # an objective, once it has been shown
 NO_RANK = -1
 _INITIALLY_DISABLED, _OPPOSITE_OF_PARENT = 0x800, 1
 _FOR_DEBUGGING = re.compile("debug|logging|loglevel")  # a reader has no use for what such a global switches on
-_MOST_ITEMS = 999_999
-_MOST_LINKS = 8  # from alias to alias, and from a reference to its enable parent
+_MAX_ITEMS = 999_999
+_MAX_LINKS = 8  # from alias to alias, and from a reference to its enable parent
 
 
 class State:
@@ -91,7 +91,7 @@ class State:
 
     def actor(self, value: Value) -> Value:
         """An actor that is placed once is one thing, whether a record names it or its base."""
-        value = bare(value)
+        value = owner_of(value)
         if value == self.names.player_base:
             return self.names.player
         return self._actors[value][0] if isinstance(value, FormId) and len(self._actors.get(value, ())) == 1 else value
@@ -105,27 +105,29 @@ class State:
         return found
 
     def base(self, thing: Value) -> Value:
-        thing = bare(thing)
+        thing = owner_of(thing)
         return self.names.player_base if thing == self.names.player else self.mod.base(thing) or thing
 
     def alias(self, alias: AliasId) -> Alias | None:
         quest = self.mod.quest(alias.quest)
         return quest.aliases.get(alias.alias) if quest else None
 
-    def alias_slot(self, alias: AliasId, links: int = _MOST_LINKS) -> Slot:
-        record, start = self.alias(alias), Found(alias)
+    def alias_slot(self, alias: AliasId, links: int = _MAX_LINKS) -> Slot:
+        record, start = self.alias(alias), AliasFill(alias)
         if record and isinstance(record.fill, AliasId) and links and self.alias(record.fill):
             return self.alias_slot(record.fill, links - 1)
         if record and not record.is_found and not isinstance(record.fill, AliasId):
             start = self.actor(record.fill)
-        if start is None and (alias,) not in self.slots.lessons.objects:  # then something that was not given fills it
-            start = Found(alias)
+        if (
+            start is None and (alias,) not in self.slots.discoveries.objects
+        ):  # then something that was not given fills it
+            start = AliasFill(alias)
         name = dotted("alias", self.names.id(alias.quest), self.names.title(alias))
         return Slot((alias,), name, "objectreference", start, alias.quest)
 
     def reference(self, value: Value) -> Value:
         """What is in an alias, or else the value itself."""
-        value = bare(value)
+        value = owner_of(value)
         return self.slots.read(self.alias_slot(value)) if isinstance(value, AliasId) else value
 
     def dead(self, actor: Value) -> Flag:
@@ -140,7 +142,7 @@ class State:
         self.presence_flags[flag] = None
         return flag
 
-    def is_disabled(self, thing: Value, links: int = _MOST_LINKS) -> Condition:
+    def is_disabled(self, thing: Value, links: int = _MAX_LINKS) -> Condition:
         fields = self.mod.fields(thing) if self.mod.base(thing) else None
         if not (fields and links and (parent := self.mod.link(thing, b"XESP"))):
             return is_on(self.disabled(thing))
@@ -159,7 +161,7 @@ class State:
         kind = Kind.SHARED if not isinstance(item, FormId) or self.mod.is_new(item) else Kind.WORLD
         label = f"{title} that you have" if is_player else f"{title} that {self.names.title(holder)} has"
         flag = self.draft.flag((holder, "has", item), name, self._listed(holder, b"CNTO", item, 4, 0), kind, label)
-        flag.bounds = 0, _MOST_ITEMS
+        flag.bounds = 0, _MAX_ITEMS
         return flag
 
     def rank(self, actor: Value, faction: Value) -> Flag:
@@ -180,6 +182,6 @@ class State:
         if not (flag := self.draft.known_flag(key)):
             name, title = dotted(word, *map(self.names.id, (thing, *about))), self.names.title(thing)
             flag = self.draft.flag(key, name, start, kind, f"{title}: {label}")
-            if type(thing) is Found and thing.alias.quest:  # each time that its quest starts, it is another
+            if type(thing) is AliasFill and thing.alias.quest:  # each time that its quest starts, it is another
                 self.slots.of_quests.setdefault(thing.alias.quest, {})[flag] = None
         return flag

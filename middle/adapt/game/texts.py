@@ -23,7 +23,7 @@ _PRONOUNS = {
     "pronounref": ("himself", "herself", "themself"),
     "pronounint": ("himself", "herself", "themself"),
 }
-_LONGEST = MAX_TEXT_BYTES // 4 - 200  # characters, with room for values
+_MAX_LENGTH = MAX_TEXT_BYTES // 4 - 200  # characters, with room for values
 
 
 def paragraphs(book: str) -> list[str]:
@@ -33,8 +33,8 @@ def paragraphs(book: str) -> list[str]:
 
 def pages(text: str) -> Iterator[str]:
     """Each short enough for an engine."""
-    while len(text) > _LONGEST:
-        cut = text.rfind("\n", 1, _LONGEST) + 1 or text.rfind(" ", 1, _LONGEST) + 1 or _LONGEST
+    while len(text) > _MAX_LENGTH:
+        cut = text.rfind("\n", 1, _MAX_LENGTH) + 1 or text.rfind(" ", 1, _MAX_LENGTH) + 1 or _MAX_LENGTH
         yield text[:cut].rstrip()
         text = text[cut:]
     yield text

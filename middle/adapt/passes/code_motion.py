@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from ..form.blocks import first_of, with_arms, with_bodies, with_body
 from ..form.logic import substitute
 from ..form.measures import has, weight
-from ..form.queries import every_way, falls_through
+from ..form.queries import arms_with_else, falls_through
 from ..form.statements import (
     BRANCHING,
     Arm,
@@ -41,7 +41,7 @@ def without_returns(block: Block) -> Block | None:
         if isinstance(statement, Return):
             return block[:at]
         if isinstance(statement, BRANCHING) and has((statement,), Return):
-            ways, rest = every_way(statement), block[at + 1 :]
+            ways, rest = arms_with_else(statement), block[at + 1 :]
             goes_on = [falls_through(arm.body) for arm in ways]
             if isinstance(statement, While) or (sum(goes_on) > 1 and weight(rest) * sum(goes_on) > 3):
                 return None
@@ -74,7 +74,7 @@ def thread(
         for at, own in enumerate(block):
             if writes(own):
                 if isinstance(own, If | Choice | Draw) and all(isinstance(later, Note) for later in block[at + 1 :]):
-                    inner = with_arms(own, [with_body(a, into(a.body, value)) for a in every_way(own)])
+                    inner = with_arms(own, [with_body(a, into(a.body, value)) for a in arms_with_else(own)])
                     return (*block[:at], *block[at + 1 :], *inner)
                 value = own.value if isinstance(own, Set) else None
         is_useful |= isinstance(value, Constant)

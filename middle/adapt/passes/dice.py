@@ -11,7 +11,7 @@ from ..form.statements import Arm, Block, Draw, Note, NoteKind, Roll, Set, State
 from ..form.story import Story
 from ..form.terms import Constant, plain
 
-_MOST_RESULTS = 20
+_MAX_RESULTS = 20
 
 
 def expand_rolls(story: Story) -> None:
@@ -32,7 +32,7 @@ def _draw(roll: Roll, uses: Uses) -> Block:
         marks = [float(mark) for mark in uses.thresholds(roll.flag)]
         cuts = [cut for mark in marks for cut in (math.ceil(mark), math.floor(mark) + 1)] if roll.is_whole else marks
     else:
-        count = min(int(high - low), _MOST_RESULTS) if roll.is_whole else _MOST_RESULTS // 2
+        count = min(int(high - low), _MAX_RESULTS) if roll.is_whole else _MAX_RESULTS // 2
         cuts = [low + (high - low) * at / count for at in range(count)]
         cuts = [math.ceil(cut) for cut in cuts] if roll.is_whole else cuts
         if not roll.is_whole or count < high - low:

@@ -8,7 +8,7 @@ from ..analysis.facts import Facts
 from ..form.blocks import first_of, rewrite, with_arms
 from ..form.logic import all_of, any_of, compare, either, negate
 from ..form.measures import depth, has, length
-from ..form.queries import callees, every_way, falls_through, reachable, reads
+from ..form.queries import arms_with_else, callees, falls_through, reachable, reads
 from ..form.statements import (
     LEAVING,
     Arm,
@@ -33,8 +33,8 @@ from ..form.story import Story, Writes
 from ..form.terms import Condition, Constant, Flag, Kind, flags_in, read
 from .code_motion import thread, without_last_return, without_returns
 
-_LONGEST_INLINED, _DEEPEST, _TINY = 150, 14, 2
-_MOST_PASSED = 3  # statements between a branch and the test that is moved into it
+_MAX_INLINED_LINES, _MAX_DEPTH, _TINY = 150, 14, 2
+_MAX_PASSED = 3  # statements between a branch and the test that is moved into it
 
 
 def values_of(story: Story) -> dict[Flag, set[Constant]]:
@@ -129,7 +129,12 @@ class _Folder:
             is_tiny = length(body[0].routine.body) > 1
         is_at_home = callee.home in ("", self.routine.home)
         if not is_tiny:
-            if callee in self.shared or not is_at_home or lines > _LONGEST_INLINED or level + depth(body) > _DEEPEST:
+            if (
+                callee in self.shared
+                or not is_at_home
+                or lines > _MAX_INLINED_LINES
+                or level + depth(body) > _MAX_DEPTH
+            ):
                 return None
             if callee.runs_once and self.routine in reachable([callee]):  # the mark that recursion is ended by
                 return None
@@ -158,7 +163,7 @@ class _Folder:
     def _threaded(self, statement: If | Choice | Draw, waiting: list[Statement], facts: Facts) -> Block | None:
         """Takes from `waiting` what it moves."""
         written = None
-        for count, later in enumerate(waiting[: -_MOST_PASSED - 2 : -1], 1):
+        for count, later in enumerate(waiting[: -_MAX_PASSED - 2 : -1], 1):
             if not isinstance(later, If | Set | Note):
                 break
             if written is None:
@@ -185,7 +190,7 @@ class _Folder:
     def _branch(self, statement: If | Choice | Draw, facts: Facts, level: int) -> Block:
         arms, ends, rest = [], [], facts.copy()
         is_if = isinstance(statement, If)
-        for arm in every_way(statement):
+        for arm in arms_with_else(statement):
             condition = rest.simplify(arm.condition)
             if condition is False:
                 continue

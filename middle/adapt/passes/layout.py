@@ -7,7 +7,7 @@ from ..form.blocks import first_of, rewrite, when, with_arms, with_body
 from ..form.draft import slug
 from ..form.logic import all_of, negate, terms_of
 from ..form.measures import depth, has, length
-from ..form.queries import callees, every_way, falls_through, statements_from
+from ..form.queries import arms_with_else, callees, falls_through, statements_from
 from ..form.statements import (
     BRANCHING,
     LEAVING,
@@ -29,11 +29,11 @@ from ..form.statements import (
     While,
     walk,
 )
-from ..form.terms import Condition, Sum, Test, flags_in
+from ..form.terms import BinaryOp, Condition, Test, flags_in
 from .prune import as_notes
 
-_DEEPEST = 24
-_MOST_SHUFFLED, _LONGEST_SHUFFLE = 8, 400  # texts and characters, on one line
+_MAX_DEPTH = 24
+_MAX_SHUFFLED, _MAX_SHUFFLE_LENGTH = 8, 400  # texts and characters, on one line
 _LONG = 6  # lines, past which a last `if` is turned into an early return
 
 
@@ -100,7 +100,9 @@ class _Layout:
     def cut(self, block: Block) -> Block:
         """`block` never runs out, and nor does the result."""
         for at, statement in enumerate(block):
-            if isinstance(statement, BRANCHING) and (has((statement,), Draw, While) or depth((statement,)) > _DEEPEST):
+            if isinstance(statement, BRANCHING) and (
+                has((statement,), Draw, While) or depth((statement,)) > _MAX_DEPTH
+            ):
                 rest = block[at + 1 :]
                 is_short = len(rest) < 2 and not has(rest, *BRANCHING)
                 ending = rest if is_short or isinstance(statement, While) else (Goto(self.node("after", rest)),)
@@ -115,10 +117,10 @@ class _Layout:
             loop.body = self.cut(_closed(round_, ending))
             return (Goto(loop),)
         arms = []
-        for arm in every_way(statement):
+        for arm in arms_with_else(statement):
             body = _closed(arm.body, ending)
             is_edge = len(body) == 1 and isinstance(body[0], Goto)
-            needs_node = (isinstance(statement, Draw) and not is_edge) or depth(body) >= _DEEPEST
+            needs_node = (isinstance(statement, Draw) and not is_edge) or depth(body) >= _MAX_DEPTH
             arms.append(with_body(arm, (Goto(self.node(_first_words(arm), body)),) if needs_node else self.cut(body)))
         return with_arms(statement, arms)
 
@@ -136,7 +138,7 @@ def _counts_to_an_end(loop: Arm) -> bool:
             for counter, op in ((test.left, test.op), (test.right, MIRRORED[test.op])):
                 step = own[0].value if len(own) == 1 and own[0] in loop.body and own[0].flag is counter else None
                 if (
-                    isinstance(step, Sum)
+                    isinstance(step, BinaryOp)
                     and step.left is counter
                     and type(step.right) is int
                     and not own[0].flag.bounds
@@ -153,5 +155,5 @@ def _first_words(arm: Arm) -> str:
 def _as_shuffle(draw: Draw) -> Shuffle | None:
     says = [arm.body[0] for arm in draw.arms if len(arm.body) == 1 and arm.condition is True and arm.weight == 1]
     plain = tuple(own for own in says if isinstance(own, Say) and not own.voice and len(own.text) == 1)
-    is_alike = len(plain) == len(draw.arms) <= _MOST_SHUFFLED and len({own.speaker for own in plain}) == 1
-    return Shuffle(plain) if is_alike and sum(len(str(own.text)) for own in plain) <= _LONGEST_SHUFFLE else None
+    is_alike = len(plain) == len(draw.arms) <= _MAX_SHUFFLED and len({own.speaker for own in plain}) == 1
+    return Shuffle(plain) if is_alike and sum(len(str(own.text)) for own in plain) <= _MAX_SHUFFLE_LENGTH else None

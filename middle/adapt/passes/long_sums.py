@@ -6,15 +6,15 @@ from typing import Any
 from ..form.blocks import rewrite
 from ..form.draft import dotted
 from ..form.statements import BRANCHING, Block, Routine, Set, Statement
-from ..form.terms import Flag, Group, Kind, Sum, Test, read
+from ..form.terms import BinaryOp, Flag, Group, Kind, Test, read
 
-_MOST_OPERATORS = 24  # in one expression. A line may have two
+_MAX_OPERATORS = 24  # in one expression. A line may have two
 
 
 def split_long_sums(routines: list[Routine]) -> None:
     """There are no loops left, so a statement works out all of its expressions as it begins."""
     for routine in routines:
-        if any(_cost(value) > _MOST_OPERATORS for own in routine.statements for value in _expressions(own)):
+        if any(_cost(value) > _MAX_OPERATORS for own in routine.statements for value in _expressions(own)):
             routine.body = rewrite(routine.body, _Splitter(routine.name).statement)
 
 
@@ -28,7 +28,11 @@ def _cost(value: object) -> int:
     """Its operators, and the brackets that hold other brackets."""
     if isinstance(value, Group):
         return sum(map(_cost, value.parts)) + any(isinstance(part, Group) for part in value.parts)
-    return _cost(value.left) + _cost(value.right) + isinstance(value, Sum) if isinstance(value, Sum | Test) else 0
+    return (
+        _cost(value.left) + _cost(value.right) + isinstance(value, BinaryOp)
+        if isinstance(value, BinaryOp | Test)
+        else 0
+    )
 
 
 class _Splitter:
@@ -46,7 +50,7 @@ class _Splitter:
 
     def _short(self, value: Any) -> Any:
         for change in (self._short, self._kept):
-            if _cost(value) <= _MOST_OPERATORS:
+            if _cost(value) <= _MAX_OPERATORS:
                 break
             if isinstance(value, Group):
                 value = value._replace(parts=tuple(map(change, value.parts)))
@@ -57,6 +61,6 @@ class _Splitter:
     def _kept(self, value: Any) -> Any:
         if not _cost(value):
             return value
-        flag = Flag(dotted(self.name, "part"), 0 if isinstance(value, Sum) else False, Kind.LOCAL)
+        flag = Flag(dotted(self.name, "part"), 0 if isinstance(value, BinaryOp) else False, Kind.LOCAL)
         self.before.append(Set(flag, value))
         return read(flag)

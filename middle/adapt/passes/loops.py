@@ -9,11 +9,11 @@ from ..form.blocks import rewrite, when
 from ..form.draft import dotted
 from ..form.logic import compare
 from ..form.measures import has
-from ..form.queries import every_way, reachable
+from ..form.queries import arms_with_else, reachable
 from ..form.statements import Block, Call, Choice, Draw, Goto, If, Note, NoteKind, Return, Routine, Say, Set, Statement
 from ..form.terms import Flag, Kind, calculate
 
-_MOST_ROUNDS, _MOST_TOLD_ROUNDS = 200, 10  # the latter for a loop that shows lines
+_MAX_ROUNDS, _MAX_TOLD_ROUNDS = 200, 10  # the latter for a loop that shows lines
 
 
 def limit_rounds(roots: list[Routine]) -> None:
@@ -29,7 +29,7 @@ def limit_rounds(roots: list[Routine]) -> None:
     for part in sorted(cyclic_components(silent.edges), key=lambda part: max(map(order.__getitem__, part))):
         head = max(part, key=order.__getitem__)
         rounds = Flag(dotted("rounds", head.name), 0, Kind.OWN, remark="ends a loop that might not end by itself")
-        most = _MOST_TOLD_ROUNDS if any(has(own.body, Say) for own in reachable(part)) else _MOST_ROUNDS
+        most = _MAX_TOLD_ROUNDS if any(has(own.body, Say) for own in reachable(part)) else _MAX_ROUNDS
         for routine in routines:
             if routine in part or not part.isdisjoint(routine.callees):
                 routine.body = rewrite(routine.body, partial(_counted, routine, part, order, rounds, most))
@@ -60,7 +60,7 @@ def _is_silent(block: Block, asking: set[Routine], targets: list[Routine], exits
             targets += [statement.routine] if isinstance(statement, Goto) else []
             left += [True] * isinstance(statement, Return)
             break
-        ways = every_way(statement) if isinstance(statement, If | Draw) else ()
+        ways = arms_with_else(statement) if isinstance(statement, If | Draw) else ()
         if ways and not [arm for arm in ways if _is_silent(arm.body, asking, targets, left)]:
             break
     else:

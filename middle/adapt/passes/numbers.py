@@ -8,9 +8,9 @@ from ..analysis.uses import Uses
 from ..form.blocks import rewrite, with_arms
 from ..form.logic import compare, with_tests
 from ..form.statements import BRANCHING, Block, Routine, Set, Statement
-from ..form.terms import FRACTION, WHOLE, Condition, Expression, Flag, Group, Sum, Term, Test, calculate
+from ..form.terms import FRACTION, WHOLE, BinaryOp, Condition, Expression, Flag, Group, Term, Test, calculate
 
-_MOST_DIGITS, _OF_A_QUOTIENT = 3, 2
+_MAX_DIGITS, _OF_A_QUOTIENT = 3, 2
 _UNITS = ("", "in tenths", "in hundredths", "in thousandths")
 
 
@@ -33,7 +33,7 @@ def _scaled(number: float, digits: int) -> int:
 
 
 def _is_number(value: object) -> bool:
-    return type(value.start if isinstance(value, Flag) else value) in (int, float, Sum)
+    return type(value.start if isinstance(value, Flag) else value) in (int, float, BinaryOp)
 
 
 class _Numbers:
@@ -56,17 +56,17 @@ class _Numbers:
     def _digits(self, term: Expression) -> int:
         if isinstance(term, Flag):
             return self.digits[term]
-        if not isinstance(term, Sum):
-            return next((n for n in range(_MOST_DIGITS) if round(float(term), n) == term), _MOST_DIGITS)  # type: ignore[arg-type]
+        if not isinstance(term, BinaryOp):
+            return next((n for n in range(_MAX_DIGITS) if round(float(term), n) == term), _MAX_DIGITS)  # type: ignore[arg-type]
         left, right = self._digits(term.left), self._digits(term.right)
         by_sign = {"*": left + right, FRACTION: max(left, _OF_A_QUOTIENT), WHOLE: 0, "/": 0, "%": 0}
-        return min(by_sign.get(term.sign, max(left, right)), _MOST_DIGITS)
+        return min(by_sign.get(term.sign, max(left, right)), _MAX_DIGITS)
 
     def term(self, term: Term, digits: int) -> Term:
         """Times that power of ten."""
         if isinstance(term, int | float):
             return _scaled(term, digits)
-        if not isinstance(term, Sum):
+        if not isinstance(term, BinaryOp):
             return _shifted(term, digits - self._digits(term))
         sign, left, right = term
         of_left, of_right = self._digits(left), self._digits(right)

@@ -28,11 +28,11 @@ from ..form.statements import (
 from ..form.story import Story, call_graph
 from ..form.terms import Kind
 
-_MOST_COPIED = 20_000  # lines
+_MAX_COPIED = 20_000  # lines
 
 
 def cut_recursion(story: Story) -> None:
-    budget = _MOST_COPIED
+    budget = _MAX_COPIED
     while True:
         routines = story.routines()
         graph, order = call_graph(routines), {routine: at for at, routine in enumerate(routines)}

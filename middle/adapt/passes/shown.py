@@ -10,7 +10,7 @@ from ..form.statements import Arm, Block, Choice, Note, NoteKind, Routine, Say, 
 from ..form.terms import WHOLE, Flag, Kind, Shown, Text, calculate, flags_in, joined, spelled
 
 _WIDEST, _USUAL_MOST = 200, 99
-_MOST_VARIANTS = 600
+_MAX_VARIANTS = 600
 
 
 def limit_values(routines: list[Routine]) -> None:
@@ -32,7 +32,7 @@ class _Limiter:
             return (*before, *(replace(statement, text=part) for part in self._parts(text)))
         if isinstance(statement, Choice) and flags_in(*(arm.label for arm in statement.arms)):
             labels = [self._text(arm.label, before) for arm in statement.arms]
-            if self._variants(tuple(piece for label in labels for piece in label)) > _MOST_VARIANTS:
+            if self._variants(tuple(piece for label in labels for piece in label)) > _MAX_VARIANTS:
                 before = [Note(NoteKind.GAP, "these options show too many values, so each value is left out")]
                 labels = [joined(*(piece if isinstance(piece, str) else "…" for piece in own)) for own in labels]
             arms = tuple(replace(arm, label=label) for arm, label in zip(statement.arms, labels, strict=True))
@@ -83,7 +83,7 @@ class _Limiter:
             if (
                 isinstance(piece, Shown)
                 and flags_in(*parts[-1])
-                and self._variants((*parts[-1], piece)) > _MOST_VARIANTS
+                and self._variants((*parts[-1], piece)) > _MAX_VARIANTS
             ):
                 last = parts[-1].pop() if isinstance(parts[-1][-1], str) else ""
                 cut = str(last).rfind("\n") + 1 or str(last).find(" ") + 1

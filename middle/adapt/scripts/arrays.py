@@ -1,15 +1,17 @@
 """Arrays and structs whose contents the plugin or the script itself gives."""
 
+from functools import partial
+
 from ...bytecode import opcodes as ops
 from ...bytecode.opcodes import Opcode
 from ...bytecode.semantics import default
 from ..form.logic import all_of, negate
 from ..form.terms import Condition, Constant
-from .frame import Frame, Way
+from .frame import Branch, Frame
 from .slots import Slots
 from .values import Array, OneOf, Slot, Unknown, Value, cases_of
 
-_MOST_CASES, _LONGEST = 32, 1024
+_MAX_CASES, _MAX_LENGTH = 32, 1024
 _FINDING = (ops.ARRAY_FIND, ops.ARRAY_RFIND, ops.ARRAY_FIND_STRUCT, ops.ARRAY_RFIND_STRUCT)
 
 
@@ -22,7 +24,7 @@ class Arrays:
         if op is ops.STRUCT_CREATE:
             return Array({}, frame.depth)
         if op is ops.ARRAY_CREATE:
-            if type(args[0]) is not int or args[0] > _LONGEST:
+            if type(args[0]) is not int or args[0] > _MAX_LENGTH:
                 return Unknown(("a list",), type_name)
             start = default(type_name.removesuffix("[]"))
             return Array(dict.fromkeys(range(args[0]), 0 if type(start) is float else start), frame.depth)
@@ -49,7 +51,7 @@ class Arrays:
         if isinstance(index, Constant):
             item = array.items.get(index, default(type_name))  # type: ignore[arg-type]
             return self.operators.cast(self.slots.read(item) if type(item) is Slot else item, type_name)
-        if not 0 < len(array.items) <= _MOST_CASES or type(index) is Unknown:
+        if not 0 < len(array.items) <= _MAX_CASES or type(index) is Unknown:
             return Unknown((array.slot.name if array.slot else "a list", "entry"), type_name)
         tests = {at: self.operators.compare("eq", index, at) for at in array.items}
         cases = [(test, self.element(array, at, type_name)) for at, test in tests.items()]
@@ -72,7 +74,7 @@ class Arrays:
                 missed = all_of(missed, negate(found))
             if missed is False:
                 break
-            if len(cases) > _MOST_CASES or type(wanted) is Unknown or type(start) is not int:
+            if len(cases) > _MAX_CASES or type(wanted) is Unknown or type(start) is not int:
                 return Unknown(("place of", self.operators.describe(wanted)), "int")
         return _one_of([*cases, (missed, -1)])
 
@@ -80,12 +82,15 @@ class Arrays:
         if array.slot:
             self.slots.changes(array.slot, -1 if "#" in array.slot.type else len(array.items))
             slots = {at: item for at, item in array.items.items() if type(item) is Slot}
-            if isinstance(index, Constant) or len(slots) <= _MOST_CASES:
+            if isinstance(index, Constant) or len(slots) <= _MAX_CASES:
+
+                def store(slot: Slot) -> Value:
+                    return frame.emit(*self.slots.write(slot, value))
+
                 ways = [
-                    Way(self.operators.compare("eq", index, at), lambda s=slot: frame.emit(*self.slots.write(s, value)))  # type: ignore[misc]
-                    for at, slot in slots.items()
+                    Branch(self.operators.compare("eq", index, at), partial(store, slot)) for at, slot in slots.items()
                 ]
-                frame.branch([*ways, Way(True, lambda: None)], "none")
+                frame.branch([*ways, Branch(True, lambda: None)], "none")
             else:
                 self.slots.changes(array.slot, -1)
             return
@@ -101,7 +106,7 @@ class Arrays:
         if array.slot:
             self.slots.changes(array.slot, -1)
             return
-        if frame.depth > array.depth or not all(type(n) is int and 0 <= n <= _LONGEST for n in numbers):
+        if frame.depth > array.depth or not all(type(n) is int and 0 <= n <= _MAX_LENGTH for n in numbers):
             frame.gap("a list grows or shrinks in play, and is left as it was", matters=False)
             return
         if op is ops.ARRAY_ADD:

@@ -11,23 +11,23 @@ from ...plugin.forms import AliasId, FormId
 from ..form.blocks import rewrite
 from ..form.draft import dotted, slug
 from ..form.logic import compare, either, size, substitute
-from ..form.queries import every_way
+from ..form.queries import arms_with_else
 from ..form.statements import Block, Call, If, Note, Return, Routine, Set, Statement, walk
 from ..form.terms import Condition, Expression, Flag, Kind, read
 from .budget import Exhausted
 from .evaluator import Evaluator
-from .frame import Frame, Way
+from .frame import Branch, Frame
 from .program import Code
 from .slots import Slots
-from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, start_of
+from .values import DYNAMIC, SCALARS, Array, DynamicString, Instance, OneOf, Unknown, Value, start_of
 
 ASKING = ("get", "is", "has", "can", "find", "query", "would")  # how the names of functions without effects begin
-_MOST_COPIES = 48  # of one function on one object. After that, numbers and strings are passed in flags
-_MOST_RECURSION, _DEEPEST = 4, 48
-_MOST_TESTS = 64  # in the condition that a function comes to
+_MAX_COPIES = 48  # of one function on one object. After that, numbers and strings are passed in flags
+_MAX_RECURSION, _MAX_DEPTH = 4, 48
+_MAX_TESTS = 64  # in the condition that a function comes to
 
 
-class Outside(NamedTuple):
+class ExternalCall(NamedTuple):
     """A call, or a use of a property, that may reach no given code."""
 
     target: Value  # None for a global function
@@ -39,20 +39,20 @@ class Outside(NamedTuple):
 
 
 class Game(Protocol):
-    def is_bound(self, call: Outside) -> bool: ...
+    def is_bound(self, call: ExternalCall) -> bool: ...
 
-    def call(self, frame: Frame, call: Outside) -> Value: ...
+    def call(self, frame: Frame, call: ExternalCall) -> Value: ...
 
 
 @dataclass
-class _Copy:
+class _Specialisation:
     routine: Routine
     parameters: dict[int, Flag]
     result: Value = None
     result_flag: Flag | None = None
     is_finished: bool = False
     is_recursive: bool = False
-    is_idle: bool = False  # it only works out its result
+    is_pure: bool = False  # it only works out its result
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Calls:
     def __post_init__(self) -> None:
         self.program, self.operators, self.draft = self.slots.program, self.slots.operators, self.slots.draft
         self.evaluator = Evaluator(self.slots, self)
-        self._copies: dict[tuple[Any, ...], _Copy] = {}
+        self._copies: dict[tuple[Any, ...], _Specialisation] = {}
         self._counts: Counter[tuple[Instance | None, int]] = Counter()
         self._idle: dict[int, bool] = {}
         self._running: list[tuple[Instance | None, int]] = []
@@ -84,7 +84,7 @@ class Calls:
             )
             self._idle[id(statement)] = (
                 names == ["debug", "trace"]
-                and not self.game.is_bound(Outside(None, names[:1], names[1], "", [], "none"))
+                and not self.game.is_bound(ExternalCall(None, names[:1], names[1], "", [], "none"))
                 and all(str(own.args[own.op.callee_at][1]).lower().startswith(ASKING) for own in inner)
             )
         return self._idle[id(statement)]
@@ -93,7 +93,7 @@ class Calls:
         op, name, type_name = operation.op, args[0], operation.type.lower() or "none"
         spelling = str(operation.args[op.callee_at][1])
         if op is ops.CALLSTATIC:
-            call = Outside(None, [name], args[1], spelling, args[2:], type_name)
+            call = ExternalCall(None, [name], args[1], spelling, args[2:], type_name)
             code = self.program.functions(name).get(args[1], {}).get("")
             if code and not self.game.is_bound(call):
                 return self.invoke(frame, None, code, call.args)
@@ -101,16 +101,16 @@ class Calls:
         assert frame.code and frame.scope
         if op is ops.CALLPARENT:
             parent = frame.code.script.parent.lower()
-            call = Outside(frame.instance, self.program.lineage(parent), name, spelling, args[1:], type_name)
+            call = ExternalCall(frame.instance, self.program.lineage(parent), name, spelling, args[1:], type_name)
             if frame.instance and name in self.program.functions(parent):
                 return self.method(frame, frame.instance, name, call.args, type_name, parent)
             return None if name.startswith("on") else self.game.call(frame, call)
         scripts = self.program.lineage(frame.scope.type_of(operation.args[1]).lower())
         name = {ops.PROPGET: "get ", ops.PROPSET: "set "}.get(op, "") + name
-        call = Outside(None, scripts, name, spelling, args[2:], type_name)
+        call = ExternalCall(None, scripts, name, spelling, args[2:], type_name)
         return frame.each(args[1], lambda target: self._on(frame, call._replace(target=target)), type_name)
 
-    def _on(self, frame: Frame, call: Outside) -> Value:
+    def _on(self, frame: Frame, call: ExternalCall) -> Value:
         if call.target is None:  # the game logs an error, and goes on
             return self.operators.cast(default(call.type), call.type)
         instance = self._instance(frame, call)
@@ -124,10 +124,10 @@ class Calls:
                 return self.method(frame, instance, name, call.args, call.type)
         return self.game.call(frame, call)
 
-    def _scripts(self, instance: Instance, call: Outside) -> list[str]:
+    def _scripts(self, instance: Instance, call: ExternalCall) -> list[str]:
         return [*dict.fromkeys([*self.program.lineage(instance.script), *call.scripts])]
 
-    def _instance(self, frame: Frame, call: Outside) -> Instance | None:
+    def _instance(self, frame: Frame, call: ExternalCall) -> Instance | None:
         target, script = call.target, call.scripts[0] if call.scripts else ""
         if type(target) is Instance:
             return target
@@ -142,7 +142,7 @@ class Calls:
             frame.gap(f"the game decides which of {len(candidates)} objects this is; here it is {first}", matters=False)
         return candidates[0]
 
-    def _property(self, frame: Frame, instance: Instance, name: str, call: Outside) -> Value:
+    def _property(self, frame: Frame, instance: Instance, name: str, call: ExternalCall) -> Value:
         if not (found := self.program.property(instance.script, name)):
             is_filled = not call.args and isinstance(instance.properties.get(name), FormId | AliasId)
             return instance.properties[name] if is_filled else self.game.call(frame, call)
@@ -165,16 +165,16 @@ class Calls:
         """The version for the instance's state, as `script` or else its own script has it."""
         versions = self.program.functions(script or instance.script).get(name, {})
 
-        def way(state: str) -> Way:
+        def way(state: str) -> Branch:
             condition = compare("eq", self.slots.state(instance), self.draft.spelling(state)) if state else True
             code = versions.get(state)
-            return Way(condition, lambda: self.invoke(frame, instance, code, args) if code else None)
+            return Branch(condition, lambda: self.invoke(frame, instance, code, args) if code else None)
 
         return frame.branch([*map(way, filter(None, versions)), way("")], type_name)
 
     def invoke(self, frame: Frame, instance: Instance | None, code: Code, args: list[Value], name: str = "") -> Value:
         budget, function = self.operators.budget, code.function
-        if id(function) not in self.slots.lessons.computations:
+        if id(function) not in self.slots.discoveries.computations:
             if budget.is_limited or self.program.tells(code):
                 return self._invoke(frame, instance, code, args, name or function.name)
             known, running = len(self._copies), len(self._running)
@@ -185,7 +185,7 @@ class Calls:
                 del self._running[running:]
                 while len(self._copies) > known:
                     self._copies.popitem()
-                self.slots.lessons.computations.add(id(function))
+                self.slots.discoveries.computations.add(id(function))
         frame.gap(f"{code.place} computes too much to tell, so the game decides what it comes to", matters=False)
         for variable in self.program.changed_by(instance.script, code) if instance else ():
             if instance and (slot := self.slots.member(instance, variable)):
@@ -197,17 +197,17 @@ class Calls:
         returns, recursion = function.return_type.lower(), self._running.count(identity)
         types = [parameter.type.lower() for parameter in function.params]
         args = [self.operators.cast(args[at] if at < len(args) else default(own), own) for at, own in enumerate(types)]
-        if recursion > 2 * _MOST_RECURSION or len(self._running) > _DEEPEST:
+        if recursion > 2 * _MAX_RECURSION or len(self._running) > _MAX_DEPTH:
             frame.gap("calls go too deep here, so this one is left out", matters=self.program.tells(code))
             return Unknown((function.name,), returns)
-        is_general = recursion >= _MOST_RECURSION or self._counts[identity] >= _MOST_COPIES
+        is_general = recursion >= _MAX_RECURSION or self._counts[identity] >= _MAX_COPIES
         passed = [at for at, arg in enumerate(args) if type(arg) in DYNAMIC or (is_general and types[at] in SCALARS)]
         key = identity, frame.within, *(... if at in passed else _key(arg) for at, arg in enumerate(args))
         if key not in self._copies:
             subject = next((arg for arg in args if isinstance(arg, FormId | AliasId)), instance)
             owner = self.slots.names.id(subject) if subject else code.script.name
             flags = {at: self._flag(identity, name, function.params[at].name, types[at], recursion) for at in passed}
-            copy = self._copies[key] = _Copy(Routine(slug(name), ""), flags)
+            copy = self._copies[key] = _Specialisation(Routine(slug(name), ""), flags)
             copy.result_flag = self._flag(identity, name, "result", returns, 0) if returns in SCALARS else None
             copy.routine.owner = owner
             self._counts[identity] += 1
@@ -220,7 +220,7 @@ class Calls:
         start = self.operators.cast(default(type_name), type_name) if type_name in SCALARS else 0
         return self.draft.flag((identity, name, recursion), dotted(function, name), start, Kind.LOCAL)
 
-    def _evaluate(self, copy: _Copy, frame: Frame, args: list[Value]) -> None:
+    def _evaluate(self, copy: _Specialisation, frame: Frame, args: list[Value]) -> None:
         assert frame.code
         statements, frame.scope = self.program.tree(frame.code)
         function, returns = frame.code.function, frame.scope.returns
@@ -230,7 +230,7 @@ class Calls:
         body = (*frame.out, *[Return(start_of(returns))] * frame.is_live)
         copy.is_finished = True
         if returns == "bool" and not copy.is_recursive and (condition := self._as_condition(body, {})) is not None:
-            copy.result, copy.is_idle = condition, True
+            copy.result, copy.is_pure = condition, True
             return
         ends = [statement for statement in walk(body) if isinstance(statement, Return)]
         values = [self.operators.cast(end.value, returns) if returns != "none" else None for end in ends]
@@ -243,8 +243,8 @@ class Calls:
             copy.result = frame.merge(values, notes, "result", returns)
         written = {id(end): own for end, own in zip(ends, notes, strict=True)}
         copy.routine.body = rewrite(body, lambda s: (*written[id(s)], Return()) if isinstance(s, Return) else (s,))
-        needs_parameters = copy.parameters and type(copy.result) in (OneOf, Phrase)
-        copy.is_idle = not needs_parameters and all(isinstance(own, Return | If) for own in walk(copy.routine.body))
+        needs_parameters = copy.parameters and type(copy.result) in (OneOf, DynamicString)
+        copy.is_pure = not needs_parameters and all(isinstance(own, Return | If) for own in walk(copy.routine.body))
 
     def _as_condition(self, block: Block, values: dict[Flag, Expression], budget: int = 8) -> Condition | None:
         """What a function returns, if it does nothing else."""
@@ -255,13 +255,13 @@ class Calls:
                 values = values | {statement.flag: substitute(statement.value, values)}
             elif isinstance(statement, If) and budget:
                 result: Condition = False
-                rest, ways = block[at + 1 :], every_way(statement)
+                rest, ways = block[at + 1 :], arms_with_else(statement)
                 forks = sum(not (arm.body and isinstance(arm.body[-1], Return)) for arm in ways) > 1
                 for arm in reversed(ways):
                     own = self._as_condition(arm.body + rest, values, budget - forks)
                     if (
                         own is None
-                        or size(result := either(substitute(arm.condition, values), own, result)) > _MOST_TESTS
+                        or size(result := either(substitute(arm.condition, values), own, result)) > _MAX_TESTS
                     ):
                         return None
                 return result
@@ -269,10 +269,10 @@ class Calls:
                 return None
         return None
 
-    def _use(self, frame: Frame, copy: _Copy, args: list[Value], returns: str) -> Value:
-        if copy.is_idle and (not copy.parameters or type(copy.result) not in DYNAMIC):
+    def _use(self, frame: Frame, copy: _Specialisation, args: list[Value], returns: str) -> Value:
+        if copy.is_pure and (not copy.parameters or type(copy.result) not in DYNAMIC):
             return _copied(copy.result, frame)
-        if copy.is_idle:
+        if copy.is_pure:
             given = {
                 flag: self.operators.term(args[at], {bool: "bool", str: "string"}.get(type(flag.start), "float"))
                 for at, flag in copy.parameters.items()

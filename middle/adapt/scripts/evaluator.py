@@ -14,14 +14,14 @@ from ..form.logic import all_of, any_of, negate
 from ..form.statements import Arm, Return, While, walk
 from ..form.terms import FRACTION, Condition, Constant, is_on, read
 from .arrays import Arrays
-from .frame import Frame, Way
+from .frame import Branch, Frame
 from .slots import Slots
 from .values import SCALARS, Instance, Unknown, Value
 
 _SIGNS = {ops.IADD: "+", ops.ISUB: "-", ops.IMUL: "*", ops.IDIV: "/", ops.IMOD: "%", ops.STRCAT: "join"}
 _SIGNS |= {ops.FADD: "+", ops.FSUB: "-", ops.FMUL: "*", ops.FDIV: FRACTION}
 _GUARDS = (ops.LOCK_GUARDS, ops.UNLOCK_GUARDS, ops.TRY_LOCK_GUARDS)
-_MOST_ROUNDS, _MOST_OPEN_ROUNDS = 300, 8  # of a loop that is unrolled; of those that a flag may cut short
+_MAX_ROUNDS, _MAX_OPEN_ROUNDS = 300, 8  # of a loop that is unrolled; of those that a flag may cut short
 _FUEL = 20_000  # statements in one loop's rounds, with all that they call
 
 
@@ -76,23 +76,23 @@ class Evaluator:
         return self.operators.truth(self.value(frame, expression))
 
     def _if(self, frame: Frame, arms: Sequence[tree.Arm], otherwise: Sequence[tree.Statement]) -> None:
-        ways: list[Way] = []
+        ways: list[Branch] = []
         for at, arm in enumerate(arms):
             written = len(frame.out)
             condition = self._condition(frame, arm.condition, arm.at)
             if ways and len(frame.out) > written:  # it has effects, which happen only if the earlier tests fail
                 del frame.out[written:]
-                ways.append(Way(True, lambda rest=arms[at:]: self._if(frame, rest, otherwise)))  # type: ignore[misc]
+                ways.append(Branch(True, lambda rest=arms[at:]: self._if(frame, rest, otherwise)))  # type: ignore[misc]
                 break
             if condition is not False:
-                ways.append(Way(condition, lambda body=arm.body: self.block(frame, body), frame.source))  # type: ignore[misc]
+                ways.append(Branch(condition, lambda body=arm.body: self.block(frame, body), frame.source))  # type: ignore[misc]
             if condition is True:
                 break
-        frame.branch([*ways, Way(True, lambda: self.block(frame, otherwise))], "none")
+        frame.branch([*ways, Branch(True, lambda: self.block(frame, otherwise))], "none")
 
     def _while(self, frame: Frame, loop: tree.While) -> None:
         written, before = len(frame.out), dict(frame.locals)
-        if self._unroll(frame, loop, _MOST_OPEN_ROUNDS, self._statements + _FUEL):
+        if self._unroll(frame, loop, _MAX_OPEN_ROUNDS, self._statements + _FUEL):
             return
         del frame.out[written:]
         frame.locals, frame.is_live, outer = before, True, frame.in_loops
@@ -126,7 +126,7 @@ class Evaluator:
     def _unroll(self, frame: Frame, loop: tree.While, open_rounds: int, fuel: int) -> bool:
         """Whether the loop is known to end."""
         seen, written = None, len(frame.out)
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             condition = self._condition(frame, loop.condition, loop.at)
             if condition is False:
                 return True
@@ -154,7 +154,7 @@ class Evaluator:
             self.block(frame, loop.body)
             outcomes.append(not frame.is_live or self._unroll(frame, loop, rounds - 1, fuel))
 
-        frame.branch([Way(condition, go_round, frame.source), Way(True, lambda: None)], "none")
+        frame.branch([Branch(condition, go_round, frame.source), Branch(True, lambda: None)], "none")
         return all(outcomes)
 
     def value(self, frame: Frame, expression: tree.Expression) -> Value:
@@ -232,7 +232,7 @@ class Evaluator:
             frame.emit(*effects)
             return right
 
-        return frame.branch([Way(left if is_and else negate(left), go_on), Way(True, lambda: not is_and)], "bool")
+        return frame.branch([Branch(left if is_and else negate(left), go_on), Branch(True, lambda: not is_and)], "bool")
 
 
 def _result_type(op: ops.Opcode) -> str:

@@ -14,13 +14,13 @@ from ..form.statements import Arm, Block, Note, NoteKind, Set, Source, Statement
 from ..form.terms import Condition, Flag, Group, Kind, Test, flags_in, read
 from .operators import Operators
 from .program import Code
-from .values import DYNAMIC, SCALARS, Array, Instance, OneOf, Phrase, Unknown, Value, cases_of, is_same, start_of
+from .values import DYNAMIC, SCALARS, Array, DynamicString, Instance, OneOf, Unknown, Value, cases_of, is_same, start_of
 
-_MOST_CASES = 16
+_MAX_CASES = 16
 _BRANCH_COST = 12  # in statements, since it leaves lines in the story
 
 
-class Way(NamedTuple):
+class Branch(NamedTuple):
     """One way that a play may go."""
 
     condition: Condition
@@ -78,9 +78,9 @@ class Frame:
     def keep(self, value: Value, name: str = "value") -> Value:
         """As it is now, whatever happens to its flags later."""
         kind = type(value)
-        if kind not in DYNAMIC and kind is not OneOf and kind is not Phrase:
+        if kind not in DYNAMIC and kind is not OneOf and kind is not DynamicString:
             return value
-        parts = value.cases if kind is OneOf else value.text if kind is Phrase else value
+        parts = value.cases if kind is OneOf else value.text if kind is DynamicString else value
         changing = [flag for flag in flags_in(parts) if flag.kind is not Kind.LOCAL or flag in self.changing]
         if not changing:
             return value
@@ -89,8 +89,8 @@ class Frame:
             self.emit(Set(copy := Flag(self.new_flag(name, "int").name, start, Kind.LOCAL), value))
             return read(copy)
         copies = {flag: self.keep(read(flag), name) for flag in dict.fromkeys(changing)}
-        if kind is Phrase:
-            return Phrase(substitute(parts, copies))
+        if kind is DynamicString:
+            return DynamicString(substitute(parts, copies))
         return OneOf(tuple((substitute(condition, copies), self.keep(own, name)) for condition, own in parts))
 
     def keep_result(self, value: Value) -> Value:
@@ -108,10 +108,10 @@ class Frame:
         if type(value) is not OneOf:
             return run(value)
         cases = [case for case in value.cases if case[1] is not None] or value.cases
-        ways = [Way(condition, lambda own=own: run(own)) for condition, own in cases]  # type: ignore[misc]
+        ways = [Branch(condition, lambda own=own: run(own)) for condition, own in cases]  # type: ignore[misc]
         return self.branch([*ways[:-1], ways[-1]._replace(condition=True)], type_name)
 
-    def branch(self, ways: Sequence[Way], type_name: str = "") -> Value:
+    def branch(self, ways: Sequence[Branch], type_name: str = "") -> Value:
         """Takes the first way whose condition holds, as the last one's must. Returns what that gives."""
         ways = [way for way in ways if way.condition is not False]
         ways = ways[: next(at for at, way in enumerate(ways) if way.condition is True) + 1]
@@ -143,13 +143,13 @@ class Frame:
         if all(is_same(value, values[0]) for value in values):
             return values[0]
         options = [own for value in values for _, own in cases_of(value)]
-        if type_name in SCALARS and not any(type(own) is Phrase for own in options):
+        if type_name in SCALARS and not any(type(own) is DynamicString for own in options):
             flag = self.new_flag(name, type_name)
             for body, value in zip(bodies, values, strict=True):
                 body += self.store(flag, value)
             return read(flag)
         distinct = list(dict.fromkeys(options))
-        if len(distinct) > _MOST_CASES or any(type(own) is Array for own in distinct):
+        if len(distinct) > _MAX_CASES or any(type(own) is Array for own in distinct):
             return Unknown((self.code.function.name if self.code else "", name), type_name)
         flag, labels = self.new_flag(name, "string"), dict[Value, str]()
         for own in distinct:

@@ -16,6 +16,7 @@ from ..form.logic import all_of, any_of, compare, negate
 from ..form.terms import (
     FRACTION,
     WHOLE,
+    BinaryOp,
     Condition,
     Constant,
     Expression,
@@ -23,7 +24,6 @@ from ..form.terms import (
     Group,
     Kind,
     Shown,
-    Sum,
     Term,
     Test,
     Text,
@@ -37,14 +37,14 @@ from ..form.terms import (
 from ..names import Names
 from .budget import Budget
 from .program import Program
-from .values import SCALARS, Found, Instance, OneOf, Phrase, Unknown, Value, bare, cases_of
+from .values import SCALARS, AliasFill, DynamicString, Instance, OneOf, Unknown, Value, cases_of, owner_of
 
 # In a game that is going well, these are true and every other question is false.
 _USUALLY_TRUE = re.compile(r"3DLoaded|Loaded3D|Enabled|IsAttached|IsNearPlayer|HasLOS|IsBoundGameObject", re.IGNORECASE)
 _SIGN_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "over", FRACTION: "over", "%": "modulo"}
 _OP_WORDS = {"eq": "is", "lt": "is below", "le": "is at most", "gt": "is above", "ge": "is at least"}
 _FLOAT_OPCODES = {"+": ops.FADD, "-": ops.FSUB, "*": ops.FMUL, FRACTION: ops.FDIV}
-_MOST_CASES = 32
+_MAX_CASES = 32
 
 
 class Operators:
@@ -77,7 +77,7 @@ class Operators:
             return is_on(self.answer(value.then("exists", type_name="bool"), True))
         if kind is Unknown:
             return self.truth(read(self.answer(value)))
-        if kind is Flag or kind is Sum:
+        if kind is Flag or kind is BinaryOp:
             return compare("ne", value, "" if kind is Flag and type(value.start) is str else 0)
         return bool(value) if isinstance(value, Constant) else value is not None
 
@@ -86,7 +86,7 @@ class Operators:
         if type_name == "bool":
             return self.truth(value)
         value = self.cast(value, type_name)
-        if type(value) is Phrase:
+        if type(value) is DynamicString:
             return "".join(piece if isinstance(piece, str) else "…" for piece in value.text)
         if type(value) is Unknown:
             return self.answer(value)
@@ -96,7 +96,7 @@ class Operators:
 
     def text(self, value: Value) -> Text:
         value = self.cast(value, "string")
-        if type(value) is Phrase:
+        if type(value) is DynamicString:
             return value.text
         if type(value) in (Unknown, OneOf):
             return (f"({self.describe(value)})",)
@@ -105,7 +105,7 @@ class Operators:
     def describe(self, value: Value) -> str:
         if type(value) is OneOf:
             return self.describe(next((own for _, own in value.cases if own is not None), None))
-        flags = flags_in(value.text if type(value) is Phrase else value)
+        flags = flags_in(value.text if type(value) is DynamicString else value)
         return flags[0].name if flags else self.names.id(value)
 
     def cast(self, value: Value, type_name: str) -> Value:
@@ -125,24 +125,24 @@ class Operators:
             return self._as_string(value)
         if kind is Unknown:
             return value if value.type in ("int", "float") else Unknown(value.words, type_name)
-        if kind is Sum or (kind is Flag and type(value.start) is not str):
+        if kind is BinaryOp or (kind is Flag and type(value.start) is not str):
             return calculate(WHOLE, value, 0) if type_name == "int" else value
         return Unknown((self.describe(value), "as a number"), type_name)
 
     def _as_string(self, value: Value) -> Value:
         kind = type(value)
-        if kind is Phrase or (kind is Flag and type(value.start) is str):
+        if kind is DynamicString or (kind is Flag and type(value.start) is str):
             return value
         if kind is Unknown and value.type in ("int", "float"):
-            return Phrase((Shown(self.answer(value)),))
+            return DynamicString((Shown(self.answer(value)),))
         if kind is Unknown:
             return Unknown(value.words, "string")
-        return Phrase((Shown(value),)) if kind in (Flag, Sum) else self.names.title(value)
+        return DynamicString((Shown(value),)) if kind in (Flag, BinaryOp) else self.names.title(value)
 
     def _as_object(self, value: Value, type_name: str) -> Value:
         if type(value) is Unknown:
             return value if type_name in ("", "var") or is_game_class(type_name) else Unknown(value.words, type_name)
-        owner = bare(value)
+        owner = owner_of(value)
         if not isinstance(owner, FormId | AliasId) or type_name in ("", "var") or is_game_class(type_name):
             return value
         if type(value) is Instance and type_name in self.program.lineage(value.script):
@@ -157,8 +157,8 @@ class Operators:
             pairs = ((a, b) for a in cases_of(left) for b in cases_of(right))
             return any_of(*(all_of(a[0], b[0], self.compare(op, a[1], b[1])) for a, b in pairs))
         for one, other in ((left, right), (right, left)):
-            if op == "eq" and id(one) in self.watched and isinstance(bare(other), FormId | Found | int | str):
-                self.watched[id(one)][bare(other)] = None
+            if op == "eq" and id(one) in self.watched and isinstance(owner_of(other), FormId | AliasFill | int | str):
+                self.watched[id(one)][owner_of(other)] = None
         kinds = {_kind(left), _kind(right)}
         if "bool" in kinds:
             one, other = self.truth(left), self.truth(right)
@@ -176,7 +176,7 @@ class Operators:
         if left is None or right is None:
             return negate(self.truth(right if left is None else left))
         if kinds == {"object"} and Unknown not in (type(left), type(right)):
-            return bool(bare(left) == bare(right))
+            return bool(owner_of(left) == owner_of(right))
         if left == right:
             return op in ("eq", "le", "ge")
         words = self.describe(left), _OP_WORDS[op], self.describe(right)
@@ -187,7 +187,7 @@ class Operators:
             return self._by_cases(sign, left, right, type_name)
         if sign == "join":
             text = joined(*self.text(left), *self.text(right))
-            return Phrase(text) if flags_in(text) else "".join(map(str, text))
+            return DynamicString(text) if flags_in(text) else "".join(map(str, text))
         left, right = self.cast(left, "float"), self.cast(right, "float")
         if type(left) is OneOf or type(right) is OneOf:
             return self._by_cases(sign, left, right, type_name)
@@ -200,7 +200,7 @@ class Operators:
 
     def _by_cases(self, sign: str, left: Value, right: Value, type_name: str) -> Value:
         pairs = [(all_of(a[0], b[0]), a[1], b[1]) for a in cases_of(left) for b in cases_of(right)]
-        if len(pairs) > _MOST_CASES:
+        if len(pairs) > _MAX_CASES:
             return Unknown((self.describe(left), self.describe(right)), type_name)
         return OneOf(tuple((c, self.calculate(sign, a, b, type_name)) for c, a, b in pairs if c is not False))
 
@@ -228,4 +228,4 @@ def _kind(value: Value) -> str:
         kind = type(value.start)
     if kind in (bool, Test, Group):
         return "bool"
-    return "number" if kind in (int, float, Sum) else "string" if kind in (str, Phrase) else "object"
+    return "number" if kind in (int, float, BinaryOp) else "string" if kind in (str, DynamicString) else "object"

@@ -19,14 +19,14 @@ from ..form.terms import Flag, Kind, plain, read
 from ..names import Names
 from .operators import Operators
 from .program import Program
-from .values import SCALARS, Array, Found, Instance, OneOf, Phrase, Slot, Unknown, Value, cases_of, record_of
+from .values import SCALARS, AliasFill, Array, DynamicString, Instance, OneOf, Slot, Unknown, Value, cases_of, record_of
 
-_MOST_OBJECTS, _MOST_ELEMENTS = 12, 16
+_MAX_OBJECTS, _MAX_ELEMENTS = 12, 16
 _OTHER = "other"
 
 
 @dataclass
-class Lessons:
+class Discoveries:
     objects: dict[tuple[Any, ...], dict[Value, None]] = field(default_factory=dict)  # by slot; _OTHER for the unknown
     lengths: dict[tuple[Any, ...], int] = field(default_factory=dict)  # of arrays that change; -1 if that does too
     changed_lists: set[FormId] = field(default_factory=set)
@@ -45,8 +45,16 @@ class Lessons:
 
 
 class Slots:
-    def __init__(self, draft: Draft, program: Program, names: Names, operators: Operators, lessons: Lessons) -> None:
-        self.draft, self.program, self.names, self.operators, self.lessons = draft, program, names, operators, lessons
+    def __init__(
+        self, draft: Draft, program: Program, names: Names, operators: Operators, discoveries: Discoveries
+    ) -> None:
+        self.draft, self.program, self.names, self.operators, self.discoveries = (
+            draft,
+            program,
+            names,
+            operators,
+            discoveries,
+        )
         self.of_quests: dict[FormId, dict[Flag, None]] = {}
         self._arrays: dict[Slot, Array] = {}
         self._members: dict[tuple[Instance, str], Slot | None] = {}
@@ -97,16 +105,16 @@ class Slots:
             return read(self.flag(slot)) if self._is_written(slot) else slot.start
         if slot.type.endswith("[]") or "#" in slot.type:
             return self._array(slot)
-        learnt = self.lessons.objects.get(slot.key)
-        is_empty = not (self.lessons.is_first_round or slot.start or any(learnt or ()))
+        known = self.discoveries.objects.get(slot.key)
+        is_empty = not (self.discoveries.is_first_round or slot.start or any(known or ()))
         if is_empty and len(slot.key) > 1 and self._is_written(slot):
-            learnt = {_OTHER: None}  # by code that was not followed
-        if not learnt:
+            known = {_OTHER: None}  # by code that was not followed
+        if not known:
             return self.operators.cast(slot.start, slot.type)
-        unknown = Found(slot.key[0]) if isinstance(slot.key[0], AliasId) else Unknown((slot.name,), slot.type)
-        if len(learnt) > _MOST_OBJECTS:
+        unknown = AliasFill(slot.key[0]) if isinstance(slot.key[0], AliasId) else Unknown((slot.name,), slot.type)
+        if len(known) > _MAX_OBJECTS:
             return unknown
-        flag, held = self.flag(slot), {self._label(each): each for each in (slot.start, *learnt)}
+        flag, held = self.flag(slot), {self._label(each): each for each in (slot.start, *known)}
         values = {name: unknown if name == _OTHER else self.operators.cast(v, slot.type) for name, v in held.items()}
         if len(set(values.values())) == 1:
             return next(iter(values.values()))
@@ -124,9 +132,9 @@ class Slots:
             )
         if slot.type.endswith("[]") or "#" in slot.type:
             return self._fill(slot, value)
-        learnt, arms = self.lessons.objects.setdefault(slot.key, {}), []
+        known, arms = self.discoveries.objects.setdefault(slot.key, {}), []
         for condition, own in cases_of(value):
-            learnt[own if own is None or isinstance(own, FormId | AliasId | Found | Instance) else _OTHER] = None
+            known[own if own is None or isinstance(own, FormId | AliasId | AliasFill | Instance) else _OTHER] = None
             arms.append(Arm(condition, (Set(self.flag(slot), self._label(own)),)))
         return first_of(arms)
 
@@ -139,16 +147,18 @@ class Slots:
 
     def changes(self, slot: Slot, length: int) -> None:
         """Of an array; `length` is -1 if it grows or shrinks."""
-        known = self.lessons.lengths.get(slot.key, 0)
-        self.lessons.lengths[slot.key] = -1 if -1 in (known, length) or length > _MOST_ELEMENTS else max(known, length)
+        known = self.discoveries.lengths.get(slot.key, 0)
+        self.discoveries.lengths[slot.key] = (
+            -1 if -1 in (known, length) or length > _MAX_ELEMENTS else max(known, length)
+        )
 
     def _label(self, value: Value) -> str:
-        if isinstance(value, FormId | AliasId | Found | Instance):
+        if isinstance(value, FormId | AliasId | AliasFill | Instance):
             return self.names.label(value)
         return "" if value is None else _OTHER
 
     def _array(self, slot: Slot) -> Value:
-        length = self.lessons.lengths.get(slot.key)
+        length = self.discoveries.lengths.get(slot.key)
         if length == -1 or (length is None and slot.start is None):
             return None if length is None else Unknown((slot.name,), slot.type)
         if slot not in self._arrays:
@@ -172,7 +182,7 @@ class Slots:
             return ()
         writes: Block = ()
         for at, item in value.items.items():
-            if isinstance(element := held.items.get(at), Slot) and not isinstance(item, Phrase):
+            if isinstance(element := held.items.get(at), Slot) and not isinstance(item, DynamicString):
                 writes += self.write(element, self.read(item) if isinstance(item, Slot) else item)
         return writes
 

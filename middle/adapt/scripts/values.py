@@ -5,17 +5,17 @@ from typing import Any, TypeAlias
 
 from ...bytecode.semantics import default
 from ...plugin.forms import AliasId, FormId
-from ..form.terms import Condition, Flag, Group, Sum, Test, Text
+from ..form.terms import BinaryOp, Condition, Flag, Group, Test, Text
 
 Value: TypeAlias = Any  # None, a constant, a term, a condition, a FormId, an AliasId, or one of the classes below
 
 SCALARS = ("bool", "int", "float", "string")
-DYNAMIC = (Flag, Sum, Test, Group)
-_MOST_WORDS = 9
+DYNAMIC = (Flag, BinaryOp, Test, Group)
+_MAX_WORDS = 9
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class AliasFill:
     """Whatever the game finds to fill an alias with."""
 
     alias: AliasId
@@ -38,7 +38,7 @@ class Unknown:
     type: str = ""  # in lower case
 
     def then(self, *words: str, type_name: str) -> "Unknown":
-        return Unknown((*self.words, *words)[-_MOST_WORDS:], type_name)
+        return Unknown((*self.words, *words)[-_MAX_WORDS:], type_name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class OneOf:
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
+class DynamicString:
     """A string that is put together in play."""
 
     text: Text
@@ -80,7 +80,7 @@ def start_of(type_name: str) -> Value:
     return 0 if type_name == "float" else default(type_name)
 
 
-def bare(value: Value) -> Value:
+def owner_of(value: Value) -> Value:
     """The object, without the script that it is seen through."""
     return value.owner if type(value) is Instance else value
 

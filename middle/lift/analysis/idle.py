@@ -6,10 +6,10 @@ from ..form.cfg import ControlFlowGraph
 from ..form.operations import GameCall, Store
 from ..form.variables import Operand, Var
 from ..program.scope import ScriptScope
-from .needs import Needs
+from .needs import Slice
 
 
-def idle_variables(functions: Sequence[tuple[ControlFlowGraph, Needs]], scope: ScriptScope) -> set[Var]:
+def idle_variables(functions: Sequence[tuple[ControlFlowGraph, Slice]], scope: ScriptScope) -> set[Var]:
     logical = {var for _, needs in functions for var in needs.logical}
     required = (op for cfg, needs in functions for op in needs.required.intersection(cfg.operations()))
     changed = {op.args[0] if type(op) is Store else op.dest for op in required}
@@ -18,7 +18,7 @@ def idle_variables(functions: Sequence[tuple[ControlFlowGraph, Needs]], scope: S
     return {var for var in candidates & fed if not scope.is_read_elsewhere(var)}
 
 
-def _feeding_game(cfg: ControlFlowGraph, needs: Needs) -> set[Operand]:
+def _feeding_game(cfg: ControlFlowGraph, needs: Slice) -> set[Operand]:
     """The operands whose values go into a call into the game, at once or by way of skipped work."""
     fed: set[Operand] = set()
     for op in reversed(cfg.operations()):

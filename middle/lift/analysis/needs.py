@@ -17,13 +17,13 @@ _NOTHING: frozenset[Var] = frozenset()
 
 
 @dataclass
-class Needs:
+class Slice:
     required: set[Op] = field(default_factory=set)
     logical: set[Var] = field(default_factory=set)  # what the script's own logic reads
     presets: dict[Op, Value] = field(default_factory=dict)  # that end the loops which only feed the game
 
 
-def find_needs(cfg: ControlFlowGraph, idle: Container[Var] = ()) -> Needs:
+def find_needs(cfg: ControlFlowGraph, idle: Container[Var] = ()) -> Slice:
     """`idle` are the script's variables that only feed the game."""
     slicer = _Slicer(cfg, idle)
     loops = {loop[0]: loop for loop in cfg.loops}
@@ -38,7 +38,7 @@ def find_needs(cfg: ControlFlowGraph, idle: Container[Var] = ()) -> Needs:
 
 class _Slicer:
     def __init__(self, cfg: ControlFlowGraph, idle: Container[Var]) -> None:
-        self.cfg, self.idle, self.needs = cfg, idle, Needs()
+        self.cfg, self.idle, self.needs = cfg, idle, Slice()
         self._needed_before: dict[Block, Set[Var]] = {}
         # From each block, the first at which anything but skipped work happens; None for the function's end.
         self._next_effect: dict[Block, Block | None] = {}

@@ -15,7 +15,7 @@ from ..form.operations import BoundCall, ScriptCall, UnboundCall, flag_change
 from ..form.variables import Var
 from ..program.scope import ScriptScope
 from .answers import asked_flags
-from .needs import Needs
+from .needs import Slice
 
 
 class Summary(NamedTuple):
@@ -38,7 +38,7 @@ STAYS_EXACT = Summary(is_clean=False, shows=False, has_steps=False, stays_exact=
 
 
 def summarise(
-    cfg: ControlFlowGraph, needs: Needs, params: Sequence[Var], scope: ScriptScope, others: Mapping[Site, Summary]
+    cfg: ControlFlowGraph, needs: Slice, params: Sequence[Var], scope: ScriptScope, others: Mapping[Site, Summary]
 ) -> Summary:
     operations = cfg.operations()
     required = [op for op in operations if op in needs.required and not flag_change(op)]

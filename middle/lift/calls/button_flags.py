@@ -12,7 +12,7 @@ from ..form.conditions import Test, is_true
 from ..form.variables import Var
 from ..program.outline import Outline
 from ..program.scope import plain_name
-from .outside import Outside, bound_flag_name
+from .outside import ExternalFlags, bound_flag_name
 
 _FLAG_READERS = {
     "GetGlobalValue": ("globalvariable", "getvalue"),
@@ -25,7 +25,7 @@ _CONDITIONAL = 1 << 1  # among a variable's user flags
 
 
 class ButtonFlags:
-    def __init__(self, outside: Outside) -> None:
+    def __init__(self, outside: ExternalFlags) -> None:
         self.outside, self.program = outside, outside.program
         self._queries: dict[str, Var] = {}
         self._variables: dict[Question, Var | None] = {}

@@ -17,7 +17,7 @@ from ..form.locals import Locals
 from ..form.operations import Call, GameCall, HelperCall, OwnCall, ScriptCall, UnboundCall
 from ..form.variables import Operand, Var
 from ..program.scope import Versions, is_game_script
-from .meanings import BoundUse, Meanings
+from .meanings import BoundCalls, BoundUse
 from .messages import Messages
 from .rewrite import Question, Rewrite
 
@@ -57,7 +57,7 @@ def _arguments(call: Call) -> list[Operand]:
 class Classifier:
     def __init__(self, messages: Messages, summaries: Mapping[Site, Summary]) -> None:
         self.scope, self.outside, self.summaries = messages.scope, messages.outside, summaries
-        self.meanings = Meanings(messages)
+        self.meanings = BoundCalls(messages)
         self._targets: dict[Hashable, _Target] = {}
 
     def classify(self, call: Call, point: Point) -> Rewrite | Question:

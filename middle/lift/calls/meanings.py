@@ -39,7 +39,7 @@ class BoundUse(NamedTuple):
         return self.uses(self.call.dest) if self.call.dest and self.call.is_read else Uses()
 
 
-class Meanings:
+class BoundCalls:
     def __init__(self, messages: Messages) -> None:
         self.messages, self.scope = messages, messages.scope
 

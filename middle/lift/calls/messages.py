@@ -10,7 +10,7 @@ from ...plugin.conditions import Condition, clauses_of
 from ..form.conditions import Cond, combine, negate
 from ..form.variables import Operand, Var
 from .button_flags import ButtonFlags
-from .outside import Outside
+from .outside import ExternalFlags
 
 
 class Words(NamedTuple):
@@ -21,7 +21,7 @@ class Words(NamedTuple):
 
 
 class Messages:
-    def __init__(self, outside: Outside) -> None:
+    def __init__(self, outside: ExternalFlags) -> None:
         self.outside, self.scope, self.program = outside, outside.scope, outside.program
         self.without_record: set[str] = set()  # the keys of those messages' texts
         self._words: dict[Operand | None, Words] = {}

@@ -22,7 +22,7 @@ from ..program.scope import ScriptScope
 _STEPS = StepMaker()
 
 
-class Outside:
+class ExternalFlags:
     def __init__(self, scope: ScriptScope) -> None:
         self.scope, self.program = scope, scope.program
         self.game_values: dict[str, Var] = {}

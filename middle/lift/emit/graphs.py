@@ -10,7 +10,7 @@ from ...graph.pex_steps import StepMaker
 from ...graph.version import least_version
 from ...names import UniqueNames, id_part, part_id
 from ...sidecar import PORTED_ENTRY, CallNote, GraphNote, InlineNote, call_digest, inline_digests
-from ..analysis.needs import Needs
+from ..analysis.needs import Slice
 from ..form.blocks import Block, Branch, Menu, Roll, TailCall
 from ..form.cfg import ControlFlowGraph
 from ..form.operations import BoundCall, Call, EnterInlined, Op, SetStage, flag_change
@@ -38,7 +38,7 @@ class _Operands(dict[Operand, Value]):
 
 
 class Emitter:
-    def __init__(self, cfg: ControlFlowGraph, needs: Needs, note: GraphNote, flags: Flags, maker: StepMaker) -> None:
+    def __init__(self, cfg: ControlFlowGraph, needs: Slice, note: GraphNote, flags: Flags, maker: StepMaker) -> None:
         self.cfg, self.needs, self.note, self.flags, self.maker = cfg, needs, note, flags, maker
         self.tested = {var for block in cfg.blocks for var in block.terminator.tested()}
         self.operands = _Operands(flags, self.tested | {var for var in needs.logical if var.storage == "query"})

@@ -7,7 +7,7 @@ from ..form.operations import Compute, SetStage
 from ..unit import Unit
 from .propagate import MAX_COPIED_OPS
 
-_MOST_STEPS = 3  # that one operation becomes
+_MAX_STEPS = 3  # that one operation becomes
 
 
 def split_joins(unit: Unit) -> None:
@@ -22,8 +22,8 @@ def split_joins(unit: Unit) -> None:
 def split_long_blocks(unit: Unit) -> None:
     """Keeps each within a node's budget, with room for its `core:end`."""
     for block in unit.cfg.blocks:
-        while len(block.ops) * _MOST_STEPS >= ir.MAX_NODE_STEPS:
-            steps = accumulate(_MOST_STEPS if type(op) is SetStage else 1 + bool(op.preset) for op in block.ops)
+        while len(block.ops) * _MAX_STEPS >= ir.MAX_NODE_STEPS:
+            steps = accumulate(_MAX_STEPS if type(op) is SetStage else 1 + bool(op.preset) for op in block.ops)
             if (fitting := sum(count < ir.MAX_NODE_STEPS for count in steps)) == len(block.ops):
                 break
             block = unit.cfg.split(block, fitting)

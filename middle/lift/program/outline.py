@@ -24,7 +24,7 @@ CHANGES_ARRAY = frozenset(
 )
 
 _NOT_IN_NAME = re.compile(r"[^\w-]")
-_LONGEST_PART = 40
+_MAX_PART_LENGTH = 40
 
 
 class Callee(NamedTuple):
@@ -108,11 +108,11 @@ def _observe(function: Function, script: Outline, summary: EffectSummary) -> Non
 
 def name_part(text: str) -> str:
     """A constant as a piece of a query's name."""
-    return _NOT_IN_NAME.sub("_", text[:_LONGEST_PART]) or "_"
+    return _NOT_IN_NAME.sub("_", text[:_MAX_PART_LENGTH]) or "_"
 
 
 def _is_lossy(text: str) -> bool:
-    return "_" in name_part(text) or len(text) >= _LONGEST_PART
+    return "_" in name_part(text) or len(text) >= _MAX_PART_LENGTH
 
 
 def _names(values: set[Value]) -> set[str]:

@@ -6,7 +6,7 @@ from ...diagnostics import Diagnostic, Place, did_you_mean, warning
 from ...game.bindings import Bindings
 from .hierarchy import Hierarchy
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 
 
 def unused_bindings(own: Bindings, scripts: Hierarchy, file: str) -> list[Diagnostic]:
@@ -21,7 +21,7 @@ def unused_bindings(own: Bindings, scripts: Hierarchy, file: str) -> list[Diagno
         elif not any((scripts.binding(script, key) or ("",))[0] == owner for script in receivers[key]):
             tables = sorted({f"[{scripts.declarer(script, key, False)}.{name}]" for script in receivers[key] if script})
             message = f"{name} is called, but never as {owner}'s"
-            remedy = f"name the table {' or '.join(tables[:_MOST_LISTED])}" if tables else ""
+            remedy = f"name the table {' or '.join(tables[:_MAX_LISTED])}" if tables else ""
         else:
             continue
         found.append(warning("BINDINGS_UNUSED", message, Place(file), remedy))
@@ -47,6 +47,6 @@ class Unapplied:
 
 def _at(lines: set[int | None]) -> str:
     known = sorted(filter(None, lines))
-    more = len(known) - _MOST_LISTED
-    listed = ", ".join(map(str, known[:_MOST_LISTED])) + (f" and {more} more" if more > 0 else "")
+    more = len(known) - _MAX_LISTED
+    listed = ", ".join(map(str, known[:_MAX_LISTED])) + (f" and {more} more" if more > 0 else "")
     return f" on source line{'s' * (len(known) > 1)} {listed}" if known else ""

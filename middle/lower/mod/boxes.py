@@ -11,7 +11,7 @@ from ...graph.expressions import Arithmetic
 from ...limits import MAX_TEXT_VARIANTS
 from ...lock.model import Stop
 from ...lock.numbers import FormIds
-from ..cells import Unlowerable
+from ..cells import LoweringError
 from ..code import Code, Label
 from ..story.expressions import Expressions
 from .host import ANY_EDITION, SAY, SHOW
@@ -61,7 +61,7 @@ class Boxes:
     def _hold_to_limit(self, unknowns: Unknowns) -> None:
         if len(self._made) + math.prod(map(len, unknowns.values())) > MAX_TEXT_VARIANTS:
             cause = f"this needs a message for each of its values, and they are more than {MAX_TEXT_VARIANTS:,}"
-            raise Unlowerable(cause, "show the values in separate lines, and give numbers a range")
+            raise LoweringError(cause, "show the values in separate lines, and give numbers a range")
 
     def each_variant(self, unknowns: Unknowns, write: Callable[[Values], None]) -> None:
         """Writes the tests that lead to each."""

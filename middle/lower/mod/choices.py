@@ -30,7 +30,7 @@ class Local(NamedTuple):
 
 
 @dataclass
-class Asking:
+class ChoiceEmitter:
     boxes: Boxes
     menus: Menus
     edition: int

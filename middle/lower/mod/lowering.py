@@ -15,14 +15,14 @@ from ...graph import core, ir
 from ...graph.ir import Document, Edge, Json, is_always_open
 from ...lock.model import FIRST_MESSAGE, LAST_LIGHT_FORM, Stop
 from ...lock.numbers import FormIds
-from ...lock.pins import Pins
+from ...lock.pins import LockUpdate
 from ...rich.link import Linked
 from ..code import Label
 from ..flow import can_be_disabled
 from ..shape import shape_script
 from ..story.lowering import Forms, StoryLowering
 from .boxes import Boxes
-from .choices import Asking, Local, Offered
+from .choices import ChoiceEmitter, Local, Offered
 from .host import WAIT, ModHost
 from .menus import MenuOption, Menus
 from .model import StoryMod
@@ -48,7 +48,7 @@ class _Tally:
         return ", ".join(f"{what} ({count:,})" for what, count in self.counts.most_common())
 
 
-def lower_mod(story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> CompiledMod:
+def lower_mod(story: Linked, mod: StoryMod, pins: LockUpdate, forms: Forms) -> CompiledMod:
     """Fills in `mod`, and the lock of `pins`."""
     lowering = _ModLowering(story, mod, pins, forms)
     scripts = lowering.run()
@@ -71,7 +71,7 @@ def lower_mod(story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> Compile
 
 
 class _ModLowering(StoryLowering):
-    def __init__(self, story: Linked, mod: StoryMod, pins: Pins, forms: Forms) -> None:
+    def __init__(self, story: Linked, mod: StoryMod, pins: LockUpdate, forms: Forms) -> None:
         self.mod, self.mod_host = mod, ModHost(mod)
         super().__init__(story, mod.game, pins, forms, self.mod_host)
         self.stops = pins.stops(self.addresses)
@@ -155,7 +155,9 @@ class _ModLowering(StoryLowering):
         offered = [self._offered(at, option, routes[at], stops[at]) for at, option in enumerate(args["options"])]
         self.require_an_option([each.is_open for each in offered])
         assert own.address
-        Asking(self.boxes, self.menus, self.edition, own.address, self._pieces(args.get("prompt")), offered).write()
+        ChoiceEmitter(
+            self.boxes, self.menus, self.edition, own.address, self._pieces(args.get("prompt")), offered
+        ).write()
         self.in_choice, onward = False, Label()
         for route, stop in zip(routes, stops, strict=True):
             self._resume_at(stop)

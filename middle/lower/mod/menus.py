@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...bytecode.games import MAX_BUTTONS, SKYRIM, Game
 from ...text import cells
-from ..cells import Unlowerable
+from ..cells import LoweringError
 from .texts import MAX_BOX_BYTES, MAX_NUMBERS, PAGE_BYTES, Pieces, Texts, joined
 
 _WIDTH, _MARGIN = 110, 5  # in characters: of Skyrim's row of buttons or one of Fallout 4's, and around a label
@@ -60,7 +60,7 @@ class Menus:
                 else:
                     limits = f"{_LISTED_BYTES - _ROW_BYTES} bytes and {_LISTED_NUMBERS // 2} numbers"
                     cause = f"option {option.number + 1} is too long for a message box, which has room for {limits}"
-                    raise Unlowerable(cause, "move some of it to the prompt, or to the option's body")
+                    raise LoweringError(cause, "move some of it to the prompt, or to the option's body")
         return pages, MAX_NUMBERS - max(sum(sizes[each.number].numbers for each in page.options) for page in pages)
 
     def _size(self, option: MenuOption) -> _Size:

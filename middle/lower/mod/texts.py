@@ -17,7 +17,7 @@ from ...graph.expressions import Arithmetic, Comparison, Condition, Expression, 
 from ...graph.ir import FlagValue, Text
 from ...graph.spelling import spelled
 from ...rich.link import Linked
-from ..cells import Unlowerable
+from ..cells import LoweringError
 
 MAX_BOX_BYTES = 1000  # Skyrim crashes past 1,023
 PAGE_BYTES = 600  # about the longest box in real mods
@@ -27,7 +27,7 @@ LOW_DIGITS = 100_000  # a larger number is shown as its quotient and remainder b
 
 _PAGE_LINES = 12
 _FORMATS = {"whole": "%.0f", "high": "%.0f", "low": "%05.0f"}
-_LONGEST_NUMBER = len(str(INT_MIN))
+_MAX_NUMBER_LENGTH = len(str(INT_MIN))
 _WORD = re.compile(r"\s*\S+|\s+")
 _SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’」)]*$""")
 # The game takes `<…>` for a name to fill in, or for markup, and has no way to escape it.
@@ -90,7 +90,7 @@ class Texts:
         return {character: other for character, other in possible.items() if character in words}
 
     def plain(self, words: str) -> str:
-        """Raises Unlowerable."""
+        """Raises LoweringError."""
         self.encoded(shown := words.translate(str.maketrans(self.stand_ins(words))))
         return shown
 
@@ -134,7 +134,7 @@ class Texts:
         except UnicodeEncodeError as error:
             cause = f"a plugin in {self.encoding} cannot hold '{error.object[error.start]}'"
             remedy = "write another; or, for a game that is not in English, give --plugin-encoding utf-8"
-            raise Unlowerable(cause, remedy) from None
+            raise LoweringError(cause, remedy) from None
 
     def literal(self, words: str) -> Chunk:
         escaped = words.replace("%", "%%")
@@ -150,7 +150,7 @@ class Texts:
             else:
                 parts: Any = ("high", "low") if values.get(piece) else ("whole",)
                 numbers = tuple(Number(piece, part) for part in parts)
-                yield Chunk("".join(_FORMATS[part] for part in parts), numbers, _LONGEST_NUMBER)
+                yield Chunk("".join(_FORMATS[part] for part in parts), numbers, _MAX_NUMBER_LENGTH)
 
     def pages(self, text: Pieces, values: Values, most_numbers: int = MAX_NUMBERS) -> list[Chunk]:
         pages, page, size, numbers, lines = [], list[Chunk](), 0, 0, 0

@@ -13,7 +13,7 @@ from ...graph.ir import Document
 from ...sidecar import InlineNote, Sidecar, call_digest, digest, graph_digest, inline_digests
 from .members import noted_call
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 _Copy = tuple[str, InlineNote]  # with the graph that holds it
 _Use = tuple[int | None, str]  # a source line, and what it does with a constant
@@ -29,9 +29,9 @@ def stale_copies(sidecar: Sidecar, documents: Mapping[str, Document]) -> list[Di
     finder, warnings = _Finder(sidecar, documents), []
     for graph_id, note in sidecar.graphs.items():
         if graph_id in copies and (holders := finder.stale_holders(graph_id, copies[graph_id])):
-            more = f" and {len(holders) - _MOST_NAMED:,} more" * (len(holders) > _MOST_NAMED)
+            more = f" and {len(holders) - _MAX_NAMED:,} more" * (len(holders) > _MAX_NAMED)
             message = (
-                f"{note.site} was edited, but not its copies in {', '.join(holders[:_MOST_NAMED])}{more}, "
+                f"{note.site} was edited, but not its copies in {', '.join(holders[:_MAX_NAMED])}{more}, "
                 "so on an engine those still play the old way"
             )
             remedy = "edit the copies too, or compile the pack --to pex, where each is a call again, and port that"

@@ -15,7 +15,7 @@ from ...graph.ir import Document, Edge, Step
 from ...graph.pex_steps import StepError, read_step
 from ...names import function_key
 from ...sidecar import PORTED_ENTRY, GraphNote, Sidecar, scratch_flag
-from ..cells import Cell, Unlowerable
+from ..cells import Cell, LoweringError
 from ..code import Code, Label, identifier
 from ..flags import DEFAULTS, KINDS, Flag
 from ..flow import FlowLowering, Outgoing
@@ -171,13 +171,13 @@ class FunctionLowering(FlowLowering):
             cell = Cell("Bool", self.code.temp("Bool", "truth"))
         elif note is None or note.kind in ("variable", "game"):
             if note and note.variable.lower() in self.hiding:
-                raise Unlowerable(
+                raise LoweringError(
                     f"a local variable of the same name hides {flag_id} here", "use it in another function"
                 )
             return self.members.flag(flag_id)
         elif note.kind == "parameter" and note.function == function_key(self.note.site):
             if note.position >= len(self.function.params):
-                raise Unlowerable(f"the function has no parameter for {flag_id}", "port the script again")
+                raise LoweringError(f"the function has no parameter for {flag_id}", "port the script again")
             cell = Cell(note.type, name(self.function.params[note.position].name))
         else:
             wanted = f"::flag_{note.kind}_{identifier(flag_id.rpartition('.')[2])}"
@@ -226,20 +226,20 @@ class FunctionLowering(FlowLowering):
 
     def _callee(self, graph_id: str, node: str) -> tuple[Site, Function]:
         if any(part.graph["id"] == graph_id and node not in part.graph["nodes"] for part in self.parts):
-            raise Unlowerable(f"{graph_id} has no node {node}", "mend the edge")
+            raise LoweringError(f"{graph_id} has no node {node}", "mend the edge")
         owner = self.sidecar if graph_id in self.sidecar.graphs else self.owner_of(graph_id)
         if owner is None or graph_id not in owner.graphs:
             remedy = "lead to a function's entry, or move that graph's nodes into this one"
-            raise Unlowerable(f"this edge leads to {graph_id}, which is no function of a script", remedy)
+            raise LoweringError(f"this edge leads to {graph_id}, which is no function of a script", remedy)
         note = owner.graphs[graph_id]
         if node != self.members.entries.get(graph_id, PORTED_ENTRY if note.ported else "b0"):
             remedy = "lead to its entry, or copy the nodes that you need"
-            raise Unlowerable(f"this edge leads into the middle of {note.site}, and Papyrus can only call it", remedy)
+            raise LoweringError(f"this edge leads into the middle of {note.site}, and Papyrus can only call it", remedy)
         callee = (self.members.functions if owner is self.sidecar else first_functions(owner))[note.site]
         if note.site.kind != METHOD or (note.site.state and callee is not self.function):
-            raise Unlowerable(f"{note.site} cannot be called by name", "lead to a function in the empty state")
+            raise LoweringError(f"{note.site} cannot be called by name", "lead to a function in the empty state")
         if not callee.flags & GLOBAL and (owner is not self.sidecar or self.function.flags & GLOBAL):
-            raise Unlowerable(f"there is no object here to call {note.site} on", "use pex:callmethod with one")
+            raise LoweringError(f"there is no object here to call {note.site} on", "use pex:callmethod with one")
         return note.site, callee
 
 

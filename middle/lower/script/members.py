@@ -10,7 +10,7 @@ from ...graph.ir import Document, FlagValue, Json, Step
 from ...graph.pex_steps import read_step
 from ...names import UniqueNames
 from ...sidecar import FlagNote, Sidecar
-from ..cells import CalledCell, Cell, Unlowerable
+from ..cells import CalledCell, Cell, LoweringError
 from ..code import identifier
 from ..flag_layout import FlagLayout, flag_layouts
 from ..flags import DEFAULTS, Flag
@@ -80,9 +80,9 @@ class Members:
         namespace, _, local_name = flag_id.partition(":")
         if self.sidecar.mode == "ported" and namespace == self.sidecar.namespace and "." in local_name:
             remedy = "check its spelling; a new flag of your own has no dot in its name, or another namespace"
-            raise Unlowerable(f"{self.object.name} has no variable or property that reaches {flag_id}", remedy)
+            raise LoweringError(f"{self.object.name} has no variable or property that reaches {flag_id}", remedy)
         if flag_id not in self._layouts:
-            raise Unlowerable(f"nothing says what type {flag_id} has", "give it a value with core:set")
+            raise LoweringError(f"nothing says what type {flag_id} has", "give it a value with core:set")
         layout = self._layouts[flag_id]
         cells = {type_name: self.added(f"{flag_id} {type_name}", local_name, type_name) for type_name in layout.types}
         return Flag(flag_id, cells, self.added(flag_id, f"{local_name}_kind", "Int"), layout)
@@ -97,10 +97,10 @@ class Members:
                 for operation in operations:
                     if operation["op"] != "set" or node != graph["entry"]:
                         remedy = "keep to `set` in its first node, and move the rest to the script's OnInit"
-                        raise Unlowerable("a script's starting values cannot run code", remedy)
+                        raise LoweringError("a script's starting values cannot run code", remedy)
                     if doubt := self._set_default(operation["flag"], operation["value"]):
                         warnings.append(warning("PORT_EDIT_LOST", doubt, place, "change it there too"))
-        except Unlowerable as error:
+        except LoweringError as error:
             raise refusal("PEX_CANNOT_SAY", error.args[0], place, error.args[1]) from None
 
     def _set_default(self, flag_id: str, value: FlagValue) -> str | None:

@@ -9,7 +9,7 @@ from ...graph.ir import Document, Edge, Graph, Json, Step
 from ...graph.pex_steps import StepError, json_operand
 from ...names import function_key
 from ...sidecar import BUTTON_CHANCE, CallNote, InlineNote, call_digest, enclosing_prefixes, inline_digests
-from ..cells import Unlowerable
+from ..cells import LoweringError
 from ..code import Label
 from ..flow import Outgoing
 from .function import FunctionLowering
@@ -177,9 +177,9 @@ def _slot_operand(data: object, original: Value, scale: int) -> Value:
     try:
         value = json_operand({"float": data} if original.kind == FLOAT else "" if data is None else data)
     except StepError as error:
-        raise Unlowerable(f"{data!r} cannot be passed to the call: {error}", "keep to the argument's type") from None
+        raise LoweringError(f"{data!r} cannot be passed to the call: {error}", "keep to the argument's type") from None
     if value.kind != original.kind:
-        raise Unlowerable(f"{data!r} is of another type than the call takes", "keep to the argument's type")
+        raise LoweringError(f"{data!r} is of another type than the call takes", "keep to the argument's type")
     return value
 
 

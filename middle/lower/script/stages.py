@@ -9,7 +9,7 @@ from ...bytecode.values import FALSE, INT_MAX, NONE, TRUE, Value, literal
 from ...graph import core
 from ...graph.ir import Step
 from ...sidecar import STAGE_DONE, FlagNote
-from ..cells import CalledCell, Unlowerable
+from ..cells import CalledCell, LoweringError
 from ..code import Code
 
 _DONE_FLAG = re.compile(f"(.+){re.escape(STAGE_DONE)}(0|-?[1-9][0-9]{{0,9}})")
@@ -22,7 +22,7 @@ class DoneCell(CalledCell):
     def store(self, code: Code, value: Value) -> None:
         if value != TRUE:
             cause = "the game cannot undo a stage" if value == FALSE else "only setting a stage makes it done"
-            raise Unlowerable(cause, "set the flag to true, or use a flag of your own")
+            raise LoweringError(cause, "set the flag to true, or use a flag of your own")
         CalledCell.store(self, code, literal(self.number))
 
 

@@ -19,13 +19,13 @@ from ...graph import actions, core, ir
 from ...graph.expressions import Assignment, Comparison, Condition, Truth, has_values, pieces_of
 from ...graph.ir import Document, Edge, Json, Step, Text
 from ...lock.numbers import Addresses
-from ...lock.pins import Pins
+from ...lock.pins import LockUpdate
 from ...names import digest
 from ...rich import model
 from ...rich.link import Linked, link
 from ...rich.start import first_graph
 from ..builders import call_own
-from ..cells import Cell, Unlowerable
+from ..cells import Cell, LoweringError
 from ..code import Code, Label
 from ..flag_layout import story_layouts
 from ..flags import Flag
@@ -53,12 +53,12 @@ def lower_story(
     documents: Sequence[Document] | Linked,
     game: Game,
     is_shaped: bool = True,
-    pins: Pins | None = None,
+    pins: LockUpdate | None = None,
     forms: Forms | None = None,
 ) -> CompiledStory:
     """Shaping takes most of the time, and finds no fault. Without `forms`, editor ids are not looked up."""
     story = link(documents)
-    lowering = StoryLowering(story, game, pins or Pins(story.documents), forms, Host())
+    lowering = StoryLowering(story, game, pins or LockUpdate(story.documents), forms, Host())
     scripts = lowering.run()
     for script in scripts if is_shaped else ():
         shape_script(script)
@@ -68,7 +68,7 @@ def lower_story(
 class StoryLowering(FlowLowering):
     script: StoryScript  # the one being written
 
-    def __init__(self, story: Linked, game: Game, pins: Pins, forms: Forms | None, host: Host) -> None:
+    def __init__(self, story: Linked, game: Game, pins: LockUpdate, forms: Forms | None, host: Host) -> None:
         super().__init__(Code(), [])
         self.forms, self.story_host = forms, host
         self.expressions = Expressions(self.code, self.flag, story.strings)
@@ -228,7 +228,7 @@ class StoryLowering(FlowLowering):
     def extension(self, step: Step) -> None:
         if step["op"].startswith(ops.PEX_PREFIX):
             remedy = "take it out; or, if this is a script's graph, give the whole pack with its pex folder"
-            raise Unlowerable(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
+            raise LoweringError(f"{step['op']} belongs in a script's graph, and this graph has no sidecar", remedy)
         if step["op"] in actions.ACTIONS:
             self._act(step["op"], step.get("args", {}))
         elif step["op"] in core.STAGE_OPS or step.get("optional"):
@@ -243,11 +243,11 @@ class StoryLowering(FlowLowering):
         try:
             record, value = actions.operands(op, args)
         except actions.ActionFault as fault:
-            raise Unlowerable(fault.message, fault.remedy) from None
+            raise LoweringError(fault.message, fault.remedy) from None
         if isinstance(record, str):
             record = actions.Form(record, 0) if self.forms is None else self.forms[op, record]
         if isinstance(value, str) and self.state.layouts[value].types != ["Int"]:
-            raise Unlowerable(f"{value} must hold only whole numbers to stand here", "use a flag of its own")
+            raise LoweringError(f"{value} must hold only whole numbers to stand here", "use a flag of its own")
         code, result = self.code, self.code.local("Int", "result")
         given = self.flag(value).cells["Int"].load(code) if isinstance(value, str) else literal(value)
         dest = result if op == actions.READ else code.temp("Int")

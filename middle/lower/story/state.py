@@ -10,7 +10,7 @@ from ...graph import ir
 from ...graph.ir import Document
 from ...lock.model import Key
 from ...lock.names import ScriptNames, carry_names, carry_strings
-from ...lock.pins import Pins
+from ...lock.pins import LockUpdate
 from ...names import UniqueNames, digest
 from ...rich.model import is_generated, is_visits
 from ...rich.start import first_graph
@@ -32,7 +32,7 @@ def _is_own(flag_id: str, layout: FlagLayout) -> bool:
 
 class StoryState:
     def __init__(
-        self, documents: list[Document], game: Game, layouts: dict[str, FlagLayout], pins: Pins, host: Host
+        self, documents: list[Document], game: Game, layouts: dict[str, FlagLayout], pins: LockUpdate, host: Host
     ) -> None:
         self.layouts, self.pins = layouts, pins
         self.graphs = {document.graph["id"]: document.graph for document in documents}
@@ -128,9 +128,9 @@ class StoryState:
                 catch_up(code, self.flag(flag_id, script, code), constant[flag_id])
             code.place(done)
         declared = (flag for flag, value in constant.items() if self.layouts[flag].start not in (None, value))
-        self._doubt_init(script, init, {*computed, *declared}, {*computed, *constant})
+        self._warn_of_init(script, init, {*computed, *declared}, {*computed, *constant})
 
-    def _doubt_init(self, script: StoryScript, init: str, left_out: set[str], written: set[str]) -> None:
+    def _warn_of_init(self, script: StoryScript, init: str, left_out: set[str], written: set[str]) -> None:
         remedy = "declare the flag with var, which gives it its starting value in any save"
         if BEGUN in self.pins.old.names.get(script.namespace, {}):
             flags = sorted(flag for flag in left_out - self._locked.keys() if not is_generated(flag))

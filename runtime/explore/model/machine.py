@@ -12,7 +12,7 @@ from .prune import prune
 from .values import find_domains, flags_in
 
 FAULT = -1
-_MOST_REMEMBERED = 2048  # outcomes of one formula
+_MAX_REMEMBERED = 2048  # outcomes of one formula
 
 
 class Rule:
@@ -28,7 +28,7 @@ class Rule:
     def outcome(self, codes: Sequence[int]) -> int:
         """`codes` has one for each slot."""
         if (outcome := self._known.get(key := self._key(codes))) is None:
-            if len(self._known) == _MOST_REMEMBERED:
+            if len(self._known) == _MAX_REMEMBERED:
                 self._known.clear()
             try:
                 outcome = self._work_out(codes)

@@ -12,7 +12,7 @@ from ..model.liveness import Liveness, slots_in
 from ..model.machine import FAULT, Machine, Rule
 
 _LAP = 1024  # steps without a question
-_MOST_PROBED = 1500  # answers, to show that a state has no way to an ending
+_MAX_PROBED = 1500  # answers, to show that a state has no way to an ending
 
 
 class State(NamedTuple):
@@ -90,7 +90,7 @@ class Plays:
         while pending:
             step = self.steps[(state := pending.popleft()).location[-1]]
             if (step.is_ending if type(step) is Stop else type(step) is not Question and not state.goes_round) or (
-                answers > _MOST_PROBED
+                answers > _MAX_PROBED
             ):
                 return False
             for _, following, _ in self.ways(state):

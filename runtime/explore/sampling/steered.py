@@ -11,11 +11,11 @@ from ..model.flow import Answer, Pass, Stop, Store
 from ..outcome import Outcome, Path, Softlock
 from .plays import Plays, State
 
-_MOST_NEARBY = 2000  # states
+_MAX_NEARBY = 2000  # states
 _PERSISTENT = 0.25  # the share of plays
 _PATIENCE = 300  # answers without anything new, after which a play is given up
-_MOST_NOVEL_CODES = 64  # of a flag, or a counter would be news for ever
-_MOST_CLIMBED = 1024
+_MAX_NOVEL_CODES = 64  # of a flag, or a counter would be news for ever
+_MAX_CLIMBED = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +83,7 @@ class Steering:
             self._note_softlock([])
         pending: deque[tuple[State, _Way | None]] = deque([(start, None)])
         seen = {self.plays.key(start)}
-        while pending and len(seen) < _MOST_NEARBY:
+        while pending and len(seen) < _MAX_NEARBY:
             state, before = pending.popleft()
             for answer, following, trail in self.plays.ways(state):
                 self._note(following, way := _Way(answer, before), trail, is_shortest=True)
@@ -136,15 +136,15 @@ class Steering:
             path, known = Path(_answers(way), is_shortest), self.outcome.paths.get(at)
             if known is None or len(path.answers) < len(known.answers):
                 self.outcome.paths[at] = path
-        if self.plays.arms(state) and (new or any(code < _MOST_NOVEL_CODES or not code % 32 for _, code in stored)):
+        if self.plays.arms(state) and (new or any(code < _MAX_NOVEL_CODES or not code % 32 for _, code in stored)):
             heappush(self.bases, (0, self.random.random(), next(self.serial), state, way))
         return True
 
     def _is_telling(self, slot: int, code: int) -> bool:
         """Only a counter's first values are news, and those of one that has a range or a test ahead of it."""
         domain = self.plays.machine.domains[slot]
-        if code < _MOST_NOVEL_CODES or code >= _MOST_CLIMBED:
-            return code < _MOST_NOVEL_CODES
+        if code < _MAX_NOVEL_CODES or code >= _MAX_CLIMBED:
+            return code < _MAX_NOVEL_CODES
         value, (lowest, highest) = domain.values[code], domain.tested_range
         low, high = domain.bounds or (min(lowest, 0), max(highest, 0))
         return isinstance(value, int) and low <= value <= high

@@ -11,7 +11,7 @@ from ..model.flow import Call, Checkpoint, Pass, Question, Store, Test
 from ..model.machine import Machine
 
 _LARGEST_GROUP = 8
-_LONGEST_RUN = 64  # steps
+_MAX_RUN_STEPS = 64  # steps
 _ROUNDS = 20
 
 
@@ -48,7 +48,7 @@ def _groups(machine: Machine, at: int) -> Iterator[set[int]]:
         branches = [(arm.guard or {}, arm.next) for arm in step.arms]
     for guard, following in branches:
         group = set(machine.reads(guard))
-        for _ in range(_LONGEST_RUN):
+        for _ in range(_MAX_RUN_STEPS):
             step = machine.steps[following]
             if len(group) >= _LARGEST_GROUP or not isinstance(step, Pass | Checkpoint | Store | Call):
                 break

@@ -18,11 +18,11 @@ from .ordering import order_slots
 
 States: TypeAlias = BCDDFunction  # of the live flags' codes, in binary. A dead flag is left free
 
-MOST_VALUES = 16_384  # of one flag
-_MOST_TRIED = 256  # values, to find out how many a flag has
+MAX_VALUES = 16_384  # of one flag
+_MAX_TRIED = 256  # values, to find out how many a flag has
 _BYTES_A_NODE = 64  # it takes about 40, which leaves room for the rest
 # oxidd recurses once for each bit, on the caller's stack. 10,000 bits fit in 1 MB on Linux.
-_MOST_LIVE_BITS = 5000
+_MAX_LIVE_BITS = 5000
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Space:
                 raise Exhausted("memory")
 
     def check_depth(self, live: int) -> None:
-        if self._manager.num_vars() > _MOST_LIVE_BITS < sum(len(self._bits[slot]) for slot in slots_in(live)):
+        if self._manager.num_vars() > _MAX_LIVE_BITS < sum(len(self._bits[slot]) for slot in slots_in(live)):
             raise Exhausted("flags")
 
     def has_room(self, slot: int, code: int) -> bool:
@@ -151,7 +151,7 @@ class Space:
 def _most_codes(machine: Machine, slot: int) -> int:
     """Exact for a flag that gets its few values from constants and from itself."""
     domain, codes, counting = machine.domains[slot], [0] * len(machine.domains), []
-    in_range = min(domain.bounds[1] - domain.bounds[0] + 1, MOST_VALUES) if domain.bounds else MOST_VALUES
+    in_range = min(domain.bounds[1] - domain.bounds[0] + 1, MAX_VALUES) if domain.bounds else MAX_VALUES
     for operation in domain.stores:
         rule = machine.store(operation)
         if isinstance(operation, Assignment) and isinstance(operation.value, Truth):
@@ -163,7 +163,7 @@ def _most_codes(machine: Machine, slot: int) -> int:
         else:
             return in_range
     while counting and codes[slot] < len(domain.values):
-        if len(domain.values) > _MOST_TRIED:
+        if len(domain.values) > _MAX_TRIED:
             return in_range
         for rule in counting:
             rule.outcome(codes)

@@ -111,7 +111,7 @@ def test_a_counter_without_a_range_is_finite_past_its_tests(test, change, length
 
 
 def test_a_long_stretch_without_a_question(tmp_path, monkeypatch):
-    monkeypatch.setattr("pexgraph.runtime.explore.search._MOST_LAPS", 1)
+    monkeypatch.setattr("pexgraph.runtime.explore.search._MAX_LAPS", 1)
     count = "== count\nset n += 1\n-> count if n < 900\n-> ask\n== ask\nchoice\n" + LEAVE
     result = explore(saved(tmp_path, f"graph t:main\nvar n = 0\n{count}"))
     assert result.complete and result.endings[0].route.choose == [1]
@@ -185,7 +185,7 @@ def test_a_goal_is_not_met_by_a_value_that_no_line_could_see(goal, is_met, tmp_p
 
 
 def test_plays_save_up_for_what_is_dear(tmp_path, monkeypatch):
-    monkeypatch.setattr("pexgraph.runtime.explore.symbolic.sets._MOST_LIVE_BITS", 0)
+    monkeypatch.setattr("pexgraph.runtime.explore.symbolic.sets._MAX_LIVE_BITS", 0)
     options = '  * "Work"\n    set gold += 1\n  * "Drink"\n    set gold = 0\n  * "Retire" if gold >= 300\n    end\n'
     result = explore(saved(tmp_path, hub(options, "var gold = 0 in 0..999")), work=30_000)
     assert not result.complete and result.endings[0].route.choose == [1] * 300 + [3]
@@ -215,7 +215,7 @@ def test_an_incomplete_search_finds_a_far_softlock_and_shortens_its_path(tmp_pat
 
 
 def test_a_counter_that_goes_both_ways_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("pexgraph.runtime.explore.symbolic.sets.MOST_VALUES", 512)
+    monkeypatch.setattr("pexgraph.runtime.explore.symbolic.sets.MAX_VALUES", 512)
     options = (
         '  * "Work"\n    set gold += 1\n  * "Buy" if gold > 2\n    set gold -= 3\n  * "Out" if gold == 9\n    end\n'
     )
@@ -224,7 +224,7 @@ def test_a_counter_that_goes_both_ways_is_named(tmp_path, monkeypatch):
     assert explore(saved(tmp_path, hub(options, "var gold = 0 in 0..400"))).complete
 
 
-@pytest.mark.parametrize(("limit", "said"), [("_MOST_LIVE_BITS", "too many flags"), ("_BYTES_A_NODE", "256 MB")])
+@pytest.mark.parametrize(("limit", "said"), [("_MAX_LIVE_BITS", "too many flags"), ("_BYTES_A_NODE", "256 MB")])
 def test_the_limits_of_the_diagrams(limit, said, monkeypatch):
     monkeypatch.setattr(f"pexgraph.runtime.explore.symbolic.sets.{limit}", 5 if "BITS" in limit else 2**20)
     result = explore(ROOT / "corpus/light")

@@ -349,7 +349,7 @@ def test_an_object_is_followed_from_variable_to_variable(mod, length):
 
 
 def test_an_object_that_is_handed_on_too_often_is_a_gap(mod, monkeypatch):
-    monkeypatch.setattr("pexgraph.middle.adapt.pipeline._MOST_ROUNDS", 3)
+    monkeypatch.setattr("pexgraph.middle.adapt.pipeline._MAX_ROUNDS", 3)
     result = pexgraph.adapt(relay(mod, 6).write(), mod.root / "story", pexgraph.Options(namespace="t"))
     (cause,) = Story(mod.root / "story", result, "t").causes("gaps")
     assert "followed for only 3 steps" in cause

@@ -57,10 +57,10 @@ def test_random_jumps():
     assert len(kinds) == 4 and min(kinds.values()) > 5
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_DEPTH", 0), ("_MOST_ROUNDS", 1)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_DEPTH", 0), ("_MAX_ROUNDS", 1)])
 def test_random_jumps_past_a_limit(limit, value, monkeypatch):
     monkeypatch.setattr(regions, limit, value)
-    monkeypatch.setattr(finish, "_MOST_CASES", 4)
+    monkeypatch.setattr(finish, "_MAX_CASES", 4)
     monkeypatch.setattr(regions, "_FLAT_DEPTH", 1)
     trees = [tree for seed in range(PROGRAMS // 3) for tree in assert_all_agree(random_jumps(f"{limit}{seed}"), seed)]
     assert any(tree.state for tree in trees)

@@ -21,7 +21,7 @@ from .speakers import SOMEONE, TALK
 from .topics import Topics
 
 _SPOKEN_ELSEWHERE = ("SCEN", "IDAT")  # in scenes, and by the lines that share them
-_MOST_COPIED = 600  # options for the topics that anyone has. Past that, only someone has them
+_MAX_COPIED = 600  # options for the topics that anyone has. Past that, only someone has them
 _OCCASIONS = {
     "ATCK": "attacking",
     "POAT": "attacking hard",
@@ -74,7 +74,7 @@ class Conversations:
         }
         everyone = dict.fromkeys(one for casts in named.values() for cast in casts for one in cast or ())
         for_anyone = {topic.form for topic, role in self._openings if None in named[topic.form] and role != Role.REMARK}
-        anyone = (*everyone, SOMEONE) if len(everyone) * len(for_anyone) <= _MOST_COPIED else (SOMEONE,)
+        anyone = (*everyone, SOMEONE) if len(everyone) * len(for_anyone) <= _MAX_COPIED else (SOMEONE,)
         first = {
             form: tuple(
                 dict.fromkeys(one for cast in casts for one in cast or (anyone if form in for_anyone else [SOMEONE]))

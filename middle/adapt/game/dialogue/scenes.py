@@ -11,7 +11,7 @@ from ...form.logic import all_of, any_of
 from ...form.queries import callees, falls_through, reachable
 from ...form.statements import Arm, Block, Call, Goto, Note, NoteKind, Return, Roll, Routine, Set, Statement, walk
 from ...form.terms import Condition, is_off, is_on
-from ...scripts.values import Found, Value, cases_of
+from ...scripts.values import AliasFill, Value, cases_of
 from ..choices import choice
 from .topics import LEAVE, Topics
 
@@ -132,7 +132,7 @@ class Scenes:
     def _actor(self, scene: Scene, action: Action) -> Value:
         alias = AliasId(scene.quest, action.alias)
         who = self.state.reference(alias)
-        return Found(alias) if who is None or len(cases_of(who)) > 4 else who
+        return AliasFill(alias) if who is None or len(cases_of(who)) > 4 else who
 
     def _packages(self, scene: Scene, action: Action, event: str) -> Block:
         who = self._actor(scene, action) if action.packages else None
@@ -151,7 +151,7 @@ class Scenes:
     def _speak(self, scene: Scene, topic: FormId | None, who: Value) -> Block:
         if topic is None:
             return ()
-        if type(who) is Found:
+        if type(who) is AliasFill:
             who = self.topics.speakers.first_named(topic, who)
         return self.topics.speak(topic, who, scene=scene.form)
 

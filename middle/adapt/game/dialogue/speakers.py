@@ -19,7 +19,7 @@ SOMEONE = Unknown(("someone",), "actor")
 TALK = "talk"  # the file of conversations
 Cast = tuple[Value, ...]
 
-_MOST_IN_A_CLASS = 12  # actors of one voice or faction. More are just someone
+_MAX_IN_A_CLASS = 12  # actors of one voice or faction. More are just someone
 
 
 class Speakers:
@@ -83,10 +83,10 @@ class Speakers:
         wanted = test.parameters[0] if test.parameters else None
         if test.function == "GetIsVoiceType":
             members = [one for one in self._actors if self.rules.questions.ask(test.function, one, wanted) is True]
-            return tuple(members) if 0 < len(members) <= _MOST_IN_A_CLASS else (wanted,)
+            return tuple(members) if 0 < len(members) <= _MAX_IN_A_CLASS else (wanted,)
         if test.function == "GetInFaction":
             members = [one for one in self._actors if self.state.rank(one, wanted).start != NO_RANK]
-            return tuple(members) if 0 < len(members) <= _MOST_IN_A_CLASS else (SOMEONE,)
+            return tuple(members) if 0 < len(members) <= _MAX_IN_A_CLASS else (SOMEONE,)
         return ()
 
     @cached_property

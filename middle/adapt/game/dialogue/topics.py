@@ -21,7 +21,7 @@ from .speakers import TALK, Cast, Speakers
 
 LEAVE = ("(Leave)",)
 _RANK = 100_000
-_MOST_APART = 4  # speakers who each say a line once
+_MAX_APART = 4  # speakers who each say a line once
 
 
 class Candidate(NamedTuple):
@@ -80,7 +80,7 @@ class Topics:
 
     def _said(self, info: Info, who: Value) -> Flag:
         cast = self.casts.get(self.mod.parents[info.form], ())
-        is_apart = 1 < len(self.speakers.narrowed(info, cast)) <= _MOST_APART
+        is_apart = 1 < len(self.speakers.narrowed(info, cast)) <= _MAX_APART
         name = dotted("said", self._words(info), self.rules.names.id(who) if is_apart else "")
         home = self.state.home(self.mod.quest_of(info.form))
         return self.draft.flag((info, who if is_apart else None), name, False, Kind.OWN, home=home)
@@ -191,7 +191,7 @@ class Topics:
             yield from first_of(Arm(test, (Set(self._said(info, one), True),)) for test, one in cases_of(who))
         if exclusive := self.exclusive(topic):
             yield Set(exclusive, True)
-        speaker = who if len(cases_of(who)) <= _MOST_APART else Unknown(("speaker",))
+        speaker = who if len(cases_of(who)) <= _MAX_APART else Unknown(("speaker",))
         yield from self.quests.set_own_stage(quest, info.stages[0])
         yield from rules.fragment(info.form, "begin", speaker)
         yield from self.responses(info, who)

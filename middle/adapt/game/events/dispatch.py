@@ -10,17 +10,17 @@ from ...form.draft import Offer, Section, dotted, slug, words_in
 from ...form.logic import all_of, any_of, compare, negate
 from ...form.statements import Block, Call, Routine, Set, Statement
 from ...form.terms import Condition, Flag, Kind, calculate, is_off, is_on
-from ...scripts.frame import Frame, Way
-from ...scripts.values import SCALARS, Found, Instance, OneOf, Unknown, Value, bare
+from ...scripts.frame import Branch, Frame
+from ...scripts.values import SCALARS, AliasFill, Instance, OneOf, Unknown, Value, owner_of
 from ..menus import Menus
 from . import kinds
-from .kinds import ANY, DEATH, LOOTING, PICKUP, PLAYER, READING, RECEIVING, Happening
+from .kinds import ANY, DEATH, LOOTING, PICKUP, PLAYER, READING, RECEIVING, EventKind
 from .stock import Stock
 
 MENU_SCRIPT = "ski_configbase"
 _CARRIED = frozenset(b"MISC BOOK WEAP ARMO ALCH INGR KEYM SCRL SLGM AMMO NOTE LIGH".split())
 _REMOTE = "::remote_"
-_MOST_TRIED = 12
+_MAX_TRIED = 12
 _RANK = 80_000
 
 
@@ -39,17 +39,17 @@ class Events:
         self._given: set[Value] = set()
 
     @cached_property
-    def _listeners(self) -> dict[tuple[Value, Happening], list[Listener]]:
-        found: dict[tuple[Value, Happening], list[Listener]] = {}
+    def _listeners(self) -> dict[tuple[Value, EventKind], list[Listener]]:
+        found: dict[tuple[Value, EventKind], list[Listener]] = {}
         for instance in self.program.attached:
             if (thing := self._thing(instance)) is None or MENU_SCRIPT in self.program.lineage(instance.script):
                 continue
             stock = [Listener(instance, event, True) for event in self.stock.events(instance)]
             own = (Listener(instance, event, False) for event in self.program.functions(instance.script))
             for listener in stock or own:
-                if happening := self._happening(listener):
-                    found.setdefault((thing, happening), []).append(listener)
-        scripted = {self.state.base(thing) for thing, happening in found if happening is READING}
+                if event_kind := self._happening(listener):
+                    found.setdefault((thing, event_kind), []).append(listener)
+        scripted = {self.state.base(thing) for thing, event_kind in found if event_kind is READING}
         books = (book for book in self.mod.own(b"BOOK") if self.mod.is_new(book) and self.menus.book(book))
         found |= {(book, READING): [] for book in books if book not in scripted}
         return found
@@ -70,7 +70,7 @@ class Events:
         placed = self.mod.placed.get(base, []) if isinstance(base, FormId) else []
         return placed[0] if placed and self.mod.scripts(base) and self.mod.type_of(base) not in _CARRIED else base
 
-    def _happening(self, listener: Listener) -> Happening | None:
+    def _happening(self, listener: Listener) -> EventKind | None:
         instance, event, _ = listener
         if event == "oninit" and self._is_there_from_the_start(instance):
             return None
@@ -83,7 +83,7 @@ class Events:
         if "On" not in words and "on" not in words[:1] and code:
             return None
         name = " ".join(words[words.index("On") + 1 :] if "On" in words else words).lower()
-        return Happening(slug(name), f"{{0}}: {name}", (event,), (), f"{{0}}: {name} ({{1}})")
+        return EventKind(slug(name), f"{{0}}: {name}", (event,), (), f"{{0}}: {name} ({{1}})")
 
     def _is_there_from_the_start(self, instance: Instance) -> bool:
         owner = instance.owner
@@ -97,10 +97,10 @@ class Events:
             if self._is_placed(instance.owner) and self._thing(instance) is not None:
                 yield from self.rules.send(instance, "oninit")
 
-    def send(self, frame: Frame, thing: Value, happening: Happening, args: list[Value]) -> None:
+    def send(self, frame: Frame, thing: Value, event_kind: EventKind, args: list[Value]) -> None:
         """To the scripts of an object, but for the one that causes it."""
         for one in dict.fromkeys([thing, self.state.base(thing)]):
-            for listener in self._listeners.get((one, happening), ()):
+            for listener in self._listeners.get((one, event_kind), ()):
                 if listener.instance is not frame.instance:
                     self._deliver(frame, listener, args)
 
@@ -122,39 +122,39 @@ class Events:
             frame.within = outer
 
         is_running = is_on(self.state.running(quest)) if quest and quest != frame.within else True
-        frame.branch([Way(is_running, deliver), Way(True, lambda: None)], "none")
+        frame.branch([Branch(is_running, deliver), Branch(True, lambda: None)], "none")
 
     def _quest(self, instance: Instance) -> FormId | None:
         owner = instance.owner
         return owner.quest if isinstance(owner, AliasId) else owner if self.mod.type_of(owner) == b"QUST" else None
 
     def timer(self, instance: Value, event: str, number: Value = None, word: str = "due") -> Flag:
-        owner = bare(instance)
+        owner = owner_of(instance)
         name = dotted(
             "timer", self.names.id(owner), "hours" * ("gametime" in event), number or "", word * (word != "due")
         )
         return self.draft.flag((owner, event, number or 0, word), name, False, Kind.OWN)
 
     def offer(self) -> None:
-        for (thing, happening), listeners in self._listeners.items():
-            listeners.sort(key=lambda listener: happening.events.index(listener.event))
-            args = self._arguments(happening, listeners)
+        for (thing, event_kind), listeners in self._listeners.items():
+            listeners.sort(key=lambda listener: event_kind.events.index(listener.event))
+            args = self._arguments(event_kind, listeners)
             watched = {at: arg for at, arg in enumerate(args) if type(arg) in (Unknown, FormId)}
             self.rules.operators.watched = {id(arg): {} for arg in watched.values()}
-            body = self._happen(thing, happening, listeners, args)
+            body = self._happen(thing, event_kind, listeners, args)
             seen, self.rules.operators.watched = self.rules.operators.watched, {}
             tried = [(at, value) for at, arg in watched.items() for value in seen[id(arg)] if value not in args]
-            if happening.is_timer:
+            if event_kind.is_timer:
                 timer = listeners[0].instance.owner, listeners[0].event
-                tried = sorted((0, own[2]) for own in self.rules.slots.lessons.timers if own[:2] == timer)
+                tried = sorted((0, own[2]) for own in self.rules.slots.discoveries.timers if own[:2] == timer)
             vague = [at for at, _ in tried if args[at:] and type(args[at]) is Unknown]
-            others = [self._other(happening, arg) if vague or happening is PICKUP else arg for arg in args]
-            if not (vague and happening in (PICKUP, LOOTING, RECEIVING)):  # or the object could be taken to no effect
-                body = body if others == args else self._happen(thing, happening, listeners, others)
-                self._offer(thing, happening, listeners, (0, None), body)
-            for at, value in tried[:_MOST_TRIED]:
+            others = [self._other(event_kind, arg) if vague or event_kind is PICKUP else arg for arg in args]
+            if not (vague and event_kind in (PICKUP, LOOTING, RECEIVING)):  # or the object could be taken to no effect
+                body = body if others == args else self._happen(thing, event_kind, listeners, others)
+                self._offer(thing, event_kind, listeners, (0, None), body)
+            for at, value in tried[:_MAX_TRIED]:
                 own = [*others[:at], value, *others[at + 1 :]]
-                self._offer(thing, happening, listeners, (at, value), self._happen(thing, happening, listeners, own))
+                self._offer(thing, event_kind, listeners, (at, value), self._happen(thing, event_kind, listeners, own))
 
     def finish(self) -> None:
         """What a script gives to the player is not to be read or worn before then."""
@@ -162,38 +162,38 @@ class Events:
             if self.state.base(thing) in self._given:
                 offer.condition = all_of(offer.condition, compare("gt", self.state.count(self.names.player, thing), 0))
 
-    def _other(self, happening: Happening, arg: Value) -> Value:
+    def _other(self, event_kind: EventKind, arg: Value) -> Value:
         """An unknown object that is none of those that the script names."""
         if type(arg) is not Unknown or arg.type in SCALARS:
             return arg
-        return None if happening is PICKUP else Found(AliasId(None, 0))
+        return None if event_kind is PICKUP else AliasFill(AliasId(None, 0))
 
-    def _arguments(self, happening: Happening, listeners: list[Listener]) -> list[Value]:
+    def _arguments(self, event_kind: EventKind, listeners: list[Listener]) -> list[Value]:
         codes = (self.program.functions(each.instance.script).get(each.event, {}).values() for each in listeners)
         parameters = max((code.function.params for own in codes for code in own), key=len, default=[])
         args: list[Value] = []
         for at, (name, type_name) in enumerate(parameters):
-            given = happening.args[at] if at < len(happening.args) else ANY
+            given = event_kind.args[at] if at < len(event_kind.args) else ANY
             # A new object, so that its comparisons can be told from any other's.
             value = FormId(*self.names.player) if given == PLAYER else Unknown((name,), type_name.lower())
             args.append(value if given in (PLAYER, ANY) else given)
         return args
 
-    def _happen(self, thing: Value, happening: Happening, listeners: list[Listener], args: list[Value]) -> Block:
+    def _happen(self, thing: Value, event_kind: EventKind, listeners: list[Listener], args: list[Value]) -> Block:
         quests = {self._quest(listener.instance) for listener in listeners}
         frame, state = Frame(self.rules.operators, quests.pop() if len(quests) == 1 else None), self.state
         player = self.names.player
-        if happening is DEATH and thing != player:
+        if event_kind is DEATH and thing != player:
             frame.emit(Set(state.dead(thing), True))
-        elif happening is PICKUP and args[:1] in ([], [player]):
+        elif event_kind is PICKUP and args[:1] in ([], [player]):
             frame.emit(*self._move(thing, 1), Set(self._taken(thing), True))
-        elif happening in (LOOTING, RECEIVING) and args and type(args[0]) is FormId:
-            frame.emit(*self._move(args[0], 1 if (happening is LOOTING) != (thing == player) else -1))
+        elif event_kind in (LOOTING, RECEIVING) and args and type(args[0]) is FormId:
+            frame.emit(*self._move(args[0], 1 if (event_kind is LOOTING) != (thing == player) else -1))
             frame.emit(Set(self._taken(thing, args[0]), True))
-        elif happening is READING and (book := self.menus.book(state.base(thing))):
+        elif event_kind is READING and (book := self.menus.book(state.base(thing))):
             frame.emit(Call(book))
         for listener in listeners:
-            if not happening.is_timer:
+            if not event_kind.is_timer:
                 self._deliver(frame, listener, args)
                 continue
             number = args[0] if args and type(args[0]) is int else None
@@ -213,46 +213,46 @@ class Events:
         return flag
 
     def _offer(
-        self, thing: Value, happening: Happening, listeners: list[Listener], argument: tuple[int, Value], body: Block
+        self, thing: Value, event_kind: EventKind, listeners: list[Listener], argument: tuple[int, Value], body: Block
     ) -> None:
         """`argument` is the one that is tried, and its position."""
         at, tried = argument
-        is_put = happening is PICKUP and tried is not None and at == 0
+        is_put = event_kind is PICKUP and tried is not None and at == 0
         names, quests = self.names, [self._quest(listener.instance) for listener in listeners]
         quest = next(filter(None, quests), None)
         condition = any_of(*(is_on(self.state.running(own)) if own else True for own in quests), not listeners)
         script = self.names.script(listeners[0].instance) if listeners else "books"
         home = self.state.home(quest) or self.draft.home(script, script, names.spaced(script))
-        labels = happening.label, "Put {0} in {1}" if is_put else happening.tried_label
-        labels = kinds.OWN_LABELS.get(happening.name, labels) if thing == names.player else labels
+        labels = event_kind.label, "Put {0} in {1}" if is_put else event_kind.tried_label
+        labels = kinds.OWN_LABELS.get(event_kind.name, labels) if thing == names.player else labels
         label = labels[tried is not None].format(self._title(thing), names.title(tried))
-        name = slug(f"{happening.name} {names.id(thing)} {'' if tried is None else names.id(tried)}", 48)
+        name = slug(f"{event_kind.name} {names.id(thing)} {'' if tried is None else names.id(tried)}", 48)
         routine = Routine(name, home, body, is_pinned=True, rank=_RANK)
-        is_object = isinstance(thing, Found) or self.mod.type_of(thing) not in (b"QUST", b"MGEF")
-        presence = self.state.is_present(thing) if is_object and not happening.is_timer else True
-        if not happening.needs_presence and is_object:
+        is_object = isinstance(thing, AliasFill) or self.mod.type_of(thing) not in (b"QUST", b"MGEF")
+        presence = self.state.is_present(thing) if is_object and not event_kind.is_timer else True
+        if not event_kind.needs_presence and is_object:
             presence = negate(self.state.is_disabled(thing))
-        condition = all_of(condition, is_put or self._is_possible(thing, happening, listeners, tried))
+        condition = all_of(condition, is_put or self._is_possible(thing, event_kind, listeners, tried))
         offer = Offer(Section.ACT, label, routine, condition, presence, self.draft.titles[home], is_event=True)
         offer.aliases = [each.instance.owner for each in listeners if isinstance(each.instance.owner, AliasId)]
-        if happening.is_timer:
+        if event_kind.is_timer:
             offer.own_flags = [
                 self.timer(listeners[0].instance, listeners[0].event, tried, w) for w in ("due", "repeats")
             ]
         self.draft.offers.append(offer)
-        if happening.name in ("read", "equip", "unequip"):
+        if event_kind.name in ("read", "equip", "unequip"):
             self._held.append((offer, thing))
 
-    def _is_possible(self, thing: Value, happening: Happening, listeners: list[Listener], tried: Value) -> Condition:
-        if happening.is_timer:
+    def _is_possible(self, thing: Value, event_kind: EventKind, listeners: list[Listener], tried: Value) -> Condition:
+        if event_kind.is_timer:
             return is_on(self.timer(listeners[0].instance, listeners[0].event, tried))
         is_filled = self.rules.operators.truth(self.state.reference(thing))
         is_player = thing == self.names.player
-        if happening is PICKUP:
+        if event_kind is PICKUP:
             is_one_of_many = self.mod.type_of(thing) in _CARRIED and not self._quest(listeners[0].instance)
             return all_of(is_filled, is_one_of_many or is_off(self._taken(thing)))
-        if happening in (LOOTING, RECEIVING) and type(tried) is FormId:
-            is_given = (happening is LOOTING) == is_player
+        if event_kind in (LOOTING, RECEIVING) and type(tried) is FormId:
+            is_given = (event_kind is LOOTING) == is_player
             has_it = compare("gt", self.state.count(self.names.player, tried), 0)
             return all_of(is_filled, has_it if is_given else is_player or is_off(self._taken(thing, tried)))
         return is_filled

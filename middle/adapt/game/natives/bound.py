@@ -9,9 +9,9 @@ from ...form.blocks import when
 from ...form.logic import compare
 from ...form.statements import Say, Set, Step
 from ...form.terms import Constant, Flag, Kind, read
-from ...scripts.calls import Outside
+from ...scripts.calls import ExternalCall
 from ...scripts.frame import Frame
-from ...scripts.values import DYNAMIC, OneOf, Phrase, Unknown, Value
+from ...scripts.values import DYNAMIC, DynamicString, OneOf, Unknown, Value
 from ..rules import Rules
 
 
@@ -20,7 +20,7 @@ class Bound:
         self.rules, self.bindings, self.operators = rules, bindings, rules.operators
         self.used: set[tuple[str, str]] = set()
 
-    def binding(self, call: Outside) -> Binding | None:
+    def binding(self, call: ExternalCall) -> Binding | None:
         name = call.name.rpartition(" ")[2]
         for key in ((script, name) for script in call.scripts) if self.bindings else ():
             if key in self.bindings and not self.bindings[key][1].is_event():
@@ -28,7 +28,7 @@ class Bound:
                 return self.bindings[key][1]
         return None
 
-    def call(self, frame: Frame, call: Outside, binding: Binding) -> Value:
+    def call(self, frame: Frame, call: ExternalCall, binding: Binding) -> Value:
         try:
             if binding.op:
                 self._step(frame, call, binding)
@@ -42,13 +42,13 @@ class Bound:
             frame.gap(f"the binding does not fit: {error}")
         return Unknown((call.spelling,), call.type)
 
-    def _lookup(self, call: Outside, placeholder: str) -> Constant:
+    def _lookup(self, call: ExternalCall, placeholder: str) -> Constant:
         value = call.target if placeholder == "object" else argument(call.args, placeholder)
-        if type(value) in (*DYNAMIC, OneOf, Phrase, Unknown):
+        if type(value) in (*DYNAMIC, OneOf, DynamicString, Unknown):
             raise NotConstant(f"{{{placeholder}}} is known only in play")
         return value if isinstance(value, Constant) else self.rules.names.id(value)
 
-    def _step(self, frame: Frame, call: Outside, binding: Binding) -> None:
+    def _step(self, frame: Frame, call: ExternalCall, binding: Binding) -> None:
         whole = {key: re.fullmatch(r"\{(\d+)\}", str(value)) for key, value in binding.args.items()}
         if binding.op == core.SAY and whole.keys() <= {"speaker", "text"} and all(whole.values()):
             texts = {key: self.operators.text(argument(call.args, mark[1])) for key, mark in whole.items() if mark}
@@ -59,7 +59,7 @@ class Bound:
             raise NotConstant(fault.message)
         frame.emit(Step(binding.op, args, binding.optional))
 
-    def _use_flag(self, frame: Frame, call: Outside, binding: Binding) -> Value:
+    def _use_flag(self, frame: Frame, call: ExternalCall, binding: Binding) -> Value:
         def flag(name: str, type_name: str) -> Flag:
             name = re.sub(r"[\s#:`]+", "-", name.lower())
             start = self.operators.cast(None if type_name != "string" else "", type_name)

@@ -8,11 +8,11 @@ from ....game.bindings import Bindings
 from ....plugin.forms import AliasId, FormId
 from ...form.logic import any_of, compare, negate
 from ...form.statements import Call, Roll, Say, Wait
-from ...form.terms import Flag, Sum
+from ...form.terms import BinaryOp, Flag
 from ...scripts.arrays import Arrays
-from ...scripts.calls import ASKING, Outside
+from ...scripts.calls import ASKING, ExternalCall
 from ...scripts.frame import Frame
-from ...scripts.values import Array, OneOf, Unknown, Value, bare
+from ...scripts.values import Array, OneOf, Unknown, Value, owner_of
 from ..dialogue.topics import Topics
 from ..events.dispatch import Events
 from ..texts import pages
@@ -38,10 +38,10 @@ class Natives:
         self.bound = Bound(self.rules, bindings)
         self.quests, self.objects = QuestCalls(topics.quests), ObjectCalls(events)
 
-    def is_bound(self, call: Outside) -> bool:
+    def is_bound(self, call: ExternalCall) -> bool:
         return self.bound.binding(call) is not None
 
-    def call(self, frame: Frame, call: Outside) -> Value:
+    def call(self, frame: Frame, call: ExternalCall) -> Value:
         if binding := self.bound.binding(call):
             if not (binding.message or binding.roll):
                 return self.bound.call(frame, call, binding)
@@ -50,14 +50,14 @@ class Natives:
         for at, arg in enumerate(call.args):
             if type(arg) is OneOf and call.name not in ("show", "forcerefto") and not call.name.startswith(_LOGGING):
                 return frame.each(arg, partial(self._with_argument, frame, call, at), call.type)
-        call = call._replace(target=bare(call.target))
+        call = call._replace(target=owner_of(call.target))
         result = self._global(frame, call) if call.target is None else self._of_any(frame, call)
         return self._unknown(frame, call) if result is NotImplemented else result
 
-    def _with_argument(self, frame: Frame, call: Outside, at: int, value: Value) -> Value:
+    def _with_argument(self, frame: Frame, call: ExternalCall, at: int, value: Value) -> Value:
         return self.call(frame, call._replace(args=[*call.args[:at], value, *call.args[at + 1 :]]))
 
-    def _of_any(self, frame: Frame, call: Outside) -> Value:
+    def _of_any(self, frame: Frame, call: ExternalCall) -> Value:
         if call.name in _TIMERS:
             return self._timer(frame, call)
         for kind, record, handle in (
@@ -77,10 +77,10 @@ class Natives:
         if call.name in ("getbaseobject", "getactorbase") and id(call.target) in self.operators.watched:
             return call.target if type(call.target) is Unknown else self.state.base(call.target)
         if call.name == "say" and call.args:
-            return self._say(frame, call.target, bare(call.args[0]))
+            return self._say(frame, call.target, owner_of(call.args[0]))
         return self.objects.call(frame, call)
 
-    def _unknown(self, frame: Frame, call: Outside) -> Value:
+    def _unknown(self, frame: Frame, call: ExternalCall) -> Value:
         if call.name.startswith(_LOGGING):
             return None
         if not call.name.startswith(ASKING) or call.type == "none":
@@ -90,7 +90,7 @@ class Natives:
         about = (self.operators.describe(arg) for arg in call.args if arg not in (None, False, ""))
         return owner.then(*named, call.spelling.removeprefix("Get") or "Get", *about, type_name=call.type)
 
-    def _global(self, frame: Frame, call: Outside) -> Value:
+    def _global(self, frame: Frame, call: ExternalCall) -> Value:
         args = call.args
         match call.scripts[0], call.name, len(args):
             case "game", "getplayer", _:
@@ -126,7 +126,7 @@ class Natives:
             names += [*map(str.lower, plugin.masters), plugin.header.origin.form_ids.name]
         return set(names)
 
-    def _roll(self, frame: Frame, call: Outside) -> Value:
+    def _roll(self, frame: Frame, call: ExternalCall) -> Value:
         low, high = call.args
         if not (isinstance(low, int | float) and isinstance(high, int | float)):
             frame.gap("the bounds of this roll are known only in play, so it gives the lower one")
@@ -140,7 +140,7 @@ class Natives:
     def _math(self, name: str, args: list[Value]) -> Value:
         if all(isinstance(arg, int | float) for arg in args) and len(args) == 1 + (name in ("min", "max")):
             return _MATH[name](*args)
-        if not all(isinstance(arg, int | float | Flag | Sum) for arg in args):
+        if not all(isinstance(arg, int | float | Flag | BinaryOp) for arg in args):
             return NotImplemented
         if name in ("floor", "ceiling"):
             whole, step = self.operators.cast(args[0], "int"), 1 if name == "ceiling" else -1
@@ -150,18 +150,18 @@ class Natives:
         is_first = compare("le" if name == "min" else "ge", one, other if args[1:] else 0)
         return OneOf(((is_first, one), (negate(is_first), other)))
 
-    def _timer(self, frame: Frame, call: Outside) -> None:
+    def _timer(self, frame: Frame, call: ExternalCall) -> None:
         event, is_set = _TIMERS[call.name], call.name.startswith(("register", "start"))
         number = call.args[-1] if "timer" in event and call.args else None
         number = number if type(number) is int else None
         if number:
-            self.rules.slots.lessons.timers.add((call.target, event, number))
+            self.rules.slots.discoveries.timers.add((call.target, event, number))
         frame.emit(*frame.store(self.events.timer(call.target, event, number), is_set))
         if "timer" not in event:
             repeats = self.events.timer(call.target, event, None, "repeats")
             frame.emit(*frame.store(repeats, is_set and "single" not in call.name))
 
-    def _message(self, frame: Frame, call: Outside) -> Value:
+    def _message(self, frame: Frame, call: ExternalCall) -> Value:
         if call.name not in ("show", "showashelpmessage"):
             return NotImplemented
         if not (message := self.mod.message(call.target)):
@@ -176,7 +176,7 @@ class Natives:
             numbers.append(self.operators.term(arg, "float"))
         return self.events.menus.show(frame, call.target, message, numbers)  # type: ignore[arg-type]
 
-    def _global_variable(self, frame: Frame, call: Outside) -> Value:
+    def _global_variable(self, frame: Frame, call: ExternalCall) -> Value:
         is_write = call.name in ("setvalue", "setvalueint", "set value", "mod") and call.args
         if not (is_write or call.name in ("getvalue", "getvalueint", "get value")):
             return NotImplemented
@@ -188,15 +188,15 @@ class Natives:
             frame.emit(*frame.store(flag, value, frame.source))
         return self.operators.cast(flag, "int") if call.name == "getvalueint" else flag
 
-    def _list(self, frame: Frame, call: Outside) -> Value:
-        lessons = self.rules.slots.lessons
+    def _list(self, frame: Frame, call: ExternalCall) -> Value:
+        discoveries = self.rules.slots.discoveries
         if self.mod.type_of(call.target) != b"FLST":
             return NotImplemented
         if call.name in ("addform", "removeaddedform", "revert"):
-            lessons.changed_lists.add(call.target)
+            discoveries.changed_lists.add(call.target)
             return NotImplemented
         forms = self.mod.links(call.target, b"LNAM")
-        if call.target in lessons.changed_lists and (not forms or call.name == "hasform"):
+        if call.target in discoveries.changed_lists and (not forms or call.name == "hasform"):
             return NotImplemented
         tests = [self.operators.compare("eq", form, call.args[0]) for form in forms] if call.name == "hasform" else []
         match call.name:
@@ -207,7 +207,7 @@ class Natives:
             case "hasform" if type(call.args[0]) is not Unknown:
                 return any_of(*tests)
             case "find" if type(call.args[0]) is not Unknown:
-                return forms.index(bare(call.args[0])) if bare(call.args[0]) in forms else -1
+                return forms.index(owner_of(call.args[0])) if owner_of(call.args[0]) in forms else -1
         return NotImplemented
 
     def _say(self, frame: Frame, speaker: Value, topic: Value) -> Value:

@@ -5,9 +5,9 @@ from ...form.blocks import when
 from ...form.logic import compare, negate
 from ...form.statements import Set
 from ...form.terms import is_off
-from ...scripts.calls import Outside
-from ...scripts.frame import Frame, Way
-from ...scripts.values import Found, Unknown, Value, bare
+from ...scripts.calls import ExternalCall
+from ...scripts.frame import Branch, Frame
+from ...scripts.values import AliasFill, Unknown, Value, owner_of
 from ..events.dispatch import Events
 from ..events.kinds import ACTIVATION, DEATH
 from ..state import NO_RANK
@@ -59,30 +59,30 @@ class ObjectCalls:
         self.events, self.rules, self.state, self.mod = events, events.rules, events.state, events.mod
         self.questions, self.operators, self.player = self.rules.questions, self.rules.operators, events.names.player
 
-    def call(self, frame: Frame, call: Outside) -> Value:
+    def call(self, frame: Frame, call: ExternalCall) -> Value:
         if isinstance(call.target, AliasId):
             return self._of_alias(frame, call, call.target)
-        if not isinstance(call.target, FormId | Found):
+        if not isinstance(call.target, FormId | AliasFill):
             return NotImplemented
-        who, args = self.state.actor(call.target), [*map(bare, call.args)]
+        who, args = self.state.actor(call.target), [*map(owner_of, call.args)]
         answer = self._ask(call.name, who, args)
         return self._change(frame, call.name, who, args) if answer is NotImplemented else answer
 
-    def _of_alias(self, frame: Frame, call: Outside, alias: AliasId) -> Value:
+    def _of_alias(self, frame: Frame, call: ExternalCall, alias: AliasId) -> Value:
         held = self.state.reference(alias)
         if call.name in _CONTENTS:
             return held
         if call.name in _FILLING:
             is_empty = negate(self.operators.truth(held)) if call.name == "forcerefifempty" else True
             slot = self.state.alias_slot(alias)
-            frame.emit(*when(is_empty, *self.rules.slots.write(slot, bare(call.args[0]) if call.args else None)))
+            frame.emit(*when(is_empty, *self.rules.slots.write(slot, owner_of(call.args[0]) if call.args else None)))
             return True
         if not call.name.startswith("tryto"):
             return NotImplemented
         inner = call._replace(name=call.name.removeprefix("tryto"))
 
         def attempt(thing: Value) -> None:
-            if thing is not None and self.call(frame, inner._replace(target=bare(thing))) is NotImplemented:
+            if thing is not None and self.call(frame, inner._replace(target=owner_of(thing))) is NotImplemented:
                 frame.effect()
 
         frame.each(held, attempt, "none")
@@ -92,7 +92,7 @@ class ObjectCalls:
         if name in _QUESTIONS or name == "isenabled":
             answer = self.questions.ask(_QUESTIONS.get(name, "GetDisabled"), who)
             return negate(answer) if name == "isenabled" else answer
-        if name in _QUESTIONS_OF_ONE and args and isinstance(args[0], FormId | Found | str):
+        if name in _QUESTIONS_OF_ONE and args and isinstance(args[0], FormId | AliasFill | str):
             return self.questions.ask(_QUESTIONS_OF_ONE[name], who, args[0])
         match name:
             case "getbaseobject" | "getactorbase" | "getleveledactorbase":
@@ -113,7 +113,7 @@ class ObjectCalls:
         state, source = self.state, frame.source
         if name in ("enable", "disable", "enablenowait", "disablenowait", "delete", "deletewhenable"):
             # A base object stands for all its copies, of which there may be more.
-            is_one = type(who) is Found or self.mod.base(who) or self.mod.type_of(who) in (b"", b"NPC_")
+            is_one = type(who) is AliasFill or self.mod.base(who) or self.mod.type_of(who) in (b"", b"NPC_")
             is_copy = self.events.stand_in(state.base(who)) == who and name.startswith("delete")
             return (
                 frame.emit(Set(state.disabled(who), not name.startswith("enable"), source))
@@ -121,7 +121,9 @@ class ObjectCalls:
                 else NotImplemented
             )
         if name in ("kill", "killsilent", "killessential") and who != self.player:
-            return frame.branch([Way(is_off(state.dead(who)), lambda: self._kill(frame, who)), Way(True, lambda: None)])
+            return frame.branch(
+                [Branch(is_off(state.dead(who)), lambda: self._kill(frame, who)), Branch(True, lambda: None)]
+            )
         if name == "resurrect":
             return frame.emit(Set(state.dead(who), False, source))
         if name in _SWITCHES and args:
@@ -162,7 +164,7 @@ class ObjectCalls:
     def _move(self, frame: Frame, holder: Value, is_gain: bool, args: list[Value]) -> None:
         item, number, other = args[0], args[1], args[3] if args[3:] and not is_gain else None
         for one, sign in ((holder, "+" if is_gain else "-"), (other, "+")):
-            if isinstance(one, FormId | Found):
+            if isinstance(one, FormId | AliasFill):
                 count = self.state.count(self.state.actor(one), item)
                 frame.emit(*frame.store(count, self.operators.calculate(sign, count, number, "int"), frame.source))
                 if sign == "+" and one == self.player:

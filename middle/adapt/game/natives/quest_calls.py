@@ -8,8 +8,8 @@ from ...form.blocks import first_of
 from ...form.logic import all_of, any_of, compare, negate
 from ...form.statements import Arm, Block, Set
 from ...form.terms import Condition, is_off, is_on
-from ...scripts.calls import Outside
-from ...scripts.frame import Frame, Way
+from ...scripts.calls import ExternalCall
+from ...scripts.frame import Branch, Frame
 from ...scripts.values import Value
 from ..quests import Quests
 from ..state import DONE, FAILED, OPEN
@@ -24,7 +24,7 @@ class QuestCalls:
     def __init__(self, quests: Quests) -> None:
         self.quests, self.state, self.mod, self.operators = quests, quests.state, quests.mod, quests.rules.operators
 
-    def of_scene(self, frame: Frame, call: Outside) -> Value:
+    def of_scene(self, frame: Frame, call: ExternalCall) -> Value:
         scene = call.target
         if not isinstance(scene, FormId):
             return frame.gap(CHOSEN) if call.name in ("start", "forcestart") else NotImplemented
@@ -36,7 +36,7 @@ class QuestCalls:
             return self.mod.quest_of(scene) or NotImplemented
         return {"isplaying": is_on(self.state.playing(scene)), "isactioncomplete": True}.get(call.name, NotImplemented)
 
-    def of_quest(self, frame: Frame, call: Outside) -> Value:
+    def of_quest(self, frame: Frame, call: ExternalCall) -> Value:
         quest, name, args, state = call.target, call.name, call.args, self.state
         if not isinstance(quest, FormId):
             if name in _CHANGING:
@@ -79,7 +79,7 @@ class QuestCalls:
                 return NotImplemented
         return True
 
-    def _by_number(self, frame: Frame, call: Outside) -> Value:
+    def _by_number(self, frame: Frame, call: ExternalCall) -> Value:
         """Of a stage or an objective. A number that is known only in play is tested against each that the quest has."""
         number, record = call.args[0], self.mod.quest(call.target)
         if type(number) is int:
@@ -88,12 +88,12 @@ class QuestCalls:
             frame.gap("this number is known only in play, and the quest is not here to say what it can be")
             return False
         ways = [
-            Way(self.operators.compare("eq", number, own), lambda n=own: self._with_number(frame, call, n))  # type: ignore[misc]
+            Branch(self.operators.compare("eq", number, own), lambda n=own: self._with_number(frame, call, n))  # type: ignore[misc]
             for own in (record.objectives if "objective" in call.name else record.stages)
         ]
-        return frame.branch([*ways, Way(True, lambda: False)], call.type)
+        return frame.branch([*ways, Branch(True, lambda: False)], call.type)
 
-    def _with_number(self, frame: Frame, call: Outside, number: int) -> Value:
+    def _with_number(self, frame: Frame, call: ExternalCall, number: int) -> Value:
         quest, name, (_, *rest) = call.target, call.name, call.args
         if name in _SETTING:
             frame.emit(*self.quests.set_stage(quest, number, frame.within))
@@ -129,7 +129,7 @@ class QuestCalls:
         frame.emit(*first_of([Arm(is_met, closed), Arm(True, shown)]))
         return is_met
 
-    def story_event(self, frame: Frame, call: Outside) -> Value:
+    def story_event(self, frame: Frame, call: ExternalCall) -> Value:
         """The story manager starts the first quest that waits for the keyword, and is not running."""
         if not (quests := self._by_keyword.get(call.target)):
             return NotImplemented
