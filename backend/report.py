@@ -106,7 +106,7 @@ def _data(reports: list[ScriptReport], figures: Tally) -> Json:
             {
                 "name": report.name,
                 "source": re.split(r"[\\/]", report.source)[-1],
-                "differences": report.differences,
+                "differences": [*report.differences],
                 "functions": [_function_data(function) for function in report.functions],
             }
             for report in reports
@@ -125,7 +125,7 @@ def _function_data(function: FunctionReport) -> Json:
         "hasBranch": function.has_branch,
         "isGenerated": function.is_generated,
         "blockers": [*map(_blocker_data, function.status.blockers)],
-        "flagsToSet": function.flags_to_set,
+        "flagsToSet": [*function.flags_to_set],
     }
 
 
@@ -140,9 +140,11 @@ def _table_name(call: str) -> str:
 
 
 def _printable(data: Any) -> Any:
-    """Whoever reads the report may do so in a terminal."""
+    """Whoever reads the report may do so in a terminal. In place, since a whole game's is too large to copy."""
     if isinstance(data, str):
         return data if data.isprintable() else _LAYOUT_CONTROL.sub(lambda found: ascii(found[0])[1:-1], printable(data))
-    if isinstance(data, dict):
-        return {key: _printable(value) for key, value in data.items()}
-    return [*map(_printable, data)] if isinstance(data, list) else data
+    if isinstance(data, (dict, list)):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            if isinstance(value, (dict, list)) or (isinstance(value, str) and not value.isprintable()):
+                data[key] = _printable(value)
+    return data

@@ -1,6 +1,6 @@
 """Times pexgraph on a folder of scripts, against a peer and against itself, and prints a Markdown table.
 
-Every figure is the median wall time of fresh processes that write to an empty folder. The two sides of a ratio take
+Times are wall times of fresh processes that write to an empty folder, mostly medians. The two sides of a ratio take
 turns, so that whatever else the machine is doing falls on both.
 """
 
@@ -16,11 +16,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import NamedTuple
 
 import editing
+import growth
 import psutil
 from exploration import explored, once_hub, reaches
 from large_story import large_story, many_choices
@@ -41,6 +42,10 @@ class Row(NamedTuple):
     measured: str
     goal: str
     is_met: bool
+
+
+def _failure(command: Command) -> SystemExit:
+    return SystemExit(f"this failed: {' '.join(map(str, command))}")
 
 
 class Bench:
@@ -64,7 +69,7 @@ class Bench:
         self.clean()
         began = time.perf_counter()
         if self.start(command).wait():
-            raise SystemExit(f"this failed: {' '.join(map(str, command))}")
+            raise _failure(command)
         return time.perf_counter() - began
 
     def ratio(self, work: str, command: Command, against: Command, goal: float, repeats: int | None = None) -> Row:
@@ -72,16 +77,38 @@ class Bench:
         ours, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
         return Row(work, f"{ours / theirs:.2f} ({ours:.2f} s / {theirs:.2f} s)", f"{goal}", ours / theirs <= goal)
 
-    def memory(self, work: str, command: Command, goal: int) -> Row:
-        """In a run of its own, since watching takes time."""
-        self.clean()
-        process, peak = self.start(command), 0
-        while process.poll() is None:
+    def watched(self, command: Command) -> tuple[float, float]:
+        """Its seconds, to which watching adds a little, and the megabytes of its largest process."""
+        began, process, peak = time.perf_counter(), self.start(command), 0
+        members: list[psutil.Process] = []
+        for sample in count():
             with suppress(psutil.Error):
-                parent = psutil.Process(process.pid)
-                peak = max(peak, *(member.memory_info().rss for member in (parent, *parent.children(recursive=True))))
-            time.sleep(0.02)
-        return Row(f"{work}, largest process", f"{peak / 1e6:.0f} MB", f"{goal} MB", peak / 1e6 < goal)
+                if sample % 10 == 0:  # looking for children costs far more than asking their size
+                    parent = psutil.Process(process.pid)
+                    members = [parent, *parent.children(recursive=True)]
+                for member in members:
+                    peak = max(peak, member.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                if process.wait(0.02):
+                    raise _failure(command)
+                break
+        return time.perf_counter() - began, peak / 1e6
+
+    def memory(self, work: str, command: Command, goal: int) -> Row:
+        self.clean()
+        _, peak = self.watched(command)
+        return Row(f"{work}, largest process", f"{peak:.0f} MB", f"{goal} MB", peak < goal)
+
+    def tenfold(self, work: str, large: growth.Run, small: growth.Run) -> Row:
+        """One run of the large input, between two of the small."""
+        measured = []
+        for arguments, prepare in (small, large, small):
+            prepare()
+            measured.append(self.watched([*PEXGRAPH, *arguments]))
+        (before, _), (ours, peak), (after, _) = measured
+        ratio = ours / (base := (before + after) / 2)
+        figure = f"{ratio:.2f} ({ours:.2f} s / {base:.2f} s), {peak:.0f} MB"
+        return Row(work, figure, "11, 500 MB", ratio <= 11 and peak < 500)
 
     def rate(self, work: str, read: Callable[[bytes, str], object], files: list[bytes], goal: int) -> Row:
         def seconds() -> float:
@@ -104,6 +131,12 @@ class Bench:
         self.seconds(exact)
         self.out.rename(pack)
         yield self.ratio("exact pack to PEX / peer", self.compile(pack, "pex"), self.peer, 1.0)
+
+    def page(self) -> Iterator[Row]:
+        view: Command = [*PEXGRAPH, "view", self.scripts, *self.plugins, "-o", self.out / "page.html"]
+        port = self.compile(self.scripts, "ir", *self.plugins)
+        yield self.ratio("the page / porting", view, port, 4.0, min(self.repeats, 3))
+        yield self.memory("the page", view, 500)
 
     def adapting(self) -> Iterator[Row]:
         plugin = ["--plugin", str(self.mod)]
@@ -152,9 +185,13 @@ class Bench:
         (many := self.scratch / "many").mkdir()
         renamed_copies(self.scripts, many, 10)
         for mode, options in (("exact", ["--exact"]), ("ported", [])):
-            ten, one = (self.compile(folder, "ir", *options) for folder in (many, self.scripts))
-            yield self.ratio(f"10 copies / one, {mode}", ten, one, 11, min(self.repeats, 3))
-            yield self.memory(f"10 copies, {mode}", ten, 500)
+            commands = (self.compile(folder, "ir", *options)[len(PEXGRAPH) :] for folder in (many, self.scripts))
+            ten, one = (growth.Run([*map(str, command)], self.clean) for command in commands)
+            yield self.tenfold(f"10 copies / one, {mode}", ten, one)
+
+    def each_command(self) -> Iterator[Row]:
+        for case in growth.cases(self.scratch, self.out):
+            yield self.tenfold(case.name, case.large, case.small)
 
     def long_functions(self) -> Iterator[Row]:
         long, short = self.scratch / "long.pex", self.scratch / "short.pex"
@@ -244,10 +281,12 @@ class Bench:
 
 SUITES = (
     "against_peer",
+    "page",
     "adapting",
     "exploring",
     "cold_start",
     "many_scripts",
+    "each_command",
     "long_functions",
     "many_ifs",
     "large_stories",
@@ -271,6 +310,7 @@ def main() -> None:
         # As pip does when it installs; in a checkout, Python may have been told to keep no bytecode.
         compileall.compile_dir(CORPUS.parent / folder, quiet=1)
     compileall.compile_dir(Path(pexgraph.__file__).parent, quiet=1)
+    pexgraph.check([CORPUS / "ferry", CORPUS / "papyrus"])  # the first use of each grammar builds its tables
     print("| work | measured | goal | met |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(given.scripts, given.peer.resolve(), given.plugin, given.mod, given.repeats, Path(scratch))

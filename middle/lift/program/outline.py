@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from sys import intern
 from typing import NamedTuple
 
 from ...bytecode import opcodes as ops
@@ -110,7 +111,7 @@ def _observe(function: Function, script: Outline, summary: EffectSummary) -> Non
         if op is ops.PROPSET and second == "self":
             summary.writes.add(script.auto_variables.get(name) or f"::{name}_var")
         has_result = op.dest is not None and types.get(str(args[op.dest].data).lower()) != "none"
-        summary.calls.add(Callee(owner, name, CALL_KINDS[op], has_result))
+        summary.calls.add(Callee(intern(owner), intern(name), CALL_KINDS[op], has_result))
 
 
 def name_part(text: str) -> str:
@@ -123,4 +124,5 @@ def _is_lossy(text: str) -> bool:
 
 
 def _names(values: set[Value]) -> set[str]:
-    return {data.lower() for kind, data in values if kind == NAME}
+    """Interned, since the outlines of a whole game are in memory at once."""
+    return {intern(data.lower()) for kind, data in values if kind == NAME}
