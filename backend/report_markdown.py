@@ -1,24 +1,20 @@
 """The porting report for people: first the text that plays and what stops the rest, then each script."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sized
 
 import orjson
 
 from ..middle.graph.ir import Json
 from ..middle.lift.status import LEVEL_TITLES
 from ..middle.lift.tally import Tally
+from .markdown import escaped, table
 
-# An underscore can end emphasis only where a word ends. GitHub makes links of bare addresses.
-_MARKUP = re.compile(r"[\\`*\[\]<>|&#~$]|_(?=_*\b)|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _GROUPS = {"withText": "show text", "empty": "empty", "all": "all", "withBranch": "with a branch"}
 _MOST_GRAPHS = 15
 _MOST_CALLS = 20
 _MOST_IN_A_CELL = 5
 _MOST_LINES = 3
-
-Rows = Sequence[Sequence[object]]
 
 
 def report_markdown(data: Json, figures: Tally, template: str) -> str:
@@ -109,10 +105,10 @@ def _script(script: Json) -> Iterator[str]:
         if not function["isGenerated"]
     ]
     if rows:
-        yield f"## {_text(script['name'])}"
+        yield f"## {escaped(script['name'])}"
         yield table(["function", "status", "blocked by", "flags that the story must set"], rows)
         if script["differences"]:
-            yield "\n".join(f"- Known difference: {_text(difference)}" for difference in script["differences"])
+            yield "\n".join(f"- Known difference: {escaped(difference)}" for difference in script["differences"])
 
 
 def _blockers(function: Json) -> str:
@@ -135,13 +131,3 @@ def _some(items: list[str], most: int, separator: str) -> str:
 
 def _cut(items: Sized, most: int) -> str:
     return f": {most} of {len(items):,}" if len(items) > most else ""
-
-
-def table(heading: list[str], rows: Rows) -> str:
-    lines = [heading, ["---"] * len(heading), *([_text(str(cell)) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _text(text: str) -> str:
-    """Keeps a script's names and strings from being read as Markdown or HTML."""
-    return _MARKUP.sub(r"\\\g<0>", text)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .frontend.language.table import read_table as read_table
     from .frontend.pas.format import format_pas as format_pas
     from .frontend.pas.reader import read_pas as read_pas
+    from .frontend.plugin.reader import open_plugins as open_plugins
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
     from .middle.lower.script import lower_script as lower_script
     from .middle.lower.story.lowering import lower_story as lower_story
     from .middle.rich.link import link as link
+    from .progress import file_bar as file_bar
+    from .progress import time_bar as time_bar
 
 _HOMES = {
     "Build": "game.build",
@@ -48,6 +51,7 @@ _HOMES = {
     "Translator": "languages.translator",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
+    "file_bar": "progress",
     "first_difference": "files.twins",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
@@ -59,6 +63,7 @@ _HOMES = {
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
     "mod_files": "game.mod",
+    "open_plugins": "frontend.plugin.reader",
     "read_bindings": "frontend.bindings",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
@@ -70,6 +75,7 @@ _HOMES = {
     "remake_report": "files.report_upkeep",
     "stale_copies": "middle.lower.copies",
     "story_files": "game.host",
+    "time_bar": "progress",
     "write_pas": "backend.pas",
     "write_sources": "backend.psc.script",
     "write_story": "backend.story.printer",

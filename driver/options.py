@@ -1,12 +1,13 @@
 """What a command can be told, and what it answers."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from .middle.bytecode.games import GAMES
+from .middle.bytecode.games import GAMES, SKYRIM, Game
 from .middle.bytecode.opcodes import PEX_PREFIX
 from .middle.diagnostics import Diagnostic
 from .middle.graph.ir import DEFAULT_NAMESPACE, NAMESPACE, RESERVED_NAMESPACES, namespace_of
@@ -18,6 +19,8 @@ Paths = StrPath | Sequence[StrPath]
 
 EXPLORE_SECONDS = 40
 EXPLORE_MEGABYTES = 1024
+VIEW_SUFFIXES = (".html", ".svg", ".png", ".dot", ".mmd")
+STRINGS_SUFFIXES = (".po", ".csv")
 _LONGEST_TITLE = 60  # in any alphabet, within the 259 bytes of a game's titles
 
 
@@ -76,6 +79,14 @@ class Options:
             raise ValueError("there must be at least one job")
 
 
+def as_paths(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+
+
+def target_game(options: Options) -> Game:
+    return GAMES.get(options.game or "", SKYRIM)
+
+
 def plugins_encoding(options: Options) -> str | None:
     """None if neither encoding was given, which leaves it to the language."""
     return options.plugin_encoding or (None if isinstance(options.encoding, _Default) else options.encoding)
@@ -96,6 +107,10 @@ class Result:
     @property
     def ok(self) -> bool:
         return not self.errors
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in diagnostics)
 
 
 def count(number: int, noun: str) -> str:

@@ -5,9 +5,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
+from . import deferred
 from .files.inputs import Source
 from .middle.diagnostics import Diagnostic, PexgraphError, refusal
 from .options import Options
@@ -39,7 +40,8 @@ def run_all(
     """
     jobs = min(options.jobs, len(sources), _MOST_JOBS)
     outcomes: dict[int, T | PexgraphError] = {}
-    with _progress(len(sources), options.progress) as advance, rare_collections():
+    bar = deferred.file_bar(len(sources)) if options.progress and len(sources) > 1 else nullcontext(lambda done: None)
+    with bar as advance, rare_collections():
         if jobs > 1 and sum(source.size for source in sources) * weight >= _WORTH_PROCESSES:
             _run_in_processes(task, sources, jobs, outcomes, advance)
         else:
@@ -71,34 +73,6 @@ def rare_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-@contextmanager
-def _progress(total: int, is_wanted: bool) -> Iterator[Callable[[int], object]]:
-    if is_wanted and total > 1:
-        from tqdm import tqdm
-
-        tqdm.monitor_interval = 0  # its thread would not survive a fork
-        with tqdm(total=total, unit="file", leave=False, delay=0.2) as bar:
-            yield bar.update
-    else:
-        yield lambda done: None
-
-
-@contextmanager
-def progress_bar(seconds: float, is_wanted: bool) -> Iterator[Callable[[float, str], None]]:
-    """For a search that may use up its time. It is told the seconds so far, and a note."""
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0
-    shape = "{bar} {n:.0f} of at most {total:.0f} s{postfix}"
-    with tqdm(total=seconds, bar_format=shape, leave=False, delay=0.5, disable=not is_wanted) as bar:
-
-        def show(spent: float, note: str) -> None:
-            bar.set_postfix_str(note, refresh=False)
-            bar.update(min(spent, seconds) - bar.n)
-
-        yield show
 
 
 def _batches(sources: Sequence[Source], jobs: int) -> Iterator[list[int]]:

@@ -1,4 +1,4 @@
-"""Opens files that may be too big to read whole."""
+"""Opens folders, and files that may be too big to read whole."""
 
 import mmap
 import os
@@ -28,3 +28,11 @@ def mapped(path: Path, limit: int | None = None) -> Iterator[Bytes]:
                     yield data
     except OSError as error:
         raise PexgraphError(unreadable(str(path), error)) from None
+
+
+def list_folder(folder: Path) -> list[Path]:
+    """In order. Raises PexgraphError."""
+    try:
+        return sorted(folder.iterdir())
+    except OSError as error:
+        raise PexgraphError(unreadable(str(folder), error)) from None

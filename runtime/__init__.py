@@ -1,1 +1,1 @@
-"""The graph player, the bytecode interpreter and their comparison."""
+"""The graph player, the bytecode interpreter, their comparison, and the explorer of stories."""

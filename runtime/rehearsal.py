@@ -8,6 +8,7 @@ from ..middle.diagnostics import PexgraphError, Place, did_you_mean, nearest_spe
 from ..middle.graph import ir
 from ..middle.graph.flags import holds, literal_text
 from ..middle.graph.ir import FlagValue, Text
+from ..middle.language.messages import DEFAULT_HINT
 from ..middle.playthrough import Cue, folded
 from .player import Option, Stage, StopPlay
 from .step import faults
@@ -18,7 +19,7 @@ _LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0003ffff]"  # of
 _WITHIN_A_WORD = rf"(?<={_LETTER})(?={_LETTER})"
 
 
-class Rehearsal(Stage):
+class PlaythroughStage(Stage):
     """The cues from one pick to the next are checked when the play asks again, or ends. Flags have their full ids."""
 
     def __init__(self, cues: Iterable[Cue]) -> None:
@@ -105,6 +106,12 @@ def spoken(speaker: Text | None, text: Text) -> str:
     return f"{ir.plain_text(speaker)}: {ir.plain_text(text)}" if speaker else ir.plain_text(text)
 
 
+def shown_hint(hint: Text | None) -> str:
+    """The engine's own words for a greyed option are Chinese."""
+    words = ir.plain_text(hint)
+    return DEFAULT_HINT if words in ("", ir.DEFAULT_UNMET_TEXT) else words
+
+
 def cue_for(options: list[Option], position: int) -> Cue:
     """By its words, unless another option has the same."""
     text = ir.plain_text(options[position].text)
@@ -152,7 +159,7 @@ def _open_option(cue: Cue, options: list[Option]) -> int:
         raise refusal(_FAILED, f"more than one option says '{cue.text}'", cue.place, remedy)
     if not offered:
         hint = options[found[0]].hint
-        raise refusal(_FAILED, f"this option is {f'greyed: {ir.plain_text(hint)}' if hint else 'hidden'}", cue.place)
+        raise refusal(_FAILED, f"this option is {f'greyed: {shown_hint(hint)}' if hint else 'hidden'}", cue.place)
     return offered[0]
 
 

@@ -15,10 +15,11 @@ from .step.faults import silent_loop
 from .step.state import EdgeKey, Position
 from .step.story import Story
 
+_SEED = 0  # the report is a recorded file, which must come out the same each time
 _PATIENCE = 150  # choices without anything new, after which a play is given up
 _IDLE_PLAYS = 6  # in a row without anything new, after which the survey ends
 _MOST_SILENT = 200_000  # steps
-_BETWEEN_MEDDLING = 3  # choices
+_BETWEEN_WORLD_OPTIONS = 3  # choices
 _MOST_LOOKED_INTO = 3  # menus within menus, whose options count as the outer one's
 
 
@@ -32,12 +33,12 @@ class Survey:
     faults: list[Diagnostic] = field(default_factory=list)
 
 
-class Manners(NamedTuple):
+class HubPolicy(NamedTuple):
     """How to treat a hub's options, by their words."""
 
     graphs: Container[str]  # that the hub's menus are in
-    shunned: Container[str]  # picked only if there is no other
-    meddling: Container[str]  # picked only while nothing else brings anything new
+    avoided: Container[str]  # picked only if there is no other
+    world_options: Container[str]  # picked only while nothing else brings anything new
 
 
 class _Way(NamedTuple):
@@ -46,9 +47,9 @@ class _Way(NamedTuple):
     position: Position  # after it has been picked
 
 
-def survey(story: Linked, start: str, goals: Iterable[str], manners: Manners, budget: int, seed: int = 0) -> Survey:
+def survey(story: Linked, start: str, goals: Iterable[str], policy: HubPolicy, budget: int) -> Survey:
     """`goals` are flags, and `budget` counts steps."""
-    reader = _Reader(Story(story), set(goals), manners, budget, Random(seed))
+    reader = _Reader(Story(story), set(goals), policy, budget, Random(_SEED))
     idle = 0
     while reader.budget > 0 and idle < _IDLE_PLAYS:
         before = reader.found()
@@ -58,14 +59,14 @@ def survey(story: Linked, start: str, goals: Iterable[str], manners: Manners, bu
 
 
 class _Reader:
-    def __init__(self, story: Story, goals: set[str], manners: Manners, budget: int, random: Random) -> None:
-        self.story, self.goals, self.manners, self.budget, self.random = story, goals, manners, budget, random
+    def __init__(self, story: Story, goals: set[str], policy: HubPolicy, budget: int, random: Random) -> None:
+        self.story, self.goals, self.policy, self.budget, self.random = story, goals, policy, budget, random
         self.result = Survey()
         self.flags: dict[str, FlagValue] = {}
         self.ever: Counter[object] = Counter()  # picks in all plays; in this one; and since its last new line
         self.in_play: Counter[object] = Counter()
         self.lately: Counter[object] = Counter()
-        self.fruitless = 0  # the sum of those
+        self.choices_without_news = 0  # the sum of `lately`
 
     def found(self) -> int:
         return len(self.result.steps) + len(self.result.goals)
@@ -73,9 +74,9 @@ class _Reader:
     def play(self, start: str) -> None:
         self.result.plays += 1
         self.flags, self.in_play = dict(self.story.starting_values), Counter()
-        self.lately, self.fruitless = Counter(), 0
+        self.lately, self.choices_without_news = Counter(), 0
         position, seen, silent = self.story.entry(start), set[tuple[str, str, int]](), 0
-        while self.budget > 0 and self.fruitless < _PATIENCE:
+        while self.budget > 0 and self.choices_without_news < _PATIENCE:
             here = position
             position, event = self._advance(here)
             silent += 1
@@ -88,7 +89,7 @@ class _Reader:
                 place = here.graph, here.node, here.instruction
                 if place not in seen and (type(event) is events.Say or place not in self.result.steps):
                     self._note_goals()
-                    self.lately, self.fruitless = Counter(), 0
+                    self.lately, self.choices_without_news = Counter(), 0
                 seen.add(place)
                 if type(event) is events.Choice:
                     position, silent = self._pick(here, event, start), 0
@@ -113,21 +114,25 @@ class _Reader:
         self.result.choices += 1
         self.result.options.update((here.graph, edge) for edge in choice.edges if edge is not None)
         ways = list(self._ways(here, choice, _MOST_LOOKED_INTO * (here.graph == hub)))
-        shunned = self.manners.shunned if here.graph in self.manners.graphs else ()
-        usual = [way for way in ways if way.text not in shunned and way.text not in self.manners.meddling]
-        meddling = [way for way in ways if way.text in self.manners.meddling]
-        is_stale = all(way.key in self.in_play for way in usual) and self.fruitless >= min(len(usual), _PATIENCE / 5)
-        is_meddling = meddling and (not usual or (is_stale and not self.random.randrange(_BETWEEN_MEDDLING)))
+        avoided = self.policy.avoided if here.graph in self.policy.graphs else ()
+        usual = [way for way in ways if way.text not in avoided and way.text not in self.policy.world_options]
+        world_options = [way for way in ways if way.text in self.policy.world_options]
+        is_stale = all(way.key in self.in_play for way in usual) and self.choices_without_news >= min(
+            len(usual), _PATIENCE / 5
+        )
+        changes_world = world_options and (
+            not usual or (is_stale and not self.random.randrange(_BETWEEN_WORLD_OPTIONS))
+        )
 
         def rank(way: _Way) -> tuple[bool, bool, int, float]:
             if here.graph == hub and self.result.plays % 3 == 0:  # some lines are only for those who dawdle
                 return False, False, self.lately[way.key], self.random.random()
             return way.key in self.ever, way.key in self.in_play, self.lately[way.key], self.random.random()
 
-        way = min(meddling if is_meddling else usual or ways, key=rank)
+        way = min(world_options if changes_world else usual or ways, key=rank)
         for picks in (self.ever, self.in_play, self.lately):
             picks[way.key] += 1
-        self.fruitless += 1
+        self.choices_without_news += 1
         return way.position
 
     def _ways(self, here: Position, choice: events.Choice, depth: int) -> Iterator[_Way]:
@@ -137,8 +142,8 @@ class _Reader:
             inner = after = position
             while (
                 depth
-                and text not in self.manners.meddling
-                and text not in self.manners.shunned
+                and text not in self.policy.world_options
+                and text not in self.policy.avoided
                 and inner.graph == here.graph
             ):
                 after, event = self._advance(inner)

@@ -23,7 +23,7 @@ class Quoter:
         if id(source.function) not in self._printers:
             if id(source.script) not in self._members:
                 self._members[id(source.script)] = Members(source.script, self.library)
-            body = BodyPrinter(source.function, self._members[id(source.script)], lambda doubt: None)
+            body = BodyPrinter(source.function, self._members[id(source.script)], lambda message: None)
             self._printers[id(source.function)] = body.expressions
         printer, code = self._printers[id(source.function)], source.code
         text = printer.statement(code) if isinstance(code, Assign | Evaluate | Return) else printer.condition(code)

@@ -65,8 +65,8 @@ class Report:
         total, done = self.total, sum(quest.was_completed for quest in self.quests)
         words = f"{total.in_story.words:,} of {total.in_mod.words:,} words are in the story"
         quests = f", completing {done} of {len(self.quests)} quests" if self.quests else ""
-        doubts = f"gaps: {len(self.gaps):,}, assumed steps: {len(self.assumed):,}"
-        return f"{words}; trial plays reached {total.reached.words:,}{quests}; {doubts}; see adapting-report.md"
+        caveats = f"gaps: {len(self.gaps):,}, assumed steps: {len(self.assumed):,}"
+        return f"{words}; trial plays reached {total.reached.words:,}{quests}; {caveats}; see adapting-report.md"
 
 
 def make_report(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import orjson
 
 from ...middle.diagnostics import printable
-from ..report_markdown import Rows
-from ..report_markdown import table as markdown_table
+from ..markdown import Rows
+from ..markdown import table as markdown_table
 from .report import Count, NoteRow, QuestRow, Report, Tally
 
 

@@ -15,7 +15,9 @@ _OWN = 0x01000000  # after the one master
 _LIGHT = 0x200
 _STARTS_ENABLED_AND_RUNS_ONCE = 0x0111  # without the latter, OnInit would give the item twice
 _GET_GLOBAL_VALUE = 74
-_SEAL = b"A story made with pexgraph. Checksum "
+_SEAL = b"A story made with pexgraph. File checksum "
+_BLANK_SEAL = _SEAL + b"0" * 16
+_SEAL_OF_GROUPS = b"A story made with pexgraph. Checksum "  # in older plugins, and does not cover their header
 
 
 class _Dialect(NamedTuple):
@@ -34,17 +36,21 @@ def master_of(game: Game) -> str:
 
 
 def write_plugin(mod: StoryMod) -> bytes:
-    return _Writer(mod).plugin()
+    data = _Writer(mod).plugin()
+    return data.replace(_BLANK_SEAL, _SEAL + _checksum(data), 1)
 
 
 def is_as_written(data: bytes) -> bool:
-    """Whether pexgraph wrote these records, and nobody has saved over them."""
+    """Whether pexgraph wrote this plugin, and nobody has saved over it."""
     end_of_header = RECORD_HEADER.size + int.from_bytes(data[4:8], "little")
-    return _seal(data[end_of_header:]) in data[:end_of_header]
+    if (start := data.find(_SEAL, 0, end_of_header)) < 0:
+        return _SEAL_OF_GROUPS + _checksum(data[end_of_header:]) + b"\0" in data[:end_of_header]
+    end = start + len(_BLANK_SEAL)
+    return data[start:end] == _SEAL + _checksum(data[:start] + _BLANK_SEAL + data[end:])
 
 
-def _seal(groups: bytes) -> bytes:
-    return _SEAL + hashlib.sha256(groups).hexdigest()[:16].encode() + b"\0"
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest()[:16].encode()
 
 
 class _Writer:
@@ -62,7 +68,7 @@ class _Writer:
         fields = [
             (b"HEDR", struct.pack("<fII", dialect.header_version, count, last + 1)),
             (b"CNAM", self._text("pexgraph")),
-            (b"SNAM", _seal(body)),
+            (b"SNAM", _BLANK_SEAL + b"\0"),
             (b"MAST", self._text(dialect.master)),
             (b"DATA", bytes(8)),
         ]

@@ -40,24 +40,24 @@ _GENERATED = {
 }
 
 
-class Source(NamedTuple):
+class PscFile(NamedTuple):
     name: str  # the script's
     data: bytes
 
 
-def write_sources(script: Script, library: Library, file: str, warnings: list[Diagnostic]) -> list[Source]:
+def write_sources(script: Script, library: Library, file: str, warnings: list[Diagnostic]) -> list[PscFile]:
     """One for each object in the file."""
     sources = []
     for item in script.objects:
         printer = ScriptPrinter(script, item, library)
         try:
-            sources.append(Source(item.name, text.encode(printer.source(), script.encoding)))
+            sources.append(PscFile(item.name, text.encode(printer.source(), script.encoding)))
         except UnicodeEncodeError as error:
             message = f"{item.name} has {error.object[error.start]!r}, which {script.encoding} lacks"
             raise refusal("PSC_ENCODING", message, Place(file), "give --encoding utf-8") from None
         remedy = "mend the source there before you compile it, or edit the script as --to pas"
         warnings += (
-            warning("PSC_INEXACT", f"{what}, in {at}", Place(file), remedy) for what, at in printer.doubts.items()
+            warning("PSC_INEXACT", f"{what}, in {at}", Place(file), remedy) for what, at in printer.inexact.items()
         )
     if not sources:
         warnings.append(warning("PSC_INEXACT", "this file holds no script, so it has no source", Place(file)))
@@ -74,13 +74,13 @@ def write_psc(script: Script, others: Iterable[Script] = (), warnings: list[Diag
 class ScriptPrinter:
     def __init__(self, script: Script, item: ScriptObject, library: Library) -> None:
         self.script, self.item, self.members = script, item, Members(item, library)
-        self.doubts: dict[str, str] = {}  # what source cannot say, with the first place that has it
+        self.inexact: dict[str, str] = {}  # what source cannot say, with the first place that has it
         self.place = item.name
         self.called = own_calls(item) if script.game.has_structs else ()  # only Skyrim lets any script add events
         self.variables = {variable.name.lower(): variable for variable in item.variables}
 
     def warn(self, message: str) -> None:
-        self.doubts.setdefault(message, self.place)
+        self.inexact.setdefault(message, self.place)
 
     def source(self) -> str:
         item, plain = self.item, self.members.variables

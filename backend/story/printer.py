@@ -12,8 +12,6 @@ from ...middle.graph.version import least_version
 from ...middle.rich import model
 from .spelling import condition_text, declaration_text, edge_text, name_text, step_text, text_text
 
-__all__ = ["condition_text", "step_text", "story_lines", "write_story"]
-
 
 def write_story(graph: Graph) -> str:
     return "".join([f"{line}\n" for _, line in story_lines(graph)])

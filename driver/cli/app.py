@@ -1,4 +1,4 @@
-"""The command line. Each command is one call of the public API."""
+"""The entry point, and the commands that need no file of their own."""
 
 import atexit
 import gc
@@ -15,7 +15,7 @@ import click
 
 import pexgraph
 
-from ..options import Options, Result
+from ..options import STRINGS_SUFFIXES, VIEW_SUFFIXES, Options, Result
 from ..workers import INTERRUPTS, RARE_COLLECTIONS
 from .explore import explore_command
 from .play import play_command
@@ -119,7 +119,7 @@ def strings_command(inputs: tuple[str, ...], output: str, **given: Any) -> None:
 
     A .po file that is there is brought up to date, and keeps all that a translator has written.
     """
-    if not output.lower().endswith((".po", ".csv")):
+    if not output.lower().endswith(STRINGS_SUFFIXES):
         raise click.BadParameter("it must end in .po or .csv", param_hint="-o")
     finish(pexgraph.strings(inputs, output, make_options(**given)))
 
@@ -163,7 +163,7 @@ def view_command(inputs: tuple[str, ...], output: str, graph: str | None, watch:
     To understand a script, give --exact: each function is then drawn as it was written, a statement to a row. The
     page has that view either way, with the Papyrus source beside it.
     """
-    if not output.lower().endswith((".html", ".svg", ".png", ".dot", ".mmd")):
+    if not output.lower().endswith(VIEW_SUFFIXES):
         raise click.BadParameter("it must end in .html, .svg, .png, .dot or .mmd", param_hint="-o")
     options = make_options(**given)
     _build(partial(pexgraph.view, inputs, output, options, graph, whole_only=watch), watch, inputs, options, output)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..backend.playthrough import write_playthrough
-from ..files.output import write_new_file
+from ..files.output import write_file
 from ..middle.graph.ir import FlagValue
 from ..middle.playthrough import Cue, Playthrough
 from .console import ConsoleStage
@@ -21,4 +21,4 @@ def keep_playthrough(path: str, stage: ConsoleStage, graph: str | None, given: M
         cues += (Cue("expect", text=flag.removeprefix(own), value=value) for flag, value in stage.flags().items())
     if not stage.is_asking and not stage.has_quit:
         cues.append(Cue("end"))
-    write_new_file(Path(path), write_playthrough(Playthrough(graph, dict(given), cues)).encode())
+    write_file(Path(path), write_playthrough(Playthrough(graph, dict(given), cues)).encode(), replace=False)

@@ -16,8 +16,8 @@ from ..middle.diagnostics import Diagnostic, printable
 from ..middle.graph import core, ir
 from ..middle.graph.flags import literal_text
 from ..middle.graph.ir import FlagValue, Json, Text
-from ..middle.language.messages import DEFAULT_HINT
 from ..runtime.player import Option
+from ..runtime.rehearsal import shown_hint
 from .console import KEYS_HELP, ConsoleStage
 
 _COLORS = {"accent": "cyan", "success": "green", "warning": "yellow", "danger": "red", "neutral": "bright_black"}
@@ -76,9 +76,7 @@ class TerminalStage(ConsoleStage):
             if option.enabled:
                 self._write(_styled(label, fg="cyan") + _styled(option.text), len(label))
             else:
-                hint = ir.plain_text(option.hint)
-                if hint in ("", ir.DEFAULT_UNMET_TEXT):  # the engine's own words are Chinese
-                    hint = DEFAULT_HINT
+                hint = shown_hint(option.hint)
                 self._write(_styled(f"{label}{ir.plain_text(option.text)} ({hint})", dim=True), len(label))
 
     def show_chosen(self, options: list[Option], number: int, was_typed: bool) -> None:

@@ -10,27 +10,24 @@ from ..backend.adapted.papyrus import Quoter
 from ..backend.adapted.printer import Printed, print_file
 from ..backend.adapted.report import Report, make_report
 from ..backend.adapted.report_markdown import report_files
-from ..files.inputs import Source, read_file
-from ..files.mod_folder import ModFiles, find_mod
+from ..files.inputs import Source
+from ..files.mod_folder import ModInputs, find_mod
 from ..files.output import Output, open_output
-from ..files.read import as_warnings, read_script
-from ..files.record.model import Owner, stage_batch
+from ..files.read import as_warnings, load_bindings, read_script
+from ..files.record.model import ADAPTED, Owner, stage_batch
 from ..files.record.writer import RecordedOutput
-from ..frontend.bindings import read_bindings
 from ..frontend.plugin.reader import open_plugins
 from ..frontend.story.reader import read_story
 from ..middle.adapt.hub import BACK, CHANGE, MAIN, STOP, WORLD
 from ..middle.adapt.pipeline import Adapted, adapt_mod
 from ..middle.bytecode.script import ScriptObject
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
-from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.plugin.content.mod import Mod
 from ..middle.rich.link import link
 from ..options import Options, Paths, Result, StrPath, count, plugins_encoding
-from ..runtime.survey import Manners, survey
+from ..runtime.survey import HubPolicy, survey
 from ..workers import rare_collections
 
-_KIND = "adapted"  # of its files' owner, in the record
 _STEPS, _STEPS_FOR_A_LINE = 3000, 16  # that the plays for the report may take
 _STACK = 20_000  # frames: each Papyrus call within a call takes a few dozen
 
@@ -41,7 +38,7 @@ def adapt(inputs: Paths, output: StrPath, options: Options | None = None) -> Res
     try:
         files = find_mod(inputs, options, root, result.diagnostics)
         protected = [*files.plugins, *files.masters, *(source.path for source in files.scripts), options.bindings or ""]
-        with open_output(root, protected, alone=True) as opened, rare_collections(), _deep_stack():
+        with open_output(root, protected, exclusive=True) as opened, rare_collections(), _deep_stack():
             try:
                 _adapt(files, opened, options, result)
             finally:
@@ -61,24 +58,24 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _adapt(files: ModFiles, output: Output, options: Options, result: Result) -> None:
+def _adapt(files: ModInputs, output: Output, options: Options, result: Result) -> None:
     diagnostics, file = result.diagnostics, str(options.bindings)
-    bindings = read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
+    bindings = load_bindings(options)
     paths, own = [*files.masters, *files.plugins], {path.name.lower() for path in files.plugins}
     with closing(open_plugins(paths, plugins_encoding(options), options.plugin_language)) as plugins:
         mod = Mod(plugins, own, diagnostics)
     scripts = _read_scripts(files.scripts, options, diagnostics)
     adapted = adapt_mod(mod, scripts, bindings, files.voices)
-    diagnostics += (doubt for plugin in mod.plugins for doubt in plugin.header.origin.texts.warnings())
+    diagnostics += (found for plugin in mod.plugins for found in plugin.header.origin.texts.warnings())
     for name in adapted.unused_bindings:
         diagnostics.append(warning("BINDINGS_UNUSED", f"nothing in the story uses the binding of {name}", Place(file)))
     quoter = Quoter(scripts)
     printed = [print_file(own, options.namespace, quoter) for own in adapted.files]
     report = _report(adapted, printed, [path.name for path in files.plugins], options.namespace, diagnostics)
     texts = {own.path: own.text().encode() for own in printed} | report_files(report)
-    recorded, owner = RecordedOutput(output, options, diagnostics), Owner(_KIND, options.namespace)
+    recorded, owner = RecordedOutput(output, options, diagnostics), Owner(ADAPTED, options.namespace)
     recorded.add({owner: stage_batch(output.staging, texts.items())})
-    recorded.drop(target for target, entry in recorded.record.entries.items() if entry.owner.kind == _KIND)
+    recorded.drop(target for target, entry in recorded.record.entries.items() if entry.owner.kind == ADAPTED)
     recorded.commit()
     start = f"adapted {', '.join(report.plugins)} to {count(len(printed), 'story file')} in {output.root}"
     result.summary = "; ".join(filter(None, [start, recorded.summary(), report.headline()]))
@@ -108,7 +105,7 @@ def _report(
         for file in adapted.files
         if not file.folder and file.graph.startswith((MAIN, WORLD))
     }
-    played = survey(story, f"{namespace}:{MAIN}", goals, Manners(hubs, (STOP, BACK), (CHANGE,)), budget)
+    played = survey(story, f"{namespace}:{MAIN}", goals, HubPolicy(hubs, (STOP, BACK), (CHANGE,)), budget)
     diagnostics += dict.fromkeys(as_warnings(played.faults))
     documents = {document.graph["id"]: document for document in story.documents}
     places = [documents[graph].place("nodes", node, "body", at) for graph, node, at in played.steps]

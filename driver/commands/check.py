@@ -4,22 +4,20 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..backend.pex import write_pex
-from ..files.inputs import Inputs, Source, find_inputs
+from ..files.inputs import Inputs, Source, find_inputs, split_pack_path
 from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
-from ..middle.bytecode.games import GAMES, SKYRIM
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
 from ..middle.memo import NO_MEMO, Memo
 from ..middle.names import GRAPHS_FOLDER, graph_path
 from ..middle.rich.model import is_generated
-from ..options import Options, Paths, Result, count
+from ..options import Options, Paths, Result, count, has_errors, target_game
 from ..workers import run_all
 
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 
 
 # The checks that are still to be made: whether the story compiles to IR and to PEX. They are the slowest.
-Trials = Callable[[], list[Diagnostic]]
+CompileChecks = Callable[[], list[Diagnostic]]
 
 
 class Checked(NamedTuple):
@@ -42,14 +40,14 @@ def check(inputs: Paths, options: Options | None = None) -> Result:
     options = options or Options()
     found = find_inputs(inputs, options.encoding)
     packs = PackReader(found, options)
-    result, trials = check_before_trials(found, options, packs, partial(check_packed, packs))
-    result.diagnostics += trials()
+    result, compile_checks = check_before_compiling(found, options, packs, partial(check_packed, packs))
+    result.diagnostics += compile_checks()
     return result
 
 
-def check_before_trials(
+def check_before_compiling(
     found: Inputs, options: Options, packs: PackReader, check_sidecar: Callable[[Source], Checked], memo: Memo = NO_MEMO
-) -> tuple[Result, Trials]:
+) -> tuple[Result, CompileChecks]:
     """An editor gives `packs`, `check_sidecar` and a `memo` that remember what has not changed."""
     result = Result(diagnostics=[*found.diagnostics])
     refused: list[Diagnostic] = []  # among the graphs
@@ -60,7 +58,7 @@ def check_before_trials(
         loose = packs.loose_graphs({source: item.claim for source, item in packed if item.claim}, refused)
     except PexgraphError as error:
         return Result("checked nothing", [*result.diagnostics, *refused, *error.diagnostics]), list
-    is_whole &= all(diagnostic.severity != "error" for diagnostic in refused)
+    is_whole &= not has_errors(refused)
     result.diagnostics += refused
     result.diagnostics += (finding for _, item in scripts + packed for finding in item.findings)
     rivals: list[Diagnostic] = []
@@ -73,19 +71,19 @@ def check_before_trials(
     result.diagnostics += (fault for document in lifted + loose for fault in _misplaced(document))
     said = {(diagnostic.message, diagnostic.place) for diagnostic in result.diagnostics}
 
-    def unsaid(doubts: list[Diagnostic]) -> list[Diagnostic]:
-        return [doubt for doubt in doubts if (doubt.message, doubt.place) not in said]
+    def unsaid(warnings: list[Diagnostic]) -> list[Diagnostic]:
+        return [each for each in warnings if (each.message, each.place) not in said]
 
-    found_too, trials = _check_together(lifted, loose, is_whole, options, memo)
+    found_too, compile_checks = _check_together(lifted, loose, is_whole, options, memo)
     result.diagnostics += unsaid(found_too)
     if not is_whole:
         result.summary += ", but not yet the flags and links between them"
-    return result, lambda: unsaid(trials())
+    return result, lambda: unsaid(compile_checks())
 
 
 def _check_together(
     lifted: list[Document], loose: list[Document], is_whole: bool, options: Options, memo: Memo
-) -> tuple[list[Diagnostic], Trials]:
+) -> tuple[list[Diagnostic], CompileChecks]:
     try:
         story = deferred.link(loose, memo)
     except PexgraphError as error:
@@ -104,14 +102,13 @@ def _try_compiling(story: "Linked", linted: list[Diagnostic], is_whole: bool, op
             found += error.diagnostics
     faulty = {(error.place.file, error.place.line) for error in linted + found if error.severity == "error"}
     beyond = _beyond_pex(replace(story, documents=written_story(story.documents)), options)
-    return found + [doubt for doubt in beyond if (doubt.place.file, doubt.place.line) not in faulty]
+    return found + [each for each in beyond if (each.place.file, each.place.line) not in faulty]
 
 
 def _misplaced(document: Document) -> list[Diagnostic]:
     """An engine names a pack's entry after its path, and refuses one whose graph has another id."""
-    graph_id, path = document.graph["id"], Path(os.path.abspath(document.file)).as_posix()
-    _, folder, rest = path.rpartition(f"/{GRAPHS_FOLDER}/")
-    if not folder or not rest.endswith(".json"):
+    graph_id, (_, rest) = document.graph["id"], split_pack_path(os.path.abspath(document.file)) or ("", "")
+    if not rest.endswith(".json"):
         return []
     homes = [graph_path(graph_id, ".json", escapes) for escapes in (False, True)]
     homes.append(f"{GRAPHS_FOLDER}/{graph_id.replace(':', '/', 1)}.json")
@@ -128,7 +125,7 @@ def _beyond_pex(story: "Linked", options: Options) -> list[Diagnostic]:
     if not story.documents or any(is_generated(document.graph["id"]) for document in story.documents):
         return []
     try:
-        for script in deferred.lower_story(story, GAMES.get(options.game or "", SKYRIM), is_shaped=False).scripts:
+        for script in deferred.lower_story(story, target_game(options), is_shaped=False).scripts:
             checkpoint()
             write_pex(
                 replace(script, encoding=options.encoding), story.documents[0].file

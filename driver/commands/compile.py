@@ -27,7 +27,7 @@ def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = 
     protected = [*(source.path for source in found.sources()), *options.plugins, options.bindings or ""]
     protected += options.languages
     try:
-        with open_output(root, protected, alone=True) as opened:
+        with open_output(root, protected, exclusive=True) as opened:
             job = Job("pex" if to == "mod" else to, options, opened.staging, PackReader(found, options))
             job.library = read_library(found, options) if to == "psc" else None
             try:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from .. import deferred
 from ..files.inputs import find_inputs
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph import actions, core, ir
@@ -25,7 +27,7 @@ from ..runtime.explore.search import search
 from ..runtime.explore.sets import MOST_VALUES
 from ..runtime.explore.unshown import showable, shown_at
 from ..runtime.step.story import Story
-from ..workers import progress_bar, rare_collections
+from ..workers import rare_collections
 from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
 from .play import load_source
 
@@ -126,10 +128,10 @@ class _Exploration:
         flow = build_flow(self.story, self.start, self.flags, self.goals)
         self.machine = machine = Machine(flow)
         wanted = self._wanted(set(shown_at(machine, range(len(flow.steps)))))
-        with progress_bar(seconds, shows_progress) as show:
+        with deferred.time_bar(seconds) if shows_progress else nullcontext() as show:
 
             def tell(spent: float) -> None:
-                if shows_progress:
+                if show:
                     seen = len({*shown_at(machine, outcome.reached)})
                     show(spent, f"{seen:,} of {len(wanted):,} lines and options")
 

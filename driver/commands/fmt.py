@@ -1,14 +1,11 @@
 """`fmt`: lays out .story and .pas files in place."""
 
-import os
-import shutil
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from .. import deferred
 from ..files.inputs import Source, find_inputs
-from ..files.output import open_output
+from ..files.output import write_file
 from ..files.read import passing_over_pascal
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from ..options import Options, Paths, Result, count
@@ -46,10 +43,5 @@ def _format(options: Options, check: bool, source: Source) -> bool:
     else:
         raise refusal("INPUT_UNKNOWN", "fmt lays out only .story and .pas files", Place(source.file))
     if formatted != data and not check:
-        folder, name = os.path.split(os.path.realpath(source.path))
-        with open_output(folder) as output:
-            staged = output.staging.stage(name, formatted)
-            with suppress(OSError):
-                shutil.copymode(source.path, staged.temporary)
-            output.commit([staged])
+        write_file(Path(source.path), formatted)
     return formatted != data

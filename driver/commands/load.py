@@ -21,7 +21,7 @@ from ..middle.language.coverage import Coverage
 from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
 from ..middle.rich.link import Linked, link
 from ..middle.sidecar import GraphNote, Origins, Sidecar
-from ..options import Options
+from ..options import Options, has_errors
 from ..workers import run_all
 from .lift import Lifter, make_lifter
 
@@ -109,7 +109,7 @@ def load_whole_story(
 
 def require_whole(diagnostics: list[Diagnostic]) -> None:
     """Raises PexgraphError if any input was refused, since what is said of a part would be wrong of the whole."""
-    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+    if has_errors(diagnostics):
         raise PexgraphError() from None
 
 

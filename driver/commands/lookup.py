@@ -18,6 +18,7 @@ from ..runtime.step import faults
 from .load import LoadedGraph
 
 _MOST_LISTED = 8
+_ADAPT = "for a mod's dialogue and quests, run pexgraph adapt on it first"
 
 
 def find_graph(wanted: str, ids: Collection[str]) -> str:
@@ -28,6 +29,7 @@ def find_graph(wanted: str, ids: Collection[str]) -> str:
     if found:
         raise refusal("GRAPH_AMBIGUOUS", f"more than one graph is called {wanted}", remedy=f"choose {some_of(found)}")
     functions = [id_ for id_ in ids if _local(id_).startswith(f"{wanted.lower().replace(':', '/')}.")]
+    functions = functions or [id_ for id_ in ids if _function(id_) == wanted.lower()]
     remedy = f"choose {some_of(functions)}" if functions else nearest(wanted, ids)
     raise refusal("GRAPH_NOT_FOUND", f"there is no graph {wanted}", remedy=remedy or f"choose {some_of(ids)}")
 
@@ -74,11 +76,11 @@ def default_start(loaded: Mapping[str, LoadedGraph]) -> str:
         return start
     functions = [item for item in loaded.values() if item.site]
     if not functions:
-        raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code")
+        raise refusal("PLAY_NO_GRAPH", "there is nothing to play: these scripts have no code", remedy=_ADAPT)
     graphs = [item.document.graph for item in functions]
     graphs = _with_op(graphs, core.CHOICE) or _with_op(graphs, core.SAY) or graphs
     if len({item.script for item in functions}) > 1:
-        remedy = f"give --graph with {some_of([graph['id'].partition(':')[2] for graph in graphs])}"
+        remedy = f"give --graph with {some_of([graph['id'].partition(':')[2] for graph in graphs])}; {_ADAPT}"
         raise refusal("PLAY_NO_GRAPH", "these scripts have many functions, and none comes first", remedy=remedy)
     return first_graph(graphs)
 
@@ -163,3 +165,8 @@ def some_of(ids: Collection[str]) -> str:
 
 def _local(qualified: str) -> str:
     return qualified.partition(":")[2]
+
+
+def _function(graph_id: str) -> str:
+    """Without its script and state."""
+    return _local(graph_id).partition(".")[2].partition("@")[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
 
@@ -15,7 +15,7 @@ from ..middle.lower.flow import HOST
 from ..middle.lower.story.script import FIRST_GRAPH
 from ..middle.rich.link import Linked
 from ..middle.rich.model import Variable, is_generated
-from ..options import Options, Paths, Result
+from ..options import Options, Paths, Result, has_errors
 from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
 from ..runtime.player import Player, Stage, StopPlay
 from ..workers import run_all
@@ -52,7 +52,7 @@ def play(
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result
-    result.graph = graph_id
+    result.graph, is_bytecode = graph_id, not (found.graphs or found.sidecars)
     for diagnostic in result.diagnostics:
         stage.notice(diagnostic)
     try:
@@ -62,11 +62,21 @@ def play(
             player.set_flags(given)
             player.play(graph_id)
     except PexgraphError as error:
-        result.diagnostics += error.diagnostics
+        result.diagnostics += (_for_bytecode(fault, player) if is_bytecode else fault for fault in error.diagnostics)
         result.fault = error.diagnostics[-1].code
     with suppress(PexgraphError):  # only a damaged script's flags cannot be read
         result.flags = _normalised(player.flags)
     return result
+
+
+def _for_bytecode(fault: Diagnostic, player: Player | CompiledPlayer) -> Diagnostic:
+    """Whoever plays a .pex has no graph in which to mark a step optional."""
+    if fault.code != "SCRIPT_UNKNOWN_COMMAND":
+        return fault
+    if isinstance(player, CompiledPlayer):
+        return replace(fault, remedy="mark it optional in the story's source, and compile that again")
+    remedy = "this step needs the game: give the mod's --plugin, say what a call does with --bindings, or use adapt"
+    return replace(fault, remedy=remedy)
 
 
 def _load(
@@ -87,7 +97,7 @@ def _load(
                 )
             return running, find_graph((wanted or running.first_graph()).removesuffix("#"), running.graphs), {}
     loaded, story = load_graphs(inputs, options, diagnostics)
-    if not loaded and any(diagnostic.severity == "error" for diagnostic in diagnostics):
+    if not loaded and has_errors(diagnostics):
         raise PexgraphError()
     loaded, story = in_language(loaded, story, options, diagnostics)
     player = Player(story, stage, random=random.random)
@@ -115,7 +125,7 @@ def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Dia
 
 def _may_be_story(source: Source) -> bool:
     with suppress(PexgraphError):  # reported when the script is loaded
-        return FIRST_GRAPH.encode() in source.read().replace(b"\0", b"")  # a .pas may be UTF-16
+        return FIRST_GRAPH.encode() in source.read()
     return False
 
 

@@ -11,7 +11,7 @@ from ..middle.playthrough import SUFFIX, Cue, Playthrough
 from ..middle.rich.link import Linked
 from ..options import Options, Paths, Result, count
 from ..runtime.player import Player, StopPlay
-from ..runtime.rehearsal import Rehearsal
+from ..runtime.rehearsal import PlaythroughStage
 from .load import LoadedGraph
 from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, nearest
 from .play import load_source
@@ -58,8 +58,8 @@ def _rehearse(
     start = find_start(playthrough.graph, graphs) if playthrough.graph else default_start(loaded)
     flags = given_flags(playthrough.flags, known, story.variables, start, unknown := list[Diagnostic]())
     if unknown:  # a slip here would have the test prove something else
-        raise PexgraphError(*(replace(doubt, severity="error") for doubt in unknown))
-    stage = Rehearsal(_with_full_flag(cue, known, start) for cue in playthrough.cues)
+        raise PexgraphError(*(replace(each, severity="error") for each in unknown))
+    stage = PlaythroughStage(_with_full_flag(cue, known, start) for cue in playthrough.cues)
     player = Player(story, stage)
     stage.hidden_options = player.hidden_options
     try:

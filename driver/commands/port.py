@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from .. import deferred
-from ..files.inputs import Source, read_file
-from ..files.read import read_script
+from ..files.inputs import Source
+from ..files.read import load_bindings, read_script
 from ..frontend.plugin.reader import read_plugins
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, did_you_mean, refusal
@@ -18,7 +17,6 @@ from ..middle.lift.program.outline import Outline, outline
 from ..middle.lift.program.program import Program
 from ..middle.lift.program.unapplied import unused_bindings
 from ..middle.lift.report import ScriptReport
-from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.sidecar import Lifted
 from ..options import Options, plugins_encoding
 from ..workers import run_all
@@ -44,9 +42,8 @@ def make_program(
     sources: Sequence[Source], options: Options, warnings: list[Diagnostic]
 ) -> tuple[Program, dict[str, Source]]:
     """With each script's source, by its lower-case name."""
-    file = str(options.bindings)
-    own_bindings = deferred.read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
-    own_bindings = {key: entry for key, entry in own_bindings.items() if not entry[1].is_event()}  # those are for adapt
+    # Events are for adapt.
+    own_bindings = {key: entry for key, entry in load_bindings(options).items() if not entry[1].is_event()}
     plugins = [Path(plugin) for plugin in options.plugins]
     records = read_plugins(plugins, plugins_encoding(options), options.plugin_language, warnings)
     # A script that cannot be read is reported when its own turn comes.
@@ -55,7 +52,7 @@ def make_program(
     homes = {item.name.lower(): source for source, own in reversed(outlined) for item in own}
     program = Program(options.namespace, outlines, default_bindings() | own_bindings, records)
     if own_bindings:
-        warnings += unused_bindings(own_bindings, program, file)
+        warnings += unused_bindings(own_bindings, program, str(options.bindings))
     return program, homes
 
 

@@ -17,7 +17,7 @@ from ..middle.language.messages import Message, Use
 from ..middle.limits import MAX_TRANSLATION_BYTES
 from ..middle.rich.link import Linked
 from ..middle.saved_text import saved_like
-from ..options import Options, Paths, Result, StrPath, count
+from ..options import STRINGS_SUFFIXES, Options, Paths, Result, StrPath, count
 from ..workers import rare_collections
 from .load import script_names
 from .play import load_source
@@ -29,7 +29,7 @@ def strings(inputs: Paths, output: StrPath, options: Options | None = None) -> R
     found = find_inputs(inputs, options.encoding)
     result = Result(diagnostics=found.diagnostics)
     try:
-        if (suffix := path.name.rpartition(".")[2].lower()) not in ("po", "csv"):
+        if (suffix := "." + path.name.rpartition(".")[2].lower()) not in STRINGS_SUFFIXES:
             remedy = "end the name in .po or .csv"
             raise refusal("LANG_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
         with rare_collections():
@@ -38,15 +38,17 @@ def strings(inputs: Paths, output: StrPath, options: Options | None = None) -> R
                 remedy = "a mod's dialogue is in its plugin: run pexgraph adapt, and give the story"
                 raise refusal("LANG_NO_TEXT", "these inputs show no text", remedy=remedy if scripts else "")
             earlier = read_file(str(path), MAX_TRANSLATION_BYTES) if path.is_file() else b""
-            if suffix == "po":
+            is_edited_sheet = suffix == ".csv" and not is_unedited(earlier)
+            if suffix == ".po":
                 data, summary = _po(story, uses, path, earlier)
-            elif options.force or is_unedited(earlier):
+            elif options.force or not is_edited_sheet:
                 data, summary = _sheet(uses, path, set(scripts))
             else:
                 remedy = "choose another -o, or give --force to replace it"
                 raise refusal("LANG_SHEET_EDITED", "this is not as pexgraph wrote it", Place(str(path)), remedy)
         if data != earlier:  # an editor that has it open would ask what to do
-            write_file(path, data, (source.path for source in found.sources()))
+            protected = [source.path for source in found.sources()]
+            result.diagnostics += write_file(path, data, protected, back_up=is_edited_sheet)
         result.summary, result.written = summary, [path]
     except PexgraphError as error:
         result.diagnostics += error.diagnostics

@@ -17,15 +17,13 @@ from ..backend.view.summary import only_graph, summaries
 from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
-from ..options import Options, Paths, Result, StrPath
+from ..options import VIEW_SUFFIXES, Options, Paths, Result, StrPath, as_paths
 from ..pages.annotator import Annotator
 from ..pages.catalog import Catalog, load_catalog
 from ..pages.page import PageMaker
 from ..pages.shelf import open_shelf
 from ..workers import rare_collections
 from .lookup import find_graph
-
-_FORMATS = ("html", "svg", "png", "dot", "mmd")
 
 
 def view(
@@ -43,7 +41,7 @@ def view(
         with rare_collections(), open_shelf(is_translated=bool(options.languages)) as shelf:
             catalog = load_catalog(found, shelf, options, result.diagnostics, whole_only or options.reader)
             if catalog.homes:
-                paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+                paths = as_paths(inputs)
                 title = options.title or _title(paths[0], options.reader)
                 maker = PageMaker(title, paths, catalog, options, result.diagnostics)
                 data, what = _rendered(maker, graph, path)
@@ -84,8 +82,8 @@ def _check_format(path: Path, options: Options) -> None:
     if (options.reader or options.assets is not None) and _format(path) != "html":
         message = f"--{'reader' if options.reader else 'assets'} is only for a page"
         raise refusal("VIEW_FORMAT", message, Place(str(path)), "end the name in .html")
-    if _format(path) not in _FORMATS:
-        remedy = f"end the name in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}"
+    if f".{_format(path)}" not in VIEW_SUFFIXES:
+        remedy = f"end the name in one of {', '.join(VIEW_SUFFIXES)}"
         raise refusal("VIEW_FORMAT", "this name does not say which format to write", Place(str(path)), remedy)
 
 

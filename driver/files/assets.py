@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from ..middle.diagnostics import PexgraphError, Place, refusal, unreadable
+from ..frontend.mapped import list_folder
+from ..middle.diagnostics import Place, refusal
 
 # What current browsers can show or play.
 MEDIA_TYPES = {
@@ -64,7 +65,7 @@ class AssetFolder:
     def tables(self, namespace: str) -> dict[str, Path]:
         """By language."""
         folder = next(filter(Path.is_dir, self._matches(f"assets/{namespace}/lang")), None)
-        files = [twins[0] for twins in self._listing(folder).values()] if folder else []
+        files = [spellings[0] for spellings in self._listing(folder).values()] if folder else []
         return {file.stem.lower(): file for file in files if file.suffix.lower() == ".json"}
 
     def _matches(self, path: str) -> Iterator[Path]:
@@ -78,17 +79,14 @@ class AssetFolder:
     def _children(self, folder: Path, name: str) -> list[Path]:
         """That of the same letter case first. A path of the IR has no spaces, so it may have %20."""
         listing = self._listing(folder)
-        twins = listing.get(_folded(name)) or listing.get(_folded(unquote(name)), [])
-        return sorted(twins, key=lambda twin: twin.name != name)
+        spellings = listing.get(_folded(name)) or listing.get(_folded(unquote(name)), [])
+        return sorted(spellings, key=lambda spelling: spelling.name != name)
 
     def _listing(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
-            try:
-                for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
-                    listing.setdefault(_folded(entry.name), []).append(entry)
-            except OSError as error:
-                raise PexgraphError(unreadable(str(folder), error)) from None
+            for entry in list_folder(folder) if folder.is_dir() else ():
+                listing.setdefault(_folded(entry.name), []).append(entry)
         return self._listings[folder]
 
 

@@ -1,9 +1,9 @@
 """Finds what there is to read in the files, folders, packs and archives that a user names."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,17 +13,21 @@ from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
 from ..middle.names import GRAPHS_FOLDER, MOD_HOST_PREFIX, RECORD_FOLDER, SIDECARS_FOLDER
 from ..middle.playthrough import SUFFIX as PLAYTHROUGH
 from ..middle.text import DEFAULT_ENCODING
-from ..options import Paths
+from ..options import Paths, as_paths
 
 if TYPE_CHECKING:
     from ..frontend.archive import ArchivedFile
 
-_SUFFIXES = (".pex", ".pas", ".story", ".json", ".bsa", ".ba2")
+ARCHIVE_SUFFIXES = (".bsa", ".ba2")
+PLUGIN_SUFFIXES = (".esm", ".esp", ".esl")
+_SUFFIXES = (".pex", ".pas", ".story", ".json", *ARCHIVE_SUFFIXES)
 _READ = "give .pex, .pas, .story or .json files, archives, or folders of them"
+_SAVED_AS_TEXT = (".story.txt", ".pas.txt", ".json.txt")
+_DROP_TXT = "ends in .txt, which Notepad adds and Windows may hide: rename it without that"
 _NOT_READ = {
     ".psc": ("this is Papyrus source", "compile it with the Creation Kit or Caprica, and give the .pex"),
     PLAYTHROUGH: ("this is a playthrough", "run it with pexgraph test, beside its story"),
-    **dict.fromkeys((".esp", ".esm", ".esl"), ("this is a plugin", "give it with --plugin, beside its scripts")),
+    **dict.fromkeys(PLUGIN_SUFFIXES, ("this is a plugin", "give it with --plugin, beside its scripts")),
     **dict.fromkeys((".zip", ".7z", ".rar"), ("this is a mod's download", "unpack it, and give the folder")),
 }
 
@@ -41,6 +45,10 @@ class Source(NamedTuple):
     is_named: bool = False  # as opposed to found in a folder
     archived: "ArchivedFile | None" = None
     unsaved: bytes | None = None  # what an editor has in its place
+
+    @property
+    def stem(self) -> str:
+        return os.path.basename(self.file)[: -len(self.suffix)].lower()
 
     def read(self) -> bytes:
         if self.archived:
@@ -98,17 +106,23 @@ def pack_root(path: str) -> Path | None:
     return folder and folder.parent
 
 
+def split_pack_path(path: str) -> tuple[str, str] | None:
+    """For a path among a pack's graphs, in any case: what comes before their folder, and what comes after it."""
+    match = re.fullmatch(f"(?is)(.*/|){GRAPHS_FOLDER}/(.*)", path.replace(os.sep, "/"))
+    return (match[1], match[2]) if match else None
+
+
 def find_inputs(
     paths: Paths, encoding: str = DEFAULT_ENCODING, excluded: str | None = None, with_playthroughs: bool = False
 ) -> Inputs:
     """Folders are searched without `excluded`, so that an output folder inside one is not taken for input."""
     inputs, seen = Inputs(), set[str]()
-    for given in [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]:
+    for given in as_paths(paths):
         before = len(seen) + len(inputs.diagnostics)
         is_folder = os.path.isdir(given)
         inputs.folders += [given] * is_folder
         is_known = False
-        for path in walk(given, excluded, inputs) if is_folder else [given]:
+        for path in walk(given, excluded, inputs.diagnostics) if is_folder else [given]:
             key = os.path.normcase(os.path.abspath(path))
             is_known |= key in seen
             try:
@@ -125,8 +139,8 @@ def find_inputs(
             inputs.diagnostics.append(_nothing_in(given, excluded))
     inputs.scripts = _without_own_mods(inputs.scripts) if inputs.graphs else inputs.scripts
     # A .pas gives way to its own .pex, which has all that Champollion's text loses.
-    compiled = {_stem(source) for source in inputs.scripts if source.suffix == ".pex"}
-    inputs.scripts.sort(key=lambda s: (s.suffix == ".pas" and _stem(s) in compiled, s.file.replace(os.sep, "/")))
+    compiled = {source.stem for source in inputs.scripts if source.suffix == ".pex"}
+    inputs.scripts.sort(key=lambda s: (s.suffix == ".pas" and s.stem in compiled, s.file.replace(os.sep, "/")))
     return inputs
 
 
@@ -142,18 +156,16 @@ def possible_inputs(paths: list[str], excluded: str) -> Iterator[str]:
     """By their names alone, which is quick."""
     for path in paths:
         if os.path.isdir(path):
-            yield from (file for file in walk(path, excluded, Inputs()) if file.lower().endswith(_SUFFIXES))
+            yield from (file for file in walk(path, excluded, []) if file.lower().endswith(_SUFFIXES))
         else:
             yield path
 
 
-def _stem(source: Source) -> str:
-    return os.path.basename(source.file)[: -len(source.suffix)].lower()
-
-
 def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
-    remedy = _READ
-    if os.path.isdir(path) and any(file.lower().endswith(".psc") for file in walk(path, None, Inputs())):
+    remedy, files = _READ, [*walk(path, None, [])] if os.path.isdir(path) else []
+    if misnamed := next((file for file in files if file.lower().endswith(_SAVED_AS_TEXT)), None):
+        remedy = f"{os.path.relpath(misnamed, path)} {_DROP_TXT}"
+    elif any(file.lower().endswith(".psc") for file in files):
         remedy = "its .psc files are Papyrus source: compile them with the Creation Kit or Caprica, and give the .pex"
     if (
         excluded
@@ -164,7 +176,9 @@ def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
 
 
-def walk(top: str, excluded: str | None, inputs: Inputs, enters: Callable[[str], bool] = bool) -> Iterator[str]:
+def walk(
+    top: str, excluded: str | None, faults: list[Diagnostic], enters: Callable[[str], bool] = bool
+) -> Iterator[str]:
     """The files below a folder, in the order that they are read. `enters` says which subfolders to search."""
     skipped = excluded and os.path.realpath(excluded)
     waiting, visited = [top], set[str]()
@@ -179,9 +193,9 @@ def walk(top: str, excluded: str | None, inputs: Inputs, enters: Callable[[str],
                 # Version control's folders, and the `._x.pex` of macOS and `.#x.story` of Emacs, are not the mod's.
                 entries = sorted((e for e in listing if not e.name.startswith(("._", ".#"))), key=lambda e: e.name)
         except OSError as error:
-            inputs.diagnostics.append(unreadable(folder, error))
+            faults.append(unreadable(folder, error))
             continue
-        is_in_pack = _is_in_graphs(folder + os.sep)
+        is_in_pack = split_pack_path(folder + os.sep)
         yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
         folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
         hidden = RECORD_FOLDER if is_in_pack else "."
@@ -191,10 +205,6 @@ def walk(top: str, excluded: str | None, inputs: Inputs, enters: Callable[[str],
 def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
     """Or to nothing: a broken link is reported when it is read."""
     return entry.is_symlink() and (os.path.isfile(entry) or not os.path.exists(entry))
-
-
-def _is_in_graphs(path: str) -> bool:
-    return f"/{GRAPHS_FOLDER}/" in f"/{path}".replace(os.sep, "/").lower()
 
 
 def _mentions(path: str, *keys: bytes) -> bool:
@@ -214,13 +224,13 @@ def _may_be_a_graph(path: str) -> bool:
 
 def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     suffix = os.path.splitext(path)[1].lower()
-    if suffix in (".bsa", ".ba2"):
+    if suffix in ARCHIVE_SUFFIXES:
         entries = deferred.list_scripts(Path(path), encoding)
         inputs.scripts += (Source(f"{path}/{e.name}", path, ".pex", e.size, is_named, e) for e in entries)
         return bool(entries)
     if suffix in (".pex", ".pas"):
         group = inputs.scripts
-    elif suffix == ".story" or (suffix == ".json" and _is_in_graphs(path)):
+    elif suffix == ".story" or (suffix == ".json" and split_pack_path(path)):
         group = inputs.graphs
     elif suffix == ".json" and pack_root(path):
         group = inputs.sidecars
@@ -232,6 +242,7 @@ def add_input(inputs: Inputs, path: str, encoding: str, is_named: bool) -> bool:
     elif is_named:
         os.stat(path)
         cause, remedy = _NOT_READ.get(suffix, ("pexgraph does not know this kind of file", _READ))
+        remedy = f"its name {_DROP_TXT}" if path.lower().endswith(_SAVED_AS_TEXT) else remedy
         raise refusal("INPUT_UNKNOWN", cause, Place(path), remedy)
     else:
         return False

@@ -39,7 +39,7 @@ class Manifest:
         return f'"ir": "^{self.version.removesuffix(".0")}", "flagNamespaces": [{namespaces}]'
 
 
-def stored_graphs(output: Output, is_wanted: Callable[[str], bool]) -> Iterator[Graph]:
+def json_graphs(output: Output, is_wanted: Callable[[str], bool]) -> Iterator[Graph]:
     """The JSON graphs of a pack, without the cost of validating them."""
     for target in files_below(output.root, GRAPHS_FOLDER):
         if target.endswith(".json") and is_wanted(target):

@@ -2,46 +2,49 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from os import PathLike
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
 from ..frontend.archive import list_files
+from ..frontend.mapped import list_folder
 from ..frontend.plugin.reader import masters_of
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
 from ..middle.plugin.forms import FormId
-from ..options import Options, Paths, plugins_encoding
-from .inputs import Source, find_inputs
+from ..options import Options, Paths, as_paths, plugins_encoding
+from .inputs import ARCHIVE_SUFFIXES, PLUGIN_SUFFIXES, Source, find_inputs
 
-_PLUGINS, _ARCHIVES, _VOICES = (".esm", ".esp", ".esl"), (".bsa", ".ba2"), (".fuz", ".wav", ".xwm", ".ogg", ".wem")
+_VOICES = (".fuz", ".wav", ".xwm", ".ogg", ".wem")
 _GAMES_OWN = re.compile(
     r"(skyrim|update|dawnguard|hearthfires|dragonborn|fallout4|dlc(robot|coast|nukaworld|workshop0\d)|starfield)\.esm"
 )
 _VOICE = re.compile(r"(?:^|/)sound/voice/([^/]+)/([^/]+)/((?:[^/]*_)?[0-9a-f]{2}([0-9a-f]{6})_(\d+)\.\w+)$")
 
+_Masters = Callable[[Path], list[str] | None]  # a plugin's; None if it cannot be read, which is reported once
+
 
 @dataclass
-class ModFiles:
+class ModInputs:
     plugins: list[Path] = field(default_factory=list)  # to adapt
     masters: list[Path] = field(default_factory=list)  # to look things up in
     scripts: list[Source] = field(default_factory=list)
     voices: dict[tuple[FormId, int], dict[str, str]] = field(default_factory=dict)
 
 
-def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Diagnostic]) -> ModFiles:
+def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Diagnostic]) -> ModInputs:
     """Raises PexgraphError if there is no plugin."""
-    given = [Path(path) for path in ([inputs] if isinstance(inputs, str | PathLike) else inputs)]
+    given = [*map(Path, as_paths(inputs))]
     for path in given:
         try:
             path.stat()
         except OSError as error:
             raise PexgraphError(unreadable(str(path), error)) from None
-    named = [path for path in given if path.suffix.lower() in _PLUGINS and not path.is_dir()]
+    named = [path for path in given if path.suffix.lower() in PLUGIN_SUFFIXES and not path.is_dir()]
     tops = [_top(path) for path in given if path.is_dir()]
-    found = [path for top in tops for path in _files(top, _PLUGINS)]
+    found = [path for top in tops for path in _files(top, PLUGIN_SUFFIXES)]
     picked = [_pick(Path(plugin), found) for plugin in options.plugins]
     if not (named or picked or found):
         remedy = "give the mod's Data folder, or its plugin; to port scripts that have no plugin, use compile"
@@ -50,12 +53,13 @@ def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Dia
     chosen = [*named, *picked]
     if all(map(_is_games_own, chosen)):  # those are given for their names, and pick nothing
         chosen += found
-    if not (plugins := _without_twins(chosen, options, diagnostics)):
+    masters = cache(partial(_masters_of, options, diagnostics))
+    if not (plugins := _without_duplicates(chosen, masters, diagnostics)):
         raise PexgraphError()
     own = [path for path in plugins if not _is_games_own(path)] or plugins
-    files = ModFiles(own, _masters(own, [*plugins, *found], options, diagnostics))
+    files = ModInputs(own, _masters(own, [*plugins, *found], masters, diagnostics))
     others = [path for path in given if not path.is_dir() and path not in named]
-    archives = [path for top in tops for path in _files(top, _ARCHIVES) if not _is_anothers(path, own, found)]
+    archives = [path for top in tops for path in _files(top, ARCHIVE_SUFFIXES) if not _is_anothers(path, own, found)]
     # As in the game, a loose script overrides an archive's.
     for path in (*others, *(_child(top, "scripts") or top for top in tops), *archives):
         inputs_there = find_inputs(path, options.encoding, excluded=output)
@@ -63,7 +67,7 @@ def find_mod(inputs: Paths, options: Options, output: str, diagnostics: list[Dia
         files.scripts += (own for own in inputs_there.scripts if not (is_loose and own.archived))
         diagnostics += (fault for fault in inputs_there.diagnostics if path in others or fault.code != "INPUT_EMPTY")
     for name in _voice_files(
-        tops, [path for path in (*others, *archives) if path.suffix.lower() in _ARCHIVES], options
+        tops, [path for path in (*others, *archives) if path.suffix.lower() in ARCHIVE_SUFFIXES], options
     ):
         if match := _VOICE.search(name.lower()):
             key, voice_type = (FormId(match[1], int(match[4], 16)), int(match[5])), match[2]
@@ -76,10 +80,7 @@ def _is_games_own(plugin: Path) -> bool:
 
 
 def _entries(folder: Path) -> list[Path]:
-    try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    except OSError as error:
-        raise PexgraphError(unreadable(str(folder), error)) from None
+    return [path for path in list_folder(folder) if not path.name.startswith(".")]
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -92,7 +93,7 @@ def _child(folder: Path, name: str) -> Path | None:
 
 def _top(folder: Path) -> Path:
     """A download often has its files in a folder named Data."""
-    return folder if _files(folder, _PLUGINS) else _child(folder, "data") or folder
+    return folder if _files(folder, PLUGIN_SUFFIXES) else _child(folder, "data") or folder
 
 
 def _pick(plugin: Path, found: list[Path]) -> Path:
@@ -100,13 +101,13 @@ def _pick(plugin: Path, found: list[Path]) -> Path:
     return next((path for path in found if str(plugin).lower() == path.name.lower()), plugin)
 
 
-def _without_twins(plugins: list[Path], options: Options, diagnostics: list[Diagnostic]) -> list[Path]:
+def _without_duplicates(plugins: list[Path], masters: _Masters, diagnostics: list[Diagnostic]) -> list[Path]:
     """Mods often ship one plugin twice, as an .esm and an .esp."""
     kept: list[Path] = []
-    for path in (own for own in plugins if _is_plugin(own, options, diagnostics)):
-        masters = {name.lower() for name in masters_of(path, plugins_encoding(options))}
-        twins = (own for own in kept if own.stem.lower() == path.stem.lower() and own.name.lower() not in masters)
-        if (first := next(twins, None)) is None:
+    for path in (own for own in plugins if masters(own) is not None):
+        needed = {name.lower() for name in masters(path) or ()}
+        alike = (own for own in kept if own.stem.lower() == path.stem.lower() and own.name.lower() not in needed)
+        if (first := next(alike, None)) is None:
             kept.append(path)
         elif os.path.realpath(first) != os.path.realpath(path):
             message = f"this is taken for another form of {first}, and is left out"
@@ -114,24 +115,23 @@ def _without_twins(plugins: list[Path], options: Options, diagnostics: list[Diag
     return kept
 
 
-def _is_plugin(path: Path, options: Options, diagnostics: list[Diagnostic]) -> bool:
+def _masters_of(options: Options, diagnostics: list[Diagnostic], plugin: Path) -> list[str] | None:
     try:
-        masters_of(path, plugins_encoding(options))
+        return masters_of(plugin, plugins_encoding(options))
     except PexgraphError as error:
         diagnostics += error.diagnostics
-        return False
-    return True
+        return None
 
 
-def _masters(own: list[Path], near: list[Path], options: Options, diagnostics: list[Diagnostic]) -> list[Path]:
-    beside = [path for plugin in own for path in _files(plugin.parent, _PLUGINS)]
+def _masters(own: list[Path], near: list[Path], masters: _Masters, diagnostics: list[Diagnostic]) -> list[Path]:
+    beside = [path for plugin in own for path in _files(plugin.parent, PLUGIN_SUFFIXES)]
     known = {path.name.lower(): path for path in (*beside, *reversed(near), *own)}
     plugins, missing = [*own], dict[str, str]()
     for plugin in plugins:
-        for name in masters_of(plugin, plugins_encoding(options)):
+        for name in masters(plugin) or ():
             if not (master := known.get(name.lower())):
                 missing.setdefault(name.lower(), name)
-            elif master not in plugins and _is_plugin(master, options, diagnostics):
+            elif master not in plugins and masters(master) is not None:
                 plugins.append(master)
     if missing:
         message = (

@@ -12,7 +12,7 @@ from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_i
 from ..middle.rich.model import MARK, generated
 from .graph_file import graph_file
 from .init_upkeep import InitWriter, OwnInit
-from .inputs import Inputs, Source, find_inputs
+from .inputs import ARCHIVE_SUFFIXES, Inputs, Source, find_inputs
 from .output import Staged
 from .packs import PackReader, sidecars_of
 from .read import Identity
@@ -134,7 +134,7 @@ class PackWriter:
             if owner not in now and (owner.namespace, owner.name) not in compiled
         ]
         new = now.keys() - self._earlier.keys() - set(heirs.values())
-        archives = {owner.source for owner in now if owner.source.lower().endswith((".bsa", ".ba2"))}
+        archives = {owner.source for owner in now if owner.source.lower().endswith(ARCHIVE_SUFFIXES)}
         return [*self._sources.gone(absent, heirs, new), *(owner for owner in absent if owner.source in archives)]
 
     def _drop_whole(self, owner: Owner) -> None:
@@ -154,10 +154,10 @@ class PackWriter:
         sidecars = [self.output.path(sidecar) for sidecar, owner in self._sidecars.items() if owner in edited]
         if sidecars:
             packs = PackReader(find_inputs(self.output.root), self.options)
-            self.files.diagnostics += (doubt for path in sidecars for doubt in _way_back(packs, path))
+            self.files.diagnostics += (found for path in sidecars for found in _check_round_trip(packs, path))
 
 
-def _way_back(packs: PackReader, sidecar: str) -> list[Diagnostic]:
+def _check_round_trip(packs: PackReader, sidecar: str) -> list[Diagnostic]:
     """An edit that was sound beside the old sidecar may not be beside the new one."""
     source = Source(sidecar, sidecar, ".json", 0)
     try:

@@ -12,20 +12,20 @@ from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, ref
 from ..middle.graph.expressions import has_expression
 from ..middle.graph.ir import Document, Graph, namespace_of
 from ..middle.lift.init_chain import own_part, with_chains
-from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
+from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path
 from ..middle.rich import model
 from ..middle.sidecar import Sidecar
 from ..options import Options
 from ..workers import run_all
-from .inputs import Inputs, Source, pack_root
+from .inputs import Inputs, Source, pack_root, split_pack_path
 from .read import Identity, as_warnings, read_graphs
+from .record.model import SETTLE_CONFLICT
 from .stored import stored_script
 
 if TYPE_CHECKING:
     from ..middle.lower.script import Lowered
 
 PACK_WEIGHT = 5  # a script's graphs are about this many times the size of its sidecar
-SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"
 
 
 class Claim(NamedTuple):
@@ -239,5 +239,5 @@ def _sidecar_name(sidecar: Source) -> str:
 
 def _owner(graph: str) -> tuple[str, str]:
     """The pack and script that a graph's path suggests."""
-    root, _, rest = Path(graph).absolute().as_posix().rpartition(f"/{GRAPHS_FOLDER}/")
+    root, rest = split_pack_path(os.path.abspath(graph)) or ("", "")
     return os.path.abspath(root), rest.partition("/")[2].partition(".")[0].partition("@")[0]

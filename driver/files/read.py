@@ -1,11 +1,10 @@
 """Reads a source with the reader for its form. Each reader is imported only when its form turns up."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from .. import deferred
 from ..frontend.pex import read_pex
@@ -13,10 +12,14 @@ from ..middle.bytecode.games import GAMES
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document
+from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.names import script_path
 from ..middle.text import DEFAULT_ENCODING, has_undecoded
 from ..options import Options
-from .inputs import Source
+from .inputs import Source, read_file
+
+if TYPE_CHECKING:
+    from ..middle.lift.program.bindings import Bindings
 
 
 class Identity(NamedTuple):
@@ -73,13 +76,19 @@ def read_graphs(source: Source, options: Options) -> list[Document]:
     return [deferred.read_ir(source.read(), source.file)]
 
 
+def load_bindings(options: Options) -> "Bindings":
+    """Those of `--bindings`. Raises PexgraphError."""
+    file = str(options.bindings)
+    return deferred.read_bindings(read_file(file, MAX_BINDINGS_BYTES), file) if options.bindings else {}
+
+
 def as_warnings(findings: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [replace(finding, severity="warning") for finding in findings]
 
 
 def misnamed(source: Source, script: Script) -> list[Diagnostic]:
     """The game finds a script by its file's name, and our output is named after the script inside."""
-    stem = os.path.basename(source.file)[: -len(".pex")].lower()
+    stem = source.stem
     if source.suffix != ".pex" or script.name.lower().rpartition(":")[2] == stem.rpartition(":")[2]:
         return []
     message = (

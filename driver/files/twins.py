@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..backend.pex import write_pex
 from ..frontend.pas.reader import read_pas
-from ..frontend.pas.source import Source
+from ..frontend.pas.source import PasSource
 from ..frontend.pex import read_pex
 from ..middle.bytecode.script import Function, Script, TypedName, Variable
 from ..middle.bytecode.values import FLOAT, NAME, STRING, Value, bits_float
@@ -17,10 +17,10 @@ def first_difference(pas: bytes, pex: bytes, encoding: str) -> str | None:
     printed = read_pas(pas, "", encoding, compiled.game).script
     # Bethesda's assembler keeps one spelling of each string, so a text may take the capitals of a name.
     spellings = Counter(text.lower() for text in read_pex(write_pex(printed), "", encoding).layout.strings)
-    view = _View({text for text, count in spellings.items() if count > 1}, Source(pas, "", encoding).is_champollion)
-    ours, theirs = ({name.lower(): (name, part) for name, part in view.parts(each)} for each in (printed, compiled))
-    for key, (name, _) in (theirs | ours).items():
-        if key not in ours or key not in theirs or ours[key][1] != theirs[key][1]:
+    view = _View({text for text, count in spellings.items() if count > 1}, PasSource(pas, "", encoding).is_champollion)
+    in_pas, in_pex = ({name.lower(): (name, part) for name, part in view.parts(each)} for each in (printed, compiled))
+    for key, (name, _) in (in_pex | in_pas).items():
+        if key not in in_pas or key not in in_pex or in_pas[key][1] != in_pex[key][1]:
             return name
     return None
 

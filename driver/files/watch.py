@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..options import Options
 from .assets import is_asset
-from .inputs import Inputs, Stamp, possible_inputs, stamp_of, walk
+from .inputs import Stamp, possible_inputs, stamp_of, walk
 
 _PAUSE = 0.15  # seconds; a change counts once it has stood that long, since an editor saves in several steps
 _IDLE_SHARE = 10  # times as long as a look has taken, so that a huge folder does not keep a core busy
@@ -47,5 +47,5 @@ class Watcher:
     def _stamps(self) -> dict[str, Stamp]:
         paths = {os.path.abspath(path) for path in possible_inputs(self._paths, self._output)}
         if self._assets:
-            paths.update(os.path.abspath(path) for path in walk(self._assets, None, Inputs()) if is_asset(path))
+            paths.update(os.path.abspath(path) for path in walk(self._assets, None, []) if is_asset(path))
         return {path: stamp_of(path) for path in paths - self._written}

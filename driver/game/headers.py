@@ -1,14 +1,15 @@
-"""The sources that declare a story's scripts, and what a folder has of an earlier compile."""
+"""The sources that declare a story's scripts."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ..backend.psc.header import write_header
+from ..files.inputs import read_file
+from ..files.output import Output
 from ..frontend.pex import read_pex
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES
 from ..middle.lower.story.script import BEGIN, FIRST_GRAPH, PLAY
 from ..middle.saved_text import plain
 from ..options import Options
@@ -26,45 +27,38 @@ def header_of(script: Script) -> bytes:
 
 
 def header_files(
-    scripts: list[Script], output: str, compiled: str, headers: str, options: Options, warnings: list[Diagnostic]
+    scripts: list[Script], output: Output, compiled: str, headers: str, options: Options, warnings: list[Diagnostic]
 ) -> dict[str, bytes]:
-    """Those that would replace nothing of a user's. `headers` is a folder within `output`.
+    """One that a user has edited is left out, or with `force` backed up.
 
-    `compiled` is the path of the one that has the earlier scripts.
+    `headers` and `compiled` begin the targets of the headers, and of the earlier scripts.
     """
     made = {}
     for script in scripts:
-        target = f"{headers}/{script.name}.psc"
-        there = existing(output, *target.split("/"))
-        if options.force or not there or _is_header_ours(there, script, compiled, options):
-            made[target] = header_of(script)
-        else:
-            message = "this is not as pexgraph wrote it, so it is kept, and may lack the story's new flags"
-            remedy = "if it has nothing of yours, delete it or give --force"
-            warnings.append(warning("HOST_KEPT", message, Place(there), remedy))
+        target = f"{headers}{script.name}.psc"
+        if (there := output.find(target)) and not _is_unedited(there, script, output, compiled, options):
+            if not options.force:
+                message = "this is not as pexgraph wrote it, so it is kept, and may lack the story's new flags"
+                remedy = "if it has nothing of yours, delete it or give --force"
+                warnings.append(warning("HOST_KEPT", message, Place(there), remedy))
+                continue
+            output.back_up(target)
+        made[target] = header_of(script)
     return made
 
 
-def _is_header_ours(path: str, script: Script, compiled: str, options: Options) -> bool:
+def _is_unedited(path: str, script: Script, output: Output, compiled: str, options: Options) -> bool:
     """A game's folder gets no record of what we wrote, but the earlier .pex tells what its header was."""
-    with suppress(OSError, IndexError):
-        found = plain(Path(path).read_bytes())
+    with suppress(PexgraphError, IndexError):
+        found = plain(read_file(path, MAX_TEXT_FILE_BYTES))
         if found == plain(header_of(script)):
             return True
-        earlier = earlier_script(script, compiled, options)
+        earlier = earlier_script(output.find(f"{compiled}{script.name}.pex"), options)
         return earlier is not None and found == plain(header_of(earlier))
     return False
 
 
-def earlier_script(script: Script, folder: str, options: Options) -> Script | None:
-    with suppress(OSError, PexgraphError):
-        return read_pex(Path(existing(folder, f"{script.name}.pex")).read_bytes(), "", options.encoding)
+def earlier_script(path: str | None, options: Options) -> Script | None:
+    with suppress(PexgraphError):
+        return read_pex(read_file(path, MAX_PEX_BYTES), "", options.encoding) if path else None
     return None
-
-
-def existing(folder: str, *names: str) -> str:
-    """The path, in whatever case it has there; "" if there is none."""
-    for name in names:
-        listing = os.listdir(folder) if os.path.isdir(folder) else []
-        folder = next((os.path.join(folder, entry) for entry in listing if entry.lower() == name.lower()), "")
-    return folder

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..backend.lock import write_lock
+from ..files.inputs import read_file, split_pack_path
 from ..files.output import write_file
 from ..frontend.lock import read_lock
-from ..frontend.mapped import mapped
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.limits import MAX_TEXT_FILE_BYTES
 from ..middle.lock.model import SUFFIX, Lock, empty_lock
-from ..middle.names import GRAPHS_FOLDER, file_name
+from ..middle.names import file_name
 from ..middle.rich.start import first_graph
 
 
@@ -31,8 +31,7 @@ class StoryLock:
                     message, remedy = f"the story has another lock file, {found[1]}", "keep the one of its last release"
                     raise refusal("LOCK_TWICE", message, Place(str(found[0])), remedy)
                 self.path = found[0]
-                with mapped(self.path, MAX_TEXT_FILE_BYTES) as data:
-                    self.old: Lock | None = read_lock(data[:], str(self.path))
+                self.old: Lock | None = read_lock(read_file(str(self.path), MAX_TEXT_FILE_BYTES), str(self.path))
                 return
         self.namespace, self.old = namespace_of(main), None
         self.path = self._in(next(iter(folders)))
@@ -55,9 +54,8 @@ class StoryLock:
 
 def _folders_of(file: str, given_folders: Sequence[str]) -> Iterator[Path]:
     """Its own, or the top of its pack, where an engine does not take it for a graph; then those up to a given one."""
-    folder, depth = Path(os.path.abspath(file)).parent, len(GRAPHS_FOLDER.parts)
-    in_pack = next((each for each in (folder, *folder.parents) if each.parts[-depth:] == GRAPHS_FOLDER.parts), None)
-    first, tops = in_pack.parents[depth - 1] if in_pack else folder, [*map(os.path.abspath, given_folders)]
+    path, tops = os.path.abspath(file), [*map(os.path.abspath, given_folders)]
+    first = Path(in_pack[0]) if (in_pack := split_pack_path(path)) else Path(path).parent
     for each in (first, *first.parents):
         if each is first or any(map(each.is_relative_to, tops)):
             is_near = not os.path.isabs(file) and each.is_relative_to(Path.cwd())

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from ..backend.pex import write_pex
 from ..backend.plugin.story import GAMES, is_as_written, master_of, write_plugin
-from ..frontend.mapped import mapped
+from ..files.inputs import read_file
+from ..files.output import Output
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.diagnostics import Diagnostic, Place, refusal, warning
 from ..middle.graph import actions
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.language.catalog import PHRASES, Translation
+from ..middle.limits import MAX_PLUGIN_BYTES
 from ..middle.lower.cells import Unlowerable
 from ..middle.lower.mod.lowering import lower_mod
 from ..middle.lower.mod.model import StoryMod, Wording
@@ -21,9 +22,9 @@ from ..middle.plugin.texts import WESTERN, is_english
 from ..middle.rich.link import Linked
 from ..options import Options, count, plugins_encoding
 from .build import Build
-from .headers import existing, header_files
+from .headers import header_files
 
-SCRIPTS = "Scripts"
+SCRIPTS = "Scripts/"
 
 
 class ModFiles(NamedTuple):
@@ -38,7 +39,7 @@ def mod_files(
     translation: Translation,
     options: Options,
     warnings: list[Diagnostic],
-    output: str,
+    output: Output,
 ) -> ModFiles:
     """Raises PexgraphError."""
     if game not in GAMES:
@@ -52,18 +53,22 @@ def mod_files(
     encoding = plugins_encoding(options) or (WESTERN if is_english(language) else "utf-8")
     title = options.title or re.sub("[_.-]+", " ", build.namespace).title()
     mod = StoryMod(build.namespace, game, encoding, _wording(title, translation, Texts(story, encoding)))
-    scripts, own_scripts, doubts = lower_mod(story, mod, build.pins, build.forms)
+    scripts, own_scripts, lowering_warnings = lower_mod(story, mod, build.pins, build.forms)
     warnings += _other_games(story, game)
-    if not options.force and (there := existing(output, mod.plugin)):
-        _refuse_to_overwrite(there)
+    if (there := output.find(mod.plugin)) and not is_as_written(read_file(there, MAX_PLUGIN_BYTES)):
+        if not options.force:
+            message = "this plugin is not as pexgraph wrote it, so nothing was written"
+            raise refusal(
+                "MOD_EDITED", message, Place(there), "keep your changes in a patch of your own; then give --force"
+            )
+        output.back_up(mod.plugin)
     files = {mod.plugin: write_plugin(mod)}
     for script in (*scripts, *own_scripts):
         script.encoding = options.encoding
-        files[f"{SCRIPTS}/{script.name}.pex"] = write_pex(script, story.documents[0].file)
-    headers = "Source/Scripts" if game is SKYRIM else f"{SCRIPTS}/Source/User"
-    compiled = existing(output, SCRIPTS)
-    warnings += [*doubts, *build.doubts(scripts, compiled, options)]
-    files |= header_files(scripts, output, compiled, headers, options, warnings)
+        files[f"{SCRIPTS}{script.name}.pex"] = write_pex(script, story.documents[0].file)
+    headers = "Source/Scripts/" if game is SKYRIM else f"{SCRIPTS}Source/User/"
+    warnings += [*lowering_warnings, *build.warnings(scripts, output, SCRIPTS, options)]
+    files |= header_files(scripts, output, SCRIPTS, headers, options, warnings)
     size = "light" if mod.is_light else "full"
     return ModFiles(files, f"{mod.plugin} is a {size} plugin with {count(len(mod.messages), 'message')} in {encoding}")
 
@@ -84,11 +89,3 @@ def _other_games(story: Linked, game: Game) -> Iterator[Diagnostic]:
             yield warning(
                 "ACTION_NO_RECORD", message, document.place(*path), f"for that game, give --game {other.name}"
             )
-
-
-def _refuse_to_overwrite(path: str) -> None:
-    with mapped(Path(path)) as data:
-        is_ours = is_as_written(data[:])
-    if not is_ours:
-        message = "this plugin is not as pexgraph wrote it, so nothing was written"
-        raise refusal("MOD_EDITED", message, Place(path), "keep your changes in a patch of your own; then give --force")

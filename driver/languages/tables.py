@@ -2,7 +2,7 @@
 
 import orjson
 
-from ..files.manifest import stored_graphs
+from ..files.manifest import json_graphs
 from ..files.record.model import Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..middle.graph.expressions import parts_of
@@ -52,5 +52,5 @@ def _staying_keys(files: RecordedOutput, story_ids: set[str]) -> set[str]:
         is_replaced = output.is_taken(target) or target in files.dropped
         return not is_replaced or output.is_input(target) or target.endswith("/init.json")
 
-    graphs = [graph for graph in stored_graphs(output, stays) if str(graph.get("id")) not in story_ids]
+    graphs = [graph for graph in json_graphs(output, stays) if str(graph.get("id")) not in story_ids]
     return {str(part["key"]) for part in parts_of(graphs) if isinstance(part, dict) and "key" in part}

@@ -16,7 +16,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
-from ..commands.check import Trials
+from ..commands.check import CompileChecks
 from ..frontend.story.tree import Span
 from ..middle.cancellation import run_unless
 from ..middle.diagnostics import Diagnostic, Place, format_path, printable
@@ -29,15 +29,15 @@ T = TypeVar("T")
 _PAUSE = 1.5  # seconds without a key, after which there is time to free what the checks have left
 _WORD = re.compile(r'\$?"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^\s,(){}\[\]"]++|.')
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
-_NOTHING: tuple[list[Diagnostic], Trials] = ([], list)
+_NOTHING: tuple[list[Diagnostic], CompileChecks] = ([], list)
 
 
 @dataclass
 class _Report:
     project: Project
     found: list[Diagnostic]
-    trials: Trials | None  # until they have been made
-    found_by_trials: list[Diagnostic] = field(default_factory=list)
+    compile_checks: CompileChecks | None  # until they have been made
+    found_by_compiling: list[Diagnostic] = field(default_factory=list)
 
 
 class Checker:
@@ -80,16 +80,19 @@ class Checker:
         for project in projects:
             last = self._reports.get(project.key)
             if last is None or last.project is not project:
-                found, trials = await self._in_thread(project.check, _NOTHING)
-                # So that they do not blink at each key, these stay where their lines do until the trials are redone.
-                kept = [each for each in last.found_by_trials if _stands(each.place, project)] if last else []
-                self._reports[project.key] = _Report(project, found, trials, kept)
+                found, compile_checks = await self._in_thread(project.check, _NOTHING)
+                # So that they do not blink at each key, these stay where their lines do until those checks are redone.
+                kept = [each for each in last.found_by_compiling if _stands(each.place, project)] if last else []
+                self._reports[project.key] = _Report(project, found, compile_checks, kept)
                 self._publish()
         self._publish()
         for report in self._reports.values():
             await self._in_thread(partial(getattr, report.project, "declarations"), None)  # ready for the next request
-            if report.trials:
-                report.found_by_trials, report.trials = await self._in_thread(report.trials, []), None
+            if report.compile_checks:
+                report.found_by_compiling, report.compile_checks = (
+                    await self._in_thread(report.compile_checks, []),
+                    None,
+                )
                 self._publish()
         self._collection = asyncio.get_running_loop().call_later(_PAUSE, gc.collect)
 
@@ -99,7 +102,7 @@ class Checker:
         for report in self._reports.values():
             project = report.project
             versions |= {file.uri: file.version for file in project.files if file.buffer is not None}
-            for diagnostic in report.found + report.found_by_trials:
+            for diagnostic in report.found + report.found_by_compiling:
                 path = diagnostic.place.file or project.files[0].path
                 file = project.file(path)  # a sidecar is not one of them
                 uri = file.uri if file else from_fs_path(path)

@@ -11,9 +11,9 @@ from pygls.uris import to_fs_path
 
 from ..files.inputs import Source, Stamp, read_file
 from ..frontend.ir import read_ir
-from ..frontend.pas.source import Source as PasSource
+from ..frontend.pas.source import PasSource
 from ..frontend.story.reader import build_graphs
-from ..frontend.story.source import Source as StorySource
+from ..frontend.story.source import StorySource
 from ..frontend.utf8 import decode_utf8
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.graph.ir import Document

@@ -54,7 +54,7 @@ class Layout:
     def __init__(self, region: Region, options: Options, unsaved: Sequence[str]) -> None:
         """`unsaved` are the open files that are not on disk."""
         self.region, self.options = region, options
-        found = walk(region.top, None, Inputs(), self._enters)
+        found = walk(region.top, None, [], self._enters)
         self._paths = [path for path in found if _suffix(path) in (".story", ".json") and self._holds(path)]
         self._paths += (path for path in unsaved if path_key(path) not in map(path_key, self._paths))
         self._known = set(map(path_key, self._paths))
@@ -154,7 +154,7 @@ def _is_part_of_a_pack(folder: str) -> bool:
 
 
 def _stories_in(folder: str) -> list[str]:
-    return [path for path in walk(folder, None, Inputs(), lambda _: False) if _suffix(path) == ".story"]
+    return [path for path in walk(folder, None, [], lambda _: False) if _suffix(path) == ".story"]
 
 
 def _has_main(stories: list[str], namespace: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
-from ..commands.check import Checked, Trials, check_before_trials, check_packed
+from ..commands.check import Checked, CompileChecks, check_before_compiling, check_packed
 from ..files.inputs import Inputs, Source, Stamp
 from ..files.packs import PackReader
 from ..files.read import read_graphs
@@ -38,7 +38,7 @@ class Project:
     def _by_path(self) -> dict[str, File]:
         return {path_key(os.path.abspath(file.path)): file for file in self.files}
 
-    def check(self) -> tuple[list[Diagnostic], Trials]:
+    def check(self) -> tuple[list[Diagnostic], CompileChecks]:
         """As `pexgraph check` does."""
         found = Inputs(sidecars=[sidecar for sidecar, _ in self.sidecars], diagnostics=[*self.saved_faults])
         for file in self.files:
@@ -47,9 +47,11 @@ class Project:
             else:
                 found.graphs.append(file.source)
         packs = PackReader(found, self.options, self._graphs)
-        result, trials = check_before_trials(found, self.options, packs, partial(self._check_script, packs), self.memo)
+        result, compile_checks = check_before_compiling(
+            found, self.options, packs, partial(self._check_script, packs), self.memo
+        )
         self.memo.sweep()
-        return result.diagnostics, trials
+        return result.diagnostics, compile_checks
 
     def _graphs(self, source: Source) -> list[Document]:
         checkpoint()

@@ -22,8 +22,8 @@ def _key(uri: str) -> str:
 class Workspace:
     """The methods that take an edit never wait, and neither read nor parse."""
 
-    def __init__(self, position_encoding: str = "utf-16") -> None:
-        self.position_encoding = position_encoding
+    def __init__(self) -> None:
+        self.position_encoding = "utf-16"  # until the editor has said
         self.folders: list[str] = []
         self.settings = Settings()
         self._open: dict[str, File] = {}  # the one that was last edited comes last. It is replaced, never changed

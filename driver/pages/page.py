@@ -95,11 +95,11 @@ class PageMaker:
         options, story = self.options, self.catalog.story
         given = None if options.assets is None else AssetFolder(options.assets)
         # To explore a story, nobody needs its art.
-        doubts = self.diagnostics if given or options.reader else []
-        files, missing = find_assets(story, graphs, given, doubts)
+        warnings = self.diagnostics if given or options.reader else []
+        files, missing = find_assets(story, graphs, given, warnings)
         self.assets = [*files.values()]
         packs = (AssetFolder(path) for path in self.inputs if os.path.isdir(path))  # a keyed one has its own tables
-        texts = key_texts(keys_in(graphs).union(other_keys), [*filter(None, [given]), *packs], doubts)
+        texts = key_texts(keys_in(graphs).union(other_keys), [*filter(None, [given]), *packs], warnings)
         return Book(self.title, start, read_assets(files), missing, texts, story.language, has_backgrounds(graphs))
 
     def _playable(self, scripts: dict[str, _DrawnScript]) -> Iterator[ir.Json | PackedItems]:

@@ -102,6 +102,9 @@ class Job:
         compiled.warnings += unsettled(source, packed)
         return compiled
 
+    def claim(self, source: Source) -> Claim:
+        return self.packs.read(source).claim
+
     def _stage_pack(self, compiled: Compiled, sidecar: Sidecar, documents: list[Document]) -> None:
         if self.changes_texts:
             documents = self.translator.script_graphs(sidecar, documents, compiled.coverage)

@@ -4,7 +4,7 @@ from typing import cast
 
 from .. import deferred
 from ..files.inputs import Inputs, Source
-from ..files.manifest import Manifest, stored_graphs
+from ..files.manifest import Manifest, json_graphs
 from ..files.output import Output
 from ..files.pack_upkeep import PackWriter
 from ..files.record.model import Batch, Owner, stage_batch
@@ -65,5 +65,5 @@ class PackRun(Run):
         if self.job.form != "ir":
             return ""
         known = set(self.output.written) - set(map(self.output.path, self.files.edited))
-        self.manifest.add_graphs(stored_graphs(self.output, lambda target: self.output.path(target) not in known))
+        self.manifest.add_graphs(json_graphs(self.output, lambda target: self.output.path(target) not in known))
         return f"the manifest must declare {self.manifest}"

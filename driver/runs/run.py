@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import deferred
 from ..commands.lift import make_lifter
-from ..files.inputs import Inputs, Source
+from ..files.inputs import ARCHIVE_SUFFIXES, PLUGIN_SUFFIXES, Inputs, Source
 from ..files.output import Output
 from ..files.packs import PACK_WEIGHT, Claim, written_story
 from ..files.read import first_of_each_name
@@ -16,14 +16,14 @@ from ..languages.report import language_summary, language_warnings
 from ..middle.diagnostics import Diagnostic, PexgraphError, warning
 from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
-from ..options import Result, count
+from ..options import Result, count, has_errors
 from ..workers import run_all
 from .job import Compiled, Job
 
 if TYPE_CHECKING:
     from ..middle.rich.link import Linked
 
-_NO_PART_OF_A_STORY = (".pex", ".pas", ".psc", ".bsa", ".ba2", ".esp", ".esm", ".esl")
+_NO_PART_OF_A_STORY = (".pex", ".pas", ".psc", *ARCHIVE_SUFFIXES, *PLUGIN_SUFFIXES)
 
 
 class Run(ABC):
@@ -35,17 +35,15 @@ class Run(ABC):
         self.is_story_whole = all(fault.place.file.lower().endswith(_NO_PART_OF_A_STORY) for fault in result.errors)
 
     def compile(self) -> None:
-        job, options = self.job, self.options
-        scripts = self._compile_scripts()
-        packed = run_all(job.packed_script, self.inputs.sidecars, options, self.diagnostics, PACK_WEIGHT)
+        scripts, claims = self.compile_scripts()
         done = []
-        for source, item in self.choose([*first_of_each_name(scripts + packed, self.diagnostics)]):
+        for source, item in self.choose([*first_of_each_name(scripts, self.diagnostics)]):
             self.diagnostics += item.warnings
             with self.reporting():
                 self.add_script(source, item)
                 done.append(item)
                 self.coverage.add(item.coverage)
-        story, story_size = self._read_story({source: item.claim for source, item in packed if item.claim}), 0
+        story, story_size = self._read_story(claims), 0
         with self.reporting():
             self.add_story(story, done)
             story_size = len(story)
@@ -60,7 +58,13 @@ class Run(ABC):
         elif not self.diagnostics:
             self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no script or story in the inputs"))
 
-    def _compile_scripts(self) -> list[tuple[Source, Compiled]]:
+    def compile_scripts(self) -> tuple[list[tuple[Source, Compiled]], dict[Source, Claim]]:
+        """Those of packs too, with the graph files that these have taken."""
+        scripts = self._compile_loose_scripts()
+        packed = run_all(self.job.packed_script, self.inputs.sidecars, self.options, self.diagnostics, PACK_WEIGHT)
+        return scripts + packed, {source: item.claim for source, item in packed if item.claim}
+
+    def _compile_loose_scripts(self) -> list[tuple[Source, Compiled]]:
         """The lifter lives no longer than this: it holds outlines of the whole mod, and the report needs the room."""
         sources = self.inputs.scripts
         lifter = make_lifter(sources if self.job.makes_graphs else [], self.options, self.diagnostics)
@@ -71,7 +75,7 @@ class Run(ABC):
         faults: list[Diagnostic] = []
         story = written_story(self.job.packs.loose_graphs(claims, faults))
         self.diagnostics += faults
-        if not story or (self.is_story_whole and all(fault.severity != "error" for fault in faults)):
+        if not story or (self.is_story_whole and not has_errors(faults)):
             return story
         message = f"a story is built whole or not at all, so {count(len(story), 'sound graph')} went unwritten too"
         self.diagnostics.append(warning("STORY_NOT_BUILT", message, remedy="mend the errors, or leave those files out"))

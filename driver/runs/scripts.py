@@ -1,23 +1,28 @@
 """The runs that write scripts, alone or in a mod."""
 
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import deferred
+from ..commands.lift import make_lifter
 from ..files.inputs import Inputs, Source
 from ..files.output import Output, Staged
-from ..files.packs import sidecars_of
+from ..files.packs import PACK_WEIGHT, Claim, sidecars_of
 from ..files.record.model import Batch, Owner
 from ..files.record.writer import RecordedOutput
-from ..middle.bytecode.games import GAMES, SKYRIM
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.graph.links import refuse_dead_links
+from ..middle.language.slots import has_keys
 from ..middle.lift.init_chain import with_chains
-from ..options import Result, count
+from ..options import Result, count, plugins_encoding, target_game
+from ..workers import run_all
 from .job import Compiled, Job
 from .run import Run
 
 if TYPE_CHECKING:
+    from ..game.build import Build
     from ..middle.rich.link import Linked
 
 
@@ -48,19 +53,20 @@ class ScriptRun(Run):
         if self.files and isinstance(staged, Batch):
             self.files.add({Owner("assembly" if self.job.form == "pas" else "source", name=name): staged})
         else:
-            self.output.commit(files)
+            self.diagnostics += self.output.commit(files)
 
     def add_story(self, story: list[Document], done: list[Compiled]) -> None:
-        game = GAMES.get(self.options.game or "", SKYRIM)
+        game = target_game(self.options)
         host_games = [game] * bool(story) + [item.host_game for item in done if item.host_game]
         if not host_games:
             return
         linked, given = self.link_for_game(story, done), {item.identity.name.lower() for item in done}
-        translated = self.job.translator.for_game(linked, self.coverage)
-        root = self.output.root
-        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics) if story else None
+        translated = linked
+        if self.translator or any(has_keys(document.graph) for document in linked.documents):
+            translated = self.job.translator.for_game(linked, self.coverage)
+        build = self.start_build(linked) if story else None
         scripts, others = deferred.story_files(
-            translated, game, host_games[0], given, self.options, self.diagnostics, root, self.job.form, build
+            translated, game, host_games[0], given, self.options, self.diagnostics, self.output, self.job.form, build
         )
         place = story[0].file if story else ""
         files = [file for script in scripts for file in self.job.script_files(script, place, self.diagnostics)]
@@ -68,6 +74,14 @@ class ScriptRun(Run):
             self._add("", self.job.stage([*files, *others.items()]))
         if build and self.job.form != "psc":  # which is for reading, and renames the variables
             self.notes.append(build.save(self.diagnostics))
+
+    def start_build(self, story: "Linked") -> "Build":
+        options, folders = self.options, self.inputs.folders
+        if not options.plugins:
+            return deferred.Build(story, folders, ())
+        paths, language = [*map(Path, options.plugins)], options.plugin_language
+        with closing(deferred.open_plugins(paths, plugins_encoding(options), language, self.diagnostics)) as plugins:
+            return deferred.Build(story, folders, plugins)
 
     def link_for_game(self, story: list[Document], done: list[Compiled]) -> "Linked":
         _refuse_scripts_graphs(story)
@@ -88,26 +102,32 @@ class ScriptRun(Run):
 
 
 class ModRun(ScriptRun):
-    def choose(self, scripts: list[tuple[Source, Compiled]]) -> list[tuple[Source, Compiled]]:
-        if scripts:
-            message = f"a mod is made of a written story, so it is without the {count(len(scripts), 'script')} given"
+    def compile_scripts(self) -> tuple[list[tuple[Source, Compiled]], dict[Source, Claim]]:
+        """None is compiled. Sidecars are read, or their graphs would pass for the story's."""
+        make_lifter([], self.options, self.diagnostics)  # for its warning of --debug-pass
+        if given := [*self.inputs.scripts, *self.inputs.sidecars]:
+            number = len({source.stem for source in given})  # a .pex and its .pas are one
+            message = f"a mod is made of a written story, so it is without the {count(number, 'script')} given"
             remedy = "compile those --to pex, into the mod's Scripts folder; to make a story of a mod, use adapt"
-            self.diagnostics.append(warning("MOD_SCRIPTS", message, Place(scripts[0][0].file), remedy))
-        return []
+            self.diagnostics.append(warning("MOD_SCRIPTS", message, Place(given[0].file), remedy))
+        return [], dict(run_all(self.job.claim, self.inputs.sidecars, self.options, self.diagnostics, PACK_WEIGHT))
 
     def add_story(self, story: list[Document], done: list[Compiled]) -> None:
         if not story:
             if self.result.ok:
                 self.diagnostics.append(Diagnostic("INPUT_EMPTY", "there is no story in the inputs"))
             return
-        linked, game = self.link_for_game(story, done), GAMES.get(self.options.game or "", SKYRIM)
-        build = deferred.Build(linked, self.inputs.folders, self.options, self.diagnostics)
+        linked, game = self.link_for_game(story, done), target_game(self.options)
+        build = self.start_build(linked)
         translated, translation = self.job.translator.for_game(linked, self.coverage), self.job.translator.translation
         files, summary = deferred.mod_files(
-            translated, game, build, translation, self.options, self.diagnostics, self.output.root
+            translated, game, build, translation, self.options, self.diagnostics, self.output
         )
         self._add("", self.job.stage([*files.items()]))
         self.notes += summary, build.save(self.diagnostics)
+
+    def finish(self, done: list[Compiled], story_size: int) -> list[str]:
+        return [*filter(None, self.notes)]
 
 
 def _refuse_scripts_graphs(story: list[Document]) -> None:

@@ -6,13 +6,13 @@ from ...middle import text
 from ...middle.bytecode.pas_syntax import INDENT, MNEMONICS
 from ...middle.saved_text import saved_like
 from .parser import parse
-from .source import Source
+from .source import PasSource
 from .tree import Comment
 
 
 def format_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING) -> bytes:
     """Sets indents, spaces and the spelling of directives and mnemonics. Raises PexgraphError for bad syntax."""
-    source = Source(data, file, encoding)
+    source = PasSource(data, file, encoding)
     lines: list[str] = []
     for line in _lines(source):
         if line or (lines and lines[-1]):
@@ -20,7 +20,7 @@ def format_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING) ->
     return saved_like(data, text.encode("\n".join(lines).rstrip("\n") + "\n", source.encoding))
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(source: PasSource) -> Iterator[str]:
     root, shapes = parse(source)
     source.raise_faults()
     for statement, depth in root.walk():
@@ -36,5 +36,5 @@ def _lines(source: Source) -> Iterator[str]:
             yield indent + _comment(source, comment) if comment else ""
 
 
-def _comment(source: Source, comment: Comment | None) -> str:
+def _comment(source: PasSource, comment: Comment | None) -> str:
     return source.rest_of_line(comment.opening).rstrip() if comment else ""

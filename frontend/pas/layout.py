@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...middle.bytecode.pas_syntax import NOTE, fingerprint
 from ...middle.bytecode.script import U8, U16, U32, DebugEntry, Layout, PropertyGroup, Script, Site, StructOrder
-from .source import Source
+from .source import PasSource
 from .tree import Note
 
 
@@ -23,7 +23,7 @@ class _LayoutNote(BaseModel):
     struct_orders: tuple[U32, list[tuple[str, str, list[str]]]] | None = None
 
 
-def apply_layout(source: Source, note: Note | None, script: Script) -> None:
+def apply_layout(source: PasSource, note: Note | None, script: Script) -> None:
     if note is None:
         return
     try:

@@ -8,7 +8,7 @@ from lark import Token
 from ...middle.bytecode.games import GAMES, Game
 from ...middle.bytecode.pas_syntax import stand_in
 from ...middle.diagnostics import did_you_mean
-from .source import Source
+from .source import PasSource
 from .tree import Comment, Note, Statement
 from .words import shown
 
@@ -44,7 +44,7 @@ def true_words(statement: Statement) -> Sequence[Token]:
     return words if stand_ins == [word.rstrip() for word in statement.words] else statement.words
 
 
-def noted_game(source: Source, note: Note | None) -> tuple[Game | None, tuple[int, int] | None]:
+def noted_game(source: PasSource, note: Note | None) -> tuple[Game | None, tuple[int, int] | None]:
     """The game that the text names, and the format's version if it gives one."""
     if note is None:
         return None, None

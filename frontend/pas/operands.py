@@ -7,7 +7,7 @@ from lark import Token
 from ...middle.bytecode.values import INT, INT_MAX, INT_MIN, NAME, Value
 from .notes import true_words
 from .shapes import Shapes
-from .source import Source
+from .source import PasSource
 from .tree import Statement
 from .words import shown, value_of
 
@@ -17,7 +17,7 @@ U32, U64 = range(2**32), range(2**64)
 class Operands:
     """The grammar has seen to their number and kinds. A statement that was left out is None, and gives the default."""
 
-    def __init__(self, source: Source, shapes: Shapes) -> None:
+    def __init__(self, source: PasSource, shapes: Shapes) -> None:
         self.source, self.shapes = source, shapes
 
     def words(self, statement: Statement | None) -> Sequence[Token]:

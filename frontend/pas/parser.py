@@ -9,12 +9,12 @@ from ...grammar.parsers import load_parser
 from ...middle.cancellation import checkpoint
 from .recovery import RecoveringParser
 from .shapes import Shapes, shapes_of
-from .source import Source
+from .source import PasSource
 from .tree import Statement, TreeBuilder
 from .words import LITERALS, BadWord, value_of
 
 
-def parse(source: Source) -> tuple[Statement, Shapes]:
+def parse(source: PasSource) -> tuple[Statement, Shapes]:
     """The file's tree, whatever is wrong with it. The faults go to `source`."""
     lark = load_parser(
         "pas",

@@ -33,7 +33,7 @@ from .notes import file_notes, noted_game, true_words
 from .operands import U32, U64, Operands
 from .parser import parse
 from .shapes import Shapes
-from .source import Source
+from .source import PasSource
 from .tree import Statement
 from .words import shown
 
@@ -48,7 +48,7 @@ class Assembled:
 
 def read_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING, game: Game | None = None) -> Assembled:
     """`game` counts where the text names none. Raises PexgraphError for what cannot be assembled."""
-    source = Source(data, file, encoding)
+    source = PasSource(data, file, encoding)
     root, shapes = parse(source)
     assembler = _Assembler(source, shapes)
     script = assembler.script(root, game)
@@ -64,7 +64,7 @@ def read_pas(data: bytes, file: str, encoding: str = text.DEFAULT_ENCODING, game
     return Assembled(script, findings)
 
 
-def _undecoded(source: Source, root: Statement) -> list[Diagnostic]:
+def _undecoded(source: PasSource, root: Statement) -> list[Diagnostic]:
     for statement, _ in root.walk():
         if any(map(text.has_undecoded, statement.words)):
             message = f"this text is not valid {source.encoding}; its bytes are kept as they are"
@@ -81,7 +81,7 @@ def _denies_debug_info(modify_time: Statement) -> bool:
 class _Assembler:
     """Builds the script from the tree, with a method for each of the grammar's larger rules."""
 
-    def __init__(self, source: Source, shapes: Shapes) -> None:
+    def __init__(self, source: PasSource, shapes: Shapes) -> None:
         self.source, self.shapes, self.fault = source, shapes, source.fault
         self.operands = Operands(source, shapes)
         self.origins: dict[int, Statement] = {}  # by the id of a declaration or instruction

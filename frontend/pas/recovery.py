@@ -7,7 +7,7 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from ...middle.diagnostics import Diagnostic, did_you_mean, nearest_spelling
 from .shapes import Shape, Shapes
-from .source import Source
+from .source import PasSource
 from .tree import Fault, Statement
 from .words import LITERALS, BadWord, explain, shown
 
@@ -23,7 +23,7 @@ class _Block(NamedTuple):
 class RecoveringParser:
     """Lark's parser, which here takes any line. One that it refuses is mended, or dropped once it is reported."""
 
-    def __init__(self, source: Source, parser: InteractiveParser, shapes: Shapes) -> None:
+    def __init__(self, source: PasSource, parser: InteractiveParser, shapes: Shapes) -> None:
         self.source, self.parser, self.shapes = source, parser, shapes
         self.spellings = shapes.spellings
         self.skipped: list[_Block] = []  # a misplaced block, and those that are open in it

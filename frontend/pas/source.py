@@ -22,7 +22,7 @@ def _start(token: Token) -> int:
     return cast(int, token.start_pos)
 
 
-class Source:
+class PasSource:
     """Raises PexgraphError for a file that is not assembly at all, and as soon as it has too many faults."""
 
     def __init__(self, data: bytes, file: str, encoding: str) -> None:

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable, warning
+from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ...middle.limits import MAX_STRING_TABLE_BYTES, MAX_STRING_TABLE_ENTRIES
 from ...middle.plugin.texts import ENGLISH, WESTERN, is_english
 from ..archive import ArchivedFile, list_files
-from ..mapped import mapped
+from ..mapped import list_folder, mapped
 
 _FOLDER = "strings"
 _KINDS = (".strings", ".dlstrings", ".ilstrings")
@@ -76,23 +76,16 @@ class StringTables:
 
     def _files(self) -> Iterator[tuple[str, _File]]:
         """With their paths in the game. As there, a loose file comes before an archive's."""
-        beside = _listing(self.plugin.parent)
+        beside = list_folder(self.plugin.parent)
         for folder in beside:
             if folder.name.lower() == _FOLDER and folder.is_dir():
-                yield from ((f"{_FOLDER}/{file.name}", file) for file in _listing(folder))
+                yield from ((f"{_FOLDER}/{file.name}", file) for file in list_folder(folder))
         # A game loads the archives that are named after a plugin. Skyrim's own hold the tables of its add-ons too.
         for stem in (self.plugin.stem, *(master.rpartition(".")[0] for master in self.masters)):
             pattern = re.compile(rf"{re.escape(stem)}( - .*)?\.(bsa|ba2)", re.IGNORECASE)
             for archive in beside:
                 if pattern.fullmatch(archive.name):
                     yield from ((file.name, file) for file in list_files(archive, _KINDS, self.encoding))
-
-
-def _listing(folder: Path) -> list[Path]:
-    try:
-        return sorted(folder.iterdir())
-    except OSError as error:
-        raise PexgraphError(unreadable(str(folder), error)) from None
 
 
 def _read(file: _File) -> tuple[str, bytes]:

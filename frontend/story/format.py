@@ -5,8 +5,8 @@ from lark import Token
 from ...grammar.story_terms import INDENT, quote
 from ...middle.saved_text import saved_like
 from . import tree
-from .source import Source
-from .words import LineFault, spelling
+from .source import StorySource
+from .words import LineFault, spelling, without_mark
 
 _NO_SPACE_BEFORE = frozenset({"COMMA", "RPAR", "RSQB", "RBRACE", "_COLON", "_DOTS"})
 _NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "VISITS", "ATTRIBUTE", "NOTE", "NEGATE", "_DOTS"})
@@ -14,7 +14,7 @@ _NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "VISITS", 
 
 def format_story(data: bytes, file: str) -> bytes:
     """Raises PexgraphError where a line does not parse."""
-    source = Source(data, file)
+    source = StorySource(data, file)
     lines: list[str] = []
     around: list[tree.Statement] = []  # the last statement at each level
     for depth, statement in (pair for graph in source.tree.graphs for pair in graph.outline()):
@@ -85,5 +85,5 @@ def _spelled(word: Token) -> str:
     if word.type == "VISITS":
         return "visits("
     if word.type in ("SPEAKER", "_COLON", "ATTRIBUTE"):
-        return word[:-1].rstrip() + ("=" if word.type == "ATTRIBUTE" else ":")
+        return without_mark(word) + ("=" if word.type == "ATTRIBUTE" else ":")
     return word

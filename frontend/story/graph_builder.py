@@ -12,8 +12,8 @@ from ...middle.graph.version import least_version
 from ...middle.rich import model
 from . import translate, tree
 from .places import Locator
-from .source import Source
-from .words import LineFault, repeated, shown, spelling
+from .source import StorySource
+from .words import LineFault, repeated, shown, spelling, without_mark
 
 _ONLY_NODE = "start"  # of a graph that has nothing but declarations
 
@@ -22,7 +22,7 @@ def _may_define_name(statement: tree.Statement) -> bool:
     """Of a label or an edge."""
     if isinstance(statement, tree.BadLine):
         return statement.may_define_name
-    keys = {token[:-1].rstrip().lower() for token in statement.line.tokens if token.type in ("ATTRIBUTE", "NOTE")}
+    keys = {without_mark(token).lower() for token in statement.line.tokens if token.type in ("ATTRIBUTE", "NOTE")}
     return (isinstance(statement, tree.Command) and statement.name.lower() == "label") or bool(keys & {"id", "label"})
 
 
@@ -52,7 +52,7 @@ class _Body:
 class GraphBuilder:
     """Refuses a faulty statement through `source`, and goes on with the next."""
 
-    def __init__(self, syntax: tree.Graph, source: Source, namespace: str) -> None:
+    def __init__(self, syntax: tree.Graph, source: StorySource, namespace: str) -> None:
         self.syntax, self.source, self.namespace = syntax, source, namespace
         self.first = next(syntax.statements())
         self.graph = ir.Graph(ir="", id="", entry="", nodes={}, edges=[])

@@ -15,7 +15,7 @@ from ...middle.graph.ir import Graph
 from ...middle.graph.pex_steps import GRAPH_SLOTS
 from .parser import parse
 from .tree import Assembly, Statement
-from .words import loose_value, spelling
+from .words import loose_value, spelling, without_mark
 
 _KEYWORDS = {"when": "if", "unmet": "else", "unmetText": "else"}
 _WORDS = ("GRAPH", "NAME", "STRING", "BOUND")
@@ -68,7 +68,7 @@ class Locator:
         keywords = [_KEYWORDS.get(str(key), key) for key in keys]
         clause = next((at for at, word in enumerate(words) if word.type != "NAME" and word in keywords), 0)
         best_first = chain(
-            (word for word in words if word.type == "ATTRIBUTE" and word[:-1].rstrip() in keys),
+            (word for word in words if word.type == "ATTRIBUTE" and without_mark(word) in keys),
             (word for word, after in pairwise(words) if word == f'"{keys[-1]}"' and after == ":"),
             (word for word in words[clause:] if word.type in _WORDS and _spells(word, value)),
         )

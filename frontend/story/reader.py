@@ -12,7 +12,7 @@ from ...middle.rich.check import validate_rich
 from ...middle.rich.model import is_rich
 from .graph_builder import GraphBuilder
 from .places import Locator
-from .source import Source
+from .source import StorySource
 
 # For a word that a writer may take for a node, though the graph has none of that name.
 _NODE_REMEDIES = {
@@ -24,10 +24,10 @@ _NODE_REMEDIES = {
 
 def read_story(data: bytes, file: str, namespace: str = ir.DEFAULT_NAMESPACE) -> list[Document]:
     """`namespace` is for a first graph that names none. Raises PexgraphError with every fault found."""
-    return build_graphs(Source(data, file), namespace)
+    return build_graphs(StorySource(data, file), namespace)
 
 
-def build_graphs(source: Source, namespace: str) -> list[Document]:
+def build_graphs(source: StorySource, namespace: str) -> list[Document]:
     """The source is left as it is."""
     source, file = copy(source), source.file
     source.faults = [*source.faults]

@@ -9,7 +9,7 @@ from .tree import BadLine, Statement
 from .words import LineFault
 
 
-class Source:
+class StorySource:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
         self.tree = parse(decode_utf8(data, file), MAX_FAULTS_PER_FILE)

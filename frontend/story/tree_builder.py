@@ -17,7 +17,7 @@ from .expressions import ExpressionBuilder, Parts, as_condition, as_expression, 
 from .faults import unknown_command
 from .placeholders import filled
 from .tree import Span
-from .words import LineFault, loose_value, repeated, shown, spelling, strict_value
+from .words import LineFault, loose_value, repeated, shown, spelling, strict_value, without_mark
 
 _COLORS = get_args(ir.Color)
 _EDGE_SETTINGS = ("id", "once", "weight")
@@ -203,7 +203,7 @@ class TreeBuilder(ExpressionBuilder):
         return tree.Run(span_of(parts[0], string), text, dict(styles))
 
     def attribute(self, parts: Parts) -> tree.Attribute:
-        return tree.Attribute(span_of(*parts), _without_mark(parts[0]), parts[1])
+        return tree.Attribute(span_of(*parts), without_mark(parts[0]), parts[1])
 
     def object(self, parts: Parts) -> tree.Literal:
         members = parts[1:-1]
@@ -221,18 +221,13 @@ class TreeBuilder(ExpressionBuilder):
 
 
 def _speaker(part: Token | tree.Text) -> tree.Text:
-    return tree.Literal(span_of(part), _without_mark(part)) if isinstance(part, Token) else part
+    return tree.Literal(span_of(part), without_mark(part)) if isinstance(part, Token) else part
 
 
 def _clauses(parts: Parts) -> list[tree.Clause]:
     clauses = [_setting(part) if isinstance(part, tree.Attribute) else part for part in parts]
     _refuse_repeats((_clause_name(clause), clause.span) for clause in clauses)
     return clauses
-
-
-def _without_mark(word: Token) -> str:
-    """`Tom :` or `ms=` without its last character."""
-    return word[:-1].rstrip()
 
 
 def _split_attributes(parts: Parts) -> tuple[Parts, list[tree.Attribute]]:

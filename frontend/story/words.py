@@ -95,3 +95,8 @@ def not_a_value(word: str, at: Token | Span, remedy: str = "") -> LineFault:
     elif word.isdecimal():
         remedy = "write it with the digits 0 to 9"
     return LineFault("STORY_VALUE", f"{shown(word)} is not a value", at, remedy)
+
+
+def without_mark(word: Token) -> str:
+    """`Tom :` or `ms=` without its last character."""
+    return word[:-1].rstrip()

@@ -27,7 +27,7 @@ from .search import Search
 from .starting_values import starting_difference, values_set_by
 from .stock import StockFlags, StockStage
 from .traces import Differ, Trace, snapshot
-from .watcher import Watcher
+from .watcher import Tracer
 from .world import World
 
 MAX_STEPS = 8000  # of the original in one run
@@ -74,20 +74,20 @@ class Comparison:
     def __init__(self, original: Script, classes: Mapping[str, Class], porter: ScriptPorter, port: Port) -> None:
         """`classes` has the parents'."""
         self.porter, self.port, self.scope, self.name = porter, port, porter.scope, original.objects[0].name
-        self.watcher, self.provider = Watcher([original]), GraphsInGame([original])
+        self.tracer, self.provider = Tracer([original]), GraphsInGame([original])
         self.back = InGame([port.compiled_back])
         family = {item.name.lower() for item in (self.scope.outline, *self.scope.ancestors)}
-        for machine in (self.watcher, self.provider, self.back):
+        for machine in (self.tracer, self.provider, self.back):
             machine.classes = dict(classes)
             machine.classes.pop(self.name.lower(), None)
             machine.family = family
         self.provider.provide_for(port.sidecar, port.graphs)
-        self.defaults = {machine: machine.new(self.name).variables for machine in (self.watcher, self.back)}
-        self.defaults[self.provider] = self.defaults[self.watcher]
-        self.world = World(self.scope, self._owner(self.watcher))
+        self.defaults = {machine: machine.new(self.name).variables for machine in (self.tracer, self.back)}
+        self.defaults[self.provider] = self.defaults[self.tracer]
+        self.world = World(self.scope, self._owner(self.tracer))
         self.differ = Differ({*self.scope.case_clashes, *self.provider.spellings})
         self.statuses = statuses(port.graphs)
-        self.flags = ScriptFlags(port.sidecar, self._owner(self.watcher), Instance(self.name, self.name), {})
+        self.flags = ScriptFlags(port.sidecar, self._owner(self.tracer), Instance(self.name, self.name), {})
         self._variable_flags = {key: flag for flag, key in self.flags.variables.items()}
 
     def _owner(self, machine: InGame) -> Class:
@@ -101,7 +101,7 @@ class Comparison:
             return None
         if self.port.sidecar.init is None:
             return f"{self.name} has starting values, and its sidecar names no graph for them"
-        declared = ScriptFlags(fresh.sidecar, self._owner(self.watcher), self.watcher.new(self.name), {})
+        declared = ScriptFlags(fresh.sidecar, self._owner(self.tracer), self.tracer.new(self.name), {})
         wanted = values_set_by(next(graph for graph in fresh.graphs if graph["id"] == fresh.sidecar.init))
         notes = {flag: fresh.sidecar.flags[flag] for flag in wanted if flag in self.port.sidecar.flags}
         wanted = {f: declared[f] if n.kind == "variable" and n.start is None else wanted[f] for f, n in notes.items()}
@@ -120,12 +120,12 @@ class Comparison:
         is_plain = not (verdict.branches or note.inlined or note.calls or self.port.graphs[verdict.graph_id]["edges"])
         branches = sum(map(_branches, watched.values()))
         search = Search(f"{seed} {verdict.graph_id}", min(runs, _PLAIN_RUNS) if is_plain else runs, branches)
-        self.watcher.watched, pool = watched, self.world.pool([*watched.values()])
+        self.tracer.watched, pool = watched, self.world.pool([*watched.values()])
         for run, (trial, is_wanted) in enumerate(search.trials(), 1):
             case = _Case(verdict, trial, pool)
-            expected = self._run(self.watcher, case)
+            expected = self._run(self.tracer, case)
             verdict.has_finished |= expected.stop is None
-            is_new = search.learn(trial, self.watcher)
+            is_new = search.learn(trial, self.tracer)
             if (is_new or is_wanted) and expected.events and (difference := self._compare(case, expected, search)):
                 verdict.difference = f"{verdict.site} and {difference} (run {run} with seed {seed})"
                 break
@@ -162,7 +162,7 @@ class Comparison:
         return difference and f"its graph compiled back differ: {difference}"
 
     def _differs(self, machine: InGame, case: _Case, expected: Trace, spent: set[EdgeKey] | None = None) -> str | None:
-        return self.differ.traces(expected, self._run(machine, case, expected, spent), self.defaults[self.watcher])
+        return self.differ.traces(expected, self._run(machine, case, expected, spent), self.defaults[self.tracer])
 
     def _start(self, machine: InGame, case: _Case, game: SeededGame) -> _Start:
         owner, site = self._owner(machine), case.verdict.site
@@ -183,8 +183,8 @@ class Comparison:
         if spent is not None:
             self.provider.play_with(flags, game, game.roll, spent)
         frame = machine.enter(owner, site, function, None if function.flags & GLOBAL else instance, args)
-        if machine is self.watcher:
-            self.watcher.pass_arguments(frame, [f"({at})" for at in range(len(args))])
+        if machine is self.tracer:
+            self.tracer.pass_arguments(frame, [f"({at})" for at in range(len(args))])
 
         def call() -> None:
             result = machine.run(frame)
@@ -197,7 +197,7 @@ class Comparison:
 
     def _differs_on_stock(self, case: _Case, expected: Trace) -> str | None:
         """After the run with a provider, which has shown what the game answers to each query."""
-        verdict, steady_until = case.verdict, self.watcher.game.steady_until
+        verdict, steady_until = case.verdict, self.tracer.game.steady_until
         if not steady_until or self.provider.lacks_object or self.statuses[verdict.graph_id].level == "provider":
             return None
         shown = [event for at, event in enumerate(expected.events) if at < steady_until and is_shown(event)]
@@ -217,7 +217,7 @@ class Comparison:
         return self.differ.events([*shown, ("end",)], stage.events + ending, stop) or self._left(expected, flags)
 
     def _stock_start(self, case: _Case, stage: StockStage) -> Callable[[str], FlagValue]:
-        _, _, flags, args = self._start(self.watcher, case, stage)
+        _, _, flags, args = self._start(self.tracer, case, stage)
         for at, arg in enumerate(args):
             if flag := self.provider.signatures.get(("parameter", function_key(case.verdict.site), at)):
                 flags[flag] = arg

@@ -13,7 +13,7 @@ from typing import Any
 from ...middle.bytecode.semantics import FLOAT_TOLERANCE
 from ..objects import GameObject, Instance
 from .draws import Trial
-from .watcher import Comparing, Spot, Watcher
+from .watcher import Comparing, Spot, Tracer
 
 _PATIENCE, _MAX_RUNS = 2, 10  # random trials, times the runs asked for: without a new branch, and in all
 _MAX_FOR_EACH_BRANCH = 6  # directed trials
@@ -52,12 +52,12 @@ class Search:
     def _is_covered(self) -> bool:
         return len(self.taken) >= self._branches
 
-    def learn(self, trial: Trial, watcher: Watcher) -> bool:
+    def learn(self, trial: Trial, tracer: Tracer) -> bool:
         """From a run of the original. Returns whether it took a new branch."""
-        taken, made = len(self.taken), watcher.game.draws.made
-        self._steps_left -= watcher.steps
+        taken, made = len(self.taken), tracer.game.draws.made
+        self._steps_left -= tracer.steps
         recent: deque[Comparing] = deque(maxlen=_REVISITED)
-        for test in watcher.tests.values():
+        for test in tracer.tests.values():
             if isinstance(test, Comparing):
                 recent.append(test)
             elif (test.spot, test.truth) not in self.taken:
@@ -67,7 +67,7 @@ class Search:
                     self._add(trial, test.key, [_opposite(made[test.key])])
             if isinstance(test, Comparing) and self._is_new(test.spot):
                 self._surround(trial, [test], made)
-        for flag, value in filter(self._is_new, watcher.game.button_tests):
+        for flag, value in filter(self._is_new, tracer.game.button_tests):
             self._add(trial, flag, [True, False] if isinstance(value, bool) else _around(0, 0, value))
         return len(self.taken) > taken
 

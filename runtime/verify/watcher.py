@@ -29,7 +29,7 @@ class Jumping(NamedTuple):
     truth: bool
 
 
-class Watcher(InGame):
+class Tracer(InGame):
     watched: Container[int] = ()  # functions, by id()
 
     def start(self, game: SeededGame, max_steps: int) -> None:

@@ -274,3 +274,14 @@ def test_the_report_counts_words_and_gives_places(mod):
         *story.files,
         *("adapting-report.md", "adapting-report.json"),
     }
+
+
+def test_an_edited_story_at_the_top_that_has_gone_stale_is_named(tmp_path):
+    mod = Updated(tmp_path)
+    record = tmp_path / "out/.pexgraph/record.json"  # as if the earlier version had needed one more file
+    replace_in(record, '"quests/errand.story"', '"world-2.story"')
+    mod.quest.rename(stale := tmp_path / "out/world-2.story")
+    stale.write_text('graph t:world-2\n== start\n"Mine."\n')
+    (warning,) = mod.adapt("One.").result.diagnostics
+    assert (warning.code, warning.place.file) == ("PACK_EDIT_STRANDED", str(stale))
+    assert "still part of the story" in warning.message and "Mine." in stale.read_text()

@@ -13,7 +13,7 @@ from ....middle.lift.exact import scratch_flag
 from ....middle.lift.status import is_required
 from ....middle.names import id_part, script_id
 from ....middle.rich import model
-from ...story.printer import condition_text
+from ...story.spelling import condition_text
 from ..annotated import AnnotatedGraph, Surroundings, entry_points, function_name
 from .diagram import Box, Destination, Diagram, Link, LinkMark, Mark, Row, clip, wrap
 from .folding import folded_calls

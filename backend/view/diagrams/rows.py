@@ -10,7 +10,7 @@ from ....middle.graph import core, ir
 from ....middle.graph.ir import Edge, Json, Step
 from ....middle.graph.pex_steps import NOTE_KEYS
 from ....middle.rich import model
-from ...story.printer import condition_text, step_text
+from ...story.spelling import condition_text, step_text
 from ..annotated import AnnotatedGraph
 from .diagram import CODE_CELLS, INDENT, Row, clip, wrap
 from .statements import Statements

@@ -13,7 +13,7 @@ from ....middle.graph.pex_steps import purpose_of
 from ....middle.rich import model
 from ....middle.rich.link import Linked
 from ....middle.rich.start import targets_of
-from ...story.printer import step_text
+from ...story.spelling import step_text
 from .packing import PackedItems, packed
 
 _SHOWN_OTHERWISE = {*core.TEXT_OPS, core.JUMP, core.JUMP_IF, core.END, model.LABEL, model.VARY}

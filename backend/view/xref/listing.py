@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ....middle.graph import core, ir
 from ....middle.graph.ir import Json, Step
 from ....middle.rich import model
-from ...story.printer import step_text, story_lines
-from ...story.spelling import text_text
+from ...story.printer import story_lines
+from ...story.spelling import step_text, text_text
 from ..annotated import AnnotatedGraph
 
 

@@ -43,7 +43,7 @@ class Edits:
         return False
 
     def in_form_of(self, target: str, data: bytes, form: str) -> bytes:
-        """A graph of ours, as it would be written to the file `form`."""
+        """A generated graph, as it would be written to the file `form`."""
         if os.path.splitext(target)[1] == os.path.splitext(form)[1]:
             return data
         if target.endswith(".json"):
@@ -55,31 +55,33 @@ class Edits:
             )
         return write_ir(graph, self.options.wrap)
 
-    def merge(self, target: str, base: bytes | None, theirs: bytes, ours: bytes) -> bytes:
-        """Their file with our changes. Raises Unmergeable."""
+    def merge(self, target: str, base: bytes | None, edited: bytes, generated: bytes) -> bytes:
+        """The edited file, with the generated one's changes. Raises Unmergeable."""
         try:
             if target == MISSING_KEYS:
-                merged = _merge_texts(parse_json(theirs, target), orjson.loads(ours))
+                merged = _merge_texts(parse_json(edited, target), orjson.loads(generated))
             elif base is None:
                 raise Unmergeable("there is no record of an earlier one that you started from")
             else:
-                merged = self._merge(target, base, plain(theirs), ours)
+                merged = self._merge(target, base, plain(edited), generated)
         except PexgraphError as error:
             raise Unmergeable(f"a merge would not be valid: {error.diagnostics[0].message}") from None
-        return theirs if self.is_same(target, merged, theirs) else saved_like(theirs, merged)
+        return edited if self.is_same(target, merged, edited) else saved_like(edited, merged)
 
-    def _merge(self, target: str, base: bytes, theirs: bytes, ours: bytes) -> bytes:
+    def _merge(self, target: str, base: bytes, edited: bytes, generated: bytes) -> bytes:
         if other_form(target) and target.endswith(".json"):
             # As stories, in which neither an editor's layout nor a comma counts as a change.
-            stories = (write_story(read_ir(data, target).graph).encode() for data in (base, theirs, ours))
+            stories = (write_story(read_ir(data, target).graph).encode() for data in (base, edited, generated))
             merged = _merge(*stories)
-            return write_ir(_graph_in(merged, target, read_ir(ours, target).graph), "value" in orjson.loads(ours))
+            return write_ir(
+                _graph_in(merged, target, read_ir(generated, target).graph), "value" in orjson.loads(generated)
+            )
         is_sidecar = target.startswith(f"{SIDECARS_FOLDER}/") and target.endswith(".json")
-        merged = _merge(base, write_sidecar(read_sidecar(theirs, target)) if is_sidecar else theirs, ours)
+        merged = _merge(base, write_sidecar(read_sidecar(edited, target)) if is_sidecar else edited, generated)
         if is_sidecar:
             read_sidecar(merged, target)
         elif target.endswith(".story"):
-            _graph_in(merged, target, read_story(ours, target)[0].graph)
+            _graph_in(merged, target, read_story(generated, target)[0].graph)
         elif target.endswith(".pas"):
             read_pas(merged, target, self.options.encoding, GAMES.get(self.options.game or ""))
         elif target.endswith(".json"):
@@ -87,25 +89,25 @@ class Edits:
         return merged
 
 
-def _merge(base: bytes, theirs: bytes, ours: bytes) -> bytes:
-    lines = merge_lines(base.splitlines(), theirs.splitlines(), ours.splitlines())
+def _merge(base: bytes, edited: bytes, generated: bytes) -> bytes:
+    lines = merge_lines(base.splitlines(), edited.splitlines(), generated.splitlines())
     if lines is None:
         raise Unmergeable("the changes overlap")
     return b"".join(line + b"\n" for line in lines)
 
 
-def _graph_in(story: bytes, file: str, ours: Graph) -> Graph:
-    for document in read_story(story, file, namespace_of(ours["id"])):
-        if document.graph["id"] == ours["id"]:
+def _graph_in(story: bytes, file: str, generated: Graph) -> Graph:
+    for document in read_story(story, file, namespace_of(generated["id"])):
+        if document.graph["id"] == generated["id"]:
             return document.graph
-    raise Unmergeable(f"it no longer holds {ours['id']}")
+    raise Unmergeable(f"it no longer holds {generated['id']}")
 
 
-def _merge_texts(theirs: Any, template: dict[str, str]) -> bytes:
+def _merge_texts(edited: Any, template: dict[str, str]) -> bytes:
     """The keys that are missing now, and every text that has been filled in."""
-    if not isinstance(theirs, dict):
+    if not isinstance(edited, dict):
         raise Unmergeable("it is not a table of keys and texts")
-    table = template | {key: text for key, text in theirs.items() if text != ""}
+    table = template | {key: text for key, text in edited.items() if text != ""}
     return json.dumps(table, ensure_ascii=False, indent=2).encode() + b"\n"
 
 

@@ -1,8 +1,9 @@
-"""An output folder's `.pexgraph`: its record, bases, backups and conflict copies."""
+"""An output folder's `.pexgraph`: its record, bases and conflict copies."""
 
 import os
+import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from ... import deferred
@@ -13,7 +14,6 @@ from ..inputs import read_file
 from ..output import Output, Staged
 from ..stored import files_below
 from .model import (
-    BACKUPS,
     BASES,
     DIGEST,
     PENDING,
@@ -35,7 +35,7 @@ class RecordFolder:
         self.output = output
         self._texts = lru_cache(maxsize=4)(self._read_bundle)
         self._refuse_links()
-        self.record = self._load(RECORD, warnings) if output.has(RECORD) else Record(unknown=self._survey())
+        self.record = self._load(RECORD, warnings) if output.has(RECORD) else Record(unknown=self._release_1_files())
         if output.has(PENDING):  # the last run was stopped while it moved files
             self.adopt(self._load(PENDING, []).entries.items())
             self.save(self.record)
@@ -58,11 +58,12 @@ class RecordFolder:
             warnings.append(warning("PACK_RECORD_DAMAGED", message, Place(self.output.path(target)), remedy))
             return Record()
 
-    def _survey(self) -> set[str]:
+    def _release_1_files(self) -> set[str]:
         """The files that release 1, which kept no record, may have written."""
         root = self.output.root
         found = [*files_below(root, GRAPHS_FOLDER), *files_below(root, SIDECARS_FOLDER)]
-        found += (name for name in os.listdir(root) if name.startswith("porting-report.") or name.endswith(".pas"))
+        # Any other .pas may as well have been written by hand.
+        found += (name for name in os.listdir(root) if re.fullmatch(r"porting-report\..*|PexGraph.*\.pas", name))
         return set(filter(is_target, found))
 
     def read(self, target: str) -> bytes:
@@ -93,23 +94,12 @@ class RecordFolder:
             return self.digest_of(f"{CONFLICTS_FOLDER}/{target}") == entry.offered.digest
         return self.digest_of(target) == (entry.merged or (entry.base.digest if entry.base else ""))
 
-    def stage_backup(self, target: str, data: bytes) -> Staged:
-        return self.output.staging.stage(f"{self.backups}/{target}", data)
-
-    @cached_property
-    def backups(self) -> str:
-        """This run's folder of them."""
-        number = 1
-        while os.path.lexists(self.output.path(f"{BACKUPS}/{number}")):
-            number += 1
-        return f"{BACKUPS}/{number}"
-
-    def announce(self, record: Record) -> None:
+    def begin(self, record: Record) -> None:
         """Comes before the first change, so that a later run can tell our new files from the user's."""
         self.output.move_in([self.output.staging.stage(PENDING, write_record(record))])
 
-    def confirm(self) -> None:
-        """What was announced has all been done."""
+    def commit(self) -> None:
+        """What was begun has all been done."""
         self.output.move_in([Staged(RECORD, self.output.path(PENDING))])
 
     def save(self, record: Record) -> None:

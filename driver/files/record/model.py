@@ -19,7 +19,10 @@ FORMAT_VERSION = 1
 RECORD = f"{RECORD_FOLDER}/record.json"
 PENDING = f"{RECORD_FOLDER}/pending.json"  # the next record, while files are being moved
 BASES = f"{RECORD_FOLDER}/bases"
-BACKUPS = f"{RECORD_FOLDER}/backups"
+
+ADAPTED = "adapted"  # the kind of owner of an adapted story's files
+
+SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"
 
 DIGEST = re.compile("[0-9a-f]{16}")
 

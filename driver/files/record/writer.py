@@ -14,15 +14,12 @@ from ...middle.names import CONFLICTS_FOLDER, other_form
 from ...options import Options, count
 from ..inputs import read_file
 from ..output import Output, Staged
-from ..packs import SETTLE_CONFLICT
 from .folder import RecordFolder
-from .model import Batch, Entry, Owner, Record, Version, digest, stage_batch
+from .model import ADAPTED, SETTLE_CONFLICT, Batch, Entry, Owner, Record, Version, digest, stage_batch
 from .moved_graphs import MovedGraphs
 
 if TYPE_CHECKING:
     from .edits import Edits
-
-_MOST_NAMED = 5
 
 
 @dataclass
@@ -92,14 +89,14 @@ class RecordedOutput:
         expected = Record(dict(self.record.entries), set(self.record.unknown))
         for plan in plans:
             _note(expected, plan)
-        self.folder.announce(expected)
+        self.folder.begin(expected)
         done = [plan for plan in plans if self._carry_out(plan)]
         if len(done) == len(plans):
-            self.folder.confirm()
+            self.folder.commit()
         else:
             self.folder.save(self.record)
         self.folder.remove_unused_bases(self.record)
-        self._tell_of(sorted(file.target for plan in done for file in plan.backups))  # graphs first
+        self.diagnostics += self.output.backup_warnings([file for plan in done for file in plan.backups])
 
     def summary(self) -> str:
         return f"kept your edits in {count(len(self.edited), 'file')}" if self.edited else ""
@@ -147,29 +144,29 @@ class RecordedOutput:
         if there is None:
             known = next((form for form in (file.target, other_form(file.target)) if form in self.record.entries), None)
             if known and (holder := self.moved.holder(known)):  # even --force would only put a rival beside it
-                self._plan_edited(plan, owner, known, self._ours(file, known), holder)
+                self._plan_edited(plan, owner, known, self._generated(file, known), holder)
             else:
                 self._replace(plan, owner, file, version, file.target)
             return
-        theirs = self.folder.read(there)
-        if there == file.target and digest(theirs) == version.digest:
+        current = self.folder.read(there)
+        if there == file.target and digest(current) == version.digest:
             self._enter(plan, there, Entry(owner, version))
             plan.written.append(there)
-        elif self.is_unedited(there, theirs):
+        elif self.is_unedited(there, current):
             self._replace(plan, owner, file, version, there)
         else:
-            ours = self._ours(file, there)
-            if digest(theirs) == digest(ours) or self._edits.is_same(there, theirs, ours):
+            generated = self._generated(file, there)
+            if digest(current) == digest(generated) or self._edits.is_same(there, current, generated):
                 self._replace(plan, owner, file, version, there)
             elif self.options.force or there in self.record.unknown:
-                plan.backups.append(self.folder.stage_backup(there, theirs))
+                plan.backups.append(self.output.stage_backup(there, current))
                 self._replace(plan, owner, file, version, there)
             else:
-                self._plan_edited(plan, owner, there, ours, there)
+                self._plan_edited(plan, owner, there, generated, there)
                 if there == other_form(file.target):
                     plan.diagnostics.append(_left_in_form(self.output.path(there)))
 
-    def _ours(self, file: Staged, form: str) -> bytes:
+    def _generated(self, file: Staged, form: str) -> bytes:
         return self._edits.in_form_of(file.target, read_file(file.temporary, MAX_TEXT_FILE_BYTES), form)
 
     def _replace(self, plan: _Plan, owner: Owner, file: Staged, version: Version, there: str) -> None:
@@ -180,20 +177,20 @@ class RecordedOutput:
         plan.written.append(file.target)
         self._enter(plan, file.target, Entry(owner, version))
 
-    def _plan_edited(self, plan: _Plan, owner: Owner, target: str, ours: bytes, holder: str) -> None:
+    def _plan_edited(self, plan: _Plan, owner: Owner, target: str, generated: bytes, holder: str) -> None:
         """`holder` is the file that the user's version is in."""
         plan.edited.append(holder)
         entry = self.entry(target) or Entry(owner, None)
-        if entry.base and entry.base.digest == digest(ours):
+        if entry.base and entry.base.digest == digest(generated):
             self._enter(plan, target, entry._replace(owner=owner, offered=None))
             return
         copy, place = f"{CONFLICTS_FOLDER}/{target}", Place(self.output.path(holder))
-        batch, theirs = stage_batch(self.output.staging, [(copy, ours)]), self.folder.read(holder)
+        batch, current = stage_batch(self.output.staging, [(copy, generated)]), self.folder.read(holder)
         plan.bundles.append(batch.bundle)
         try:
             if holder != target:
                 raise self._edits.Unmergeable(f"the graph was moved here from {target.rpartition('/')[2]}")
-            merged = self._edits.merge(target, self.folder.text(entry.base), theirs, ours)
+            merged = self._edits.merge(target, self.folder.text(entry.base), current, generated)
         except self._edits.Unmergeable as error:
             plan.moved += batch.files
             self._enter(plan, target, Entry(owner, entry.base, batch.version(0)))
@@ -202,7 +199,7 @@ class RecordedOutput:
             plan.diagnostics.append(Diagnostic("PACK_CONFLICT", message, place, SETTLE_CONFLICT))
             return
         self._enter(plan, target, Entry(owner, batch.version(0), None, digest(merged)))
-        if digest(merged) != digest(theirs):
+        if digest(merged) != digest(current):
             plan.moved.append(self.output.staging.stage(target, merged))
             plan.written.append(target)
             message = "pexgraph's changes were merged with your edits"
@@ -213,16 +210,16 @@ class RecordedOutput:
         if not is_listed or self.output.is_input(target) or not self._is_within(target):
             return
         if self.output.has(target):
-            theirs = self.folder.read(target)
-            is_unedited = self.is_unedited(target, theirs)
+            current = self.folder.read(target)
+            is_unedited = self.is_unedited(target, current)
             if not (is_unedited or self.options.force or target in self.record.unknown):
-                if "/" in target:  # what lies beside the graphs and sidecars is in nobody's way
-                    plan.diagnostics.append(_stranded(self.output.path(target)))
+                if "/" in target or target.endswith(".story"):  # a report at the top is in nobody's way
+                    plan.diagnostics.append(_stranded(self.output.path(target), self._owner_of(target)))
                 entry = self.record.entries[target]
                 self._enter(plan, target, entry._replace(offered=None) if entry.base else None)
                 return
             if self.dropped[target] or not is_unedited:
-                plan.backups.append(self.folder.stage_backup(target, theirs))
+                plan.backups.append(self.output.stage_backup(target, current))
             plan.removed.append(target)
         self._enter(plan, target, None)
 
@@ -243,7 +240,7 @@ class RecordedOutput:
         if any(each and each.offered for each in (old, entry)) and self.output.has(copy):
             data = self.folder.read(copy)
             if digest(data) not in (each.offered.digest for each in (old, entry) if each and each.offered):
-                plan.backups.append(self.folder.stage_backup(f"conflicts/{target}", data))
+                plan.backups.append(self.output.stage_backup(f"conflicts/{target}", data))
             if not (entry and entry.offered):
                 plan.settled.append(copy)
 
@@ -264,15 +261,6 @@ class RecordedOutput:
         self.diagnostics += plan.diagnostics
         return True
 
-    def _tell_of(self, backups: list[str]) -> None:
-        if backups:
-            names = ", ".join(target.rpartition("/")[2] for target in backups[:_MOST_NAMED])
-            message = f"here is a backup of {count(len(backups), 'file')} that this run replaced or removed: {names}"
-            place = Place(self.output.path(self.folder.backups))
-            remedy = "copy back any edits of yours, which later runs will keep; then delete it"
-            message += ", ..." * (len(backups) > _MOST_NAMED)
-            self.diagnostics.append(warning("PACK_BACKED_UP", message, place, remedy))
-
 
 def _note(record: Record, plan: _Plan) -> None:
     record.unknown -= plan.entries.keys()
@@ -289,6 +277,8 @@ def _left_in_form(path: str) -> Diagnostic:
     return warning("PACK_EDIT_IN_OTHER_FORM", message, Place(path), remedy)
 
 
-def _stranded(path: str) -> Diagnostic:
+def _stranded(path: str, owner: Owner | None) -> Diagnostic:
     message = "this is kept for your edits, but what it was compiled from is gone, so no script uses it"
+    if owner and owner.kind == ADAPTED:
+        message = "this is kept for your edits, and is still part of the story, but adapt no longer writes it"
     return warning("PACK_EDIT_STRANDED", message, Place(path), "take what you want from it, then move or delete it")

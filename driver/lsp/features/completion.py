@@ -11,6 +11,7 @@ from lsprotocol.types import CompletionItemKind as ItemKind
 from ...backend.story.spelling import flag_text, name_text
 from ...frontend.story.tree import Span
 from ...frontend.story.tree_builder import story_parser
+from ...frontend.story.words import without_mark
 from ...grammar.story_terms import COMMANDS, qualify, unqualify
 from ...middle.bytecode.opcodes import OPCODES
 from ...middle.bytecode.pas_syntax import MNEMONICS
@@ -130,7 +131,7 @@ def _arguments(typed: Typed, words: list[Any]) -> Iterator[_Offer]:
         slots, hints = ("speaker", "text"), _fields(ir.Say)
     else:
         return
-    given = [word[:-1].rstrip() for word in words if word.type == "ATTRIBUTE"]
+    given = [without_mark(word) for word in words if word.type == "ATTRIBUTE"]
     key = given[-1] if typed.last == "ATTRIBUTE" else slots[0] if slots and len(words) == 1 else None
     if key not in hints or typed.last == "STRING":
         yield from (_Offer(f"{name}=", ItemKind.Property) for name in hints if name not in (*slots, *given))
@@ -153,7 +154,7 @@ class _Offers:
 
     def names(self, typed: Typed) -> Iterable[_Offer]:
         last, word = typed.last, typed.word.lstrip("`")
-        key = typed.tokens[-1][:-1].rstrip() if last in ("ATTRIBUTE", "NOTE") else None
+        key = without_mark(typed.tokens[-1]) if last in ("ATTRIBUTE", "NOTE") else None
         if last in ("ARROW", "CALL", "VISITS"):
             return self._targets(word, "" if last == "CALL" else "#")
         if last == "_FROM" or key == "entry":

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ...files.inputs import Inputs, read_file, walk
+from ...files.inputs import read_file, walk
 from ...files.stored import stored_script
 from ...frontend.playthrough import read_playthrough
 from ...frontend.story.words import QUOTES, is_misspelt_value
@@ -221,7 +221,7 @@ def _warnings(project: Project, old: Symbol, new: Symbol) -> list[str]:
 
 def _playthroughs(project: Project) -> list[str]:
     folders = {os.path.dirname(file.path) for file in project.files if file.path != file.uri}
-    found = {path for folder in folders for path in walk(folder, None, Inputs())}
+    found = {path for folder in folders for path in walk(folder, None, [])}
     return sorted(path for path in found if path.lower().endswith(PLAYTHROUGH))
 
 

@@ -5,7 +5,7 @@ from lsprotocol.types import SymbolKind
 
 from ...frontend.pas.notes import true_words
 from ...frontend.pas.parser import parse
-from ...frontend.pas.source import Source
+from ...frontend.pas.source import PasSource
 from ...frontend.pas.tree import Statement
 from ...frontend.story.tree import Span
 from ...middle.bytecode.pas_syntax import MNEMONICS
@@ -21,7 +21,7 @@ _KINDS = {
 }
 
 
-def pas_names(source: Source) -> Names:
+def pas_names(source: PasSource) -> Names:
     """A label's path has its function's line, and its name in lower case. Raises PexgraphError."""
     root, _ = parse(source)
     names = Names(unread=[fault.place.line for fault in source.faults if fault.place.line])

@@ -12,7 +12,7 @@ from lsprotocol.types import SymbolKind
 from ...frontend.story import tree
 from ...frontend.story.expressions import name_of, span_of
 from ...frontend.story.tree import Span
-from ...frontend.story.words import LineFault, loose_value, spelling
+from ...frontend.story.words import LineFault, loose_value, spelling, without_mark
 from ...grammar.story_terms import qualify
 from ...middle.bytecode.opcodes import PEX_PREFIX
 from ...middle.graph import actions, core, ir
@@ -50,7 +50,7 @@ def _pairs(tokens: list[Token]) -> Iterator[tuple[str, tree.Name]]:
     """The `name=word` and `"name": "string"` among them."""
     for at, (key, value) in enumerate(pairwise(tokens)):
         if key.type == "ATTRIBUTE" and value.type in ("NAME", "STRING"):
-            yield key[:-1].rstrip(), name_of(value)
+            yield without_mark(key), name_of(value)
         elif key.type == "_COLON" and value.type == "STRING":
             yield spelling(tokens[at - 1]), name_of(value)
 
@@ -120,7 +120,7 @@ class _Finder:
                 if isinstance(statement, tree.Command):
                     self._add_command(statement)
                 elif first[0].type == "SPEAKER":
-                    self.names.speakers.add(first[0][:-1].rstrip())
+                    self.names.speakers.add(without_mark(first[0]))
                 self._add_parts([statement])
 
     def _add_parts(self, pending: list[Any]) -> None:

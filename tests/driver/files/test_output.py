@@ -10,7 +10,8 @@ from archives import ba2
 from packs import EXACT, GRAPHS, PAPYRUS, PLUGIN, assembled, back_from, codes, compile_to, put, tree
 
 import pexgraph
-from pexgraph import Options, write_pex
+from pexgraph import Options, PexgraphError, write_pex
+from pexgraph.files.output import write_file
 
 ODD_NAMES = [
     *("..", "../../up", "..\\..\\up", "/absolute", "C:\\Windows\\x", "C:x", "..:..:up", "\\\\host\\share", "a/../../b"),
@@ -166,3 +167,41 @@ def test_a_full_disk_leaves_each_script_as_it_was(tmp_path, monkeypatch):
     monkeypatch.setattr("pexgraph.files.output.open", fill_up, raising=False)
     assert codes(pexgraph.compile(PAPYRUS, "story", tmp_path, EXACT)) == ["FILE_UNWRITABLE"] * 3
     assert tree(tmp_path, with_record=True) == before and sorted(os.listdir(tmp_path)) == [".pexgraph", "data", "pex"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there, and there are no modes")
+def test_a_file_is_written_through_its_link_and_keeps_its_mode(tmp_path):
+    story, link = put(tmp_path / "t.story", 'graph t:a\n== a\n"Hi"'), tmp_path / "fr.po"
+    link.symlink_to(real := tmp_path / "translator/fr.po")
+    assert codes(pexgraph.strings(story, link)) == ["FILE_UNWRITABLE"]
+    put(real, "").chmod(0o640)
+    assert codes(pexgraph.strings(story, link)) == []
+    assert link.is_symlink() and b'"Hi"' in real.read_bytes() and real.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_read_only_file_is_refused(tmp_path):
+    put(tmp_path / "t.story", untidy := b'graph t:a\n== a\n"Hi"  \n').chmod(0o444)
+    assert codes(pexgraph.fmt(tmp_path)) == ["FILE_UNWRITABLE"] and tree(tmp_path) == {"t.story": untidy}
+
+
+def test_a_new_file_is_whole_or_absent_and_replaces_nothing(tmp_path, monkeypatch):
+    def fill_up(path, mode):
+        open(path, mode).close()
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patched, pytest.raises(PexgraphError, match=os.strerror(errno.ENOSPC)):
+        patched.setattr("pexgraph.files.output.open", fill_up, raising=False)
+        write_file(tmp_path / "r.play", b"first", replace=False)
+    assert os.listdir(tmp_path) == []
+    write_file(tmp_path / "r.play", b"second", replace=False)
+    with pytest.raises(PexgraphError, match="such a file already"):
+        write_file(tmp_path / "r.play", b"third", replace=False)
+    assert tree(tmp_path) == {"r.play": b"second"}
+
+
+def test_force_backs_up_an_edited_sheet(tmp_path):
+    story, sheet = put(tmp_path / "t.story", 'graph t:a\n== a\n"Hello"'), tmp_path / "lines.csv"
+    pexgraph.strings(story, sheet)
+    put(sheet, edited := sheet.read_bytes().replace(b"Hello", b"Mine"))
+    assert codes(pexgraph.strings(story, sheet, Options(force=True))) == ["PACK_BACKED_UP"]
+    assert (tmp_path / ".pexgraph/backups/1/lines.csv").read_bytes() == edited and b"Hello" in sheet.read_bytes()

@@ -1,16 +1,19 @@
 """What is written beside a compiled story: the Skyrim host and the source headers."""
 
+import os
 import re
 import shutil
 
 import pytest
 from assembling import function, script
 from golden import ROOT, assert_golden
+from packs import compile_to, put
 from playing import compiled, story
 from shapes import assert_compilers_shape
 
 import pexgraph
 from pexgraph import Interpreter, Options, write_pex
+from pexgraph.files.output import open_output
 from pexgraph.game.host import skyrim_host, story_files
 from pexgraph.middle.bytecode.check import find_faults
 from pexgraph.middle.bytecode.games import FALLOUT4, SKYRIM
@@ -124,14 +127,17 @@ def test_a_modders_script_reads_and_sets_flags():
     assert log == [9, "text", 0.5, False]
 
 
-def files_for(text, game=SKYRIM, given=(), output=""):
+def files_for(text, folder, game=SKYRIM, given=()):
     warnings = []
-    scripts, others = story_files(link(story(text)), game, game, set(given), Options(), warnings, str(output))
+    with open_output(str(folder)) as output:
+        scripts, others = story_files(
+            link(story(text)), game, game, set(given), Options(), warnings, output, "pex", None
+        )
     return [each.name for each in scripts], others, [warning.code for warning in warnings]
 
 
-def test_headers_declare_what_is_public_and_keep_text_as_text():
-    _, others, _ = files_for('set `a}{b\\\\雨` = "x}"')
+def test_headers_declare_what_is_public_and_keep_text_as_text(tmp_path):
+    _, others, _ = files_for('set `a}{b\\\\雨` = "x}"', tmp_path)
     header = others["Source/PexGraph_t.psc"].decode("ascii")
     assert "String Property Flag_a_b Hidden\r\n{t:a<U+007D><U+007B>b<U+005C><U+96E8>}\r\n" in header
     assert re.findall(r"^(?:\w+ )?Function (\w+)", header, re.MULTILINE) == ["Play", "Begin", "FirstGraph"]
@@ -140,11 +146,11 @@ def test_headers_declare_what_is_public_and_keep_text_as_text():
 
 
 def test_who_gets_a_host(tmp_path):
-    assert files_for("end")[::2] == (["PexGraph_t", "PexGraphHost"], [])
-    assert files_for("end", given=["pexgraphhost"])[::2] == (["PexGraph_t"], [])
-    assert files_for("end", FALLOUT4)[::2] == (["PexGraph_t"], ["HOST_NEEDED"])
+    assert files_for("end", tmp_path)[::2] == (["PexGraph_t", "PexGraphHost"], [])
+    assert files_for("end", tmp_path, given=["pexgraphhost"])[::2] == (["PexGraph_t"], [])
+    assert files_for("end", tmp_path, FALLOUT4)[::2] == (["PexGraph_t"], ["HOST_NEEDED"])
     (tmp_path / "pexgraphhost.pex").write_bytes(b"the user's")
-    assert files_for("end", FALLOUT4, output=tmp_path)[::2] == (["PexGraph_t"], [])
+    assert files_for("end", tmp_path, FALLOUT4)[::2] == (["PexGraph_t"], [])
 
 
 def test_compile_keeps_a_host_that_the_user_has_replaced(tmp_path):
@@ -157,3 +163,12 @@ def test_compile_keeps_a_host_that_the_user_has_replaced(tmp_path):
         (output / name).write_bytes(data)
     assert [warning.code for warning in pexgraph.compile(source, "pex", output).diagnostics] == ["HOST_KEPT"]
     assert {name: (output / name).read_bytes() for name in own} == own
+
+
+@pytest.mark.parametrize("order", [sorted, lambda names: sorted(names, reverse=True)])
+def test_a_users_header_is_kept_among_folders_that_differ_in_case(order, tmp_path, monkeypatch):
+    (tmp_path / "Source").mkdir()
+    header, listdir = put(tmp_path / "sourcE/PexGraphHost.psc", "; mine"), os.listdir
+    monkeypatch.setattr(os, "listdir", lambda folder: order(listdir(folder)))
+    compile_to(ROOT / "corpus/ferry", "pex", tmp_path)
+    assert header.read_text() == "; mine"

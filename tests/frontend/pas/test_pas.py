@@ -17,7 +17,7 @@ from pexgraph.frontend.pas.format import format_pas
 from pexgraph.frontend.pas.parser import parse
 from pexgraph.frontend.pas.reader import read_pas
 from pexgraph.frontend.pas.shapes import shapes_of
-from pexgraph.frontend.pas.source import Source
+from pexgraph.frontend.pas.source import PasSource
 from pexgraph.frontend.pex import read_pex
 from pexgraph.grammar.parsers import load_parser
 from pexgraph.middle.bytecode.check import check_script
@@ -169,11 +169,11 @@ def test_champollions_dialect():
 
 
 def test_every_directive_ends_a_string_of_champollions():
-    _, shapes = parse(Source(source(), "x", "utf-8"))
+    _, shapes = parse(PasSource(source(), "x", "utf-8"))
     assert len(shapes.spellings) > 50
     for directive in shapes.spellings.values():
         root, _ = parse(
-            Source(source(tables=f'.docString "a"\n{directive}\n.docString "b"\n', info=CHAMPOLLION), "x", "utf-8")
+            PasSource(source(tables=f'.docString "a"\n{directive}\n.docString "b"\n', info=CHAMPOLLION), "x", "utf-8")
         )
         assert next(item for item, _ in root.walk() if item.rule == "doc_string").words == [' "a"']
 

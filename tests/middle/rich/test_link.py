@@ -7,9 +7,6 @@ from playing import Recorder, story
 from pexgraph import PexgraphError, Player, expand, read_story, write_ir
 from pexgraph.middle import limits
 from pexgraph.middle.rich.link import link
-from pexgraph.runtime.step.events import Choice, End, Say
-from pexgraph.runtime.step.saves import state_from_json, state_to_json
-from pexgraph.runtime.step.story import Story
 
 CASES = sorted((ROOT / "tests/middle/rich/cases").glob("*.story"))
 
@@ -96,19 +93,6 @@ def test_a_story_of_release_1_is_left_as_it_is():
 def test_a_rich_graph_is_not_written_as_ir_by_mistake():
     with pytest.raises(PexgraphError, match=r"pexgraph\.expand"):
         write_ir(story('"Hi" if met')[0].graph)
-
-
-def test_a_state_inside_a_call_is_saved_and_gets_a_flag_that_is_declared_later():
-    text = 'graph t:main\n{}== a\ncall b\n{}\n== b\nchoice\n* "x"\nreturn'
-    old, new = (Story(link(story(text.format(*parts)))) for parts in (("", '"back"'), ("var n = 4\n", '$"{n}"')))
-    state, event = old.step(old.start("t:main"))
-    while not isinstance(event, Choice):
-        state, event = old.step(state)
-    assert state_from_json(state_to_json(state), old) == state
-    state, event = new.step(state_from_json(state_to_json(state), new), 0)
-    while not isinstance(event, Say | End):
-        state, event = new.step(state)
-    assert event.text == "4"
 
 
 def test_the_deepest_blocks_and_longest_sums_go_all_the_way():

@@ -1,8 +1,6 @@
 import copy
-import json
 import pickle
 import random
-from functools import partial
 
 import pytest
 from playing import story
@@ -10,7 +8,6 @@ from random_stories import random_story
 
 from pexgraph import PexgraphError, Player, Stage, StopPlay
 from pexgraph.runtime.step import events
-from pexgraph.runtime.step.saves import state_from_json, state_to_json
 from pexgraph.runtime.step.state import FrozenFlags, Position, State
 from pexgraph.runtime.step.story import Story
 
@@ -41,8 +38,8 @@ def transcript(played, state, rng, between=lambda state: state):
     return steps
 
 
-def reloaded(played, state):
-    loaded = state_from_json(state_to_json(state), played)
+def reloaded(state):
+    loaded = pickle.loads(pickle.dumps(state))
     assert loaded is not state and loaded == state and hash(loaded) == hash(state)
     return loaded
 
@@ -52,9 +49,7 @@ def test_saving_and_resuming_at_every_step_changes_nothing():
     for seed, played, first in random_plays():
         graphs = copy.deepcopy(played.graphs)
         expected = transcript(played, played.start(first), random.Random(seed))
-        assert (
-            transcript(Story(graphs), played.start(first), random.Random(seed), partial(reloaded, played)) == expected
-        )
+        assert transcript(Story(graphs), played.start(first), random.Random(seed), reloaded) == expected
         kinds |= {type(event) for _, event in expected}
     assert kinds == set(events.Event.__args__)
 
@@ -64,11 +59,11 @@ def test_a_step_changes_nothing_that_it_is_given():
         graphs, seen = copy.deepcopy(played.graphs), []
 
         def note(state, seen=seen):
-            seen.append((state, state_to_json(state)))
+            seen.append((state, copy.deepcopy(state)))
             return state
 
         transcript(played, played.start(first), random.Random(seed), note)
-        assert all(state_to_json(state) == saved for state, saved in seen) and played.graphs == graphs
+        assert all(state == saved for state, saved in seen) and played.graphs == graphs
 
 
 class Audience(Stage):
@@ -163,28 +158,5 @@ def test_states_are_equal_by_their_flags_types_and_values_in_any_order():
     states = [state(), *(state(x=value) for value in values)]
     assert [first == second for first in states for second in states].count(True) == len(states)
     assert len({state(a=1, b=True), state(b=True, a=1)}) == 1
-    played = story_of(story("end"))
-    for copier in copy.deepcopy, partial(reloaded, played), lambda item: pickle.loads(pickle.dumps(item)):
+    for copier in copy.deepcopy, reloaded:
         assert len({*states, *map(copier, states)}) == len(states)
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ({"graph": "t:gone"}, "no node t:gone#start"),
-        ({"node": "gone"}, "no node t:main#gone"),
-        ({"instruction": 2}, "no instruction 2 in t:main#start"),
-        ({"instruction": -1}, "instruction"),
-        ({"edge": 1}, "no edge 1 from t:main#start"),
-        ({"spent": [["t:main", 0]]}, "no `once` edge 0 in t:main"),
-        ({"spent": [["t:gone", 0]]}, "no `once` edge 0 in t:gone"),
-        ({"after_init": "t:gone"}, "no graph t:gone"),
-        ({"flags": {"t:x": None}}, "flags"),
-        ({"flags": {"t:x": float("nan")}}, "finite"),
-        ({"other": 1}, "other"),
-    ],
-)
-def test_a_save_that_does_not_fit_is_refused(change, words):
-    played = story_of(story('"Hi"\n-> start'))
-    with pytest.raises(ValueError, match=words):
-        state_from_json(json.dumps(json.loads(state_to_json(played.start("t:main"))) | change), played)

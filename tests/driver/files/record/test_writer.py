@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import shutil
 
 import pytest
@@ -250,5 +251,21 @@ def test_a_games_folder_gets_no_record_and_keeps_an_edited_header(tmp_path):
         assert codes(compile_to(put(story, f"graph t:a\n== a\nset {flag} = 1"), "pex", output)) == []
     replace_in(header := output / "Source/PexGraph_t.psc", "{t:silver}", "{mine}")
     assert codes(compile_to(story, "pex", output)) == ["HOST_KEPT"] and b"{mine}" in header.read_bytes()
-    assert codes(compile_to(story, "pex", output, Options(force=True))) == [] and b"mine" not in header.read_bytes()
     assert not list(output.glob(".*"))
+    assert codes(compile_to(story, "pex", output, Options(force=True))) == ["PACK_BACKED_UP"]
+    assert b"mine" not in header.read_bytes() and os.listdir(output / ".pexgraph") == ["backups"]
+    assert b"{mine}" in (output / ".pexgraph/backups/1/Source/PexGraph_t.psc").read_bytes()
+
+
+def test_hand_written_assembly_is_kept_though_it_was_there_before_the_record(tmp_path):
+    source, mine = put(tmp_path / "Door.pex", saying()), write_pas(saying()) + b"; my comment\n"
+    text = put(tmp_path / "out/Door.pas", mine)
+    compile_to(source, "psc", text.parent)
+    assert codes(pexgraph.compile(source, "pas", text.parent)) == ["PACK_CONFLICT"] and text.read_bytes() == mine
+
+
+def test_a_storys_assembly_from_release_1_is_backed_up_and_replaced(tmp_path):
+    older = read_pex((ROOT / "tests/format_1/updates/old/PexGraph_t.pex").read_bytes())
+    put(tmp_path / "out/PexGraph_t.pas", write_pas(older))
+    story = put(tmp_path / "t.story", 'graph t:main\n== a\n"Hi"')
+    assert "PACK_BACKED_UP" in codes(compile_to(story, "pas", tmp_path / "out"))
