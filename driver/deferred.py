@@ -13,10 +13,9 @@ if TYPE_CHECKING:
     from .cli.json_events import JsonStage as JsonStage
     from .cli.recording import keep_playthrough as keep_playthrough
     from .cli.terminal import TerminalStage as TerminalStage
+    from .files.compare_pas import first_difference as first_difference
     from .files.record.edits import Edits as Edits
     from .files.record.reader import read_record as read_record
-    from .files.report_upkeep import remake_report as remake_report
-    from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.bindings import read_bindings as read_bindings
     from .frontend.ir import read_ir as read_ir
@@ -40,6 +39,7 @@ if TYPE_CHECKING:
     from .middle.lower.script import lower_script as lower_script
     from .middle.lower.story.lowering import lower_story as lower_story
     from .middle.rich.link import link as link
+    from .packs.report import remake_report as remake_report
     from .progress import file_bar as file_bar
     from .progress import time_bar as time_bar
 
@@ -52,7 +52,7 @@ _HOMES = {
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
     "file_bar": "progress",
-    "first_difference": "files.twins",
+    "first_difference": "files.compare_pas",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
     "keep_playthrough": "cli.recording",
@@ -72,7 +72,7 @@ _HOMES = {
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "read_table": "frontend.language.table",
-    "remake_report": "files.report_upkeep",
+    "remake_report": "packs.report",
     "stale_copies": "middle.lower.copies",
     "story_files": "game.host",
     "time_bar": "progress",

@@ -9,7 +9,7 @@ from golden import ROOT
 from manual import rows, section
 
 from pexgraph.frontend.pas.source import _ASSEMBLY
-from pexgraph.frontend.story.tree_builder import story_parser
+from pexgraph.frontend.story.syntax.tree_builder import story_parser
 from pexgraph.grammar.parsers import load_parser
 from pexgraph.grammar.story_terms import COMMANDS, CONSTANTS
 from pexgraph.lsp.settings import Settings

@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "runtime": {"middle"},
 }
 # Everything else that is put off goes through `driver/deferred.py`.
-MAY_IMPORT_IN_FUNCTIONS = {"driver/commands/lift.py", "driver/workers.py"}
+MAY_IMPORT_IN_FUNCTIONS = {"driver/loading/lift.py", "driver/workers.py"}
 OP_TABLES = {"middle/bytecode/opcodes.py", "middle/graph/core.py"}
 
 SOURCES = {

@@ -1,1 +1,1 @@
-"""The commands of the public API, and what they share."""
+"""The commands of the public API."""

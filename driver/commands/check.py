@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import deferred
 from ..backend.pex import write_pex
 from ..files.inputs import Inputs, Source, find_inputs, split_pack_path
-from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
@@ -18,6 +17,7 @@ from ..middle.memo import NO_MEMO, Memo
 from ..middle.names import GRAPHS_FOLDER, graph_path
 from ..middle.rich.model import is_generated
 from ..options import Options, Paths, Result, count, has_errors, target_game
+from ..packs.reader import PACK_WEIGHT, Claim, PackReader, written_story
 from ..workers import run_all
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from typing import get_args
 
 from ..files.inputs import find_inputs
 from ..files.output import open_output
-from ..files.packs import PackReader
+from ..loading.library import read_library
 from ..middle.diagnostics import PexgraphError
 from ..options import Options, Paths, Result, StrPath
+from ..packs.reader import PackReader
 from ..runs.job import Form, Job
 from ..runs.pack import PackRun
 from ..runs.scripts import ModRun, ScriptRun
-from .library import read_library
 
 
 def compile(inputs: Paths, to: Form, output: StrPath, options: Options | None = None) -> Result:

@@ -8,6 +8,8 @@ from fnmatch import fnmatchcase
 
 from .. import deferred
 from ..files.inputs import find_inputs
+from ..loading.compiled import load_source
+from ..loading.lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph import actions, core, ir
 from ..middle.graph.flags import spelled, typed_value
@@ -28,8 +30,6 @@ from ..runtime.explore.sets import MOST_VALUES
 from ..runtime.explore.unshown import showable, shown_at
 from ..runtime.step.story import Story
 from ..workers import rare_collections
-from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
-from .play import load_source
 
 _RELATION = re.compile("([=!<>]=|[=<>])")
 _QUESTS = "quest.*.completed"  # as `adapt` names them

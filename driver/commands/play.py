@@ -3,24 +3,18 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from random import Random
 
-from ..files.inputs import Inputs, Source, find_inputs
-from ..files.read import first_of_each_name, read_script
-from ..middle.bytecode.script import Script
+from ..files.inputs import Inputs, find_inputs
+from ..loading.compiled import take_compiled_story
+from ..loading.load import in_language, load_graphs
+from ..loading.lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph.ir import FlagValue
-from ..middle.lower.flow import HOST
-from ..middle.lower.story.script import FIRST_GRAPH
-from ..middle.rich.link import Linked
 from ..middle.rich.model import Variable, is_generated
 from ..options import Options, Paths, Result, has_errors
-from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
+from ..runtime.compiled_story import CompiledPlayer
 from ..runtime.player import Player, Stage, StopPlay
-from ..workers import run_all
-from .load import LoadedGraph, in_language, load_graphs, load_whole_story
-from .lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 
 
 @dataclass
@@ -82,7 +76,7 @@ def _for_bytecode(fault: Diagnostic, player: Player | CompiledPlayer) -> Diagnos
 def _load(
     inputs: Inputs, stage: Stage, options: Options, wanted: str | None, random: Random, diagnostics: list[Diagnostic]
 ) -> tuple[Player | CompiledPlayer, str, Mapping[str, Variable]]:
-    if compiled := _take_compiled_story(inputs, options, diagnostics):
+    if compiled := take_compiled_story(inputs, options, diagnostics):
         running = CompiledPlayer(compiled, stage, random.random)
         # Given its source too, or a mod's other scripts and the name of one of their functions, we play that.
         if not inputs.graphs and (
@@ -102,31 +96,6 @@ def _load(
     loaded, story = in_language(loaded, story, options, diagnostics)
     player = Player(story, stage, random=random.random)
     return player, find_start(wanted, player.graphs) if wanted else default_start(loaded), story.variables
-
-
-def load_source(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
-) -> tuple[dict[str, LoadedGraph], Linked]:
-    """For the commands that need a story's graphs, all of them. What it has been compiled to is passed over."""
-    if _take_compiled_story(inputs, options, diagnostics) and not inputs.sources():
-        raise refusal("INPUT_UNKNOWN", "this is a compiled story, which can only be played", remedy="give its source")
-    return load_whole_story(inputs, options, diagnostics)
-
-
-def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> list[Script]:
-    """Takes a compiled story's scripts, and their host, out of the inputs."""
-    read = run_all(partial(read_script, options=options), [*filter(_may_be_story, inputs.scripts)], options, [])
-    stories = [(source, item) for source, item in read if is_compiled_story(item.script)]
-    if taken := {source for source, _ in stories}:
-        taken |= {source for source in inputs.scripts if source.file.lower().endswith(HOST.lower() + source.suffix)}
-        inputs.scripts = [source for source in inputs.scripts if source not in taken]
-    return [item.script for _, item in first_of_each_name(stories, diagnostics)]
-
-
-def _may_be_story(source: Source) -> bool:
-    with suppress(PexgraphError):  # reported when the script is loaded
-        return FIRST_GRAPH.encode() in source.read()
-    return False
 
 
 def _normalised(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from ..files.inputs import find_inputs, read_file
 from ..frontend.playthrough import read_playthrough
+from ..loading.compiled import load_source
+from ..loading.load import LoadedGraph
+from ..loading.lookup import default_start, find_flag, find_start, flag_ids, given_flags, nearest
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
 from ..middle.limits import MAX_PLAYTHROUGH_BYTES
 from ..middle.playthrough import SUFFIX, Cue, Playthrough
@@ -12,9 +15,6 @@ from ..middle.rich.link import Linked
 from ..options import Options, Paths, Result, count
 from ..runtime.player import Player, StopPlay
 from ..runtime.rehearsal import PlaythroughStage
-from .load import LoadedGraph
-from .lookup import default_start, find_flag, find_start, flag_ids, given_flags, nearest
-from .play import load_source
 
 
 @dataclass

@@ -12,6 +12,8 @@ from ..files.inputs import find_inputs, read_file
 from ..files.output import write_file
 from ..frontend.language.po import read_po
 from ..languages.translator import texts_of
+from ..loading.compiled import load_source
+from ..loading.load import script_names
 from ..middle.diagnostics import PexgraphError, Place, refusal
 from ..middle.language.messages import Message, Use
 from ..middle.limits import MAX_TRANSLATION_BYTES
@@ -19,8 +21,6 @@ from ..middle.rich.link import Linked
 from ..middle.saved_text import saved_like
 from ..options import STRINGS_SUFFIXES, Options, Paths, Result, StrPath, count
 from ..workers import rare_collections
-from .load import script_names
-from .play import load_source
 
 
 def strings(inputs: Paths, output: StrPath, options: Options | None = None) -> Result:

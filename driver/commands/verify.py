@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ..backend.pex import write_pex
 from ..backend.sidecar import write_sidecar
 from ..files.inputs import Source, find_inputs, pack_root
-from ..files.packs import PackReader
 from ..files.read import read_script
 from ..frontend.pex import read_pex
 from ..frontend.sidecar import read_sidecar
+from ..loading.port import make_program
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
@@ -26,11 +26,11 @@ from ..middle.lift.program.program import Program
 from ..middle.lower.script import lower_script
 from ..middle.names import script_id
 from ..options import Options, Paths, Result, count
+from ..packs.reader import PackReader
 from ..runtime.frames import Class
 from ..runtime.verify.compare import Comparison, Port, Verdict
 from ..runtime.verify.starting_values import graphs_played_first
 from ..workers import run_all
-from .port import make_program
 
 _WEIGHT = 50  # verifying a byte is about this much more work than compiling it
 _MOST_NAMED = 5

@@ -16,6 +16,7 @@ from ..backend.view.render.picture import draw_picture
 from ..backend.view.summary import only_graph, summaries
 from ..files.inputs import find_inputs
 from ..files.output import write_file
+from ..loading.lookup import find_graph
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..options import VIEW_SUFFIXES, Options, Paths, Result, StrPath, as_paths
 from ..pages.annotator import Annotator
@@ -23,7 +24,6 @@ from ..pages.catalog import Catalog, load_catalog
 from ..pages.page import PageMaker
 from ..pages.shelf import open_shelf
 from ..workers import rare_collections
-from .lookup import find_graph
 
 
 def view(

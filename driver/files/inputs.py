@@ -202,6 +202,13 @@ def walk(
         waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden) and enters(e.path))
 
 
+def files_below(root: str, folder: object) -> list[str]:
+    """As targets, in sorted order."""
+    skipped = len(os.path.join(root, ""))
+    found = (os.path.join(top, name) for top, _, names in os.walk(os.path.join(root, str(folder))) for name in names)
+    return sorted(path[skipped:].replace(os.sep, "/") for path in found)
+
+
 def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
     """Or to nothing: a broken link is reported when it is read."""
     return entry.is_symlink() and (os.path.isfile(entry) or not os.path.exists(entry))

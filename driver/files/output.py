@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.names import RECORD_FOLDER
 from ..options import StrPath, count
-from .lock import locked
+from .folder_lock import locked
 
 _BACKUPS = f"{RECORD_FOLDER}/backups"
 _EXCLUSIVE_STAGING = ".pexgraph-staging"

@@ -2,13 +2,13 @@
 
 import orjson
 
-from ..files.manifest import json_graphs
 from ..files.record.model import Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..middle.graph.expressions import parts_of
 from ..middle.graph.ir import namespace_of
 from ..middle.language.coverage import SOURCE, Tables
 from ..middle.names import file_name
+from ..packs.manifest import json_graphs
 
 _TABLE = "table"  # the kind of owner
 

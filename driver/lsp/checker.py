@@ -17,7 +17,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
 from ..commands.check import CompileChecks
-from ..frontend.story.tree import Span
+from ..frontend.story.syntax.tree import Span
 from ..middle.cancellation import run_unless
 from ..middle.diagnostics import Diagnostic, Place, format_path, printable
 from .files import File

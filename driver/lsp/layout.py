@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..files.inputs import Inputs, Stamp, add_input, read_file, stamp_of, walk
-from ..frontend.story.parser import parse
+from ..frontend.story.syntax.parser import parse
 from ..frontend.utf8 import decode_utf8
 from ..middle.diagnostics import PexgraphError
 from ..middle.graph.ir import namespace_of

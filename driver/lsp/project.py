@@ -7,13 +7,13 @@ from functools import cached_property, partial
 
 from ..commands.check import Checked, CompileChecks, check_before_compiling, check_packed
 from ..files.inputs import Inputs, Source, Stamp
-from ..files.packs import PackReader
 from ..files.read import read_graphs
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic
 from ..middle.graph.ir import Document
 from ..middle.memo import Memo
 from ..options import Options
+from ..packs.reader import PackReader
 from .files import File, path_key
 from .names.model import Mention, Symbol
 

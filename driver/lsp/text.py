@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from ..frontend.story.tree import Span
+from ..frontend.story.syntax.tree import Span
 
 BOM = "\ufeff"
 

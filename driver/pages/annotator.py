@@ -9,8 +9,8 @@ from ..backend.psc.script import ScriptPrinter
 from ..backend.view.annotated import AnnotatedGraph, Surroundings, is_later_part
 from ..backend.view.written import as_written, for_status
 from ..backend.view.xref.calls import CallResolver
-from ..commands.load import LoadedGraph, LoadedScript, notes_by_graph
 from ..files.inputs import Source
+from ..loading.load import LoadedGraph, LoadedScript, notes_by_graph
 from ..middle.diagnostics import Diagnostic, PexgraphError
 from ..middle.lift.status import Status, statuses
 from ..middle.sidecar import numbered_functions

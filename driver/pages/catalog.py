@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from ..commands.load import LoadedGraph, in_language, joined, load_apart, require_whole
 from ..files.inputs import Inputs
+from ..loading.load import LoadedGraph, in_language, joined, load_apart, require_whole
 from ..middle.diagnostics import Diagnostic
 from ..middle.rich.link import Linked
 from ..middle.rich.start import targets_of

@@ -18,8 +18,8 @@ from ..backend.view.page.playable import graphs_from, playable_graph, story_part
 from ..backend.view.page.writer import write_explorer, write_reader
 from ..backend.view.render.geometry import Layouter
 from ..backend.view.summary import Summary, only_graph
-from ..commands.lookup import default_start, find_start, story_start
 from ..files.assets import AssetFolder
+from ..loading.lookup import default_start, find_start, story_start
 from ..middle.diagnostics import Diagnostic, refusal
 from ..middle.graph import actions, ir
 from ..middle.lint.checks import lint

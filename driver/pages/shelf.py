@@ -13,8 +13,8 @@ from ..backend.psc.library import Head, head_of
 from ..backend.view.annotated import exits_of
 from ..backend.view.page.book import asset_uses
 from ..backend.view.xref.calls import Interface, interface_of
-from ..commands.load import LoadedGraph, LoadedScript
 from ..files.output import Staging
+from ..loading.load import LoadedGraph, LoadedScript
 from ..middle.bytecode.script import Site
 from ..middle.diagnostics import PexgraphError, refusal, unreadable
 from ..middle.graph import ir

@@ -8,15 +8,12 @@ from .. import deferred
 from ..backend.pex import write_pex
 from ..backend.psc.library import Library
 from ..backend.sidecar import write_sidecar
-from ..commands.lift import Lifter
-from ..files.graph_file import graph_file
 from ..files.inputs import Source
-from ..files.manifest import Manifest
 from ..files.output import Staged, Staging
-from ..files.packs import Claim, PackReader, unsettled
 from ..files.read import Identity, as_warnings, misnamed, read_script, undecoded
 from ..files.record.model import Batch, stage_batch
 from ..languages.read import make_translator
+from ..loading.lift import Lifter
 from ..middle.bytecode.games import Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic
@@ -26,6 +23,9 @@ from ..middle.language.slots import has_keys
 from ..middle.names import script_path, sidecar_path
 from ..middle.sidecar import Sidecar
 from ..options import Options
+from ..packs.graph_file import graph_file
+from ..packs.manifest import Manifest
+from ..packs.reader import Claim, PackReader, unsettled
 
 if TYPE_CHECKING:
     from ..languages.translator import Translator

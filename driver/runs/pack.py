@@ -4,9 +4,7 @@ from typing import cast
 
 from .. import deferred
 from ..files.inputs import Inputs, Source
-from ..files.manifest import Manifest, json_graphs
 from ..files.output import Output
-from ..files.pack_upkeep import PackWriter
 from ..files.record.model import Batch, Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..languages.tables import remake_tables
@@ -14,6 +12,8 @@ from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
 from ..middle.rich.model import is_rich
 from ..options import Result
+from ..packs.manifest import Manifest, json_graphs
+from ..packs.writer import PackWriter
 from .job import Compiled, Job
 from .run import Run
 

@@ -7,16 +7,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import deferred
-from ..commands.lift import make_lifter
 from ..files.inputs import ARCHIVE_SUFFIXES, PLUGIN_SUFFIXES, Inputs, Source
 from ..files.output import Output
-from ..files.packs import PACK_WEIGHT, Claim, written_story
 from ..files.read import first_of_each_name
 from ..languages.report import language_summary, language_warnings
+from ..loading.lift import make_lifter
 from ..middle.diagnostics import Diagnostic, PexgraphError, warning
 from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
 from ..options import Result, count, has_errors
+from ..packs.reader import PACK_WEIGHT, Claim, written_story
 from ..workers import run_all
 from .job import Compiled, Job
 

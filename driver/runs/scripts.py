@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import deferred
-from ..commands.lift import make_lifter
 from ..files.inputs import Inputs, Source
 from ..files.output import Output, Staged
-from ..files.packs import PACK_WEIGHT, Claim, sidecars_of
 from ..files.record.model import Batch, Owner
 from ..files.record.writer import RecordedOutput
+from ..loading.lift import make_lifter
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.graph.links import refuse_dead_links
 from ..middle.language.slots import has_keys
 from ..middle.lift.init_chain import with_chains
 from ..options import Result, count, plugins_encoding, target_game
+from ..packs.reader import PACK_WEIGHT, Claim, sidecars_of
 from ..workers import run_all
 from .job import Compiled, Job
 from .run import Run

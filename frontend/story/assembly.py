@@ -9,9 +9,9 @@ from ...middle.bytecode.opcodes import BY_GRAPH_OP
 from ...middle.diagnostics import did_you_mean
 from ...middle.graph.ir import Json, Step
 from ...middle.graph.pex_steps import GRAPH_SLOTS
-from .faults import not_an_operand
-from .tree import Assembly, Note
-from .words import LineFault, number, repeated, shown, spelling
+from .syntax.faults import not_an_operand
+from .syntax.tree import Assembly, Note
+from .syntax.words import LineFault, number, repeated, shown, spelling
 
 _NOTES = ("type", "flag", "line", "label")
 

@@ -4,9 +4,9 @@ from lark import Token
 
 from ...grammar.story_terms import INDENT, quote
 from ...middle.saved_text import saved_like
-from . import tree
 from .source import StorySource
-from .words import LineFault, spelling, without_mark
+from .syntax import tree
+from .syntax.words import LineFault, spelling, without_mark
 
 _NO_SPACE_BEFORE = frozenset({"COMMA", "RPAR", "RSQB", "RBRACE", "_COLON", "_DOTS"})
 _NO_SPACE_AFTER = frozenset({"LPAR", "LSQB", "LBRACE", "AT", "GROUP", "VISITS", "ATTRIBUTE", "NOTE", "NEGATE", "_DOTS"})

@@ -10,10 +10,11 @@ from ...middle.graph.expressions import has_expression
 from ...middle.graph.ir import Json
 from ...middle.graph.version import least_version
 from ...middle.rich import model
-from . import translate, tree
+from . import translate
 from .places import Locator
 from .source import StorySource
-from .words import LineFault, repeated, shown, spelling, without_mark
+from .syntax import tree
+from .syntax.words import LineFault, repeated, shown, spelling, without_mark
 
 _ONLY_NODE = "start"  # of a graph that has nothing but declarations
 

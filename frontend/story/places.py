@@ -13,9 +13,9 @@ from ...middle.diagnostics import JsonPath, Place
 from ...middle.graph.expressions import Read, Visits
 from ...middle.graph.ir import Graph
 from ...middle.graph.pex_steps import GRAPH_SLOTS
-from .parser import parse
-from .tree import Assembly, Statement
-from .words import loose_value, spelling, without_mark
+from .syntax.parser import parse
+from .syntax.tree import Assembly, Statement
+from .syntax.words import loose_value, spelling, without_mark
 
 _KEYWORDS = {"when": "if", "unmet": "else", "unmetText": "else"}
 _WORDS = ("GRAPH", "NAME", "STRING", "BOUND")

@@ -3,10 +3,10 @@
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place
 from ...middle.limits import MAX_FAULTS_PER_FILE
 from ..utf8 import decode_utf8
-from .indents import misleading_indents
-from .parser import parse
-from .tree import BadLine, Statement
-from .words import LineFault
+from .syntax.indents import misleading_indents
+from .syntax.parser import parse
+from .syntax.tree import BadLine, Statement
+from .syntax.words import LineFault
 
 
 class StorySource:

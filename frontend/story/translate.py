@@ -10,10 +10,10 @@ from ...middle.diagnostics import did_you_mean
 from ...middle.graph import actions, core, expressions, ir
 from ...middle.graph.ir import Json
 from ...middle.rich import model
-from . import tree
 from .assembly import assembly_step
-from .tree import Span
-from .words import LineFault, is_misspelt_value, loose_value, not_a_value, repeated, shown, spelling
+from .syntax import tree
+from .syntax.tree import Span
+from .syntax.words import LineFault, is_misspelt_value, loose_value, not_a_value, repeated, shown, spelling
 
 _VERBATIM_FIELDS = ("id", "target", "transition")  # strings even where they look like numbers
 

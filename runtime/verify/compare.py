@@ -26,8 +26,8 @@ from .machines import GraphsInGame, InGame
 from .search import Search
 from .starting_values import starting_difference, values_set_by
 from .stock import StockFlags, StockStage
+from .tracer import Tracer
 from .traces import Differ, Trace, snapshot
-from .watcher import Tracer
 from .world import World
 
 MAX_STEPS = 8000  # of the original in one run

@@ -13,7 +13,7 @@ from typing import Any
 from ...middle.bytecode.semantics import FLOAT_TOLERANCE
 from ..objects import GameObject, Instance
 from .draws import Trial
-from .watcher import Comparing, Spot, Tracer
+from .tracer import Comparing, Spot, Tracer
 
 _PATIENCE, _MAX_RUNS = 2, 10  # random trials, times the runs asked for: without a new branch, and in all
 _MAX_FOR_EACH_BRANCH = 6  # directed trials

@@ -12,7 +12,7 @@ from packs import put
 
 SAMPLES = [
     *sorted(ROOT.glob("corpus/ferry/*.story")),
-    ROOT / "tests/frontend/story/trees/whole.story",
+    ROOT / "tests/frontend/story/syntax/trees/whole.story",
     ROOT / "tests/frontend/story/cases/blocks.story",
     ROOT / "corpus/papyrus/SupplyLocker.pas",
 ]

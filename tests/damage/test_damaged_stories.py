@@ -11,13 +11,13 @@ from random_rich_stories import random_rich_story
 import pexgraph
 from pexgraph import PexgraphError, read_story, write_story
 from pexgraph.frontend.story.format import format_story
-from pexgraph.frontend.story.parser import parse
+from pexgraph.frontend.story.syntax.parser import parse
 
 STORIES = [
     *(sorted((ROOT / name).glob("*.story")) for name in ("corpus/ferry", "corpus/light", "tests/format_1/ferry/story")),
     *([path] for path in sorted(ROOT.glob("tests/middle/*/cases/*.story"))),
     [ROOT / "tests/backend/view/cases/every_look.story"],
-    [ROOT / "tests/frontend/story/trees/whole.story"],
+    [ROOT / "tests/frontend/story/syntax/trees/whole.story"],
 ]
 
 

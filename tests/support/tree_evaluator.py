@@ -3,8 +3,8 @@
 import operator
 from collections import Counter, defaultdict
 
-from pexgraph.frontend.story import tree
-from pexgraph.frontend.story.parser import parse
+from pexgraph.frontend.story.syntax import tree
+from pexgraph.frontend.story.syntax.parser import parse
 from pexgraph.runtime.player import Option
 
 _SIGNS = {

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from ...backend.ir import write_ir
-from ...backend.report import MISSING_KEYS
+from ...backend.ported.report import MISSING_KEYS
 from ...backend.sidecar import write_sidecar
 from ...backend.story.printer import write_story
 from ...frontend.ir import read_ir

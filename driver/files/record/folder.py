@@ -10,9 +10,8 @@ from ... import deferred
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.names import CONFLICTS_FOLDER, GRAPHS_FOLDER, RECORD_FOLDER, SIDECARS_FOLDER
-from ..inputs import read_file
+from ..inputs import files_below, read_file
 from ..output import Output, Staged
-from ..stored import files_below
 from .model import (
     BASES,
     DIGEST,

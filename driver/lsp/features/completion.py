@@ -9,9 +9,9 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as ItemKind
 
 from ...backend.story.spelling import flag_text, name_text
-from ...frontend.story.tree import Span
-from ...frontend.story.tree_builder import story_parser
-from ...frontend.story.words import without_mark
+from ...frontend.story.syntax.tree import Span
+from ...frontend.story.syntax.tree_builder import story_parser
+from ...frontend.story.syntax.words import without_mark
 from ...grammar.story_terms import COMMANDS, qualify, unqualify
 from ...middle.bytecode.opcodes import OPCODES
 from ...middle.bytecode.pas_syntax import MNEMONICS

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from lsprotocol import types
 
-from ...frontend.story.tree import Line
+from ...frontend.story.syntax.tree import Line
 from ...middle.diagnostics import printable
 from ...middle.graph import ir
 from ...options import count

@@ -13,9 +13,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from ...files.inputs import read_file, walk
-from ...files.stored import stored_script
 from ...frontend.playthrough import read_playthrough
-from ...frontend.story.words import QUOTES, is_misspelt_value
+from ...frontend.story.syntax.words import QUOTES, is_misspelt_value
 from ...grammar.story_terms import FLAG_KEYWORDS, WORD, quote
 from ...middle.diagnostics import PexgraphError
 from ...middle.graph import ir
@@ -23,6 +22,7 @@ from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.playthrough import SUFFIX as PLAYTHROUGH
 from ...middle.rich.model import MARK
 from ...middle.rich.start import is_named_first
+from ...packs.stored import stored_script
 from ..files import File
 from ..names.model import Mention, Symbol
 from ..project import Project

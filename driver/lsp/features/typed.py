@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from ...frontend.story.tree_builder import story_parser
-from ...frontend.story.words import LineFault
+from ...frontend.story.syntax.tree_builder import story_parser
+from ...frontend.story.syntax.words import LineFault
 
 _OPEN_BRACE = re.compile(r"\$[\"“「].*\{([^{}]*+)")
 _OPEN_WORD = re.compile(r"\$?`[^`]*+|[^\s\"“「]++")

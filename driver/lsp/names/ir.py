@@ -1,6 +1,6 @@
 """Finds the names in a graph of IR. JSON is read without its places, so each stands at the start of the file."""
 
-from ...frontend.story.tree import Span
+from ...frontend.story.syntax.tree import Span
 from ...middle.bytecode.opcodes import PEX_PREFIX
 from ...middle.graph import core, ir
 from ...middle.graph.expressions import parts_of

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from lsprotocol.types import SymbolKind
 
-from ...frontend.story.tree import Line, Span
+from ...frontend.story.syntax.tree import Line, Span
 
 Kind = Literal["graph", "node", "label", "flag"]
 Role = Literal["declaration", "write", "read"]

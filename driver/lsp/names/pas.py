@@ -7,7 +7,7 @@ from ...frontend.pas.notes import true_words
 from ...frontend.pas.parser import parse
 from ...frontend.pas.source import PasSource
 from ...frontend.pas.tree import Statement
-from ...frontend.story.tree import Span
+from ...frontend.story.syntax.tree import Span
 from ...middle.bytecode.pas_syntax import MNEMONICS
 from .model import Entry, Mention, Names, Role, Symbol, Word
 

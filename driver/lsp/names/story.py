@@ -9,10 +9,10 @@ from typing import Any
 from lark import Token
 from lsprotocol.types import SymbolKind
 
-from ...frontend.story import tree
-from ...frontend.story.expressions import name_of, span_of
-from ...frontend.story.tree import Span
-from ...frontend.story.words import LineFault, loose_value, spelling, without_mark
+from ...frontend.story.syntax import tree
+from ...frontend.story.syntax.expressions import name_of, span_of
+from ...frontend.story.syntax.tree import Span
+from ...frontend.story.syntax.words import LineFault, loose_value, spelling, without_mark
 from ...grammar.story_terms import qualify
 from ...middle.bytecode.opcodes import PEX_PREFIX
 from ...middle.graph import actions, core, ir

@@ -19,7 +19,7 @@ from pexgraph.cli import console
 from pexgraph.cli.app import cli
 from pexgraph.cli.terminal import TerminalStage
 from pexgraph.commands import play as playing
-from pexgraph.commands.lookup import find_graph
+from pexgraph.loading.lookup import find_graph
 from pexgraph.runtime.player import StopPlay
 
 MENU = 'choice\n* "A" -> start if key else disable "Locked"\n* "B" -> start\n* "C" continue\n"out"\nend'

@@ -175,7 +175,7 @@ def test_a_long_list_is_cut_to_what_fits_the_word(editor):
     assert (found.is_incomplete, [item.label for item in found.items]) == (True, ["flag999"])
 
 
-@pytest.mark.parametrize("sample", ["tests/frontend/story/trees/whole.story", "corpus/papyrus/TollBridge.pas"])
+@pytest.mark.parametrize("sample", ["tests/frontend/story/syntax/trees/whole.story", "corpus/papyrus/TollBridge.pas"])
 @pytest.mark.parametrize("ending", ["", "\r\n\r\n"])
 def test_formatting_is_that_of_fmt(editor, sample, ending):
     name, text = sample.rpartition("/")[2], (ROOT / sample).read_text("utf-8").rstrip()

@@ -14,7 +14,7 @@ from random_graphs import random_graph
 from random_rich_stories import random_rich_story
 
 import pexgraph
-from pexgraph.frontend.story.parser import parse
+from pexgraph.frontend.story.syntax.parser import parse
 from pexgraph.lsp.names.story import story_names
 from pexgraph.middle.graph import core, ir
 from pexgraph.middle.graph.expressions import Visits

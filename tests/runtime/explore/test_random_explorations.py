@@ -12,8 +12,8 @@ from random_rich_stories import random_rich_story
 from random_stories import random_story
 
 import pexgraph
-from pexgraph.commands.load import load_graphs
 from pexgraph.files.inputs import find_inputs
+from pexgraph.loading.load import load_graphs
 from pexgraph.runtime.explore import search
 from pexgraph.runtime.explore.report import SOFTLOCK
 

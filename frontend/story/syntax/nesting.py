@@ -2,7 +2,7 @@
 
 from lark import Token
 
-from ...middle.limits import MAX_NESTING
+from ....middle.limits import MAX_NESTING
 from .words import LineFault
 
 BRACKET_DEPTHS = dict.fromkeys(("LPAR", "GROUP", "VISITS", "LSQB", "LBRACE"), 1) | dict.fromkeys(

@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 from lark import Lark, Token
 
-from ...grammar.parsers import load_parser
-from ...middle.diagnostics import did_you_mean
-from ...middle.graph import ir
+from ....grammar.parsers import load_parser
+from ....middle.diagnostics import did_you_mean
+from ....middle.graph import ir
 from . import tree
 from .expressions import ExpressionBuilder, Parts, as_condition, as_expression, name_of, operand_of, span_of
 from .faults import unknown_command

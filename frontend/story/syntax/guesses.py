@@ -2,8 +2,8 @@
 
 import re
 
-from ...grammar.story_terms import quote
-from ...middle.diagnostics import nearest_spelling
+from ....grammar.story_terms import quote
+from ....middle.diagnostics import nearest_spelling
 
 _NAME = r"\S*[\w`]"
 _ASSET = r"\S+[/.]\w+|none"

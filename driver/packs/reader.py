@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
+from ..files.inputs import Inputs, Source, pack_root, split_pack_path
+from ..files.read import Identity, as_warnings, read_graphs
+from ..files.record.model import SETTLE_CONFLICT
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, refusal, warning
 from ..middle.graph.expressions import has_expression
 from ..middle.graph.ir import Document, Graph, namespace_of
@@ -17,9 +20,6 @@ from ..middle.rich import model
 from ..middle.sidecar import Sidecar
 from ..options import Options
 from ..workers import run_all
-from .inputs import Inputs, Source, pack_root, split_pack_path
-from .read import Identity, as_warnings, read_graphs
-from .record.model import SETTLE_CONFLICT
 from .stored import stored_script
 
 if TYPE_CHECKING:

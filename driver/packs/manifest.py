@@ -7,12 +7,12 @@ from pathlib import Path
 
 import orjson
 
+from ..files.inputs import files_below
+from ..files.output import Output
 from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.graph import core, ir
 from ..middle.graph.ir import Graph
 from ..middle.names import GRAPHS_FOLDER
-from .output import Output
-from .stored import files_below
 
 
 @dataclass

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from .. import deferred
+from ..files.record.model import Owner, stage_batch
+from ..files.record.sources import STORY
+from ..files.record.writer import RecordedOutput
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
 from ..middle.lift.init_chain import is_init_chain, with_chain
 from ..middle.names import GRAPH_SUFFIXES, GRAPHS_FOLDER, graph_path
 from .graph_file import graph_file
-from .record.model import Owner, stage_batch
-from .record.sources import STORY
-from .record.writer import RecordedOutput
 
 _INIT = "init"  # the kind of owner of a chain with no story in it
 _INIT_FILE = re.compile(rf"{GRAPHS_FOLDER}/([^/]+)/init\.(?:json|story)")

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ..backend.report import MISSING_KEYS, REPORT_JSON, REPORT_MARKDOWN, report_files, report_headline
+from ..backend.ported.report import MISSING_KEYS, REPORT_JSON, REPORT_MARKDOWN, report_files, report_headline
+from ..files.output import Output
 from ..middle.diagnostics import Diagnostic, Place, warning
 from ..middle.lift.report import ScriptReport
 from ..options import count
-from .output import Output
 
 
 class Report(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
+from ..files.inputs import files_below
 from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path
 
 
@@ -31,13 +32,6 @@ def stored_script(sidecar: str | Path) -> Stored:
         return Stored(ids, init, data.get("mode") == "ported", str(data.get("namespace", "")))
     except (OSError, ValueError, AttributeError, TypeError):
         return Stored()
-
-
-def files_below(root: str, folder: object) -> list[str]:
-    """As targets, in sorted order."""
-    skipped = len(os.path.join(root, ""))
-    found = (os.path.join(top, name) for top, _, names in os.walk(os.path.join(root, str(folder))) for name in names)
-    return sorted(path[skipped:].replace(os.sep, "/") for path in found)
 
 
 def other_scripts(root: str, replaced: set[str]) -> list[Stored]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sized
 
 import orjson
 
-from ..middle.graph.ir import Json
-from ..middle.lift.status import LEVEL_TITLES
-from ..middle.lift.tally import Tally
-from .markdown import escaped, table
+from ...middle.graph.ir import Json
+from ...middle.lift.status import LEVEL_TITLES
+from ...middle.lift.tally import Tally
+from ..markdown import escaped, table
 
 _GROUPS = {"withText": "show text", "empty": "empty", "all": "all", "withBranch": "with a branch"}
 _MOST_GRAPHS = 15

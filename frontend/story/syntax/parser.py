@@ -4,8 +4,8 @@ from typing import Any, cast
 
 from lark import Token, UnexpectedInput
 
-from ...middle.cancellation import checkpoint
-from ...middle.limits import MAX_BLOCK_DEPTH, MAX_LINE_LENGTH
+from ....middle.cancellation import checkpoint
+from ....middle.limits import MAX_BLOCK_DEPTH, MAX_LINE_LENGTH
 from .faults import explain, may_define_name, too_long, what_was_meant
 from .guesses import has_target
 from .indents import Indent, mixed_indents

@@ -5,10 +5,10 @@ import unicodedata
 
 from lark import Token, UnexpectedInput, UnexpectedToken
 
-from ...grammar.story_terms import COMMANDS
-from ...middle.graph import actions
-from ...middle.limits import MAX_LINE_LENGTH
-from ...middle.rich.model import VARY_MODES
+from ....grammar.story_terms import COMMANDS
+from ....middle.graph import actions
+from ....middle.limits import MAX_LINE_LENGTH
+from ....middle.rich.model import VARY_MODES
 from . import guesses
 from .nesting import BRACKET_DEPTHS
 from .tree import Branch, EdgeLine, GraphHeading, NodeHeading, Option, Statement, Step

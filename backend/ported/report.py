@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from ..middle.diagnostics import printable
-from ..middle.graph.ir import Json
-from ..middle.lift.report import FunctionReport, ScriptReport
-from ..middle.lift.status import LEVEL_TITLES, Blocker, Level
-from ..middle.lift.tally import Tally, tally
+from ...middle.diagnostics import printable
+from ...middle.graph.ir import Json
+from ...middle.lift.report import FunctionReport, ScriptReport
+from ...middle.lift.status import LEVEL_TITLES, Blocker, Level
+from ...middle.lift.tally import Tally, tally
 from .report_markdown import report_markdown
 
 REPORT_MARKDOWN, REPORT_JSON, MISSING_KEYS = "porting-report.md", "porting-report.json", "missing-keys.json"

@@ -6,10 +6,10 @@ from golden import ROOT, assert_golden
 from lark import Token
 from mutate import mutations
 
-from pexgraph.frontend.story import tree
-from pexgraph.frontend.story.parser import parse
+from pexgraph.frontend.story.syntax import tree
+from pexgraph.frontend.story.syntax.parser import parse
 
-TREES = sorted((ROOT / "tests/frontend/story/trees").glob("*.story"))
+TREES = sorted((ROOT / "tests/frontend/story/syntax/trees").glob("*.story"))
 
 
 def outline(value, source, name="story", depth=0):

@@ -7,7 +7,7 @@ COUNT_UP = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from pexgraph.files.lock import locked
+from pexgraph.files.folder_lock import locked
 
 def count_up(_):
     with locked(sys.argv[1]):

@@ -3,6 +3,12 @@
 import os
 from collections import Counter, defaultdict
 
+from ..files.inputs import ARCHIVE_SUFFIXES, Inputs, Source, find_inputs
+from ..files.output import Staged
+from ..files.read import Identity
+from ..files.record.model import Batch, Owner, stage_batch
+from ..files.record.sources import SCRIPT, STORY, Sources
+from ..files.record.writer import RecordedOutput
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
 from ..middle.graph.ir import Document
@@ -11,14 +17,8 @@ from ..middle.lift.init_chain import INIT_SUFFIX, with_chains
 from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_id, sidecar_path
 from ..middle.rich.model import MARK, generated
 from .graph_file import graph_file
-from .init_upkeep import InitWriter, OwnInit
-from .inputs import ARCHIVE_SUFFIXES, Inputs, Source, find_inputs
-from .output import Staged
-from .packs import PackReader, sidecars_of
-from .read import Identity
-from .record.model import Batch, Owner, stage_batch
-from .record.sources import SCRIPT, STORY, Sources
-from .record.writer import RecordedOutput
+from .init import InitWriter, OwnInit
+from .reader import PackReader, sidecars_of
 from .stored import Stored, other_scripts, stored_script
 
 

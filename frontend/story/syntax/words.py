@@ -6,7 +6,7 @@ from typing import Any
 
 from lark import Token
 
-from ...grammar.story_terms import CONSTANTS, ESCAPES
+from ....grammar.story_terms import CONSTANTS, ESCAPES
 from .tree import Span
 
 QUOTES = {'"': '"', "“": "”", "「": "」", "`": "`"}

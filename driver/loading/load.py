@@ -9,7 +9,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from .. import deferred
 from ..files.inputs import Inputs, Source
-from ..files.packs import PACK_WEIGHT, Claim, PackReader, written_story
 from ..files.read import Identity, as_warnings, first_of_each_name, read_script, undecoded
 from ..languages.read import make_translator
 from ..languages.report import language_warnings
@@ -22,6 +21,7 @@ from ..middle.lift.init_chain import INIT_SUFFIX, init_chain
 from ..middle.rich.link import Linked, link
 from ..middle.sidecar import GraphNote, Origins, Sidecar
 from ..options import Options, has_errors
+from ..packs.reader import PACK_WEIGHT, Claim, PackReader, written_story
 from ..workers import run_all
 from .lift import Lifter, make_lifter
 

@@ -1,0 +1,1 @@
+"""Brings inputs into memory, and finds in them what a user names."""

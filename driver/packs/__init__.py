@@ -1,0 +1,1 @@
+"""Reads packs, and keeps them in order when they are compiled into."""

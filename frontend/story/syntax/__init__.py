@@ -1,0 +1,1 @@
+"""From the text of a .story to its syntax tree."""
