@@ -23,13 +23,15 @@ if TYPE_CHECKING:
     from .frontend.language.table import read_table as read_table
     from .frontend.pas.format import format_pas as format_pas
     from .frontend.pas.reader import read_pas as read_pas
-    from .frontend.plugin.reader import open_plugins as open_plugins
     from .frontend.sidecar import read_sidecar as read_sidecar
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
     from .game.build import Build as Build
+    from .game.forms import named_forms as named_forms
     from .game.host import story_files as story_files
     from .game.mod import mod_files as mod_files
+    from .languages.engine import for_engine as for_engine
+    from .languages.engine import script_for_engine as script_for_engine
     from .languages.translator import Translator as Translator
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
@@ -53,6 +55,7 @@ _HOMES = {
     "expand_linked": "middle.expand.story",
     "file_bar": "progress",
     "first_difference": "files.compare_pas",
+    "for_engine": "languages.engine",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
     "keep_playthrough": "cli.recording",
@@ -63,7 +66,7 @@ _HOMES = {
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
     "mod_files": "game.mod",
-    "open_plugins": "frontend.plugin.reader",
+    "named_forms": "game.forms",
     "read_bindings": "frontend.bindings",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
@@ -73,6 +76,7 @@ _HOMES = {
     "read_story": "frontend.story.reader",
     "read_table": "frontend.language.table",
     "remake_report": "packs.report",
+    "script_for_engine": "languages.engine",
     "stale_copies": "middle.lower.copies",
     "story_files": "game.host",
     "time_bar": "progress",

@@ -106,7 +106,7 @@ TEXT_READERS = "pexgraph.frontend.pas pexgraph.frontend.story lark"
         ),
         (f"compile {PEX} --to pas -o out", f"{TEXT_READERS} pydantic pexgraph.middle.lower"),
         ("compile corpus/ferry --to ir -o out", "pexgraph.frontend.pas pexgraph.middle.lower pexgraph.backend.ported"),
-        ("compile corpus/ferry --to pex -o out", "tqdm pexgraph.frontend.plugin pexgraph.languages.translator"),
+        ("compile corpus/ferry --to pex -o out", "tqdm pexgraph.frontend.plugin pexgraph.middle.expand"),
     ],
 )
 def test_a_command_does_not_import_what_it_does_not_use(line, spared, in_a_clone):

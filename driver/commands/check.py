@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..backend.pex import write_pex
-from ..files.inputs import Inputs, Source, find_inputs, split_pack_path
+from ..files.disk import split_pack_path
+from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..files.inputs import find_inputs, read_file
+from ..files.disk import read_file
+from ..files.inputs import find_inputs
 from ..frontend.playthrough import read_playthrough
 from ..loading.compiled import load_source
 from ..loading.load import LoadedGraph

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..backend.language.po import write_po
 from ..backend.language.sheet import has_a_row, is_unedited, word_count, write_sheet
-from ..files.inputs import find_inputs, read_file
+from ..files.disk import read_file
+from ..files.inputs import find_inputs
 from ..files.output import write_file
 from ..frontend.language.po import read_po
 from ..languages.translator import texts_of

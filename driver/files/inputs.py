@@ -1,19 +1,19 @@
 """Finds what there is to read in the files, folders, packs and archives that a user names."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, unreadable
-from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES, MIB
-from ..middle.names import GRAPHS_FOLDER, MOD_HOST_PREFIX, RECORD_FOLDER, SIDECARS_FOLDER
+from ..middle.limits import MAX_PEX_BYTES, MAX_TEXT_FILE_BYTES
+from ..middle.names import GRAPHS_FOLDER, MOD_HOST_PREFIX, SIDECARS_FOLDER
 from ..middle.playthrough import SUFFIX as PLAYTHROUGH
 from ..middle.text import DEFAULT_ENCODING
 from ..options import Paths, as_paths
+from .disk import read_file, split_pack_path, stamp_of, too_large, walk
 
 if TYPE_CHECKING:
     from ..frontend.archive import ArchivedFile
@@ -30,9 +30,6 @@ _NOT_READ = {
     **dict.fromkeys(PLUGIN_SUFFIXES, ("this is a plugin", "give it with --plugin, beside its scripts")),
     **dict.fromkeys((".zip", ".7z", ".rar"), ("this is a mod's download", "unpack it, and give the folder")),
 }
-
-
-Stamp = tuple[int, int, int] | None
 
 
 class Source(NamedTuple):
@@ -57,7 +54,7 @@ class Source(NamedTuple):
         if self.unsaved is None:
             return read_file(self.path, limit)
         if len(self.unsaved) > limit:
-            raise _too_large(self.path, limit)
+            raise too_large(self.path, limit)
         return self.unsaved
 
 
@@ -74,29 +71,6 @@ class Inputs:
         return [*self.scripts, *self.sidecars, *self.graphs]
 
 
-def read_file(path: str, limit: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size <= limit:
-                return file.read()
-    except OSError as error:
-        raise PexgraphError(unreadable(path, error)) from None
-    raise _too_large(path, limit)
-
-
-def stamp_of(path: str) -> Stamp:
-    """It changes when the file or folder does."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _too_large(path: str, limit: int) -> PexgraphError:
-    return refusal("FILE_TOO_LARGE", f"the file is larger than the limit of {limit // MIB} MiB", Place(path))
-
-
 def pack_root(path: str) -> Path | None:
     """The pack that this file is a sidecar of, if it stands where one does."""
     folders = [folder for folder in Path(path).absolute().parents if folder.name.lower() == SIDECARS_FOLDER.name]
@@ -104,12 +78,6 @@ def pack_root(path: str) -> Path | None:
     # A pack whose scripts have no code has no graphs.
     folder = in_pack or (folders[0] if folders and _mentions(path, b'"format"', b'"script"') else None)
     return folder and folder.parent
-
-
-def split_pack_path(path: str) -> tuple[str, str] | None:
-    """For a path among a pack's graphs, in any case: what comes before their folder, and what comes after it."""
-    match = re.fullmatch(f"(?is)(.*/|){GRAPHS_FOLDER}/(.*)", path.replace(os.sep, "/"))
-    return (match[1], match[2]) if match else None
 
 
 def find_inputs(
@@ -174,44 +142,6 @@ def _nothing_in(path: str, excluded: str | None) -> Diagnostic:
     ):
         remedy += "; the folder of -o is not searched"
     return Diagnostic("INPUT_EMPTY", "there is no script or graph in this", Place(path), remedy)
-
-
-def walk(
-    top: str, excluded: str | None, faults: list[Diagnostic], enters: Callable[[str], bool] = bool
-) -> Iterator[str]:
-    """The files below a folder, in the order that they are read. `enters` says which subfolders to search."""
-    skipped = excluded and os.path.realpath(excluded)
-    waiting, visited = [top], set[str]()
-    while waiting:
-        folder = waiting.pop()
-        real = os.path.realpath(folder)  # mod managers make links, and links can form loops
-        if real in visited or (real == skipped and folder is not top):
-            continue
-        visited.add(real)
-        try:
-            with os.scandir(folder) as listing:
-                # Version control's folders, and the `._x.pex` of macOS and `.#x.story` of Emacs, are not the mod's.
-                entries = sorted((e for e in listing if not e.name.startswith(("._", ".#"))), key=lambda e: e.name)
-        except OSError as error:
-            faults.append(unreadable(folder, error))
-            continue
-        is_in_pack = split_pack_path(folder + os.sep)
-        yield from (e.path for e in entries if e.is_file(follow_symlinks=False) or _is_link_to_file(e))
-        folders = [e for e in entries if e.is_dir(follow_symlinks=False) or (e.is_symlink() and os.path.isdir(e))]
-        hidden = RECORD_FOLDER if is_in_pack else "."
-        waiting += (e.path for e in reversed(folders) if not e.name.startswith(hidden) and enters(e.path))
-
-
-def files_below(root: str, folder: object) -> list[str]:
-    """As targets, in sorted order."""
-    skipped = len(os.path.join(root, ""))
-    found = (os.path.join(top, name) for top, _, names in os.walk(os.path.join(root, str(folder))) for name in names)
-    return sorted(path[skipped:].replace(os.sep, "/") for path in found)
-
-
-def _is_link_to_file(entry: os.DirEntry[str]) -> bool:
-    """Or to nothing: a broken link is reported when it is read."""
-    return entry.is_symlink() and (os.path.isfile(entry) or not os.path.exists(entry))
 
 
 def _mentions(path: str, *keys: bytes) -> bool:

@@ -16,7 +16,8 @@ from ..middle.limits import MAX_BINDINGS_BYTES
 from ..middle.names import script_path
 from ..middle.text import DEFAULT_ENCODING, has_undecoded
 from ..options import Options
-from .inputs import Source, read_file
+from .disk import read_file
+from .inputs import Source
 
 if TYPE_CHECKING:
     from ..middle.lift.program.bindings import Bindings

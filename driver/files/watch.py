@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..options import Options
-from .assets import is_asset
-from .inputs import Stamp, possible_inputs, stamp_of, walk
+from .disk import Stamp, stamp_of, walk
+from .inputs import possible_inputs
+from .media import is_asset
 
 _PAUSE = 0.15  # seconds; a change counts once it has stood that long, since an editor saves in several steps
 _IDLE_SHARE = 10  # times as long as a look has taken, so that a huge folder does not keep a core busy

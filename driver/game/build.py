@@ -1,13 +1,12 @@
 """What one compile of a story takes from other files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ..files.output import Output
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.graph.actions import Form
 from ..middle.lock.pins import Pins
-from ..middle.plugin.editor_ids import find_forms
-from ..middle.plugin.tree import Plugin
 from ..middle.rich.link import Linked
 from ..options import Options
 from .headers import earlier_script
@@ -17,11 +16,11 @@ from .lock_file import StoryLock
 class Build:
     """Its lock, and the records that it names by editor id."""
 
-    def __init__(self, source: Linked, folders: Sequence[str], plugins: Iterable[Plugin]) -> None:
+    def __init__(self, source: Linked, folders: Sequence[str], forms: dict[tuple[str, str], Form]) -> None:
         """`source` is not translated, so that all languages have the same names. Raises PexgraphError."""
         self._lock = StoryLock(source.documents, folders)
         self.namespace, self.pins = self._lock.namespace, Pins(source.documents, self._lock.old)
-        self.forms = find_forms(source.documents, plugins)
+        self.forms = forms
 
     def warnings(self, scripts: list[Script], output: Output, compiled: str, options: Options) -> Iterator[Diagnostic]:
         """With no lock, only the scripts in `output` tell of an earlier version. `compiled` begins their targets."""

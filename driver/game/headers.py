@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..backend.psc.header import write_header
-from ..files.inputs import read_file
+from ..files.disk import read_file
 from ..files.output import Output
 from ..frontend.pex import read_pex
 from ..middle.bytecode.script import Script

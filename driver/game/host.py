@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from ..backend.pas import write_pas
 from ..backend.pex import write_pex
-from ..files.inputs import read_file
+from ..files.disk import read_file
 from ..files.output import Output
 from ..frontend.pex import read_pex
 from ..middle.bytecode.games import SKYRIM, Game

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..backend.lock import write_lock
-from ..files.inputs import read_file, split_pack_path
+from ..files.disk import read_file, split_pack_path
 from ..files.output import write_file
 from ..frontend.lock import read_lock
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning

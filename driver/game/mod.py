@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..backend.pex import write_pex
 from ..backend.plugin.story import GAMES, is_as_written, master_of, write_plugin
-from ..files.inputs import read_file
+from ..files.disk import read_file
 from ..files.output import Output
 from ..middle.bytecode.games import SKYRIM, Game
 from ..middle.diagnostics import Diagnostic, Place, refusal, warning

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from .. import deferred
-from ..files.inputs import read_file
+from ..files.disk import read_file
 from ..middle.diagnostics import Place, refusal
 from ..middle.language.catalog import Translation
 from ..middle.limits import MAX_TRANSLATION_BYTES

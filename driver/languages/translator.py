@@ -5,11 +5,9 @@ from types import MappingProxyType
 
 from ..backend.story.spelling import expression_text
 from ..middle.diagnostics import Place, refusal, warning
-from ..middle.expand.story import expand_linked
 from ..middle.graph.ir import Document
 from ..middle.language.catalog import Translation
 from ..middle.language.coverage import SOURCE, Coverage
-from ..middle.language.keyed import keyed
 from ..middle.language.messages import Use, uses_of
 from ..middle.language.scripts import reaches_the_script, update_digests
 from ..middle.language.slots import has_keys
@@ -17,10 +15,10 @@ from ..middle.language.translate import templates_for, translated
 from ..middle.rich.link import Linked
 from ..middle.sidecar import Sidecar
 
-_NO_SCRIPTS: Mapping[str, str] = MappingProxyType({})
+NO_SCRIPTS: Mapping[str, str] = MappingProxyType({})
 
 
-def texts_of(story: Linked, scripts: Mapping[str, str] = _NO_SCRIPTS) -> list[Use]:
+def texts_of(story: Linked, scripts: Mapping[str, str] = NO_SCRIPTS) -> list[Use]:
     """`scripts` names the script of each graph that has one."""
     return uses_of(story, expression_text, scripts)
 
@@ -39,7 +37,7 @@ class Translator:
                 raise refusal("OUTPUT_CLASH", message, Place(each.file), remedy)
             names[each.name.lower()] = each.file
 
-    def translate(self, story: Linked, coverage: Coverage, scripts: Mapping[str, str] = _NO_SCRIPTS) -> Linked:
+    def translate(self, story: Linked, coverage: Coverage, scripts: Mapping[str, str] = NO_SCRIPTS) -> Linked:
         """The same documents, nodes, steps and edges, with other texts. `story` is not changed."""
         return self._translate(story, texts_of(story, scripts), coverage) if self.translations else story
 
@@ -56,12 +54,6 @@ class Translator:
             return story
         return self._translate(story, texts_of(story), coverage, is_for_game=True)
 
-    def for_engine(self, story: Linked, coverage: Coverage, scripts: Mapping[str, str] = _NO_SCRIPTS) -> list[Document]:
-        """As IR."""
-        if self.is_keyed:
-            return keyed(story, texts_of(story, scripts), self.translations, coverage)
-        return expand_linked(story, self.translate(story, coverage, scripts))
-
     def as_written(self, story: Linked, coverage: Coverage) -> list[Document]:
         """To print as `.story`."""
         shown = self.translate(story, coverage)
@@ -71,20 +63,14 @@ class Translator:
             coverage.warnings[warning("LANG_OTHER_NAMES", message, remedy=remedy)] = None
         return [*shown.written.values()] or shown.documents
 
-    def script_graphs(
-        self, sidecar: Sidecar, documents: list[Document], coverage: Coverage, is_for_game: bool = False
-    ) -> list[Document]:
-        """A script's. The sidecar is brought up to date with them."""
-        story, scripts = Linked(documents), {document.graph["id"]: sidecar.script.name for document in documents}
-        if is_for_game:
-            uses = []
-            for use in texts_of(story, scripts):
-                if reaches_the_script(use, sidecar):
-                    uses.append(use)
-                elif self.translations:
-                    coverage.in_plugin.setdefault(use.source, use.place)
-            changed = self._translate(story, uses, coverage, is_for_game).documents
-        else:
-            changed = self.for_engine(story, coverage, scripts)
+    def script_for_game(self, sidecar: Sidecar, documents: list[Document], coverage: Coverage) -> list[Document]:
+        """A script's graphs. The sidecar is brought up to date with them."""
+        story, uses = Linked(documents), []
+        for use in texts_of(story, {document.graph["id"]: sidecar.script.name for document in documents}):
+            if reaches_the_script(use, sidecar):
+                uses.append(use)
+            elif self.translations:
+                coverage.in_plugin.setdefault(use.source, use.place)
+        changed = self._translate(story, uses, coverage, is_for_game=True).documents
         update_digests(sidecar, ((old.graph, new.graph) for old, new in zip(documents, changed, strict=True)))
         return changed

@@ -9,7 +9,8 @@ from typing import Any, Literal, TypeVar
 
 from pygls.uris import to_fs_path
 
-from ..files.inputs import Source, Stamp, read_file
+from ..files.disk import Stamp, read_file
+from ..files.inputs import Source
 from ..frontend.ir import read_ir
 from ..frontend.pas.source import PasSource
 from ..frontend.story.reader import build_graphs

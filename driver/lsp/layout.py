@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..files.inputs import Inputs, Stamp, add_input, read_file, stamp_of, walk
+from ..files.disk import Stamp, read_file, stamp_of, walk
+from ..files.inputs import Inputs, add_input
 from ..frontend.story.syntax.parser import parse
 from ..frontend.utf8 import decode_utf8
 from ..middle.diagnostics import PexgraphError

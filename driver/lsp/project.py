@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from ..commands.check import Checked, CompileChecks, check_before_compiling, check_packed
-from ..files.inputs import Inputs, Source, Stamp
+from ..files.disk import Stamp
+from ..files.inputs import Inputs, Source
 from ..files.read import read_graphs
 from ..middle.cancellation import checkpoint
 from ..middle.diagnostics import Diagnostic

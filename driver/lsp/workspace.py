@@ -5,7 +5,8 @@ from threading import RLock
 
 from pygls.uris import from_fs_path
 
-from ..files.inputs import Source, stamp_of
+from ..files.disk import stamp_of
+from ..files.inputs import Source
 from .files import File, encoding_faults, path_key, path_of
 from .layout import Layout, Region, region_of
 from .project import Project

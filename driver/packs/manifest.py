@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from ..files.inputs import files_below
+from ..files.disk import files_below
 from ..files.output import Output
 from ..middle.bytecode.opcodes import PEX_PREFIX
 from ..middle.graph import core, ir

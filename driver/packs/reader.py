@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
-from ..files.inputs import Inputs, Source, pack_root, split_pack_path
+from ..files.disk import split_pack_path
+from ..files.inputs import Inputs, Source, pack_root
 from ..files.read import Identity, as_warnings, read_graphs
-from ..files.record.model import SETTLE_CONFLICT
+from ..files.record import SETTLE_CONFLICT
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, refusal, warning
 from ..middle.graph.expressions import has_expression
 from ..middle.graph.ir import Document, Graph, namespace_of

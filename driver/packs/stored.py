@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from ..files.inputs import files_below
+from ..files.disk import files_below
 from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path
 
 

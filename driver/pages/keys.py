@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..files.assets import AssetFolder
 from ..languages.read import read_translation
 from ..middle.diagnostics import Diagnostic, Place, warning
 from ..middle.graph import ir
 from ..middle.language.coverage import SOURCE
 from ..middle.language.slots import slots_of
 from ..options import count
+from .asset_folder import AssetFolder
 
 
 def keys_in(graphs: Iterable[ir.Graph]) -> set[str]:

@@ -18,7 +18,6 @@ from ..backend.view.page.playable import graphs_from, playable_graph, story_part
 from ..backend.view.page.writer import write_explorer, write_reader
 from ..backend.view.render.geometry import Layouter
 from ..backend.view.summary import Summary, only_graph
-from ..files.assets import AssetFolder
 from ..loading.lookup import default_start, find_start, story_start
 from ..middle.diagnostics import Diagnostic, refusal
 from ..middle.graph import actions, ir
@@ -28,6 +27,7 @@ from ..middle.rich import model
 from ..middle.rich.start import is_named_first
 from ..options import Options, StrPath, count
 from .annotator import Annotator
+from .asset_folder import AssetFolder
 from .assets import find_assets, read_assets
 from .catalog import Catalog
 from .keys import key_texts, keys_in

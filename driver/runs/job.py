@@ -91,9 +91,7 @@ class Job:
             self._stage_pack(compiled, packed.sidecar, [*documents.values()])
         else:
             if self.changes_texts or any(has_keys(document.graph) for document in packed.documents.values()):
-                shown = self.translator.script_graphs(
-                    packed.sidecar, [*packed.documents.values()], compiled.coverage, is_for_game=True
-                )
+                shown = self.translator.script_for_game(packed.sidecar, [*packed.documents.values()], compiled.coverage)
                 packed = packed._replace(documents=dict(zip(packed.documents, shown, strict=True)))
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
             is_exact = packed.sidecar.mode == "exact"
@@ -107,7 +105,7 @@ class Job:
 
     def _stage_pack(self, compiled: Compiled, sidecar: Sidecar, documents: list[Document]) -> None:
         if self.changes_texts:
-            documents = self.translator.script_graphs(sidecar, documents, compiled.coverage)
+            documents = deferred.script_for_engine(self.translator, sidecar, documents, compiled.coverage)
         graphs = [document.graph for document in documents]
         if self.form == "ir":
             compiled.manifest.flag_namespaces.add(sidecar.namespace)

@@ -34,8 +34,11 @@ class PackRun(Run):
         flat, coverage = story, Coverage()
         if self.translator:
             linked = self.link(story)
-            translate = self.translator.for_engine if self.job.form == "ir" else self.translator.as_written
-            flat, story = linked.documents, translate(linked, coverage)
+            flat = linked.documents
+            if self.job.form == "ir":
+                story = deferred.for_engine(self.translator, linked, coverage)
+            else:
+                story = self.translator.as_written(linked, coverage)
         elif any(is_rich(document.graph) for document in story):
             linked = self.link(story)
             flat, story = linked.documents, deferred.expand_linked(linked) if self.job.form == "ir" else story

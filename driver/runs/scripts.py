@@ -1,7 +1,5 @@
 """The runs that write scripts, alone or in a mod."""
 
-from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import deferred
@@ -11,11 +9,12 @@ from ..files.record.model import Batch, Owner
 from ..files.record.writer import RecordedOutput
 from ..loading.lift import make_lifter
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.graph.actions import named_records
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.graph.links import refuse_dead_links
 from ..middle.language.slots import has_keys
 from ..middle.lift.init_chain import with_chains
-from ..options import Result, count, plugins_encoding, target_game
+from ..options import Result, count, target_game
 from ..packs.reader import PACK_WEIGHT, Claim, sidecars_of
 from ..workers import run_all
 from .job import Compiled, Job
@@ -76,12 +75,9 @@ class ScriptRun(Run):
             self.notes.append(build.save(self.diagnostics))
 
     def start_build(self, story: "Linked") -> "Build":
-        options, folders = self.options, self.inputs.folders
-        if not options.plugins:
-            return deferred.Build(story, folders, ())
-        paths, language = [*map(Path, options.plugins)], options.plugin_language
-        with closing(deferred.open_plugins(paths, plugins_encoding(options), language, self.diagnostics)) as plugins:
-            return deferred.Build(story, folders, plugins)
+        has_editor_ids = any(isinstance(record, str) for _, record, _, _ in named_records(story.documents))
+        forms = deferred.named_forms(story.documents, self.options, self.diagnostics) if has_editor_ids else {}
+        return deferred.Build(story, self.inputs.folders, forms)
 
     def link_for_game(self, story: list[Document], done: list[Compiled]) -> "Linked":
         _refuse_scripts_graphs(story)

@@ -10,7 +10,7 @@ from ... import deferred
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.names import CONFLICTS_FOLDER, GRAPHS_FOLDER, RECORD_FOLDER, SIDECARS_FOLDER
-from ..inputs import files_below, read_file
+from ..disk import files_below, read_file
 from ..output import Output, Staged
 from .model import (
     BASES,

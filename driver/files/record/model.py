@@ -22,8 +22,6 @@ BASES = f"{RECORD_FOLDER}/bases"
 
 ADAPTED = "adapted"  # the kind of owner of an adapted story's files
 
-SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"
-
 DIGEST = re.compile("[0-9a-f]{16}")
 
 # No root, drive, `..` or hidden folder, nor a name that Windows would take for another.

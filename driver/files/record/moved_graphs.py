@@ -6,7 +6,8 @@ from functools import cached_property
 from ...middle.diagnostics import PexgraphError
 from ...middle.names import GRAPH_SUFFIXES, GRAPHS_FOLDER, graph_path, other_form
 from ...options import Options
-from ..inputs import Source, files_below
+from ..disk import files_below
+from ..inputs import Source
 from ..read import read_graphs
 from .folder import RecordFolder
 

@@ -12,10 +12,11 @@ from ...middle.diagnostics import Diagnostic, PexgraphError, Place, warning
 from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.names import CONFLICTS_FOLDER, other_form
 from ...options import Options, count
-from ..inputs import read_file
+from ..disk import read_file
 from ..output import Output, Staged
+from . import SETTLE_CONFLICT
 from .folder import RecordFolder
-from .model import ADAPTED, SETTLE_CONFLICT, Batch, Entry, Owner, Record, Version, digest, stage_batch
+from .model import ADAPTED, Batch, Entry, Owner, Record, Version, digest, stage_batch
 from .moved_graphs import MovedGraphs
 
 if TYPE_CHECKING:

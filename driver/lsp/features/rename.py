@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ...files.inputs import read_file, walk
+from ...files.disk import read_file, walk
 from ...frontend.playthrough import read_playthrough
 from ...frontend.story.syntax.words import QUOTES, is_misspelt_value
 from ...grammar.story_terms import FLAG_KEYWORDS, WORD, quote

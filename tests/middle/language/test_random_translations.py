@@ -16,6 +16,7 @@ from stock import StockPlayer
 from translating import exported, pseudo, translate
 
 from pexgraph import Options, Player, StopPlay, expand, read_ir, read_story, write_ir
+from pexgraph.languages.engine import for_engine
 from pexgraph.languages.read import make_translator
 from pexgraph.middle.language.coverage import Coverage
 from pexgraph.middle.language.slots import slots_of, with_texts
@@ -59,8 +60,8 @@ def test_every_form_plays_alike(seed, tmp_path):
     options, story, coverage = translate(files, tmp_path / "fr.po", pseudo), link(documents), Coverage()
     before = deepcopy([document.graph for document in (*story.documents, *documents)])
     french = make_translator(options).translate(story, coverage)
-    plain = make_translator(options).for_engine(story, coverage)
-    keyed = make_translator(Options(languages=options.languages, keyed=True)).for_engine(story, coverage)
+    plain = for_engine(make_translator(options), story, coverage)
+    keyed = for_engine(make_translator(Options(languages=options.languages, keyed=True)), story, coverage)
     assert set(coverage.states.values()) == {"translated"}
     assert [document.graph for document in (*story.documents, *documents)] == before
 
