@@ -13,10 +13,9 @@ if TYPE_CHECKING:
     from .cli.json_events import JsonStage as JsonStage
     from .cli.recording import keep_playthrough as keep_playthrough
     from .cli.terminal import TerminalStage as TerminalStage
+    from .files.compare_pas import first_difference as first_difference
     from .files.record.edits import Edits as Edits
     from .files.record.reader import read_record as read_record
-    from .files.report_upkeep import remake_report as remake_report
-    from .files.twins import first_difference as first_difference
     from .frontend.archive import list_scripts as list_scripts
     from .frontend.bindings import read_bindings as read_bindings
     from .frontend.ir import read_ir as read_ir
@@ -28,8 +27,11 @@ if TYPE_CHECKING:
     from .frontend.story.format import format_story as format_story
     from .frontend.story.reader import read_story as read_story
     from .game.build import Build as Build
+    from .game.forms import named_forms as named_forms
     from .game.host import story_files as story_files
     from .game.mod import mod_files as mod_files
+    from .languages.engine import for_engine as for_engine
+    from .languages.engine import script_for_engine as script_for_engine
     from .languages.translator import Translator as Translator
     from .middle.bytecode.check import check_script as check_script
     from .middle.expand.story import expand_linked as expand_linked
@@ -39,6 +41,9 @@ if TYPE_CHECKING:
     from .middle.lower.script import lower_script as lower_script
     from .middle.lower.story.lowering import lower_story as lower_story
     from .middle.rich.link import link as link
+    from .packs.report import remake_report as remake_report
+    from .progress import file_bar as file_bar
+    from .progress import time_bar as time_bar
 
 _HOMES = {
     "Build": "game.build",
@@ -48,7 +53,9 @@ _HOMES = {
     "Translator": "languages.translator",
     "check_script": "middle.bytecode.check",
     "expand_linked": "middle.expand.story",
-    "first_difference": "files.twins",
+    "file_bar": "progress",
+    "first_difference": "files.compare_pas",
+    "for_engine": "languages.engine",
     "format_pas": "frontend.pas.format",
     "format_story": "frontend.story.format",
     "keep_playthrough": "cli.recording",
@@ -59,6 +66,7 @@ _HOMES = {
     "lower_script": "middle.lower.script",
     "lower_story": "middle.lower.story.lowering",
     "mod_files": "game.mod",
+    "named_forms": "game.forms",
     "read_bindings": "frontend.bindings",
     "read_ir": "frontend.ir",
     "read_pas": "frontend.pas.reader",
@@ -67,9 +75,11 @@ _HOMES = {
     "read_sidecar": "frontend.sidecar",
     "read_story": "frontend.story.reader",
     "read_table": "frontend.language.table",
-    "remake_report": "files.report_upkeep",
+    "remake_report": "packs.report",
+    "script_for_engine": "languages.engine",
     "stale_copies": "middle.lower.copies",
     "story_files": "game.host",
+    "time_bar": "progress",
     "write_pas": "backend.pas",
     "write_sources": "backend.psc.script",
     "write_story": "backend.story.printer",

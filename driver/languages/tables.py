@@ -2,13 +2,13 @@
 
 import orjson
 
-from ..files.manifest import stored_graphs
 from ..files.record.model import Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..middle.graph.expressions import parts_of
 from ..middle.graph.ir import namespace_of
 from ..middle.language.coverage import SOURCE, Tables
 from ..middle.names import file_name
+from ..packs.manifest import json_graphs
 
 _TABLE = "table"  # the kind of owner
 
@@ -52,5 +52,5 @@ def _staying_keys(files: RecordedOutput, story_ids: set[str]) -> set[str]:
         is_replaced = output.is_taken(target) or target in files.dropped
         return not is_replaced or output.is_input(target) or target.endswith("/init.json")
 
-    graphs = [graph for graph in stored_graphs(output, stays) if str(graph.get("id")) not in story_ids]
+    graphs = [graph for graph in json_graphs(output, stays) if str(graph.get("id")) not in story_ids]
     return {str(part["key"]) for part in parts_of(graphs) if isinstance(part, dict) and "key" in part}

@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..files.inputs import Inputs, Stamp, add_input, read_file, stamp_of, walk
-from ..frontend.story.parser import parse
+from ..files.disk import Stamp, read_file, stamp_of, walk
+from ..files.inputs import Inputs, add_input
+from ..frontend.story.syntax.parser import parse
 from ..frontend.utf8 import decode_utf8
 from ..middle.diagnostics import PexgraphError
 from ..middle.graph.ir import namespace_of
@@ -54,7 +55,7 @@ class Layout:
     def __init__(self, region: Region, options: Options, unsaved: Sequence[str]) -> None:
         """`unsaved` are the open files that are not on disk."""
         self.region, self.options = region, options
-        found = walk(region.top, None, Inputs(), self._enters)
+        found = walk(region.top, None, [], self._enters)
         self._paths = [path for path in found if _suffix(path) in (".story", ".json") and self._holds(path)]
         self._paths += (path for path in unsaved if path_key(path) not in map(path_key, self._paths))
         self._known = set(map(path_key, self._paths))
@@ -154,7 +155,7 @@ def _is_part_of_a_pack(folder: str) -> bool:
 
 
 def _stories_in(folder: str) -> list[str]:
-    return [path for path in walk(folder, None, Inputs(), lambda _: False) if _suffix(path) == ".story"]
+    return [path for path in walk(folder, None, [], lambda _: False) if _suffix(path) == ".story"]
 
 
 def _has_main(stories: list[str], namespace: str) -> bool:

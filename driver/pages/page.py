@@ -18,8 +18,7 @@ from ..backend.view.page.playable import graphs_from, playable_graph, story_part
 from ..backend.view.page.writer import write_explorer, write_reader
 from ..backend.view.render.geometry import Layouter
 from ..backend.view.summary import Summary, only_graph
-from ..commands.lookup import default_start, find_start, story_start
-from ..files.assets import AssetFolder
+from ..loading.lookup import default_start, find_start, story_start
 from ..middle.diagnostics import Diagnostic, refusal
 from ..middle.graph import actions, ir
 from ..middle.lint.checks import lint
@@ -28,6 +27,7 @@ from ..middle.rich import model
 from ..middle.rich.start import is_named_first
 from ..options import Options, StrPath, count
 from .annotator import Annotator
+from .asset_folder import AssetFolder
 from .assets import find_assets, read_assets
 from .catalog import Catalog
 from .keys import key_texts, keys_in
@@ -95,11 +95,11 @@ class PageMaker:
         options, story = self.options, self.catalog.story
         given = None if options.assets is None else AssetFolder(options.assets)
         # To explore a story, nobody needs its art.
-        doubts = self.diagnostics if given or options.reader else []
-        files, missing = find_assets(story, graphs, given, doubts)
+        warnings = self.diagnostics if given or options.reader else []
+        files, missing = find_assets(story, graphs, given, warnings)
         self.assets = [*files.values()]
         packs = (AssetFolder(path) for path in self.inputs if os.path.isdir(path))  # a keyed one has its own tables
-        texts = key_texts(keys_in(graphs).union(other_keys), [*filter(None, [given]), *packs], doubts)
+        texts = key_texts(keys_in(graphs).union(other_keys), [*filter(None, [given]), *packs], warnings)
         return Book(self.title, start, read_assets(files), missing, texts, story.language, has_backgrounds(graphs))
 
     def _playable(self, scripts: dict[str, _DrawnScript]) -> Iterator[ir.Json | PackedItems]:

@@ -4,9 +4,7 @@ from typing import cast
 
 from .. import deferred
 from ..files.inputs import Inputs, Source
-from ..files.manifest import Manifest, stored_graphs
 from ..files.output import Output
-from ..files.pack_upkeep import PackWriter
 from ..files.record.model import Batch, Owner, stage_batch
 from ..files.record.writer import RecordedOutput
 from ..languages.tables import remake_tables
@@ -14,6 +12,8 @@ from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
 from ..middle.rich.model import is_rich
 from ..options import Result
+from ..packs.manifest import Manifest, json_graphs
+from ..packs.writer import PackWriter
 from .job import Compiled, Job
 from .run import Run
 
@@ -34,8 +34,11 @@ class PackRun(Run):
         flat, coverage = story, Coverage()
         if self.translator:
             linked = self.link(story)
-            translate = self.translator.for_engine if self.job.form == "ir" else self.translator.as_written
-            flat, story = linked.documents, translate(linked, coverage)
+            flat = linked.documents
+            if self.job.form == "ir":
+                story = deferred.for_engine(self.translator, linked, coverage)
+            else:
+                story = self.translator.as_written(linked, coverage)
         elif any(is_rich(document.graph) for document in story):
             linked = self.link(story)
             flat, story = linked.documents, deferred.expand_linked(linked) if self.job.form == "ir" else story
@@ -65,5 +68,5 @@ class PackRun(Run):
         if self.job.form != "ir":
             return ""
         known = set(self.output.written) - set(map(self.output.path, self.files.edited))
-        self.manifest.add_graphs(stored_graphs(self.output, lambda target: self.output.path(target) not in known))
+        self.manifest.add_graphs(json_graphs(self.output, lambda target: self.output.path(target) not in known))
         return f"the manifest must declare {self.manifest}"

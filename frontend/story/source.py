@@ -3,13 +3,13 @@
 from ...middle.diagnostics import Diagnostic, PexgraphError, Place
 from ...middle.limits import MAX_FAULTS_PER_FILE
 from ..utf8 import decode_utf8
-from .indents import misleading_indents
-from .parser import parse
-from .tree import BadLine, Statement
-from .words import LineFault
+from .syntax.indents import misleading_indents
+from .syntax.parser import parse
+from .syntax.tree import BadLine, Statement
+from .syntax.words import LineFault
 
 
-class Source:
+class StorySource:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
         self.tree = parse(decode_utf8(data, file), MAX_FAULTS_PER_FILE)

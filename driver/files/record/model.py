@@ -19,7 +19,8 @@ FORMAT_VERSION = 1
 RECORD = f"{RECORD_FOLDER}/record.json"
 PENDING = f"{RECORD_FOLDER}/pending.json"  # the next record, while files are being moved
 BASES = f"{RECORD_FOLDER}/bases"
-BACKUPS = f"{RECORD_FOLDER}/backups"
+
+ADAPTED = "adapted"  # the kind of owner of an adapted story's files
 
 DIGEST = re.compile("[0-9a-f]{16}")
 

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ...files.inputs import Inputs, read_file, walk
-from ...files.stored import stored_script
+from ...files.disk import read_file, walk
 from ...frontend.playthrough import read_playthrough
-from ...frontend.story.words import QUOTES, is_misspelt_value
+from ...frontend.story.syntax.words import QUOTES, is_misspelt_value
 from ...grammar.story_terms import FLAG_KEYWORDS, WORD, quote
 from ...middle.diagnostics import PexgraphError
 from ...middle.graph import ir
@@ -23,6 +22,7 @@ from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.playthrough import SUFFIX as PLAYTHROUGH
 from ...middle.rich.model import MARK
 from ...middle.rich.start import is_named_first
+from ...packs.stored import stored_script
 from ..files import File
 from ..names.model import Mention, Symbol
 from ..project import Project
@@ -221,7 +221,7 @@ def _warnings(project: Project, old: Symbol, new: Symbol) -> list[str]:
 
 def _playthroughs(project: Project) -> list[str]:
     folders = {os.path.dirname(file.path) for file in project.files if file.path != file.uri}
-    found = {path for folder in folders for path in walk(folder, None, Inputs())}
+    found = {path for folder in folders for path in walk(folder, None, [])}
     return sorted(path for path in found if path.lower().endswith(PLAYTHROUGH))
 
 
