@@ -2,25 +2,19 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from random import Random
 
-from ..files.inputs import Inputs, Source, find_inputs
-from ..files.read import first_of_each_name, read_script
-from ..middle.bytecode.script import Script
+from ..files.inputs import Inputs, find_inputs
+from ..loading.compiled import take_compiled_story
+from ..loading.load import in_language, load_graphs
+from ..loading.lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
 from ..middle.graph.ir import FlagValue
-from ..middle.lower.flow import HOST
-from ..middle.lower.story.script import FIRST_GRAPH
-from ..middle.rich.link import Linked
 from ..middle.rich.model import Variable, is_generated
-from ..options import Options, Paths, Result
-from ..runtime.compiled_story import CompiledPlayer, is_compiled_story
+from ..options import Options, Paths, Result, has_errors
+from ..runtime.compiled_story import CompiledPlayer
 from ..runtime.player import Player, Stage, StopPlay
-from ..workers import run_all
-from .load import LoadedGraph, in_language, load_graphs, load_whole_story
-from .lookup import default_start, find_graph, find_start, flag_ids, given_flags, matching
 
 
 @dataclass
@@ -52,7 +46,7 @@ def play(
     except PexgraphError as error:
         result.diagnostics += error.diagnostics
         return result
-    result.graph = graph_id
+    result.graph, is_bytecode = graph_id, not (found.graphs or found.sidecars)
     for diagnostic in result.diagnostics:
         stage.notice(diagnostic)
     try:
@@ -62,17 +56,27 @@ def play(
             player.set_flags(given)
             player.play(graph_id)
     except PexgraphError as error:
-        result.diagnostics += error.diagnostics
+        result.diagnostics += (_for_bytecode(fault, player) if is_bytecode else fault for fault in error.diagnostics)
         result.fault = error.diagnostics[-1].code
     with suppress(PexgraphError):  # only a damaged script's flags cannot be read
         result.flags = _normalised(player.flags)
     return result
 
 
+def _for_bytecode(fault: Diagnostic, player: Player | CompiledPlayer) -> Diagnostic:
+    """Whoever plays a .pex has no graph in which to mark a step optional."""
+    if fault.code != "SCRIPT_UNKNOWN_COMMAND":
+        return fault
+    if isinstance(player, CompiledPlayer):
+        return replace(fault, remedy="mark it optional in the story's source, and compile that again")
+    remedy = "this step needs the game: give the mod's --plugin, say what a call does with --bindings, or use adapt"
+    return replace(fault, remedy=remedy)
+
+
 def _load(
     inputs: Inputs, stage: Stage, options: Options, wanted: str | None, random: Random, diagnostics: list[Diagnostic]
 ) -> tuple[Player | CompiledPlayer, str, Mapping[str, Variable]]:
-    if compiled := _take_compiled_story(inputs, options, diagnostics):
+    if compiled := take_compiled_story(inputs, options, diagnostics):
         running = CompiledPlayer(compiled, stage, random.random)
         # Given its source too, or a mod's other scripts and the name of one of their functions, we play that.
         if not inputs.graphs and (
@@ -87,36 +91,11 @@ def _load(
                 )
             return running, find_graph((wanted or running.first_graph()).removesuffix("#"), running.graphs), {}
     loaded, story = load_graphs(inputs, options, diagnostics)
-    if not loaded and any(diagnostic.severity == "error" for diagnostic in diagnostics):
+    if not loaded and has_errors(diagnostics):
         raise PexgraphError()
     loaded, story = in_language(loaded, story, options, diagnostics)
     player = Player(story, stage, random=random.random)
     return player, find_start(wanted, player.graphs) if wanted else default_start(loaded), story.variables
-
-
-def load_source(
-    inputs: Inputs, options: Options, diagnostics: list[Diagnostic]
-) -> tuple[dict[str, LoadedGraph], Linked]:
-    """For the commands that need a story's graphs, all of them. What it has been compiled to is passed over."""
-    if _take_compiled_story(inputs, options, diagnostics) and not inputs.sources():
-        raise refusal("INPUT_UNKNOWN", "this is a compiled story, which can only be played", remedy="give its source")
-    return load_whole_story(inputs, options, diagnostics)
-
-
-def _take_compiled_story(inputs: Inputs, options: Options, diagnostics: list[Diagnostic]) -> list[Script]:
-    """Takes a compiled story's scripts, and their host, out of the inputs."""
-    read = run_all(partial(read_script, options=options), [*filter(_may_be_story, inputs.scripts)], options, [])
-    stories = [(source, item) for source, item in read if is_compiled_story(item.script)]
-    if taken := {source for source, _ in stories}:
-        taken |= {source for source in inputs.scripts if source.file.lower().endswith(HOST.lower() + source.suffix)}
-        inputs.scripts = [source for source in inputs.scripts if source not in taken]
-    return [item.script for _, item in first_of_each_name(stories, diagnostics)]
-
-
-def _may_be_story(source: Source) -> bool:
-    with suppress(PexgraphError):  # reported when the script is loaded
-        return FIRST_GRAPH.encode() in source.read().replace(b"\0", b"")  # a .pas may be UTF-16
-    return False
 
 
 def _normalised(flags: Mapping[str, FlagValue]) -> dict[str, FlagValue]:

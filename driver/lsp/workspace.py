@@ -5,7 +5,8 @@ from threading import RLock
 
 from pygls.uris import from_fs_path
 
-from ..files.inputs import Source, stamp_of
+from ..files.disk import stamp_of
+from ..files.inputs import Source
 from .files import File, encoding_faults, path_key, path_of
 from .layout import Layout, Region, region_of
 from .project import Project
@@ -22,8 +23,8 @@ def _key(uri: str) -> str:
 class Workspace:
     """The methods that take an edit never wait, and neither read nor parse."""
 
-    def __init__(self, position_encoding: str = "utf-16") -> None:
-        self.position_encoding = position_encoding
+    def __init__(self) -> None:
+        self.position_encoding = "utf-16"  # until the editor has said
         self.folders: list[str] = []
         self.settings = Settings()
         self._open: dict[str, File] = {}  # the one that was last edited comes last. It is replaced, never changed

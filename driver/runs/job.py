@@ -8,15 +8,12 @@ from .. import deferred
 from ..backend.pex import write_pex
 from ..backend.psc.library import Library
 from ..backend.sidecar import write_sidecar
-from ..commands.lift import Lifter
-from ..files.graph_file import graph_file
 from ..files.inputs import Source
-from ..files.manifest import Manifest
 from ..files.output import Staged, Staging
-from ..files.packs import Claim, PackReader, unsettled
 from ..files.read import Identity, as_warnings, misnamed, read_script, undecoded
 from ..files.record.model import Batch, stage_batch
 from ..languages.read import make_translator
+from ..loading.lift import Lifter
 from ..middle.bytecode.games import Game
 from ..middle.bytecode.script import Script
 from ..middle.diagnostics import Diagnostic
@@ -26,6 +23,9 @@ from ..middle.language.slots import has_keys
 from ..middle.names import script_path, sidecar_path
 from ..middle.sidecar import Sidecar
 from ..options import Options
+from ..packs.graph_file import graph_file
+from ..packs.manifest import Manifest
+from ..packs.reader import Claim, PackReader, unsettled
 
 if TYPE_CHECKING:
     from ..languages.translator import Translator
@@ -91,9 +91,7 @@ class Job:
             self._stage_pack(compiled, packed.sidecar, [*documents.values()])
         else:
             if self.changes_texts or any(has_keys(document.graph) for document in packed.documents.values()):
-                shown = self.translator.script_graphs(
-                    packed.sidecar, [*packed.documents.values()], compiled.coverage, is_for_game=True
-                )
+                shown = self.translator.script_for_game(packed.sidecar, [*packed.documents.values()], compiled.coverage)
                 packed = packed._replace(documents=dict(zip(packed.documents, shown, strict=True)))
             script, compiled.warnings, uses_host, _ = self.packs.lower(source, packed)
             is_exact = packed.sidecar.mode == "exact"
@@ -102,9 +100,12 @@ class Job:
         compiled.warnings += unsettled(source, packed)
         return compiled
 
+    def claim(self, source: Source) -> Claim:
+        return self.packs.read(source).claim
+
     def _stage_pack(self, compiled: Compiled, sidecar: Sidecar, documents: list[Document]) -> None:
         if self.changes_texts:
-            documents = self.translator.script_graphs(sidecar, documents, compiled.coverage)
+            documents = deferred.script_for_engine(self.translator, sidecar, documents, compiled.coverage)
         graphs = [document.graph for document in documents]
         if self.form == "ir":
             compiled.manifest.flag_namespaces.add(sidecar.namespace)

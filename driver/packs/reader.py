@@ -8,24 +8,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deferred
+from ..files.disk import split_pack_path
+from ..files.inputs import Inputs, Source, pack_root
+from ..files.read import Identity, as_warnings, read_graphs
+from ..files.record import SETTLE_CONFLICT
 from ..middle.diagnostics import Diagnostic, JsonPath, PexgraphError, Place, refusal, warning
 from ..middle.graph.expressions import has_expression
 from ..middle.graph.init_chain import own_part, with_chains
 from ..middle.graph.ir import Document, Graph, namespace_of
-from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, GRAPHS_FOLDER, SIDECARS_FOLDER, graph_path
+from ..middle.names import CONFLICTS_FOLDER, GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path
 from ..middle.rich import model
 from ..middle.sidecar import Sidecar
 from ..options import Options
 from ..workers import run_all
-from .inputs import Inputs, Source, pack_root
-from .read import Identity, as_warnings, read_graphs
 from .stored import stored_script
 
 if TYPE_CHECKING:
     from ..middle.lower.script.lowering import Lowered
 
 PACK_WEIGHT = 5  # a script's graphs are about this many times the size of its sidecar
-SETTLE_CONFLICT = "make your edits again in pexgraph's, and move it over yours; or delete the one that you do not want"
 
 
 class Claim(NamedTuple):
@@ -239,5 +240,5 @@ def _sidecar_name(sidecar: Source) -> str:
 
 def _owner(graph: str) -> tuple[str, str]:
     """The pack and script that a graph's path suggests."""
-    root, _, rest = Path(graph).absolute().as_posix().rpartition(f"/{GRAPHS_FOLDER}/")
+    root, rest = split_pack_path(os.path.abspath(graph)) or ("", "")
     return os.path.abspath(root), rest.partition("/")[2].partition(".")[0].partition("@")[0]

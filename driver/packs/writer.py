@@ -3,6 +3,12 @@
 import os
 from collections import Counter, defaultdict
 
+from ..files.inputs import ARCHIVE_SUFFIXES, Inputs, Source, find_inputs
+from ..files.output import Staged
+from ..files.read import Identity
+from ..files.record.model import Batch, Owner, stage_batch
+from ..files.record.sources import SCRIPT, STORY, Sources
+from ..files.record.writer import RecordedOutput
 from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
 from ..middle.graph import ir
 from ..middle.graph.init_chain import INIT_SUFFIX, with_chains
@@ -11,14 +17,8 @@ from ..middle.names import GRAPH_SUFFIXES, SIDECARS_FOLDER, graph_path, script_i
 from ..middle.rich.dead_links import refuse_dead_links
 from ..middle.rich.model import MARK, generated
 from .graph_file import graph_file
-from .init_upkeep import InitWriter, OwnInit
-from .inputs import Inputs, Source, find_inputs
-from .output import Staged
-from .packs import PackReader, sidecars_of
-from .read import Identity
-from .record.model import Batch, Owner, stage_batch
-from .record.sources import SCRIPT, STORY, Sources
-from .record.writer import RecordedOutput
+from .init import InitWriter, OwnInit
+from .reader import PackReader, sidecars_of
 from .stored import Stored, other_scripts, stored_script
 
 
@@ -134,7 +134,7 @@ class PackWriter:
             if owner not in now and (owner.namespace, owner.name) not in compiled
         ]
         new = now.keys() - self._earlier.keys() - set(heirs.values())
-        archives = {owner.source for owner in now if owner.source.lower().endswith((".bsa", ".ba2"))}
+        archives = {owner.source for owner in now if owner.source.lower().endswith(ARCHIVE_SUFFIXES)}
         return [*self._sources.gone(absent, heirs, new), *(owner for owner in absent if owner.source in archives)]
 
     def _drop_whole(self, owner: Owner) -> None:
@@ -154,10 +154,10 @@ class PackWriter:
         sidecars = [self.output.path(sidecar) for sidecar, owner in self._sidecars.items() if owner in edited]
         if sidecars:
             packs = PackReader(find_inputs(self.output.root), self.options)
-            self.files.diagnostics += (doubt for path in sidecars for doubt in _way_back(packs, path))
+            self.files.diagnostics += (found for path in sidecars for found in _check_round_trip(packs, path))
 
 
-def _way_back(packs: PackReader, sidecar: str) -> list[Diagnostic]:
+def _check_round_trip(packs: PackReader, sidecar: str) -> list[Diagnostic]:
     """An edit that was sound beside the old sidecar may not be beside the new one."""
     source = Source(sidecar, sidecar, ".json", 0)
     try:
