@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _WORTH_PROCESSES = 200_000  # bytes of input
 _BATCHES_PER_JOB = 16
-_MOST_JOBS = 61  # Windows can wait on no more
+_MAX_JOBS = 61  # Windows can wait on no more
 # What a terminal sends to every process of a command: Ctrl-C, Ctrl-Break, and its own closing.
 INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGBREAK", "SIGHUP") if hasattr(signal, name)]
 
@@ -38,7 +38,7 @@ def run_all(
 
     `task` must pickle. `weight` is how many bytes of work one byte of a source stands for.
     """
-    jobs = min(options.jobs, len(sources), _MOST_JOBS)
+    jobs = min(options.jobs, len(sources), _MAX_JOBS)
     outcomes: dict[int, T | PexgraphError] = {}
     bar = deferred.file_bar(len(sources)) if options.progress and len(sources) > 1 else nullcontext(lambda done: None)
     with bar as advance, rare_collections():

@@ -18,9 +18,9 @@ from .step.story import Story
 _SEED = 0  # the report is a recorded file, which must come out the same each time
 _PATIENCE = 150  # choices without anything new, after which a play is given up
 _IDLE_PLAYS = 6  # in a row without anything new, after which the survey ends
-_MOST_SILENT = 200_000  # steps
+_MAX_SILENT = 200_000  # steps
 _BETWEEN_WORLD_OPTIONS = 3  # choices
-_MOST_LOOKED_INTO = 3  # menus within menus, whose options count as the outer one's
+_MAX_LOOKED_INTO = 3  # menus within menus, whose options count as the outer one's
 
 
 @dataclass
@@ -93,7 +93,7 @@ class _Reader:
                 seen.add(place)
                 if type(event) is events.Choice:
                     position, silent = self._pick(here, event, start), 0
-            elif type(event) is events.Fault or silent > _MOST_SILENT:
+            elif type(event) is events.Fault or silent > _MAX_SILENT:
                 self.result.faults.append(
                     event.diagnostic if type(event) is events.Fault else silent_loop([here.place])
                 )
@@ -113,7 +113,7 @@ class _Reader:
     def _pick(self, here: Position, choice: events.Choice, hub: str) -> Position:
         self.result.choices += 1
         self.result.options.update((here.graph, edge) for edge in choice.edges if edge is not None)
-        ways = list(self._ways(here, choice, _MOST_LOOKED_INTO * (here.graph == hub)))
+        ways = list(self._ways(here, choice, _MAX_LOOKED_INTO * (here.graph == hub)))
         avoided = self.policy.avoided if here.graph in self.policy.graphs else ()
         usual = [way for way in ways if way.text not in avoided and way.text not in self.policy.world_options]
         world_options = [way for way in ways if way.text in self.policy.world_options]

@@ -119,7 +119,7 @@ def test_a_term_is_linked_or_explained_where_a_page_first_uses_it(term):
         prose = re.sub(r"`[^`]*`|^#.*", "", path.read_text("utf-8"), flags=re.MULTILINE)
         if (first := re.search("(.?)" + term.replace(" ", r"\s"), prose, re.IGNORECASE)) and first[1] not in ("[", "*"):
             unexplained.add(name)
-    assert unexplained <= {"terms.md", "architecture.md", "diagnostics.md", "performance.md"}
+    assert unexplained <= {"terms.md"}
 
 
 def test_options():

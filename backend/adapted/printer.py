@@ -18,8 +18,8 @@ from ...middle.rich import model
 from ..story.spelling import condition_text, declaration_text, edge_text, name_text, step_text, text_text
 from .papyrus import Quoter
 
-_MOST_EFFECTS = 8  # comments in a row
-_MOST_CHANGES, _WIDTH = 4, 110  # on one line
+_MAX_EFFECTS = 8  # comments in a row
+_MAX_CHANGES, _WIDTH = 4, 110  # on one line
 
 
 @dataclass
@@ -73,7 +73,7 @@ class _Printer:
                     self.statement(statement, indent)
 
     def effects(self, notes: list[Note], indent: str) -> None:
-        shown = notes if len(notes) <= _MOST_EFFECTS + 1 else notes[:_MOST_EFFECTS]
+        shown = notes if len(notes) <= _MAX_EFFECTS + 1 else notes[:_MAX_EFFECTS]
         while shown is not notes and shown[1:] and shown[-1].text:  # not a condition without its statement
             shown = shown[:-1]
         for note in shown:
@@ -87,7 +87,7 @@ class _Printer:
         for own in sets:
             text = step_text(self.step(own), self.namespace)
             if line and (
-                count == _MOST_CHANGES or len(line) + len(text) > _WIDTH or isinstance(own.value, Test | Group)
+                count == _MAX_CHANGES or len(line) + len(text) > _WIDTH or isinstance(own.value, Test | Group)
             ):
                 yield line
                 line, count = "", 0

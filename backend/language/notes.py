@@ -13,7 +13,7 @@ from ...middle.rich.link import Linked
 from ..story.spelling import expression_text
 
 _LONGEST = 100  # characters of another text
-_MOST_VALUES = 8
+_MAX_VALUES = 8
 
 
 def words(text: Any, use: Use) -> str:
@@ -65,7 +65,7 @@ def _meaning(value: Placeholder, story: Linked) -> str:
     flag, default = value.linked.flag, value.linked.default
     if isinstance(default, str):
         strings = story.strings.get(flag, [])
-        return f"one of {', '.join(map(literal_text, strings[:_MOST_VALUES]))}{', …' * (len(strings) > _MOST_VALUES)}"
+        return f"one of {', '.join(map(literal_text, strings[:_MAX_VALUES]))}{', …' * (len(strings) > _MAX_VALUES)}"
     if isinstance(default, bool):
         return "true or false"
     bounds = story.variables[flag].bounds

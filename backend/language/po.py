@@ -14,7 +14,7 @@ from ...middle.rich.link import Linked
 from .notes import notes_on
 
 _BRACE_FORMAT = "python-brace-format"  # with which a PO editor checks placeholders, if they are plain names
-_MOST_PLACES = 5
+_MAX_PLACES = 5
 _HEADER = """Translate each msgid into its msgstr, and give your language's code as Language, such as fr or pt_BR.
 Copy {placeholders} and <b>tags</b> as they are, in whatever order your language needs.
 To translate words once for wherever they come, delete the msgctxt line of one of their entries.
@@ -47,7 +47,7 @@ def write_po(
     for message, uses in messages.items():
         entry = made[message]
         entry.comment = "\n".join(notes_on(uses, story))
-        entry.occurrences = [*dict.fromkeys(_reference(use.place, relative) for use in uses[:_MOST_PLACES])]
+        entry.occurrences = [*dict.fromkeys(_reference(use.place, relative) for use in uses[:_MAX_PLACES])]
         if (names := uses[0].placeholders) and all(_is_plain(name) and not names[name].is_optional for name in names):
             entry.flags.append(_BRACE_FORMAT)
     for message, note in phrases.items():

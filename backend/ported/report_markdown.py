@@ -11,10 +11,10 @@ from ...middle.lift.tally import Tally
 from ..markdown import escaped, table
 
 _GROUPS = {"withText": "show text", "empty": "empty", "all": "all", "withBranch": "with a branch"}
-_MOST_GRAPHS = 15
-_MOST_CALLS = 20
-_MOST_IN_A_CELL = 5
-_MOST_LINES = 3
+_MAX_GRAPHS = 15
+_MAX_CALLS = 20
+_MAX_IN_A_CELL = 5
+_MAX_LINES = 3
 
 
 def report_markdown(data: Json, figures: Tally, template: str) -> str:
@@ -56,8 +56,8 @@ def _playing_text(functions: list[Json]) -> Iterator[str]:
     if functions:
         functions = sorted(functions, key=lambda function: -function["texts"])
         yield "## Text that plays"
-        yield f"The most text first{_cut(functions, _MOST_GRAPHS)}. Try one with `pexgraph play PACK --graph GRAPH`."
-        rows = [[f["graph"], f["texts"], len(f["flagsToSet"])] for f in functions[:_MOST_GRAPHS]]
+        yield f"The most text first{_cut(functions, _MAX_GRAPHS)}. Try one with `pexgraph play PACK --graph GRAPH`."
+        rows = [[f["graph"], f["texts"], len(f["flagsToSet"])] for f in functions[:_MAX_GRAPHS]]
         yield table(["graph", "its own lines and menus", "flags to set"], rows)
 
 
@@ -73,17 +73,17 @@ def _blocked_text(functions: list[Json], by_graph: dict[str, Json]) -> Iterator[
     culprits = sorted(held, key=lambda graph: -texts[graph] / len(by_graph[graph]["blockers"]))
     yield "## Text that needs a provider"
     yield (
-        f"The most text for the least work first{_cut(culprits, _MOST_GRAPHS)}. A graph holds up itself and those\n"
+        f"The most text for the least work first{_cut(culprits, _MAX_GRAPHS)}. A graph holds up itself and those\n"
         "that lead to it. Rewrite what blocks it, or bind the call."
     )
-    rows = [[graph, held[graph], texts[graph], _blockers(by_graph[graph])] for graph in culprits[:_MOST_GRAPHS]]
+    rows = [[graph, held[graph], texts[graph], _blockers(by_graph[graph])] for graph in culprits[:_MAX_GRAPHS]]
     yield table(["graph", "functions held up", "their lines and menus", "blocked by"], rows)
 
 
 def _calls(calls: list[Json]) -> Iterator[str]:
     if not calls:
         return
-    shown = calls[:_MOST_CALLS] + sorted(calls[_MOST_CALLS:], key=lambda call: -call["wouldBeCore"])[:_MOST_CALLS]
+    shown = calls[:_MAX_CALLS] + sorted(calls[_MAX_CALLS:], key=lambda call: -call["wouldBeCore"])[:_MAX_CALLS]
     yield "## Calls worth binding"
     yield (
         f"Those that would make the most functions play, and then all core{_cut(calls, len(shown))}.\n"
@@ -117,12 +117,10 @@ def _blockers(function: Json) -> str:
     for blocker in function["blockers"]:
         lines.setdefault(blocker["what"], set()).update(filter(None, [blocker["line"]]))
     causes = [
-        f"line{'s' * (len(found) > 1)} {_some([*map(str, sorted(found))], _MOST_LINES, ', ')}: {what}"
-        if found
-        else what
+        f"line{'s' * (len(found) > 1)} {_some([*map(str, sorted(found))], _MAX_LINES, ', ')}: {what}" if found else what
         for what, found in lines.items()
     ]
-    return _some(causes, _MOST_IN_A_CELL, "; ")
+    return _some(causes, _MAX_IN_A_CELL, "; ")
 
 
 def _some(items: list[str], most: int, separator: str) -> str:

@@ -33,7 +33,7 @@ from ..runtime.verify.starting_values import graphs_played_first
 from ..workers import run_all
 
 _WEIGHT = 50  # verifying a byte is about this much more work than compiling it
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 @dataclass
@@ -120,7 +120,7 @@ def _unreached_inits(packs: PackReader, inits: Mapping[str, Source]) -> Iterator
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+    return ", ".join(names[:_MAX_NAMED]) + ", ..." * (len(names) > _MAX_NAMED)
 
 
 def _faults(document: Document) -> list[Diagnostic]:

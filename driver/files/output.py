@@ -16,7 +16,7 @@ from .folder_lock import locked
 
 _BACKUPS = f"{RECORD_FOLDER}/backups"
 _EXCLUSIVE_STAGING = ".pexgraph-staging"
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 _serial = itertools.count()
 
@@ -164,7 +164,7 @@ class Output:
             return []
         names = [target.rpartition("/")[2] for target, _ in sorted(backups)]  # graphs first
         message = f"here is a backup of {count(len(names), 'file')} that this run replaced or removed: "
-        message += ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+        message += ", ".join(names[:_MAX_NAMED]) + ", ..." * (len(names) > _MAX_NAMED)
         remedy = "copy back any edits of yours, which later runs will keep; then delete it"
         return [warning("PACK_BACKED_UP", message, Place(self.path(self._backups)), remedy)]
 

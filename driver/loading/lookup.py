@@ -17,7 +17,7 @@ from ..middle.rich.start import first_graph
 from ..runtime.step import faults
 from .load import LoadedGraph
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 _ADAPT = "for a mod's dialogue and quests, run pexgraph adapt on it first"
 
 
@@ -155,8 +155,8 @@ def nearest(wanted: str, ids: Collection[str]) -> str:
 
 
 def listed(ids: Collection[str]) -> str:
-    rest = len(ids) - _MOST_LISTED
-    return ", ".join(sorted(ids)[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+    rest = len(ids) - _MAX_LISTED
+    return ", ".join(sorted(ids)[:_MAX_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def some_of(ids: Collection[str]) -> str:

@@ -15,7 +15,7 @@ from ..options import count
 from .asset_folder import AssetFolder
 
 _MISSING = "VIEW_ASSET_MISSING"
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 
 
 def find_assets(
@@ -34,10 +34,10 @@ def find_assets(
     files = {path: file for path, file in found.items() if file and is_playable(file, uses[path].kind) and _size(file)}
     missing = [use for path, use in uses.items() if path not in files]
     documents = {document.graph["id"]: document for document in story.documents}
-    for use in missing[:_MOST_NAMED]:
+    for use in missing[:_MAX_NAMED]:
         message, remedy = _cause(use, found[use.path], folder)
         diagnostics.append(warning(_MISSING, message, documents[use.graph].place(*use.step), remedy))
-    if rest := len(missing[_MOST_NAMED:]):
+    if rest := len(missing[_MAX_NAMED:]):
         remedy = "the reader's title screen lists them all"
         diagnostics.append(warning(_MISSING, f"{count(rest, 'more asset')} cannot be used", remedy=remedy))
     return files, sorted(use.path for use in missing)

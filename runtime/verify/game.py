@@ -23,7 +23,7 @@ from .draws import Draws, Pool, Trial
 from .traces import Event, snapshot
 
 MAX_EVENTS = 3000
-_MOST_BUTTONS = 11  # of a message whose record is not at hand
+_MAX_BUTTONS = 11  # of a message whose record is not at hand
 
 
 class CutShort(Exception):
@@ -181,7 +181,7 @@ class SeededGame(Stage):
 
     def _unknown_message(self, text: Text) -> int:
         self.log("message", ir.plain_text(text))
-        return self.draws.index(self._next("pick"), _MOST_BUTTONS, is_low=True)
+        return self.draws.index(self._next("pick"), _MAX_BUTTONS, is_low=True)
 
     def _is_unknown(self, text: Text | None) -> bool:
         return isinstance(text, dict) and text["key"] in self.messages.without_record

@@ -22,7 +22,7 @@ LOCALS = "i Int, j Int, f Float, b Bool, s String, o ObjectReference, who Actor,
 _TYPES = {b"QUST": "Quest", b"GLOB": "GlobalVariable", b"MESG": "Message", b"SCEN": "Scene", b"FLST": "FormList"}
 _TYPES |= {b"REFR": "ObjectReference", b"ACHR": "Actor", b"KYWD": "Keyword", b"FACT": "Faction"}
 _TYPES |= {int: "Int", float: "Float", str: "String", bool: "Bool"}
-_MOST_LINES = 2_000  # more than any test's story has, unless it spins
+_MAX_LINES = 2_000  # more than any test's story has, unless it spins
 
 
 def say(text):
@@ -72,11 +72,11 @@ class Reader(Stage):
         for kept in (self.lines, self.last):
             kept.append(f"{speaker}: {text}" if speaker else text)
         self.voices.append(voice)
-        assert len(self.lines) < _MOST_LINES
+        assert len(self.lines) < _MAX_LINES
 
     def wait(self, ms):
         self.waits.append(ms)
-        assert len(self.waits) < _MOST_LINES
+        assert len(self.waits) < _MAX_LINES
 
     def direct(self, op, args):
         self.directions.append((op, args))

@@ -8,13 +8,13 @@ from ..summary import Summary, tally_of
 from .diagram import Box, Destination, Diagram, Link, Row, RowKind, clip, wrap
 
 _LEVEL_ROWS: dict[Level, RowKind] = {"core": "is-core", "plays": "is-plays", "provider": "is-provider"}
-_MOST_GRAPHS = 60
-_MOST_CALLERS = 6  # a box with more says how many, since their links would hide all else
+_MAX_GRAPHS = 60
+_MAX_CALLERS = 6  # a box with more says how many, since their links would hide all else
 
 
 def pack_map(title: str, graphs: Collection[Summary]) -> Diagram:
     shown = [item for item in graphs if not item.is_generated] or list(graphs)
-    is_by_script = len(shown) > _MOST_GRAPHS and len({item.script for item in shown}) > 1
+    is_by_script = len(shown) > _MAX_GRAPHS and len({item.script for item in shown}) > 1
     is_one_script = len({item.script for item in shown}) == 1
     groups: dict[Destination, list[Summary]] = defaultdict(list)
     for item in shown:
@@ -28,10 +28,10 @@ def pack_map(title: str, graphs: Collection[Summary]) -> Diagram:
     callers = Counter(head for _, head in calls)
     diagram.links += (Link(tail, head) for tail, head in jumps)
     for tail, head in calls:
-        if (tail, head) not in jumps and callers[head] <= _MOST_CALLERS:
+        if (tail, head) not in jumps and callers[head] <= _MAX_CALLERS:
             diagram.links.append(Link(tail, head, marks=("call",)))
     for head, number in callers.items():
-        if number > _MOST_CALLERS:
+        if number > _MAX_CALLERS:
             diagram.boxes[head].rows.append(Row("note", f"called from {number:,} others"))
     return diagram
 

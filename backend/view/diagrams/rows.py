@@ -15,8 +15,8 @@ from ..annotated import AnnotatedGraph
 from .diagram import CODE_CELLS, INDENT, Row, clip, wrap
 from .statements import Statements
 
-_MOST_ROWS = 40
-_MOST_OPTIONAL = 6  # in a run
+_MAX_ROWS = 40
+_MAX_OPTIONAL = 6  # in a run
 _DIRECTION_CELLS = 36
 _CONDITION_CELLS = 44
 _EXPRESSION_CELLS = 64
@@ -65,9 +65,9 @@ class Wording:
         targets = {step["args"]["to"] for step in body if step["op"] in (core.JUMP, core.JUMP_IF)}
         for is_optional, group in groupby(self._entries(body), lambda entry: "optional" in entry.step):
             run = list(group)
-            most = _MOST_OPTIONAL - 1 if is_optional and len(run) > _MOST_OPTIONAL else len(run)
+            most = _MAX_OPTIONAL - 1 if is_optional and len(run) > _MAX_OPTIONAL else len(run)
             for at, entry in enumerate(run):
-                if (at >= most or len(rows) >= _MOST_ROWS) and entry.step["op"] != core.CHOICE:
+                if (at >= most or len(rows) >= _MAX_ROWS) and entry.step["op"] != core.CHOICE:
                     hidden.append(entry)
                     continue
                 rows += _summary(hidden)

@@ -17,7 +17,7 @@ from .diagram import CODE_CELLS, Box, Destination, Diagram, Link, Mark, Row, cli
 
 PLAIN = "@"  # starts the name of a box of the plain CFG, where the graph has nodes of its own
 
-_MOST_ROWS = 150
+_MAX_ROWS = 150
 _CONDITION_CELLS = 60
 
 
@@ -72,7 +72,7 @@ class ScriptFlow:
         return diagram
 
     def _box(self, block: Block, is_reached: bool) -> Box:
-        shown = block.statements[: _MOST_ROWS - (len(block.statements) > _MOST_ROWS)]
+        shown = block.statements[: _MAX_ROWS - (len(block.statements) > _MAX_ROWS)]
         rows = [
             self._located(Row("code", clip(self.expressions.statement(each), CODE_CELLS)), each.at) for each in shown
         ]

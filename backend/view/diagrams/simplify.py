@@ -14,8 +14,8 @@ import networkx as nx
 from .diagram import INDENT, Box, Diagram, Link
 
 _SHORT_SPAN = 2
-_MOST_LONG_LINKS = 4  # into one box
-_MOST_LINKS = 6  # into one box, of any span
+_MAX_LONG_LINKS = 4  # into one box
+_MAX_LINKS = 6  # into one box, of any span
 _LONGEST_SPAN = 16
 _WIDEST_UPRIGHT = 16  # boxes in a rank; more are better read as a list
 _FEW_BOXES = 16  # up to here, a diagram is seen whole
@@ -126,7 +126,7 @@ def _cut(links: list[Link], spans: dict[int, int], budget: Budget) -> set[int]:
     cut, spent = set(), 0
     for position in sorted(spans, key=spans.__getitem__):
         span, head = spans[position], links[position].head
-        is_crowded = arriving[head] > _MOST_LINKS or (span > _SHORT_SPAN and from_afar[head] > _MOST_LONG_LINKS)
+        is_crowded = arriving[head] > _MAX_LINKS or (span > _SHORT_SPAN and from_afar[head] > _MAX_LONG_LINKS)
         if is_crowded or span > _LONGEST_SPAN or spent + span > budget.spans:
             cut.add(position)
         else:

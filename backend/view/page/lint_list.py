@@ -9,7 +9,7 @@ from functools import cache
 from ....middle.diagnostics import Diagnostic, Place
 from ....middle.graph.ir import Document, Json
 
-_MOST_LISTED = 300
+_MAX_LISTED = 300
 
 
 def listed_warnings(warnings: Sequence[Diagnostic], documents: Sequence[Document]) -> Json:
@@ -39,7 +39,7 @@ def listed_warnings(warnings: Sequence[Diagnostic], documents: Sequence[Document
         words = {"message": warning.message.replace(folder, ""), "remedy": warning.remedy.replace(folder, "")}
         return {"code": warning.code, **words, "place": str(place), "graph": graph, "node": node}
 
-    return {"warnings": [*map(entry, warnings[:_MOST_LISTED])], "unlisted": len(warnings[_MOST_LISTED:])}
+    return {"warnings": [*map(entry, warnings[:_MAX_LISTED])], "unlisted": len(warnings[_MAX_LISTED:])}
 
 
 def _headings(documents: Iterable[Document]) -> Iterable[tuple[int, str, str]]:

@@ -9,7 +9,7 @@ import networkx as nx
 from ..diagrams.diagram import PROSE, Box, Diagram, Link, Row
 
 _MANY_BOXES = 100
-_MOST_COLUMNS = 6
+_MAX_COLUMNS = 6
 _PIN_WEIGHT = 20
 _SANS = "Arial,Liberation Sans,sans-serif"
 _MONO = "Consolas,DejaVu Sans Mono,monospace"
@@ -111,7 +111,7 @@ def _map_order(diagram: Diagram) -> tuple[list[int], list[list[int]]]:
     """
     linked: nx.Graph[int] = nx.Graph((link.tail, link.head) for link in diagram.links)
     loose = [at for at in range(len(diagram.boxes)) if at not in linked]
-    width = min(_MOST_COLUMNS, math.isqrt(len(diagram.boxes) // 2) + 1)
+    width = min(_MAX_COLUMNS, math.isqrt(len(diagram.boxes) // 2) + 1)
     rows = [loose[at : at + width] for at in range(0, len(loose), width)]
     parts = sorted(map(sorted, nx.connected_components(linked)), key=len)
     return [at for part in (*reversed(rows), *parts) for at in part], rows

@@ -26,7 +26,7 @@ from .typed import Typed, typed_so_far
 
 TRIGGERS = (" ", "#", "{", "(", "$")
 
-_MOST_OFFERS = 300
+_MAX_OFFERS = 300
 _COMMANDS = (*COMMANDS, *actions.WORDS, "label")
 # A name must follow these, so a list that opens by itself is in nobody's way.
 _BEFORE_A_NAME = frozenset({"ARROW", "CALL", "JUMP", "_FROM", "VISITS", "SET", "TOGGLE", "UNSET", "IF", "ELIF"})
@@ -45,10 +45,10 @@ def completion(cursor: Cursor, trigger: str | None) -> types.CompletionList:
     if len(before) <= MAX_LINE_LENGTH:
         word, found = (_in_assembly if cursor.file.suffix == ".pas" else _in_story)(cursor, before, trigger)
         offers = list(dict.fromkeys(found))
-    is_cut = len(offers) > _MOST_OFFERS
+    is_cut = len(offers) > _MAX_OFFERS
     if is_cut:
         fitting = (offer for offer in offers if has_in_order(offer.text, word))
-        offers = sorted(fitting, key=lambda offer: not offer.text.startswith(word))[:_MOST_OFFERS]
+        offers = sorted(fitting, key=lambda offer: not offer.text.startswith(word))[:_MAX_OFFERS]
     is_closed = word.count("`") == 1 and line.startswith("`", len(before))  # as an editor does at the opening one
     end = len(before) + 1 + is_closed
     extent = cursor.file.text.range(Span(cursor.line, len(before) - len(word) + 1, cursor.line, end))

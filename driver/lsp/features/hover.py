@@ -16,7 +16,7 @@ from ..names.model import Mention, Symbol
 from ..project import Project
 from .cursor import Cursor
 
-_MOST_LINES = 6
+_MAX_LINES = 6
 _WIDEST = 200
 
 
@@ -57,7 +57,7 @@ def _excerpt(file: File, declaration: Mention) -> list[str]:
         first = first[: declaration.line.span.end_column - 1]
     if declaration.symbol.kind in ("flag", "graph"):
         return [first.strip()]
-    below = takewhile(lambda at: names.scope_at(at) == names.scope_at(number), range(number + 1, number + _MOST_LINES))
+    below = takewhile(lambda at: names.scope_at(at) == names.scope_at(number), range(number + 1, number + _MAX_LINES))
     indent = first[: len(first) - len(first.lstrip())]
     return [line.removeprefix(indent) for line in (first, *map(file.text.line, below)) if line.strip()]
 

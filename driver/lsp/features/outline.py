@@ -9,7 +9,7 @@ from ..files import File
 from ..names.model import Entry
 from ..project import Project
 
-_MOST_FOUND = 500
+_MAX_FOUND = 500
 
 
 def outline(file: File) -> list[types.DocumentSymbol]:
@@ -29,7 +29,7 @@ def flat_outline(file: File) -> Iterator[types.SymbolInformation]:
 
 def search(projects: Iterable[Project], query: str) -> list[types.SymbolInformation]:
     files = (file for project in projects for file in project.files)
-    return list(islice((each for file in files for each in _flat(file, file.names.outline, None, query)), _MOST_FOUND))
+    return list(islice((each for file in files for each in _flat(file, file.names.outline, None, query)), _MAX_FOUND))
 
 
 def _flat(file: File, entries: list[Entry], container: str | None, query: str) -> Iterator[types.SymbolInformation]:

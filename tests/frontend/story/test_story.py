@@ -332,6 +332,6 @@ def test_the_manuals_examples_compile():
         text = example if re.search("^graph ", example, re.MULTILINE) else f"graph ferry:example\n\n== start\n{example}"
         documents = read_story(text.encode(), "stories.md")
         assert expand(documents)
-        if example in examples[:4]:  # the tutorial's, which a reader will try
+        if example in examples[:4]:  # the first four, which a reader will try
             assert lint(documents) == []
         assert format_story(text.encode(), "stories.md").decode() == text
