@@ -13,7 +13,7 @@ Stamp = tuple[int, int, int] | None
 
 def read_file(path: str, limit: int) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size <= limit:
                 return file.read()
     except OSError as error:

@@ -25,8 +25,8 @@ class Manifest:
             with suppress(LookupError, TypeError, AttributeError):  # one that a user has broken is for `check`
                 self.version = max(self.version, graph["ir"])
                 steps = [step for node in graph["nodes"].values() for step in node["body"]]
-                changes = (change for step in steps if step["op"] == core.SET for change in step["args"]["ops"])
-                self.flag_namespaces.update(ir.namespace_of(change["flag"]) for change in changes)
+                flags = {change["flag"] for step in steps if step["op"] == core.SET for change in step["args"]["ops"]}
+                self.flag_namespaces.update(map(ir.namespace_of, flags))
                 if any(step["op"].startswith(PEX_PREFIX) for step in steps):  # their provider writes flags
                     self.flag_namespaces.add(ir.namespace_of(graph["id"]))
 

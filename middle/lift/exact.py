@@ -50,8 +50,8 @@ def add_exact_graphs(
 def _steps(code: list[Instruction], types: dict[str, str], flag: str, maker: StepMaker) -> list[Step]:
     body = []
     for instruction in code:
-        op = instruction.op
-        if op.dest is not None and (dest := instruction.args[op.dest]).kind == NAME:
+        op, args, _ = instruction
+        if op.dest is not None and (dest := args[op.dest]).kind == NAME:
             body.append(maker.step(instruction, types.get(dest.data.lower())))
         else:
             body.append(maker.step(instruction, None, flag if op.is_jump and op is not JMP else None))

@@ -46,8 +46,11 @@ def overruns(shape: Shape, value: Any, path: JsonPath = ()) -> Iterator[Fault]:
             yield from overruns(variant, value, path)
     elif shape.item:
         if type(value) is shape.type:
+            own, variants = _budgeted(shape.item)
+            union = None if own else shape.item.union
             for key, item in value.items() if shape.type is dict else enumerate(value):
-                yield from overruns(shape.item, item, (*path, key))
+                if not union or union.tag(item) in variants:  # most instructions have nothing to measure
+                    yield from overruns(shape.item, item, (*path, key))
     elif type(value) is dict:
         for key, part in parts.items():
             if key in value:
