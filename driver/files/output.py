@@ -165,7 +165,7 @@ class Output:
         names = [target.rpartition("/")[2] for target, _ in sorted(backups)]  # graphs first
         message = f"here is a backup of {count(len(names), 'file')} that this run replaced or removed: "
         message += ", ".join(names[:_MAX_NAMED]) + ", ..." * (len(names) > _MAX_NAMED)
-        remedy = "copy back any edits of yours, which later runs will keep; then delete it"
+        remedy = "copy back what you want from it, then delete it"
         return [warning("PACK_BACKED_UP", message, Place(self.path(self._backups)), remedy)]
 
 

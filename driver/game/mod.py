@@ -1,5 +1,6 @@
 """`compile --to mod`: the files of a Data folder."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -55,7 +56,8 @@ def mod_files(
     mod = StoryMod(build.namespace, game, encoding, _wording(title, translation, Texts(story, encoding)))
     scripts, own_scripts, lowering_warnings = lower_mod(story, mod, build.pins, build.forms)
     warnings += _other_games(story, game)
-    if (there := output.find(mod.plugin)) and not is_as_written(read_file(there, MAX_PLUGIN_BYTES)):
+    there = output.find(mod.plugin)  # perhaps a link that a mod manager has left, and that leads nowhere
+    if there and os.path.exists(there) and not is_as_written(read_file(there, MAX_PLUGIN_BYTES)):
         if not options.force:
             message = "this plugin is not as pexgraph wrote it, so nothing was written"
             raise refusal(

@@ -77,7 +77,7 @@ class ReasonFinder:
         called = [callee for at in own for callee in item.calls.get(at, ()) if callee in self._graphs]
         # A pack's nodes do not always know their call, so any that the function makes will do.
         layers = nx.bfs_layers(self._calls, called or [graph_id]) if is_copy else ()
-        for other in dict.fromkeys([*(each for layer in layers for each in layer), graph_id]):
+        for other in dict.fromkeys([*(each for layer in layers for each in sorted(layer)), graph_id]):
             if function := self._graphs[other].function:
                 yield from ((other, at, each) for at, each in enumerate(function.code) if each.line == line)
 

@@ -128,7 +128,7 @@ class Emitter:
         self.written.append(op)
 
     def _set_stage(self, body: list[Step], op: SetStage) -> None:
-        """lower/stages.py turns these three back into one call."""
+        """lower/script/stages.py turns these three back into one call."""
         assert op.dest and isinstance(op.args[0], Value)
         stage, number = self.flags.id(op.dest), constant(op.args[0])
         label, done = self._labels.claim(f"stage-{number}"), self.flags.id(op.done)

@@ -1,6 +1,7 @@
 """What `--to mod` reads, and what it does with the files that are there."""
 
 import hashlib
+import os
 
 import pytest
 from packs import PAPYRUS, codes, compile_to, put, tree
@@ -42,6 +43,13 @@ def test_a_plugin_with_the_older_checksum_is_replaced_unless_it_was_edited(plugi
     put(plugin, older.replace(b"One", b"Own"))
     assert codes(build(tmp_path, "Two")) == ["MOD_EDITED"]
     put(plugin, older)
+    assert codes(build(tmp_path, "Two")) == [] and b"Two" in plugin.read_bytes()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link takes a privilege there")
+def test_a_link_to_a_plugin_that_is_gone_is_replaced(plugin, tmp_path):
+    plugin.unlink()
+    plugin.symlink_to(tmp_path / "gone.esp")
     assert codes(build(tmp_path, "Two")) == [] and b"Two" in plugin.read_bytes()
 
 

@@ -232,7 +232,7 @@ def test_labels(editor):
             editor.renamed("a.pas", "^Done:", name)
     editor.replace("a.pas", "jump again", "jumpt x ")
     assert [item.label for item in editor.completion("a.pas", "jumpt x ^").items] == ["again", "Done"]
-    assert editor.completion("a.pas", "jumpt ^x").items == ()
+    assert len(editor.completion("a.pas", "jumpt ^x").items) == 0
 
 
 def test_renaming_labels_keeps_the_script(editor):
