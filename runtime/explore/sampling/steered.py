@@ -12,7 +12,8 @@ from ..outcome import Outcome, Path, Softlock
 from .plays import Plays, State
 
 _MAX_NEARBY = 2000  # states
-_PERSISTENT = 0.25  # the share of plays
+_PERSISTENT = 0.5  # the share of plays
+_MAX_RETRACED = 4  # answers
 _PATIENCE = 300  # answers without anything new, after which a play is given up
 _MAX_NOVEL_CODES = 64  # of a flag, or a counter would be news for ever
 _MAX_CLIMBED = 1024
@@ -32,6 +33,16 @@ def _answers(way: _Way | None) -> list[Answer]:
         answers.append(way.answer)
         way = way.before
     return answers[::-1]
+
+
+def _latest(way: _Way | None) -> set[Answer]:
+    """Those that lead back through a hub and its menus to where there was news, and may be more."""
+    answers: set[Answer] = set()
+    for _ in range(_MAX_RETRACED):
+        if way:
+            answers.add(way.answer)
+            way = way.before
+    return answers
 
 
 class Steering:
@@ -95,12 +106,12 @@ class Steering:
         """Returns whether it came to where every answer stops the play."""
         picks: Counter[Answer] = Counter()
         passed: set[int] = set()
-        patience, again = _PATIENCE, None
         persists = self.random.random() < _PERSISTENT  # in what brings news, as one must to save up for something
+        patience, again = _PATIENCE, _latest(way)
         while patience:
             answers = [Answer(state.location[-1], arm) for arm in self.plays.arms(state)]
             answers.sort(
-                key=lambda answer: (answer in self.tried, answer != again, picks[answer], self.random.random())
+                key=lambda answer: (answer in self.tried, answer not in again, picks[answer], self.random.random())
             )
             for answer in answers:  # one that stops the play is taken back
                 picks[answer] += 1
@@ -111,8 +122,8 @@ class Steering:
                     break
             else:
                 break
-            again = answer if is_news and persists else None
             state, way = following, _Way(answer, way)
+            again = _latest(way) if is_news and persists else again - {answer}
             patience = _PATIENCE if is_news or not passed.issuperset(trail) else patience - 1
             passed.update(trail)
         if self.plays.is_locked(state):

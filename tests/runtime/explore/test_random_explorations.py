@@ -16,6 +16,7 @@ from pexgraph.files.inputs import find_inputs
 from pexgraph.loading.load import load_graphs
 from pexgraph.runtime.explore import search
 from pexgraph.runtime.explore.report import SOFTLOCK
+from pexgraph.runtime.explore.sampling import steered
 
 
 def ir_story(rng, folder):
@@ -116,3 +117,18 @@ def test_the_steered_search_alone_claims_nothing_false(tmp_path, monkeypatch):
             assert not (found["softlocks"] or found["never_ends"]) or naive.softlocks or naive.never_ends, folder
             softlocks += bool(found["softlocks"])
     assert softlocks
+
+
+def test_the_steered_search_finishes_an_errand_in_a_submenu_before_it_spoils_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "search_exhaustively", lambda *given: setattr(given[-1], "ran_out_of", "time"))
+    monkeypatch.setattr(steered, "_MAX_NEARBY", 1)
+    lines = ["graph t:main", "var step = 0 in 0..40", "var spoilt = false"]
+    lines += ["== hub", "choice", '  * "Errands" -> errands', '  * "Stop"', "    end"]
+    for n in range(3):
+        lines += [f'  * "Idle {n}"', "    set spoilt = true"]
+    lines += ["-> hub", "== errands", "choice", '  * "Back"']
+    for n in range(40):
+        lines += [f'  * "Step {n}" if step == {n} and not spoilt', f"    set step = {n + 1}"]
+    lines += ['"Done" if step == 40', "-> hub"]
+    result = explore(saved(tmp_path, "\n".join(lines)), 12_000)
+    assert not unshown(result.unseen)
