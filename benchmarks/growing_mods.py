@@ -1,4 +1,4 @@
-"""Skyrim mods of any size: one of quests and dialogue, and one of scripted objects."""
+"""Skyrim mods of any size: of quests and dialogue, of greetings, and of scripted objects."""
 
 import struct
 from collections import defaultdict
@@ -76,15 +76,36 @@ def dialogue_mod(infos: int, folder: Path) -> None:
     mod, before = _Mod(folder), 0
     for number in range(infos // _INFOS_IN_A_QUEST):
         name, quest, mood = f"Errand{number}", next(mod.forms), mod.add_global(f"Mood{number}")
-        settings = b"ACBS", u32(0x20).ljust(24, b"\0")  # unique
-        speaker = mod.add(b"NPC_", f"Villager{number}", settings, _text(b"FULL", f"Villager {number}"))
-        mod.add_cell(f"House{number}", [_placed(b"ACHR", next(mod.forms), speaker)])
+        speaker = _add_villager(mod, number)
         when = [_equals(_GET_QUEST_COMPLETED, before, 1)] if number % _QUESTS_IN_A_LINE else []
         _add_quest(mod, name, quest, mood, when)
         for stage in range(10, 10 * _STAGES + 1, 10):
             _add_branch(mod, f"{name}At{stage}", quest, stage, speaker, mood)
         before = quest
     mod.write()
+
+
+def greetings_mod(infos: int, folder: Path) -> None:
+    """One topic, in which each villager has a line for each stage of a quest, and one line is for them all."""
+    mod, lines = _Mod(folder), []
+    quest, topic = next(mod.forms), next(mod.forms)
+    _add_quest(mod, "Errand", quest, mod.add_global("Mood"), [])
+    for number in range(infos // _STAGES):
+        speaker = _add_villager(mod, number)
+        for stage in range(10, 10 * _STAGES + 1, 10):
+            when = _equals(_GET_IS_ID, speaker, 1), _equals(_GET_STAGE, quest, stage)
+            lines.append(_record(b"INFO", next(mod.forms), *_response(f"Hello at {stage}, from {number}."), *when))
+    lines.append(_record(b"INFO", next(mod.forms), *_response("Hello.")))
+    fields = (b"QNAM", u32(quest)), (b"DATA", bytes(4)), (b"SNAM", b"HELO"), (b"TIFC", u32(len(lines)))
+    mod.add(b"DIAL", "Hello", *fields, form=topic, children=_group(topic, GroupType.TOPIC_CHILDREN, lines))
+    mod.write()
+
+
+def _add_villager(mod: _Mod, number: int) -> int:
+    settings = b"ACBS", u32(0x20).ljust(24, b"\0")  # unique
+    base = mod.add(b"NPC_", f"Villager{number}", settings, _text(b"FULL", f"Villager {number}"))
+    mod.add_cell(f"House{number}", [_placed(b"ACHR", next(mod.forms), base)])
+    return base
 
 
 def _add_quest(mod: _Mod, name: str, quest: int, mood: int, when: list[Field]) -> None:
@@ -122,7 +143,7 @@ def _add_branch(mod: _Mod, name: str, quest: int, stage: int, speaker: int, mood
                 when.append(_equals(_GET_GLOBAL_VALUE, mood, 1))
             flags = _GOODBYE * is_last | _SAY_ONCE * (is_last and not variant)
             links = [(b"TCLT", u32(other)) for other in others if other != topic and not is_last]
-            words = (b"TRDT", struct.pack("<12xB11x", 1)), _text(b"NAM1", f"This is answer {variant} to {name}, {at}.")
+            words = _response(f"This is answer {variant} to {name}, {at}.")
             infos.append(_record(b"INFO", form, *scripts, (b"ENAM", u32(flags)), *links, *words, *when))
         fields = [_text(b"FULL", f"What of {name}, {at}?"), (b"PNAM", struct.pack("<f", 50)), (b"BNAM", u32(branch))]
         fields += [owner, (b"DATA", bytes(4)), (b"SNAM", b"CUST"), (b"TIFC", u32(len(infos)))]
@@ -189,6 +210,10 @@ def _placed(kind: bytes, form: int, base: int, *scripts: Field) -> bytes:
 
 def _text(name: bytes, words: str) -> Field:
     return name, words.encode() + b"\0"
+
+
+def _response(words: str) -> list[Field]:
+    return [(b"TRDT", struct.pack("<12xB11x", 1)), _text(b"NAM1", words)]
 
 
 def _equals(function: int, form: int, value: int) -> Field:

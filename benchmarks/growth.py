@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polib
-from growing_mods import PLUGIN, dialogue_mod, scripted_mod
+from growing_mods import PLUGIN, dialogue_mod, greetings_mod, scripted_mod
 from growing_stories import story_of_flags, story_of_lines
 
 import pexgraph
@@ -49,6 +49,7 @@ _OF_STORIES = {
 TABLE = (
     ("scripts", 60, _OF_SCRIPTS),
     ("dialogue records", 500, _OF_DIALOGUE),
+    ("greetings in one topic", 200, {"adapt": _OF_SCRIPTS["adapt"]}),
     ("story lines", 1_050, _OF_STORIES | _TO_THE_GAME),
     ("flags", 200, _OF_STORIES),
     ("flags", 48, _TO_THE_GAME),  # a script has room for about 500
@@ -117,6 +118,7 @@ def _story(make: Callable[[int, Path], list[str]], size: int, folder: Path) -> d
 _MAKERS: dict[str, Callable[[int, Path], dict[str, str]]] = {
     "scripts": partial(_mod, scripted_mod),
     "dialogue records": partial(_mod, dialogue_mod),
+    "greetings in one topic": partial(_mod, greetings_mod),
     "story lines": partial(_story, story_of_lines),
     "flags": partial(_story, story_of_flags),
 }

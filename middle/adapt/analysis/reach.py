@@ -49,7 +49,10 @@ class Reach:
             or self.is_free(flag)
         ):
             return True
-        return any(value is None or HOLDS[op](value, other) for value in (flag.start, *self._values[flag]))
+        values = self._values[flag]
+        if None in values or HOLDS[op](flag.start, other):
+            return True
+        return other in values if op == "eq" else any(HOLDS[op](value, other) for value in values)
 
     def _when(self, condition: Condition, steps: list[_Step]) -> None:
         if self.can_hold(condition):

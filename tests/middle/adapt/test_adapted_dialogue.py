@@ -217,6 +217,21 @@ def test_speakers_by_voice_by_faction_and_by_nothing(mod):
     assert story.play("Talk to Bo", "Weather").last == ["Bo: Wet."]
 
 
+def test_each_speaker_of_a_shared_topic_tries_its_lines_in_order(mod):
+    ada, bo, cy = (mod.bases[mod.actor(name)] for name in ("Ada", "Bo", "Cy"))
+    lines = {
+        "Not Bo.": [condition(GET_IS_ID, "==", 0, bo)],
+        "Cy.": [condition(GET_IS_ID, "==", 1, cy)],
+        "Anyone.": [],
+        "Ada or Bo.": [condition(GET_IS_ID, "==", 1, ada, flags=OR), condition(GET_IS_ID, "==", 1, bo)],
+    }
+    mod.branch(mod.quest(), "Hm?", *(mod.line(words, when=when, flags=SAY_ONCE) for words, when in lines.items()))
+    story = mod.adapt()
+    assert story.play(TALK, *["Hm?"] * 3).lines == ["Ada: Not Bo.", "Ada: Anyone.", "Ada: Ada or Bo."]
+    assert story.play("Talk to Bo", *["Hm?"] * 2).lines == ["Bo: Anyone.", "Bo: Ada or Bo."]
+    assert story.play("Talk to Cy", *["Hm?"] * 3).lines == ["Cy: Not Bo.", "Cy: Cy.", "Cy: Anyone."]
+
+
 @pytest.mark.parametrize(("speakers", "is_said_again"), [(4, True), (5, False)])
 def test_a_line_is_said_once_by_each_of_a_few_speakers(mod, speakers, is_said_again):
     guild, quest = mod.named("FACT", "Guild"), mod.quest()

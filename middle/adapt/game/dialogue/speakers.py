@@ -27,6 +27,7 @@ class Speakers:
         self.rules, self.mod, self.state, self.names = rules, rules.mod, rules.state, rules.names
         self._allowed: dict[tuple[Info, Value], bool] = {}
         self._named: dict[Info, Cast | None] = {}
+        self._indexes: dict[FormId, dict[Value, list[int]]] = {}
 
     @property
     def flag(self) -> Flag:
@@ -59,7 +60,7 @@ class Speakers:
     def named(self, info: Info) -> Cast | None:
         """None if its conditions do not say."""
         if info not in self._named:
-            clauses = [clause for own in self.conditions(info) for clause in clauses_of(own)]
+            clauses = self._clauses(info)
             casts = [cast for clause in clauses if (cast := self._of_clause(clause, self._by_name))]
             casts = casts or [cast for clause in clauses if (cast := self._of_clause(clause, self._by_class))]
             self._named[info] = min(casts, key=len) if casts else None
@@ -74,10 +75,12 @@ class Speakers:
         return tuple(dict.fromkeys(one for cast in casts for one in cast)) if all(casts) else ()
 
     def _by_name(self, test: Ctda) -> Cast:
-        if test.function not in IDENTITIES or not test.parameters[0]:
+        if not _is_identity(test):
             return ()
-        held = (self.state.actor(own) for _, own in cases_of(self.state.reference(test.parameters[0])))
-        return tuple(SOMEONE if type(one) is Unknown else one for one in held if one is not None)
+        return tuple(SOMEONE if type(one) is Unknown else one for one in self._held(test) if one is not None)
+
+    def _held(self, test: Ctda) -> list[Value]:
+        return [self.state.actor(own) for _, own in cases_of(self.state.reference(test.parameters[0]))]
 
     def _by_class(self, test: Ctda) -> Cast:
         wanted = test.parameters[0] if test.parameters else None
@@ -99,24 +102,47 @@ class Speakers:
         waiting = list(casts)
         while waiting:
             topic = waiting.pop()
-            for info in self.mod.infos.get(topic, ()):
-                cast = self.narrowed(info, casts[topic])
+            for info, cast in self.by_line(topic, casts[topic]).items():
                 for link in filter(None, (*info.links, info.walk_away)):
                     if not casts.setdefault(link, {}).keys() >= {*cast}:
                         casts[link].update(dict.fromkeys(cast))
                         waiting.append(link)
         return {topic: tuple(cast) for topic, cast in casts.items()}
 
-    def narrowed(self, info: Info, cast: Iterable[Value]) -> Cast:
-        """Those of them that its conditions do not rule out."""
-        return tuple(one for one in cast if self._may_speak(info, one))
+    def by_line(self, topic: FormId, cast: Iterable[Value]) -> dict[Info, Cast]:
+        """The lines that any of them may speak, in order, each with those whom its conditions do not rule out."""
+        infos, index = self.mod.infos.get(topic, []), self._index(topic)
+        found: dict[int, list[Value]] = {}
+        for one in cast:
+            actor = self.state.actor(one)
+            for at in sorted({at for key in (SOMEONE, actor, self.state.base(actor)) for at in index.get(key, ())}):
+                if self._may_speak(infos[at], one):
+                    found.setdefault(at, []).append(one)
+        return {infos[at]: tuple(found[at]) for at in sorted(found)}
+
+    def _index(self, topic: FormId) -> dict[Value, list[int]]:
+        """Its lines by whom they name, or under SOMEONE, since hundreds of speakers may share one greeting topic."""
+        if topic not in self._indexes:
+            index = self._indexes[topic] = {}
+            for at, info in enumerate(self.mod.infos.get(topic, ())):
+                naming = (own for own in self._clauses(info) if all(_is_identity(t) and _asks_for(t) for t in own))
+                for one in [one for test in next(naming, ()) for one in self._held(test)] or [SOMEONE]:
+                    index.setdefault(one, []).append(at)
+        return self._indexes[topic]
+
+    def _clauses(self, info: Info) -> list[list[Ctda]]:
+        return [clause for own in self.conditions(info) for clause in clauses_of(own)]
 
     def _may_speak(self, info: Info, who: Value) -> bool:
         if (info, who) not in self._allowed:
-            clauses = (clause for own in self.conditions(info) for clause in clauses_of(own))
+            clauses = self._clauses(info)
             naming = (own for own in clauses if all(test.function in (*IDENTITIES, "GetIsVoiceType") for test in own))
             self._allowed[info, who] = all(self.rules.questions.condition(own, who) is not False for own in naming)
         return self._allowed[info, who]
+
+
+def _is_identity(test: Ctda) -> bool:
+    return test.function in IDENTITIES and bool(test.parameters[0])
 
 
 def _is_impersonal(test: Ctda) -> bool:

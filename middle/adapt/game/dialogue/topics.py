@@ -43,6 +43,7 @@ class Topics:
         self.rules, self.quests, self.mod, self.state, self.draft = rules, quests, rules.mod, rules.state, rules.draft
         self.speakers = Speakers(rules)
         self.casts: dict[FormId, Cast] = {}  # of the topics that conversations reach
+        self._by_line: dict[FormId, dict[Info, Cast]] = {}
         self._candidates: dict[tuple[FormId, Value], list[Candidate]] = {}
         self._options: dict[tuple[FormId, Value], list[tuple[Condition, str, list[Line]]]] = {}
 
@@ -54,19 +55,17 @@ class Topics:
 
     def candidates(self, topic: FormId, who: Value) -> list[Candidate]:
         if (topic, who) not in self._candidates:
-            found = (self._candidate(info, who) for info in self.mod.infos.get(topic, ()) if not info.is_group)
+            lines = self.speakers.by_line(topic, (one for _, one in cases_of(who)))
+            found = (self._candidate(info, who, cast) for info, cast in lines.items() if not info.is_group)
             groups: dict[FormId, list[Candidate]] = {}  # a group's members stand together
             for each in found:
-                if each and each.is_open is not False:
+                if each.is_open is not False:
                     groups.setdefault(each.info.group or each.info.form, []).append(each)
             self._candidates[topic, who] = [each for members in groups.values() for each in members]
         return self._candidates[topic, who]
 
-    def _candidate(self, info: Info, who: Value) -> Candidate | None:
+    def _candidate(self, info: Info, who: Value, cast: Cast) -> Candidate:
         self.draft.origin = self.mod.place(info.form)
-        cast = self.speakers.narrowed(info, (one for _, one in cases_of(who)))
-        if not cast:
-            return None
         cases = tuple(case for case in cases_of(who) if case[1] in cast)
         own, quest = OneOf(cases) if len(cases) > 1 else cast[0], self.mod.quest_of(info.form)
         is_running = is_on(self.state.running(quest)) if quest and not self.speakers.is_in_scene(info) else True
@@ -79,11 +78,15 @@ class Topics:
         return Candidate(info, own, is_open, passes, rolls)
 
     def _said(self, info: Info, who: Value) -> Flag:
-        cast = self.casts.get(self.mod.parents[info.form], ())
-        is_apart = 1 < len(self.speakers.narrowed(info, cast)) <= _MAX_APART
+        is_apart = 1 < len(self._speakers_by_line(self.mod.parents[info.form]).get(info, ())) <= _MAX_APART
         name = dotted("said", self._words(info), self.rules.names.id(who) if is_apart else "")
         home = self.state.home(self.mod.quest_of(info.form))
         return self.draft.flag((info, who if is_apart else None), name, False, Kind.OWN, home=home)
+
+    def _speakers_by_line(self, topic: FormId) -> dict[Info, Cast]:
+        if topic in self.casts and topic not in self._by_line:
+            self._by_line[topic] = self.speakers.by_line(topic, self.casts[topic])
+        return self._by_line.get(topic, {})
 
     def is_open(self, topic: FormId, who: Value) -> Condition:
         return any_of(*(candidate.is_open for candidate in self.candidates(topic, who)))
@@ -114,7 +117,7 @@ class Topics:
     def routine(self, topic: FormId, who: Value) -> Routine:
         """For a conversation. Whoever calls it has seen that it is open. Speakers who share a line share it too."""
         cast, infos = self.casts[topic], self.mod.infos.get(topic, [])
-        if type(who) is OneOf or any(self.speakers.narrowed(info, cast)[1:] for info in infos if cast[1:]):
+        if type(who) is OneOf or (cast[1:] and any(own[1:] for own in self._speakers_by_line(topic).values())):
             who = self.speakers.who(cast)
 
         if known := self.draft.known_routine((topic, "topic", who)):
