@@ -94,6 +94,10 @@ def format_path(path: JsonPath) -> str:
     return "$" + "".join(steps)
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def printable(text: str) -> str:
     """Spells out control characters, so that text from a file cannot drive the terminal."""
     if text.isprintable():

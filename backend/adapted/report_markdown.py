@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
-from ...middle.diagnostics import printable
+from ...middle.diagnostics import count, printable
 from ..markdown import Rows
 from ..markdown import table as markdown_table
 from .report import Count, NoteRow, QuestRow, Report, Tally
@@ -23,7 +23,8 @@ def _paragraphs(report: Report) -> Iterator[str]:
     rows = [*map(_words, [*report.by_kind, report.total])]
     yield table(["kind", "in the mod", "in the story", "reached in play"], rows)
     yield (
-        f"The story was played {report.plays:,} times, with {report.choices:,} choices, by a reader who prefers what\n"
+        f"The story was played {count(report.plays, 'time')}, with {count(report.choices, 'choice')}, "
+        "by a reader who prefers what\n"
         "is new. A line that this did not reach may still be reachable. Words that are not in the story are those\n"
         "that nothing given can show, and are kept in unused.story."
     )
@@ -46,9 +47,9 @@ def table(heading: list[str], rows: Rows) -> str:
 
 
 def _words(tally: Tally) -> tuple[str, ...]:
-    def cell(count: Count) -> str:
-        share = "" if count is tally.in_mod else f" ({count.lines * 100 // (tally.in_mod.lines or 1)}%)"
-        return f"{count.words:,} words, {count.lines:,} lines{share}"
+    def cell(own: Count) -> str:
+        share = "" if own is tally.in_mod else f" ({own.lines * 100 // (tally.in_mod.lines or 1)}%)"
+        return f"{count(own.words, 'word')}, {count(own.lines, 'line')}{share}"
 
     return tally.kind, cell(tally.in_mod), cell(tally.in_story), cell(tally.reached)
 

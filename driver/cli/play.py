@@ -8,11 +8,10 @@ import click
 import pexgraph
 
 from .. import deferred
-from ..middle.diagnostics import PexgraphError, warning
+from ..middle.diagnostics import PexgraphError, count, warning
 from ..middle.graph.ir import FlagValue
 from ..middle.graph.spelling import WHOLE_NUMBER, typed_value
 from ..middle.playthrough import SUFFIX
-from ..options import count
 from .shared import PORTING, finish, inputs_argument, make_options, with_options
 
 

@@ -8,10 +8,10 @@ from typing import Any, NoReturn, TypeVar
 import click
 from click.core import ParameterSource
 
-from ..middle.diagnostics import printable
+from ..middle.diagnostics import count, printable
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.text import DEFAULT_ENCODING
-from ..options import Options, Result, count
+from ..options import Options, Result
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

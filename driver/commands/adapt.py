@@ -22,10 +22,10 @@ from ..middle.adapt.form.draft import MAIN, WORLD
 from ..middle.adapt.hub import BACK, CHANGE, STOP
 from ..middle.adapt.pipeline import Adapted, adapt_mod
 from ..middle.bytecode.script import ScriptObject
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, warning
 from ..middle.plugin.content.mod import Mod
 from ..middle.rich.link import link
-from ..options import Options, Paths, Result, StrPath, count, plugins_encoding
+from ..options import Options, Paths, Result, StrPath, plugins_encoding
 from ..runtime.survey import HubPolicy, survey
 from ..workers import rare_collections
 

@@ -12,12 +12,12 @@ from ..files.disk import split_pack_path
 from ..files.inputs import Inputs, Source, find_inputs
 from ..files.read import Identity, as_warnings, first_of_each_name, misnamed, read_script
 from ..middle.cancellation import checkpoint
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, warning
 from ..middle.graph.ir import Document
 from ..middle.memo import NO_MEMO, Memo
 from ..middle.names import GRAPHS_FOLDER, graph_path
 from ..middle.rich.model import is_generated
-from ..options import Options, Paths, Result, count, has_errors, target_game
+from ..options import Options, Paths, Result, has_errors, target_game
 from ..packs.reader import PACK_WEIGHT, Claim, PackReader, written_story
 from ..workers import run_all
 

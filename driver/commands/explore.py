@@ -10,14 +10,14 @@ from .. import deferred
 from ..files.inputs import find_inputs
 from ..loading.compiled import load_source
 from ..loading.lookup import default_start, find_flag, find_start, flag_ids, given_flags, listed, nearest
-from ..middle.diagnostics import Diagnostic, PexgraphError, refusal, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, count, refusal, warning
 from ..middle.graph import actions, core, ir
 from ..middle.graph.ir import FlagValue
 from ..middle.graph.spelling import spelled, typed_value
 from ..middle.playthrough import RELATIONS, SIGNS
 from ..middle.rich import model
 from ..middle.rich.link import Linked
-from ..options import EXPLORE_MEGABYTES, EXPLORE_SECONDS, Options, Paths, Result, count
+from ..options import EXPLORE_MEGABYTES, EXPLORE_SECONDS, Options, Paths, Result
 from ..runtime.explore.budget import Budget
 from ..runtime.explore.model.build import build_flow
 from ..runtime.explore.model.flow import Goal, Shown

@@ -7,8 +7,8 @@ from .. import deferred
 from ..files.inputs import Source, find_inputs
 from ..files.output import write_file
 from ..files.read import passing_over_pascal
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
-from ..options import Options, Paths, Result, count
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, refusal
+from ..options import Options, Paths, Result
 from ..workers import run_all
 
 

@@ -9,11 +9,11 @@ from ..frontend.playthrough import read_playthrough
 from ..loading.compiled import load_source
 from ..loading.load import LoadedGraph
 from ..loading.lookup import default_start, find_flag, find_start, flag_ids, given_flags, nearest
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, refusal
 from ..middle.limits import MAX_PLAYTHROUGH_BYTES
 from ..middle.playthrough import SUFFIX, Cue, Playthrough
 from ..middle.rich.link import Linked
-from ..options import Options, Paths, Result, count
+from ..options import Options, Paths, Result
 from ..runtime.player import Player, StopPlay
 from ..runtime.rehearsal import PlaythroughStage
 

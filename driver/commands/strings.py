@@ -15,12 +15,12 @@ from ..frontend.language.po import read_po
 from ..languages.translator import texts_of
 from ..loading.compiled import load_source
 from ..loading.load import script_names
-from ..middle.diagnostics import PexgraphError, Place, refusal
+from ..middle.diagnostics import PexgraphError, Place, count, refusal
 from ..middle.language.messages import Message, Use
 from ..middle.limits import MAX_TRANSLATION_BYTES
 from ..middle.rich.link import Linked
 from ..middle.saved_text import saved_like
-from ..options import STRINGS_SUFFIXES, Options, Paths, Result, StrPath, count
+from ..options import STRINGS_SUFFIXES, Options, Paths, Result, StrPath
 from ..workers import rare_collections
 
 

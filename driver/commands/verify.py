@@ -15,7 +15,7 @@ from ..frontend.pex import read_pex
 from ..frontend.sidecar import read_sidecar
 from ..loading.port import make_program
 from ..middle.bytecode.script import Script
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, refusal, warning
 from ..middle.graph import ir
 from ..middle.graph.init_chain import chained_inits
 from ..middle.graph.ir import Document
@@ -25,7 +25,7 @@ from ..middle.lift.program.outline import outline
 from ..middle.lift.program.program import Program
 from ..middle.lower.script.lowering import lower_script
 from ..middle.names import script_id
-from ..options import Options, Paths, Result, count
+from ..options import Options, Paths, Result
 from ..packs.reader import PackReader
 from ..runtime.frames import Class
 from ..runtime.verify.compare import Comparison, Port, Verdict

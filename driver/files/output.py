@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, refusal, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, refusal, warning
 from ..middle.names import RECORD_FOLDER
-from ..options import StrPath, count
+from ..options import StrPath
 from .folder_lock import locked
 
 _BACKUPS = f"{RECORD_FOLDER}/backups"

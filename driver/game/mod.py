@@ -10,7 +10,7 @@ from ..backend.plugin.story import GAMES, is_as_written, master_of, write_plugin
 from ..files.disk import read_file
 from ..files.output import Output
 from ..middle.bytecode.games import SKYRIM, Game
-from ..middle.diagnostics import Diagnostic, Place, refusal, warning
+from ..middle.diagnostics import Diagnostic, Place, count, refusal, warning
 from ..middle.graph import actions
 from ..middle.graph.ir import DEFAULT_NAMESPACE
 from ..middle.language.catalog import PHRASES, Translation
@@ -21,7 +21,7 @@ from ..middle.lower.mod.model import StoryMod, Wording
 from ..middle.lower.mod.texts import Texts
 from ..middle.plugin.texts import WESTERN, is_english
 from ..middle.rich.link import Linked
-from ..options import Options, count, plugins_encoding
+from ..options import Options, plugins_encoding
 from .build import Build
 from .headers import header_files
 

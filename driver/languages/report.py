@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, Place, count, warning
 from ..middle.language.catalog import KEY, Translation
 from ..middle.language.coverage import Coverage, State
 from ..middle.validation import show
-from ..options import count
 
 
 def language_summary(translations: Sequence[Translation], coverage: Coverage) -> Iterator[str]:

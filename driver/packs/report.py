@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from ..backend.ported.report import MISSING_KEYS, REPORT_JSON, REPORT_MARKDOWN, report_files, report_headline
 from ..files.output import Output
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, Place, count, warning
 from ..middle.lift.report import ScriptReport
-from ..options import count
 
 
 class Report(NamedTuple):

@@ -7,11 +7,10 @@ from pathlib import Path
 from ..backend.view.page.book import Asset, AssetUse, asset_uses
 from ..files.disk import read_file, stamp_of
 from ..files.media import MEDIA_TYPES, is_playable, suffixes_of
-from ..middle.diagnostics import Diagnostic, refusal, warning
+from ..middle.diagnostics import Diagnostic, count, refusal, warning
 from ..middle.graph import ir
 from ..middle.limits import MAX_PAGE_ASSET_BYTES, MIB
 from ..middle.rich.link import Linked
-from ..options import count
 from .asset_folder import AssetFolder
 
 _MISSING = "VIEW_ASSET_MISSING"

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from ..languages.read import read_translation
-from ..middle.diagnostics import Diagnostic, Place, warning
+from ..middle.diagnostics import Diagnostic, Place, count, warning
 from ..middle.graph import ir
 from ..middle.language.coverage import SOURCE
 from ..middle.language.slots import slots_of
-from ..options import count
 from .asset_folder import AssetFolder
 
 

@@ -19,13 +19,13 @@ from ..backend.view.page.writer import write_explorer, write_reader
 from ..backend.view.render.geometry import Layouter
 from ..backend.view.summary import Summary, only_graph
 from ..loading.lookup import default_start, find_start, story_start
-from ..middle.diagnostics import Diagnostic, refusal
+from ..middle.diagnostics import Diagnostic, count, refusal
 from ..middle.graph import actions, ir
 from ..middle.lint.checks import lint
 from ..middle.names import WORLD_GRAPH
 from ..middle.rich import model
 from ..middle.rich.start import is_named_first
-from ..options import Options, StrPath, count
+from ..options import Options, StrPath
 from .annotator import Annotator
 from .asset_folder import AssetFolder
 from .assets import find_assets, read_assets

@@ -12,10 +12,10 @@ from ..files.output import Output
 from ..files.read import first_of_each_name
 from ..languages.report import language_summary, language_warnings
 from ..loading.lift import make_lifter
-from ..middle.diagnostics import Diagnostic, PexgraphError, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, count, warning
 from ..middle.graph.ir import Document
 from ..middle.language.coverage import Coverage
-from ..options import Result, count, has_errors
+from ..options import Result, has_errors
 from ..packs.reader import PACK_WEIGHT, Claim, written_story
 from ..workers import run_all
 from .job import Compiled, Job

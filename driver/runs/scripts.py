@@ -8,13 +8,13 @@ from ..files.output import Output, Staged
 from ..files.record.model import Batch, Owner
 from ..files.record.writer import RecordedOutput
 from ..loading.lift import make_lifter
-from ..middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ..middle.diagnostics import Diagnostic, PexgraphError, Place, count, warning
 from ..middle.graph.actions import named_records
 from ..middle.graph.init_chain import with_chains
 from ..middle.graph.ir import Document, namespace_of
 from ..middle.language.slots import has_keys
 from ..middle.rich.dead_links import refuse_dead_links
-from ..options import Result, count, target_game
+from ..options import Result, target_game
 from ..packs.reader import PACK_WEIGHT, Claim, sidecars_of
 from ..workers import run_all
 from .job import Compiled, Job

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
+from ....middle.diagnostics import count
 from ....middle.lift.status import LEVEL_TITLES, Level
 from ..summary import Summary, tally_of
 from .diagram import Box, Destination, Diagram, Link, Row, RowKind, clip, wrap
@@ -42,7 +43,7 @@ def _pairs(references: Iterable[tuple[Summary, str]], positions: dict[str, int])
 
 
 def _graph_box(place: Destination, item: Summary, is_one_script: bool) -> Box:
-    fact = Row("note", f"{item.nodes:,} node{'s' * (item.nodes != 1)}")
+    fact = Row("note", count(item.nodes, "node"))
     if item.status and item.script:
         fact = Row(_LEVEL_ROWS[item.status.level], LEVEL_TITLES[item.status.level])
     box = Box(clip(item.name if is_one_script else item.title), place)
@@ -57,6 +58,4 @@ def _script_box(place: Destination, items: list[Summary]) -> Box:
     rows = [
         Row(_LEVEL_ROWS[level], f"{words}: {levels[level]:,}") for level, words in LEVEL_TITLES.items() if levels[level]
     ]
-    return Box(
-        clip(place.script), place, rows=rows or [Row("note", f"{len(items):,} function{'s' * (len(items) != 1)}")]
-    )
+    return Box(clip(place.script), place, rows=rows or [Row("note", count(len(items), "function"))])

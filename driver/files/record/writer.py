@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ... import deferred
-from ...middle.diagnostics import Diagnostic, PexgraphError, Place, warning
+from ...middle.diagnostics import Diagnostic, PexgraphError, Place, count, warning
 from ...middle.limits import MAX_TEXT_FILE_BYTES
 from ...middle.names import CONFLICTS_FOLDER, other_form
-from ...options import Options, count
+from ...options import Options
 from ..disk import read_file
 from ..output import Output, Staged
 from . import SETTLE_CONFLICT

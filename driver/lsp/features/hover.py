@@ -8,9 +8,8 @@ from itertools import takewhile
 from lsprotocol import types
 
 from ...frontend.story.syntax.tree import Line
-from ...middle.diagnostics import printable
+from ...middle.diagnostics import count, printable
 from ...middle.graph import ir
-from ...options import count
 from ..files import File
 from ..names.model import Mention, Symbol
 from ..project import Project
