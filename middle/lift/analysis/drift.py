@@ -42,8 +42,8 @@ def float_uses(cfgs: Iterable[ControlFlowGraph], starts: Mapping[Var, FlagValue]
     for block in (block for cfg in cfgs for block in cfg.blocks):
         for op in block.ops:
             if op.dest and op.dest.type == "Float" and not op.dest.is_whole and op.dest.storage != "query":
-                use, change, amount = uses[op.dest.flag_name], flag_change(op), op.args[-1]
-                if change and isinstance(amount, Value):
+                use, change = uses[op.dest.flag_name], flag_change(op)
+                if change and isinstance(amount := op.args[-1], Value):
                     (use.amounts if change == "add" else use.values).add(to_float(constant(amount)))
                 else:
                     use.is_computed = True

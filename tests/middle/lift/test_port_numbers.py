@@ -1,10 +1,11 @@
 """Floats compare as in the game, an int loses bits when it becomes one, and chance is weighted edges."""
 
+import json
 from collections import Counter
 
 import pytest
 from plugins import GET_RANDOM_PERCENT, Ref, button, condition, message
-from porting import IF, STOPS, mod, run
+from porting import IF, STOPS, Port, mod, run
 
 from pexgraph import GameObject
 
@@ -75,3 +76,7 @@ def test_the_game_rolls_for_its_buttons_itself(port):
     script = port(*lucky(condition(GET_RANDOM_PERCENT, "<", 50))).script_back()
     said, _, variables = run(script, natives={"Message.Show": lambda _: 0}, properties={"Menu": GameObject("Message")})
     assert (said, variables.keys()) == (["Won."], {"::menu_var", "::state"})
+
+
+def test_a_float_that_is_written_by_an_instruction_with_no_operand_is_ported(tmp_path):
+    assert '"pex:struct-create"' in json.dumps(Port(tmp_path, "var level Float 0.0\nRun(): STRUCTCREATE level").graph())
