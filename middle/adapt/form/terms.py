@@ -107,7 +107,8 @@ def calculate(sign: str, left: Term, right: Term) -> Term:
         return BinaryOp("-" if sign == "+" else "+", left, -right)
     if sign == WHOLE and isinstance(left, BinaryOp) and left.sign == WHOLE:
         return left
-    return 0 if sign == "*" and right == 0 else BinaryOp(sign, left, right)
+    # To divide by zero gives 0 in every form of a story, but may not be written.
+    return 0 if sign in ("*", "/", "%", FRACTION) and right == 0 else BinaryOp(sign, left, right)
 
 
 def flags_in(*values: object) -> list[Flag]:

@@ -76,6 +76,8 @@ class _Numbers:
         if sign == "*":
             product = calculate("*", self.term(left, of_left), self.term(right, of_right))
             return _shifted(product, digits - of_left - of_right)
+        if sign == FRACTION and isinstance(right, float) and not _scaled(right, of_right):  # too small to count
+            return self.term(calculate("*", left, 1 / right), digits)
         if sign == FRACTION:
             return calculate("/", self.term(left, digits + of_right), self.term(right, of_right))
         whole = self.term(left, 0)

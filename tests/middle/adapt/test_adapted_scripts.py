@@ -142,6 +142,20 @@ def test_fractions_add_up(mod):
     story.assert_compiles()
 
 
+@pytest.mark.parametrize(
+    ("division", "shown"),
+    [
+        ("IDIVIDE i uses unset", "0"),
+        ("IMOD i uses unset", "0"),
+        ("CAST f uses; FDIVIDE f f 0.0; CAST i f", "0"),
+        ("CAST f uses; FDIVIDE f f 0.0001220703125; CAST i f; ISUBTRACT i i 8190", "2"),
+    ],
+)
+def test_dividing_by_nothing_or_by_less_than_a_thousandth(mod, division, shown):
+    mod.lever("lever", f"IADD uses uses 1; {division}; {say_value('i')}", variables=["uses Int 0", "unset Int 0"])
+    assert mod.adapt().play(USE).lines == [shown]
+
+
 def test_an_alias_is_whoever_was_forced_into_it(mod):
     ada, bo = mod.actor("Ada"), mod.actor("Bo")
     quest = mod.quest(aliases=[alias(0, "Champion", flags=2)])
