@@ -52,6 +52,7 @@ class Reach:
         values = self._values[flag]
         if None in values or HOLDS[op](flag.start, other):
             return True
+        # The speaker's flag has a value for each of hundreds of people, and each of their lines tests it.
         return other in values if op == "eq" else any(HOLDS[op](value, other) for value in values)
 
     def _when(self, condition: Condition, steps: list[_Step]) -> None:

@@ -75,12 +75,10 @@ class Speakers:
         return tuple(dict.fromkeys(one for cast in casts for one in cast)) if all(casts) else ()
 
     def _by_name(self, test: Ctda) -> Cast:
-        if not _is_identity(test):
+        if test.function not in IDENTITIES or not test.parameters[0]:
             return ()
-        return tuple(SOMEONE if type(one) is Unknown else one for one in self._held(test) if one is not None)
-
-    def _held(self, test: Ctda) -> list[Value]:
-        return [self.state.actor(own) for _, own in cases_of(self.state.reference(test.parameters[0]))]
+        held = (self.state.actor(own) for _, own in cases_of(self.state.reference(test.parameters[0])))
+        return tuple(SOMEONE if type(one) is Unknown else one for one in held if one is not None)
 
     def _by_class(self, test: Ctda) -> Cast:
         wanted = test.parameters[0] if test.parameters else None
@@ -125,8 +123,8 @@ class Speakers:
         if topic not in self._indexes:
             index = self._indexes[topic] = {}
             for at, info in enumerate(self.mod.infos.get(topic, ())):
-                naming = (own for own in self._clauses(info) if all(_is_identity(t) and _asks_for(t) for t in own))
-                for one in [one for test in next(naming, ()) for one in self._held(test)] or [SOMEONE]:
+                casts = (self._of_clause(clause, self._by_name) for clause in self._clauses(info))
+                for one in next(filter(None, casts), (SOMEONE,)):
                     index.setdefault(one, []).append(at)
         return self._indexes[topic]
 
@@ -139,10 +137,6 @@ class Speakers:
             naming = (own for own in clauses if all(test.function in (*IDENTITIES, "GetIsVoiceType") for test in own))
             self._allowed[info, who] = all(self.rules.questions.condition(own, who) is not False for own in naming)
         return self._allowed[info, who]
-
-
-def _is_identity(test: Ctda) -> bool:
-    return test.function in IDENTITIES and bool(test.parameters[0])
 
 
 def _is_impersonal(test: Ctda) -> bool:

@@ -117,7 +117,7 @@ class Topics:
     def routine(self, topic: FormId, who: Value) -> Routine:
         """For a conversation. Whoever calls it has seen that it is open. Speakers who share a line share it too."""
         cast, infos = self.casts[topic], self.mod.infos.get(topic, [])
-        if type(who) is OneOf or (cast[1:] and any(own[1:] for own in self._speakers_by_line(topic).values())):
+        if type(who) is OneOf or any(own[1:] for own in self._speakers_by_line(topic).values()):
             who = self.speakers.who(cast)
 
         if known := self.draft.known_routine((topic, "topic", who)):
