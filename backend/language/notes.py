@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...middle.diagnostics import printable
+from ...middle.diagnostics import count, printable
 from ...middle.graph import ir
 from ...middle.graph.expressions import Read
 from ...middle.graph.spelling import literal_text
@@ -33,7 +33,7 @@ def notes_on(uses: Sequence[Use], story: Linked) -> list[str]:
     return [printable(" ".join(note.split())) for note in notes]
 
 
-def _role(use: Use, count: int) -> Iterator[str]:
+def _role(use: Use, times_used: int) -> Iterator[str]:
     def quoted(text: Any) -> str:
         whole = words(text, use)
         return f'"{whole[:_LONGEST]}{"…" * (len(whole) > _LONGEST)}"'
@@ -42,7 +42,7 @@ def _role(use: Use, count: int) -> Iterator[str]:
     if slot.text is None:
         yield f"Beside any greyed option that has no hint. Without this, the engine shows {ir.DEFAULT_UNMET_TEXT}"
     elif slot.kind == "speaker":
-        yield f"The name of a speaker, who has {count:,} line{'s' * (count > 1)}."
+        yield f"The name of a speaker, who has {count(times_used, 'line')}."
     elif slot.kind == "hint":
         yield f"Why the option {quoted(slot.option)} is greyed." if slot.option else "Why an option is greyed."
     elif slot.kind == "option":

@@ -11,7 +11,7 @@ from ...middle.bytecode.opcodes import OPCODES, Opcode
 from ...middle.bytecode.pas_syntax import MNEMONICS
 from ...middle.bytecode.script import U16_MAX, Instruction
 from ...middle.bytecode.values import INT, Value
-from ...middle.diagnostics import did_you_mean
+from ...middle.diagnostics import count, did_you_mean
 from .operands import Operands
 from .tree import Comment, Statement
 from .words import shown
@@ -65,14 +65,14 @@ class CodeAssembler:
             remedy = did_you_mean(head.value, _SPELLINGS) or "a label ends with a colon" * (not words)
             self.fault("PAS_UNKNOWN", f"there is no instruction {shown(head)}", head, remedy)
             return None
-        count = len(op.slots)
-        if len(words) == count or (op.rest and len(words) > count):
+        fixed = len(op.slots)
+        if len(words) == fixed or (op.rest and len(words) > fixed):
             return op
-        wanted = f"{'at least ' * bool(op.rest)}{count} operand{'s' * (count != 1)}"
+        wanted = f"{'at least ' * bool(op.rest)}{count(fixed, 'operand')}"
         message = f"{op.mnemonic} takes {wanted}, not {len(words)}"
         remedy = " ".join(["write", op.mnemonic, *op.slots, f"{op.rest}..." * bool(op.rest)]).rstrip()
-        if len(words) > count:
-            self.fault("PAS_OPERANDS", message, words[count], remedy)
+        if len(words) > fixed:
+            self.fault("PAS_OPERANDS", message, words[fixed], remedy)
         else:
             self.fault("PAS_OPERANDS", message, statement.last, remedy, len(statement.last.rstrip()))
         return None
