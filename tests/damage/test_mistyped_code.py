@@ -1,4 +1,4 @@
-"""Code that reads well, but has any instruction on operands of any type, is converted or refused by every command."""
+"""Code that reads well, but has any instruction on operands of any type, is converted or refused, with no crash."""
 
 from adapting import Mod, code, either, say, say_value
 from mutate import outcomes
